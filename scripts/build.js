@@ -1,0 +1,40 @@
+// Builds dist/: the library, the programs in dist/bin, and the workflow bundle. Name parts to build only those.
+import { rm, writeFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { execa } from 'execa';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+// Node starts a bundle much sooner than it resolves a tree of modules, and a keeper starts for every process.
+const program = (name, entry) => () =>
+  build({
+    entryPoints: { [name]: entry },
+    outdir: 'dist/bin',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    packages: 'external',
+  });
+
+const parts = {
+  library: () => execa('tsc', { preferLocal: true, stdio: 'inherit' }),
+  gaffer: program('gaffer', 'src/cli/main.ts'),
+  worker: program('worker', 'src/worker/main.ts'),
+  keeper: program('keeper', 'src/process/keeper.ts'),
+  driver: program('driver', 'src/agents/driver.ts'),
+  async workflows() {
+    const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
+    const { code } = await bundleWorkflowCode({
+      workflowsPath: fileURLToPath(new URL('../src/workflows/index.ts', import.meta.url)),
+      logger: new DefaultLogger('WARN'),
+    });
+    await writeFile('dist/workflow-bundle.js', code);
+  },
+};
+
+const named = process.argv.slice(2);
+if (named.length === 0) await rm('dist', { recursive: true, force: true });
+for (const name of named.length > 0 ? named : Object.keys(parts)) await parts[name]();

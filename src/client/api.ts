@@ -1,0 +1,112 @@
+import type { Overrides } from '../domain/config.js';
+import type { RunEvent } from '../domain/events.js';
+import type { Status } from '../domain/outcome.js';
+import type { EndedRun, Run } from '../domain/run.js';
+import type { TaskInput } from '../domain/task.js';
+import type { AgentEvent } from '../domain/turn.js';
+
+export interface ConnectOptions {
+  /** Default: `GAFFER_HOME`, else the platform's state folder. */
+  home?: string;
+  /** Selects the Temporal server, and is the environment that agents and checks get. Default: `process.env`. */
+  env?: NodeJS.ProcessEnv;
+  /** Told what Gaffer picked, installed, restarted or passed over on its own. */
+  onNotice?: (message: string) => void;
+}
+
+/** Aborting ends the wait, never the run. */
+export interface Abortable {
+  signal?: AbortSignal;
+}
+
+export interface FollowOptions extends Abortable {
+  /** Keep going until the run has ended. Default: true. */
+  follow?: boolean;
+}
+
+export interface RepoOptions extends Overrides, Abortable {
+  /** Any folder inside the repository, or a URL that a worker has opened. Default: the current folder. */
+  repo?: string;
+  /** Default: HEAD. */
+  base?: string;
+  /** A configuration file to use in place of the repository's gaffer.toml. */
+  config?: string;
+}
+
+export interface StartOptions extends RepoOptions {
+  /** The task itself, a Markdown or YAML file that holds it, or the number of a GitHub issue. */
+  task: TaskInput | { file: string; id?: string } | { issue: number; id?: string };
+  /** False to start a coder even if the task looks done. */
+  preflight?: boolean;
+}
+
+export interface ReviewOptions extends RepoOptions {
+  /** The commits from `base` to here are judged. Default: HEAD. */
+  ref?: string;
+  base: string;
+  /** What the commits were meant to do. */
+  task?: StartOptions['task'];
+}
+
+export interface ListOptions extends Abortable {
+  /** Default: 20. */
+  limit?: number;
+  status?: Status | 'active';
+}
+
+/** A piece of a run's transcript. `source` names who speaks, such as "coder, round 1" or "check test, round 2". */
+export type TranscriptEntry = { source: string; launch: string } & (
+  | AgentEvent
+  /** What a check, a set-up command or a `command` agent printed, as it came. */
+  | { type: 'output'; text: string }
+);
+
+export interface TranscriptOptions extends FollowOptions {
+  /** Skip ahead when a process prints a lot: for a live view that shows only the latest. */
+  latest?: boolean;
+}
+
+export interface RunHandle {
+  readonly id: string;
+  /** True when `start` found the task already running, and joined that run. */
+  readonly joined: boolean;
+  status(): Promise<Run>;
+  events(options?: FollowOptions): AsyncIterable<RunEvent>;
+  transcript(options?: TranscriptOptions): AsyncIterable<TranscriptEntry>;
+  /** The change as a patch. For a live run, what has been committed so far. */
+  diff(): Promise<string>;
+  /** Waits for the outcome, reviving the local service if it dies meanwhile. */
+  result(options?: Abortable): Promise<EndedRun>;
+  /** Throws `refused`, naming the phase, when no coder is running. */
+  steer(text: string): Promise<void>;
+  /** Ends the run and waits for that. Throws `unproven` when its processes cannot be proved gone. */
+  stop(options?: { force?: boolean } & Abortable): Promise<EndedRun>;
+  /** Starts a new run of the same task from this run's branch. */
+  retry(options?: { text?: string } & Overrides): Promise<RunHandle>;
+  /** The run's page in the Temporal UI, where that is known. */
+  url(): Promise<string | null>;
+}
+
+export interface ServiceStatus {
+  temporal: { address: string | null; ui: string | null; pid: number | null };
+  worker: { pid: number | null };
+}
+
+/** Connects to Temporal, and starts the local service, only when a call needs them. */
+export interface Gaffer {
+  readonly home: string;
+  start(options: StartOptions): Promise<RunHandle>;
+  review(options: ReviewOptions): Promise<RunHandle>;
+  /** By run id, a unique prefix of one, or task id (its latest run). Throws `not_found`. */
+  get(run: string): Promise<RunHandle>;
+  /** Newest first. */
+  list(options?: ListOptions): Promise<Run[]>;
+  /** Writes a gaffer.toml from what the repository and PATH hold. Never overwrites one. */
+  init(options?: { repo?: string }): Promise<{ file: string; text: string }>;
+  /** Starts the local service. Whoever reaches its Temporal can run code in the `repos` that this opens. */
+  up(options?: { repos?: string[] }): Promise<ServiceStatus>;
+  /** Stops the local service. Running coders go on, and their runs resume with the service. */
+  down(): Promise<void>;
+  status(): Promise<ServiceStatus>;
+  close(): Promise<void>;
+}

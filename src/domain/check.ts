@@ -1,0 +1,47 @@
+export interface Counts {
+  passed: number;
+  failed: number;
+  errored: number;
+  skipped: number;
+}
+
+export interface FailingTest {
+  name: string;
+  message: string;
+}
+
+export interface CheckError {
+  kind: 'not_found' | 'not_executable' | 'signal' | 'timeout' | 'launch' | 'output_limit';
+  message: string;
+}
+
+export type CheckResult =
+  | { result: 'passed'; exitCode: 0; error: null }
+  | { result: 'failed'; exitCode: number; error: null }
+  | { result: 'error'; exitCode: null; error: CheckError };
+
+/** One check on one commit. */
+export type CheckRun = CheckResult & {
+  name: string;
+  command: string;
+  severity: 'blocking' | 'advisory';
+  counts: Counts | null;
+  failing: FailingTest[];
+  /** The same check's result on the base commit. */
+  baseline: CheckResult['result'] | null;
+  log: string;
+  /** The logs of failed attempts before this one. */
+  earlierLogs: string[];
+  durationMs: number;
+};
+
+export const blocks = (check: CheckRun): boolean => check.severity === 'blocking' && check.result !== 'passed';
+
+export const total = (counts: Counts): number => counts.passed + counts.failed + counts.errored + counts.skipped;
+
+/** "passed (12/12 tests)", "failed with exit 1 (9/12 tests)", or the error's own words. */
+export function describeResult({ result, exitCode, error, counts }: CheckRun): string {
+  if (result === 'error') return error.message;
+  const tests = counts ? ` (${counts.passed}/${total(counts) - counts.skipped} tests)` : '';
+  return result === 'passed' ? `passed${tests}` : `failed with exit ${exitCode}${tests}`;
+}

@@ -1,0 +1,59 @@
+export const AGENT_KINDS = ['claude', 'codex', 'pi', 'opencode', 'acp', 'command'] as const;
+export type AgentKind = (typeof AGENT_KINDS)[number];
+
+export const DELIVERY_MODES = ['branch', 'merge', 'pr'] as const;
+export type DeliveryMode = (typeof DELIVERY_MODES)[number];
+
+export type Role = 'coder' | 'reviewer' | 'synthesizer' | 'supervisor';
+
+export interface Agent {
+  kind: AgentKind;
+  model?: string;
+  args: string[];
+  /** A bash command for `acp` and `command`. For the others, the program, when it is not on PATH. */
+  command?: string;
+}
+
+export interface Check {
+  name: string;
+  command: string;
+  severity: 'blocking' | 'advisory';
+  timeout: number;
+  retries: number;
+  report?: string;
+}
+
+/** gaffer.toml with its defaults filled in. Durations are milliseconds. */
+export interface Config {
+  setup?: string;
+  cache: string[];
+  plan?: string;
+  copy: string[];
+  protect: string[];
+  timeout: number;
+  stall: number;
+  grace: number;
+  rounds: number;
+  check_jobs: number;
+  budget_usd?: number;
+  deliver: DeliveryMode;
+  on_outcome?: string;
+  agent: Agent;
+  fallbacks: Agent[];
+  checks: Check[];
+  reviewers: (Agent & { name: string })[];
+  synthesizer?: Agent;
+  supervisor?: Agent & { every: number };
+  governance?: { policy: string; command?: string };
+  /** The repository's own words, added to each role's prompt. */
+  instructions: Partial<Record<Role, string>>;
+}
+
+/** What a flag or an API caller may set over the file. */
+export interface Overrides {
+  agent?: string;
+  checks?: string[];
+  timeout?: string | number;
+  rounds?: string | number;
+  deliver?: string;
+}

@@ -1,0 +1,33 @@
+export type ErrorCode =
+  /** Bad usage, configuration or task input. No run exists yet. */
+  | 'invalid_input'
+  | 'not_found'
+  /** The run is in no state for this, such as a steer with no coder running. */
+  | 'refused'
+  /** The run's files are on another host. */
+  | 'elsewhere'
+  /** A process could not be proved gone. */
+  | 'unproven'
+  | 'unsupported_format'
+  | 'missing_program'
+  | 'service_unavailable'
+  | 'git_failed'
+  | 'github_failed';
+
+/** A failure that Gaffer expects. Its message says where, what, and what to do. */
+export class GafferError extends Error {
+  override readonly name = 'GafferError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The `code` of a system error or a GafferError. */
+export const codeOf = (error: unknown): unknown => (error as { code?: unknown } | null | undefined)?.code;

@@ -1,0 +1,65 @@
+import type { CheckRun } from './check.js';
+import type { AgentKind, DeliveryMode, Role } from './config.js';
+import type { Finding } from './findings.js';
+import type { Outcome } from './outcome.js';
+import type { TurnEnd } from './turn.js';
+import type { Usage } from './usage.js';
+
+export type Phase = 'queued' | 'preflight' | 'coding' | 'verifying' | 'judging' | 'delivering' | 'ending' | 'ended';
+
+export interface Warning {
+  kind: string;
+  message: string;
+}
+
+export interface DiffSize {
+  files: number;
+  insertions: number;
+  deletions: number;
+}
+
+export interface Wait {
+  reason: 'rate_limit' | 'pull_request' | 'check_slot' | 'coder_slot' | 'merge_queue';
+  message: string;
+  until: string | null;
+}
+
+export interface PullRequest {
+  number: number;
+  url: string;
+}
+
+interface OfAgent {
+  role: Role;
+  name: string;
+  round: number;
+  /** The launch's folder, under the run's `launches`. */
+  launch: string;
+}
+
+export type EventBody =
+  | { type: 'run.started' }
+  | { type: 'phase.started'; phase: Phase; round: number }
+  | { type: 'command.started'; purpose: 'setup' | 'baseline' | 'check'; name: string; round: number; launch: string }
+  | { type: 'baseline.finished'; check: CheckRun }
+  | { type: 'preflight.finished'; done: boolean; note: string }
+  | ({ type: 'agent.started'; kind: AgentKind; resumed: boolean } & OfAgent)
+  | ({ type: 'agent.usage'; usage: Usage } & OfAgent)
+  | ({ type: 'agent.finished'; result: TurnEnd['result'] | 'stalled' | 'lost'; usage: Usage } & OfAgent)
+  /** `base` is what the change is measured against: the run's base, or a later tip that was merged in. */
+  | { type: 'commit.created'; round: number; commit: string; base: string; diff: DiffSize }
+  | { type: 'check.finished'; round: number; commit: string; check: CheckRun }
+  | { type: 'review.finished'; round: number; reviewer: string; findings: number; blockers: number }
+  | { type: 'verdict.reached'; round: number; ship: boolean; findings: Finding[] }
+  | { type: 'round.finished'; round: number; checks: Pick<CheckRun, 'name' | 'severity' | 'result' | 'counts'>[] }
+  | { type: 'steer.delivered'; round: number; from: 'user' | 'supervisor'; text: string }
+  | { type: 'supervisor.assessed'; round: number; action: 'continue' | 'steer' | 'stop'; message: string }
+  | ({ type: 'wait.started' } & Wait)
+  | { type: 'wait.finished' }
+  | ({ type: 'pull_request.opened' } & PullRequest)
+  | { type: 'delivery.finished'; mode: DeliveryMode; commit: string; target: string }
+  | ({ type: 'warning' } & Warning)
+  | { type: 'run.ended'; outcome: Outcome };
+
+export type RunEvent = EventBody & { at: string };
+export type EventOf<T extends RunEvent['type']> = Extract<RunEvent, { type: T }>;

@@ -1,0 +1,46 @@
+import type { CheckRun } from './check.js';
+import type { DeliveryMode } from './config.js';
+import type { DiffSize, Phase, PullRequest, Wait, Warning } from './events.js';
+import type { Finding } from './findings.js';
+import type { Outcome } from './outcome.js';
+import type { Usage } from './usage.js';
+
+export interface Settlement {
+  result: 'integrated' | 'discarded';
+  at: string;
+}
+
+/** A run as users and programs see it. */
+export interface Run {
+  id: string;
+  workflowId: string;
+  task: { id: string; title: string };
+  repo: string;
+  base: { ref: string; commit: string };
+  host: string;
+  phase: Phase;
+  round: number;
+  rounds: number;
+  startedAt: string;
+  deadline: string;
+  deliver: DeliveryMode;
+  branch: string | null;
+  commit: string | null;
+  diff: DiffSize | null;
+  pullRequest: PullRequest | null;
+  /** The coder's worktree; null before it is made and once it is removed. */
+  workspace: string | null;
+  dir: string;
+  preflight: { done: boolean; note: string } | null;
+  /** Of the latest round; the baseline's for a task that was already done. */
+  checks: CheckRun[];
+  findings: Finding[];
+  usage: Usage;
+  waiting: Wait | null;
+  custody: 'held' | 'released' | 'retained';
+  warnings: Warning[];
+  outcome: Outcome | null;
+  settlement: Settlement | null;
+}
+
+export type EndedRun = Run & { outcome: Outcome };

@@ -1,0 +1,60 @@
+import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { ifPresent } from './records.js';
+
+/** At most `length` bytes of a file from `start`, which counts from the end when negative. Empty without the file. */
+export function readBytes(path: string, start: number, length = Number.POSITIVE_INFINITY): Buffer {
+  const fd = ifPresent(() => openSync(path, 'r'));
+  if (fd === undefined) return Buffer.alloc(0);
+  try {
+    const { size } = fstatSync(fd);
+    const from = start < 0 ? Math.max(0, size + start) : start;
+    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - from)));
+    return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, from));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Appends a JSON line to a log with many writers. The newline in front closes a line that a crash tore. */
+export function appendLine(path: string, value: unknown): void {
+  const torn = readBytes(path, -1).some((byte) => byte !== 0x0a);
+  appendFileSync(path, `${torn ? '\n' : ''}${JSON.stringify(value)}\n`, { mode: 0o600 });
+}
+
+const CHUNK = 2 ** 20;
+
+/** Reads a growing log of JSON lines, a piece at a time. Torn lines are passed over. */
+export class LineReader<T> {
+  #offset = 0;
+  #partial: Buffer[] = [];
+
+  constructor(readonly path: string) {}
+
+  /** The lines completed since the last call. */
+  *read(): Generator<T> {
+    for (let chunk = this.#next(); chunk.length > 0; chunk = this.#next()) {
+      const end = chunk.lastIndexOf(0x0a) + 1;
+      if (end === 0) {
+        this.#partial.push(chunk);
+        continue;
+      }
+      const text = Buffer.concat([...this.#partial, chunk.subarray(0, end)]).toString();
+      this.#partial = [chunk.subarray(end)];
+      yield* text.split('\n').flatMap((line) => parse<T>(line));
+    }
+  }
+
+  #next(): Buffer {
+    const chunk = readBytes(this.path, this.#offset, CHUNK);
+    this.#offset += chunk.length;
+    return chunk;
+  }
+}
+
+function parse<T>(line: string): T[] {
+  try {
+    return line ? [JSON.parse(line)] : [];
+  } catch {
+    return [];
+  }
+}

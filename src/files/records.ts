@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { link, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { codeOf } from '../domain/errors.js';
+
+/** Runs a read, and answers undefined where the file or folder does not exist. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+export const readRecord = <T>(path: string): T | undefined => ifPresent(() => JSON.parse(readFileSync(path, 'utf8')));
+
+export const namesIn = (dir: string): string[] => ifPresent(() => readdirSync(dir)) ?? [];
+
+/** Writes a record that is whole or absent, even after a power cut. False when another writer came first. */
+export async function writeOnce(path: string, value: unknown): Promise<boolean> {
+  try {
+    await publish(path, `${JSON.stringify(value)}\n`, link);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+/** Writes a record once, and answers with whichever record won. */
+export async function adopt<T>(path: string, value: T): Promise<T> {
+  return readRecord<T>(path) ?? ((await writeOnce(path, value)) ? value : (readRecord<T>(path) as T));
+}
+
+/** Replaces a file so that no reader sees half of it. */
+export const replaceFile = (path: string, text: string): Promise<void> => publish(path, text, rename);
+
+async function publish(path: string, text: string, place: (from: string, to: string) => Promise<void>) {
+  const draft = `${path}.${randomUUID()}.draft`;
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    await writeFile(draft, text, { mode: 0o600, flush: true });
+    await place(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+  const folder = await open(dirname(path));
+  await folder.sync().finally(() => folder.close());
+}

@@ -1,0 +1,62 @@
+import { type FSWatcher, watch } from 'node:fs';
+
+export interface WatchOptions {
+  signal?: AbortSignal;
+  /** How long to wait when nothing changes. */
+  everyMs?: number;
+}
+
+/**
+ * Yields at once, then whenever a file or folder changes, and at the latest every `everyMs`. Changes during the
+ * loop's body make one more turn. Throws the signal's reason once it is aborted.
+ */
+export async function* changes(path: string, { signal, everyMs = 1000 }: WatchOptions = {}): AsyncGenerator<void> {
+  let changed = false;
+  let wake = () => {};
+  const notice = () => {
+    changed = true;
+    wake();
+  };
+  let watcher: FSWatcher | undefined;
+  signal?.addEventListener('abort', notice);
+  try {
+    for (;;) {
+      watcher ??= tryWatch(path, notice);
+      signal?.throwIfAborted();
+      changed = false;
+      yield;
+      if (changed) continue;
+      const timer = setTimeout(notice, watcher ? everyMs : Math.min(everyMs, 100));
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      clearTimeout(timer);
+    }
+  } finally {
+    watcher?.close();
+    signal?.removeEventListener('abort', notice);
+  }
+}
+
+/** Waits until `look` finds something. */
+export async function until<T>(
+  path: string,
+  look: () => T | undefined | Promise<T | undefined>,
+  options?: WatchOptions,
+): Promise<T> {
+  let found: T | undefined;
+  for await (const _ of changes(path, options)) {
+    found = await look();
+    if (found !== undefined) break;
+  }
+  return found as T;
+}
+
+function tryWatch(path: string, notice: () => void): FSWatcher | undefined {
+  try {
+    return watch(path, notice).on('error', notice);
+  } catch {
+    // The path may not exist yet. The timer covers that.
+    return undefined;
+  }
+}

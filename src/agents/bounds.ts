@@ -1,0 +1,23 @@
+import type { Role } from '../domain/config.js';
+import { inMiB, LIMITS } from '../domain/limits.js';
+import type { TurnEnd } from '../domain/turn.js';
+
+/** How much is kept of a tool's input or output, of an error, and of a coder's last words. */
+export const EXCERPT = 4096;
+
+/** Keeps the beginning and the end of a long text. */
+export const clip = (text: string, length = EXCERPT): string =>
+  text.length <= length ? text : `${text.slice(0, length / 2)}\n…\n${text.slice(-length / 2)}`;
+
+export const ANSWER_TOO_LONG: TurnEnd = {
+  result: 'failed',
+  message: `The agent's answer is over the limit of ${inMiB(LIMITS.answerBytes)}.`,
+};
+
+/** A coder's work is in its worktree, so only its last words are kept. Any other answer is whole or refused. */
+export function bounded(end: TurnEnd, role: Role): TurnEnd {
+  if (end.result !== 'completed') return { ...end, message: clip(end.message) };
+  if (role === 'coder') return { result: 'completed', answer: end.answer.slice(-EXCERPT) };
+  const texts = [end.answer, JSON.stringify(end.structured ?? null)];
+  return texts.some((text) => Buffer.byteLength(text) > LIMITS.answerBytes) ? ANSWER_TOO_LONG : end;
+}

@@ -1,0 +1,45 @@
+import { appendLine } from '../files/lines.js';
+import { Descendants } from './descendants.js';
+import { probe } from './identity.js';
+import { limitOutput } from './output.js';
+import { type Claim, type Exit, launchFiles, note, type Result, readJournal, recordExit } from './records.js';
+import type { ProcessTable } from './table.js';
+import { awaitAbsence, terminate } from './terminate.js';
+
+export interface Ending {
+  dir: string;
+  claim: Claim;
+  descendants: Descendants;
+  result: Result;
+  /** When any grace is over, in epoch milliseconds. */
+  killAt?: number;
+  signal?: AbortSignal;
+}
+
+/** A launch's processes. Each one found goes into the journal, for whoever may have to take over. */
+export const descendantsOf = (dir: string, claim: Claim, table: ProcessTable): Descendants =>
+  new Descendants(claim.keeper, claim.marker, table, (descendant) => note(dir, { descendant }));
+
+/** Ends what is left of a launch, and only then records its exit. Run by the keeper, or in a dead keeper's place. */
+export async function conclude(ending: Ending): Promise<Exit> {
+  const { dir, claim, descendants, result, killAt = Number.POSITIVE_INFINITY, signal } = ending;
+  // Half of a short bound is kept for SIGTERM.
+  if (claim.cancelThroughInbox) await cancel(ending, Math.min(claim.graceMs, (killAt - Date.now()) / 2));
+  await terminate(descendants, Math.min(Date.now() + claim.graceMs, killAt), signal);
+  const overflowed = limitOutput(dir, claim.outputLimit) > claim.outputLimit && result.kind !== 'ended';
+  return recordExit(dir, claim, overflowed ? { kind: 'ended', cause: 'output_limit' } : result);
+}
+
+async function cancel({ dir, descendants, signal }: Ending, graceMs: number): Promise<void> {
+  const main = readJournal(dir).find((line) => line.main)?.main;
+  if (!main || probe(main, descendants.table) !== 'present') return;
+  try {
+    // Once the process is gone, nothing shows who its children were.
+    descendants.sample();
+    appendLine(launchFiles(dir).inbox, { cancel: true });
+  } catch {
+    // Signals work even on a full disk.
+    return;
+  }
+  await awaitAbsence([main], Date.now() + graceMs, descendants.table, signal);
+}

@@ -1,0 +1,89 @@
+import type { Identity } from './identity.js';
+import type { Marker, ProcessEntry, ProcessTable } from './table.js';
+
+const SCANS = 3;
+
+/** Tracks what one process has started, at any depth: by marker, by ancestry and by session. */
+export class Descendants {
+  /** The start of each pid that is known to be a descendant's. */
+  #known = new Map<number, number>();
+  #sampledPid: number;
+
+  constructor(
+    readonly ancestor: Identity,
+    readonly marker: Marker,
+    readonly table: ProcessTable,
+    readonly onFound: (identity: Identity) => void = () => {},
+  ) {
+    this.#sampledPid = ancestor.pid;
+  }
+
+  add({ pid, start }: Pick<Identity, 'pid' | 'start'>): void {
+    this.#known.set(pid, start);
+  }
+
+  /** Notes the children of known processes while their parents can still vouch for them. Reads only new pids. */
+  sample(): void {
+    const [from, to] = [this.#sampledPid, this.table.lastPid()];
+    if (to === from) return;
+    const isNew = (pid: number) => to === undefined || to < from || pid > from;
+    const entries = this.table.entries((pid) => isNew(pid) || this.#known.has(pid));
+    this.#trace(entries, []);
+    this.#sampledPid = to ?? from;
+  }
+
+  /** Notes a session's members. Only for the parent that has just reaped its founder: later the id may be reused. */
+  addSession(session: number): void {
+    const entries = this.table.entries();
+    if (entries.some(({ pid }) => pid === session)) return;
+    const members = entries.filter((entry) => entry.session === session);
+    this.#trace(entries, members);
+  }
+
+  /** The descendants that are alive, eldest first. Throws when the table cannot tell. */
+  alive(): Identity[] {
+    if (this.table.boot() !== this.ancestor.boot) return [];
+    // A process that forks and exits during a scan slips through it, so an empty scan of a busy machine is repeated.
+    for (let scan = 1; ; scan++) {
+      const lastPid = this.table.lastPid();
+      const found = this.#scan();
+      if (found.length > 0 || scan === SCANS || (lastPid !== undefined && lastPid === this.table.lastPid())) {
+        return found.sort((a, b) => a.start - b.start || a.pid - b.pid).map((entry) => this.#identity(entry));
+      }
+    }
+  }
+
+  #scan(): ProcessEntry[] {
+    const entries = this.table.entries();
+    const marked = this.table.marked(
+      entries.filter((entry) => this.#couldDescend(entry)),
+      this.marker,
+    );
+    return this.#trace(entries, marked).filter(({ zombie }) => !zombie);
+  }
+
+  /** Grows the known processes by `proven`, by their children, and by the members of the sessions that they lead. */
+  #trace(entries: ProcessEntry[], proven: ProcessEntry[]): ProcessEntry[] {
+    const candidates = entries.filter((entry) => this.#couldDescend(entry));
+    const isKnown = ({ pid, start }: ProcessEntry) => this.#known.get(pid) === start;
+    const family = new Set(candidates.filter((entry) => isKnown(entry) || proven.includes(entry)));
+    for (const member of family) {
+      if (!isKnown(member)) this.onFound(this.#identity(member));
+      for (const entry of candidates) {
+        const related = entry.parent === member.pid || entry.session === member.pid;
+        if (related && entry.start >= member.start) family.add(entry);
+      }
+    }
+    this.#known = new Map([...family].map(({ pid, start }) => [pid, start]));
+    return [...family];
+  }
+
+  #couldDescend({ pid, start }: ProcessEntry): boolean {
+    const isAncestor = pid === this.ancestor.pid && start === this.ancestor.start;
+    return start >= this.ancestor.start && !isAncestor && pid !== process.pid;
+  }
+
+  #identity({ pid, start }: ProcessEntry): Identity {
+    return { pid, start, boot: this.ancestor.boot };
+  }
+}

@@ -1,0 +1,98 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { codeOf, messageOf } from '../domain/errors.js';
+import { conclude, descendantsOf } from './conclude.js';
+import type { Descendants } from './descendants.js';
+import { type Identity, identify } from './identity.js';
+import { patrol } from './patrol.js';
+import { type Claim, custodyDir, type LaunchPlan, launchFiles, note, type Result, writeClaim } from './records.js';
+import type { Marker, ProcessTable } from './table.js';
+
+/** What a keeper is sent on its standard input. */
+export interface Order {
+  dir: string;
+  plan: LaunchPlan;
+  marker: Marker;
+}
+
+/** Claims a launch for this process. Undefined when another keeper came first. */
+export async function claimLaunch({ dir, plan, marker }: Order, table: ProcessTable): Promise<Claim | undefined> {
+  mkdirSync(custodyDir(dir), { recursive: true, mode: 0o700 });
+  for (const file of Object.values(launchFiles(dir))) appendFileSync(file, '', { mode: 0o600 });
+  const { graceMs, outputLimit, cancelThroughInbox } = plan;
+  const keeper = identify(process.pid, table) as Identity;
+  const claim = { keeper, marker, at: Date.now(), graceMs, outputLimit, cancelThroughInbox };
+  return (await writeClaim(dir, claim)) ? claim : undefined;
+}
+
+/** Runs a claimed launch to its exit record. `request` is aborted to ask for its end. */
+export async function keep(order: Order, claim: Claim, table: ProcessTable, request: AbortSignal): Promise<void> {
+  const { dir, plan } = order;
+  const descendants = descendantsOf(dir, claim, table);
+  // The patrol goes on through the ending, so that a flood is cut back during the grace too.
+  const { breach, stop } = patrol(dir, plan, descendants);
+  try {
+    const result =
+      refusal(plan, request) ??
+      (await Promise.race<Result>([
+        run(order, descendants),
+        breach.then((cause) => ({ kind: 'ended', cause })),
+        once(request, 'abort').then(() => ({ kind: 'ended', cause: 'requested' })),
+      ]));
+    note(dir, { result });
+    await conclude({ dir, claim, descendants, result });
+  } finally {
+    stop();
+  }
+}
+
+// The fence is read after the claim is written, and an ending lists claims after it writes the fence: one sees the other.
+function refusal({ fence, deadline }: LaunchPlan, request: AbortSignal): Result | undefined {
+  if (request.aborted || (fence && existsSync(fence))) return { kind: 'ended', cause: 'requested' };
+  return Date.now() >= deadline ? { kind: 'ended', cause: 'deadline' } : undefined;
+}
+
+async function run(order: Order, descendants: Descendants): Promise<Result> {
+  let child: ChildProcess;
+  try {
+    child = start(order);
+    if (child.pid === undefined) await once(child, 'spawn');
+  } catch (error) {
+    return unstarted(order.plan, error);
+  }
+  const pid = child.pid as number;
+  // The child is not reaped before this function yields, so the pid is still its own.
+  const entry = descendants.table.entry(pid);
+  if (entry) {
+    descendants.add(entry);
+    note(order.dir, { main: { pid, start: entry.start, boot: descendants.table.boot() } });
+  }
+  const [code, signal] = await once(child, 'exit');
+  descendants.addSession(pid);
+  return signal ? { kind: 'signalled', signal } : { kind: 'exited', code };
+}
+
+function start({ dir, plan, marker }: Order): ChildProcess {
+  const [program = '', ...args] = plan.argv;
+  const { stdout, stderr } = launchFiles(dir);
+  const stdio = [
+    openSync(plan.stdin ?? '/dev/null', 'r'),
+    openSync(stdout, 'a'),
+    openSync(plan.joinOutput ? stdout : stderr, 'a'),
+  ];
+  try {
+    return spawn(program, args, { cwd: plan.cwd, env: { ...plan.env, [marker.variable]: '1' }, stdio, detached: true });
+  } finally {
+    for (const fd of stdio) closeSync(fd);
+  }
+}
+
+function unstarted({ argv, cwd, stdin }: LaunchPlan, error: unknown): Result {
+  // The system reports these as ENOENT too, which would read as a missing program.
+  const missing = [cwd, stdin].find((path) => path && !existsSync(path));
+  if (missing) return { kind: 'unstarted', message: `${argv[0]} could not start: ${missing} does not exist` };
+  const code = codeOf(error) as string | undefined;
+  const reason = code === 'ENOENT' ? 'the program was not found' : messageOf(error);
+  return { kind: 'unstarted', code, message: `${argv[0]} could not start: ${reason}` };
+}

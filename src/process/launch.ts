@@ -1,0 +1,66 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { resolve } from 'node:path';
+import { GafferError, messageOf } from '../domain/errors.js';
+import { packageFile } from '../files/package.js';
+import type { Order } from './keep.js';
+import { isClaimed, type LaunchPlan } from './records.js';
+import { type Marker, systemTable } from './table.js';
+
+export { type Cause, type Exit, isClaimed, type LaunchPlan, launchFiles, readExit } from './records.js';
+
+/** Has a keeper run the plan in `dir`, unless one ever did. Resolves once the launch is durably claimed. */
+export async function launch(dir: string, plan: LaunchPlan): Promise<void> {
+  if (isClaimed(dir)) return;
+  // On an unsupported system, this says so.
+  systemTable();
+  const order: Order = { dir: resolve(dir), plan: portable(plan), marker: newMarker() };
+  const keeper = startKeeper(order);
+  await once(keeper, 'spawn').catch((cause) => {
+    if (cause.code !== 'ENOENT') throw cause;
+    throw new GafferError('missing_program', `Gaffer needs bash on PATH: ${messageOf(cause)}`, { cause });
+  });
+
+  let complaint = '';
+  keeper.stderr.setEncoding('utf8').on('data', (text) => {
+    complaint += text;
+  });
+  // A keeper that dies unread breaks the pipe. Its exit is reported below.
+  keeper.stdin.on('error', () => {}).end(JSON.stringify(order));
+  await Promise.race([once(keeper.stdout, 'data'), once(keeper, 'close')]);
+  keeper.stdout.destroy();
+  keeper.stderr.destroy();
+  keeper.unref();
+  if (isClaimed(dir)) return;
+  const reason = complaint.trim() || `its keeper ended with ${keeper.signalCode ?? keeper.exitCode}`;
+  throw new Error(`Could not claim the launch in ${dir}: ${reason}`);
+}
+
+/** The keeper works in another folder, and JSON has no infinity. */
+function portable(plan: LaunchPlan): LaunchPlan {
+  return {
+    ...plan,
+    cwd: resolve(plan.cwd),
+    stdin: plan.stdin && resolve(plan.stdin),
+    fence: plan.fence && resolve(plan.fence),
+    deadline: Math.min(plan.deadline, Number.MAX_SAFE_INTEGER),
+    outputLimit: Math.min(plan.outputLimit, Number.MAX_SAFE_INTEGER),
+  };
+}
+
+function newMarker(): Required<Marker> {
+  const limit = 2 ** 52 + Number(randomBytes(8).readBigUInt64BE() >> 12n);
+  return { variable: `GAFFER_LAUNCH_${limit}`, limit };
+}
+
+// The keeper carries both markers itself, so its child is marked from the fork on, and never passes through a shell.
+function startKeeper({ dir, marker }: Order) {
+  const script = `ulimit -S -x ${marker.limit} 2>/dev/null; exec "$@"`;
+  // Without --norc, bash takes a socket on its standard input for a remote login. `dir` is for readers of ps.
+  return spawn('bash', ['--norc', '-c', script, 'bash', process.execPath, packageFile('dist/bin/keeper.js'), dir], {
+    cwd: '/',
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}`, [marker.variable]: '1' },
+    detached: true,
+  });
+}

@@ -1,0 +1,30 @@
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  /** The pid of the process that founded its session. */
+  session: number;
+  /** When it started, in the table's own unit. */
+  start: number;
+  zombie: boolean;
+}
+
+/** What a process hands down to everything that it starts. */
+export interface Marker {
+  /** The name of an environment variable. */
+  variable: string;
+  /** A soft limit on file locks, which Linux passes on but never enforces. It outlasts `env -i`. */
+  limit?: number;
+}
+
+/** The operating system's processes. A method throws when it cannot tell, and never guesses. */
+export interface ProcessTable {
+  /** Differs after every restart of the machine. */
+  boot(): string;
+  entry(pid: number): ProcessEntry | undefined;
+  entries(wanted?: (pid: number) => boolean): ProcessEntry[];
+  /** Those of the entries that carry the marker. */
+  marked(entries: ProcessEntry[], marker: Marker): ProcessEntry[];
+  /** The pid that was handed out last, where the system tells. */
+  lastPid(): number | undefined;
+  kill(pid: number, signal: NodeJS.Signals): void;
+}

@@ -1,0 +1,15 @@
+import { Command } from 'commander';
+import { withRun } from '../connection.js';
+import { runArgument } from '../options.js';
+import { lookOf, write } from '../output.js';
+
+export const logs = new Command('logs')
+  .description('print what the agents said and did, and what the checks printed')
+  .addArgument(runArgument())
+  .option('-f, --follow', 'keep going until the run has ended', false)
+  .action((id: string, { follow }: { follow: boolean }) =>
+    withRun(id, async (handle) => {
+      const { transcriptText } = await import('../render/transcript.js');
+      for await (const text of transcriptText(handle.transcript({ follow }), lookOf())) await write(text);
+    }),
+  );

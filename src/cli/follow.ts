@@ -1,0 +1,81 @@
+import type { RunHandle, TranscriptEntry } from '../client/api.js';
+import { codeOf, messageOf } from '../domain/errors.js';
+import type { RunEvent } from '../domain/events.js';
+import { exitCodeOf } from '../domain/outcome.js';
+import type { EndedRun, Run } from '../domain/run.js';
+import { animate, canAnimate } from './animate.js';
+import type { JsonFlag } from './options.js';
+import { lookOf, note, print, printJson } from './output.js';
+import { eventLine } from './render/event-line.js';
+import { activityOf, liveView } from './render/live.js';
+import { header, report } from './render/report.js';
+import { timeline } from './render/timeline.js';
+
+interface Watch {
+  handle: RunHandle;
+  run: Run;
+  out: NodeJS.WriteStream;
+  /** What Ctrl-C does. */
+  hint: string;
+  signal: AbortSignal;
+}
+
+/** Shows a run until its `result` is there, prints that, and sets the outcome's exit code. */
+export async function follow(
+  handle: RunHandle,
+  result: Promise<EndedRun>,
+  { json, hint }: JsonFlag & { hint: string },
+): Promise<void> {
+  // An exit before the outcome, as when stdout is closed, must not read as a success.
+  process.exitCode = 1;
+  const out = json ? process.stderr : process.stdout;
+  const failed = new AbortController();
+  result.catch((error) => failed.abort(error));
+
+  const run = await handle.status();
+  out.write(`${header(run, lookOf(out)).join('\n')}\n`);
+  await (canAnimate(out) ? watchLive : watchLines)({ handle, run, out, hint, signal: failed.signal }).catch((error) => {
+    if (codeOf(error) !== 'elsewhere') throw error;
+    note(`${messageOf(error)}\nWaiting for the outcome.`);
+  });
+
+  const ended = await result;
+  process.exitCode = exitCodeOf(ended.outcome);
+  await (json ? printJson(ended) : print(['', ...report(ended, lookOf())]));
+}
+
+async function watchLines({ handle, out, signal }: Watch): Promise<void> {
+  for await (const event of handle.events({ signal })) {
+    const line = eventLine(event);
+    if (line) out.write(`${line}\n`);
+  }
+}
+
+async function watchLive({ handle, run, out, hint, signal }: Watch): Promise<void> {
+  const events: RunEvent[] = [];
+  const activity = new Map<TranscriptEntry['launch'], string>();
+  const over = new AbortController();
+  let eventsSeen = 0;
+
+  const readEvents = async () => {
+    for await (const event of handle.events({ signal })) events.push(event);
+  };
+  const readActivity = async () => {
+    for await (const entry of handle.transcript({ latest: true, signal: over.signal })) {
+      const doing = activityOf(entry);
+      if (doing) activity.set(entry.launch, doing);
+    }
+  };
+  const draw = async () => {
+    if (events.length > eventsSeen) {
+      eventsSeen = events.length;
+      run = await handle.status();
+    }
+    return liveView({ run, events, activity, hint }, lookOf(out), out.rows);
+  };
+
+  // The view is whole without the transcript, so trouble in reading that does not end it.
+  readActivity().catch(() => {});
+  await animate(out, draw, readEvents()).finally(() => over.abort());
+  out.write(`${timeline(events, lookOf(out)).join('\n')}\n`);
+}

@@ -1,0 +1,48 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { packageFile } from '../files/package.js';
+import { attach } from './commands/attach.js';
+import { diff } from './commands/diff.js';
+import { down } from './commands/down.js';
+import { events } from './commands/events.js';
+import { init } from './commands/init.js';
+import { list } from './commands/list.js';
+import { logs } from './commands/logs.js';
+import { retry } from './commands/retry.js';
+import { review } from './commands/review.js';
+import { run } from './commands/run.js';
+import { show } from './commands/show.js';
+import { status } from './commands/status.js';
+import { steer } from './commands/steer.js';
+import { stop } from './commands/stop.js';
+import { ui } from './commands/ui.js';
+import { up } from './commands/up.js';
+import { fail } from './failure.js';
+import { guardOutput } from './output.js';
+import { safe } from './render/text.js';
+
+// Every command's file is loaded for --help, so each imports the client and its rendering only when it runs.
+const GROUPS = {
+  'Start work:': [init, run, review, retry],
+  'Look at runs:': [list, show, attach, logs, events, diff, ui],
+  'Act on a run:': [steer, stop],
+  'Operate:': [up, down, status],
+};
+
+const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+
+const program = new Command('gaffer')
+  .description('Hand a task to a coding agent and walk away. Gaffer tests the work and has it reviewed.')
+  .version(version)
+  .helpCommand(false)
+  .configureOutput({ outputError: (message, write) => write(safe(message)) })
+  .exitOverride()
+  .addHelpText('after', '\nExample:\n  gaffer run "fix the date parser" --check "npm test"');
+
+for (const [heading, commands] of Object.entries(GROUPS)) {
+  for (const command of commands) program.addCommand(command.copyInheritedSettings(program).helpGroup(heading));
+}
+
+guardOutput();
+await program.parseAsync().catch(fail);

@@ -1,0 +1,52 @@
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { AGENT_KINDS, DELIVERY_MODES, type Overrides } from '../domain/config.js';
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+export interface StartFlags extends JsonFlag {
+  detach?: boolean;
+}
+
+export interface RepoFlags {
+  repo?: string;
+  config?: string;
+}
+
+export type OverrideFlags = Omit<Overrides, 'checks'> & { check?: string[] };
+
+export const runArgument = (name = '<run>') => new Argument(name, 'a run id, a unique prefix of one, or a task id');
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function positiveInteger(value: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(value);
+}
+
+/** The flags that mean the same in every command that has them. */
+const SHARED = {
+  repo: () => new Option('--repo <dir>', 'the repository (default: the one around the current folder)'),
+  config: () => new Option('--config <file>', "use this in place of the repository's gaffer.toml"),
+  agent: () => new Option('--agent <kind>', `the coder: ${AGENT_KINDS.join(', ')}`),
+  check: () => new Option('--check <command>', 'a blocking check; repeat it for more').argParser(repeated),
+  timeout: () => new Option('--timeout <duration>', 'time for the whole run, such as 90s or 1h30m'),
+  rounds: () => new Option('--rounds <n>', 'how many attempts the coder gets'),
+  deliver: () => new Option('--deliver <mode>', `where the work goes: ${DELIVERY_MODES.join(', ')}`),
+  detach: () => new Option('-d, --detach', 'print the id and leave it running'),
+  json: () => new Option('--json', 'print one JSON document on stdout'),
+};
+
+export const OVERRIDES = ['agent', 'check', 'timeout', 'rounds', 'deliver'] as const;
+
+export const withOptions = (command: Command, ...names: (keyof typeof SHARED)[]): Command =>
+  names.reduce((result, name) => result.addOption(SHARED[name]()), command);
+
+export const overridesOf = ({ agent, check, timeout, rounds, deliver }: OverrideFlags): Overrides => ({
+  agent,
+  checks: check,
+  timeout,
+  rounds,
+  deliver,
+});

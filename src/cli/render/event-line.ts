@@ -1,0 +1,55 @@
+import { describeResult } from '../../domain/check.js';
+import type { RunEvent } from '../../domain/events.js';
+import { oneLine } from './text.js';
+import { clock, delivery, diffSize, dollars, facts, reviewResult, shortCommit, tokens, waiting } from './words.js';
+
+/** The line that a log gets for an event, if the event matters to a reader. */
+export function eventLine(event: RunEvent): string | undefined {
+  const text = describe(event);
+  return text && `${clock(event.at)} ${oneLine(text)}`;
+}
+
+function describe(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'phase.started':
+      if (event.phase === 'ending' || event.phase === 'ended') return undefined;
+      return event.phase === 'preflight' || event.round === 0 ? event.phase : `round ${event.round}: ${event.phase}`;
+    case 'command.started':
+      return event.purpose === 'setup' ? 'running the set-up' : undefined;
+    case 'baseline.finished':
+      return `check ${event.check.name} on the base: ${describeResult(event.check)}`;
+    case 'preflight.finished':
+      return event.note && `preflight: ${event.note}`;
+    case 'agent.started':
+      return `${who(event)} ${event.resumed ? 'resumed' : 'started'} (${event.kind})`;
+    case 'agent.finished':
+      if (event.result === 'completed' && event.role !== 'coder') return undefined;
+      return facts(`${who(event)} ${event.result.replace('_', ' ')}`, dollars(event.usage), tokens(event.usage));
+    case 'commit.created':
+      return `committed ${shortCommit(event.commit)}: ${diffSize(event.diff)}`;
+    case 'check.finished':
+      return `check ${event.check.name}: ${describeResult(event.check)}`;
+    case 'review.finished':
+      return `reviewer ${event.reviewer}: ${reviewResult(event)}`;
+    case 'verdict.reached':
+      return `verdict: ${event.ship ? 'ship' : 'do not ship'}`;
+    case 'steer.delivered':
+      return `steered by the ${event.from}: ${event.text}`;
+    case 'supervisor.assessed':
+      return event.action === 'stop' ? `the supervisor stops the run: ${event.message}` : undefined;
+    case 'wait.started':
+      return `waiting: ${waiting(event, Date.parse(event.at))}`;
+    case 'pull_request.opened':
+      return `opened pull request ${event.url}`;
+    case 'delivery.finished':
+      return `delivered ${shortCommit(event.commit)}: ${delivery(event)}`;
+    case 'warning':
+      return `warning: ${event.message}`;
+    case 'run.ended':
+      return `ended: ${event.outcome.status} (${event.outcome.reason})`;
+    default:
+      return undefined;
+  }
+}
+
+const who = ({ role, name }: { role: string; name: string }) => (name === role ? role : `${role} ${name}`);

@@ -1,0 +1,47 @@
+import type { Run } from '../../domain/run.js';
+import { commandLine } from './text.js';
+
+/** What a person is most likely to want to type after looking at this run. */
+export const nextCommands = (run: Run, cwd: string): string[] =>
+  suggestions(run, cwd).map((words) => commandLine(...words));
+
+function suggestions(run: Run, cwd: string): string[][] {
+  const gaffer = (command: string, ...rest: string[]) => ['gaffer', command, run.id, ...rest];
+  const git = `${cwd}/`.startsWith(`${run.repo}/`) ? ['git'] : ['git', '-C', run.repo];
+  const diff = run.diff ? [gaffer('diff')] : [];
+
+  if (!run.outcome) return [gaffer('attach'), gaffer('stop')];
+  if (run.custody === 'retained') return [gaffer('stop', '--force')];
+  if (run.settlement) return [];
+  switch (run.outcome.reason) {
+    case 'verified':
+    case 'unchecked':
+      return run.deliver === 'branch' && run.branch ? [...diff, [...git, 'merge', run.branch]] : diff;
+    case 'preflight':
+      return [gaffer('retry', 'what is still missing')];
+    case 'needs_input':
+      return [gaffer('retry', 'your answer')];
+    case 'checks_failed':
+    case 'blockers':
+    case 'protected_path':
+    case 'no_changes':
+    case 'supervisor':
+      return [gaffer('logs'), gaffer('retry', 'what to do differently')];
+    case 'target_busy':
+      return [gaffer('settle', '--merge')];
+    case 'pr_pending':
+      return [gaffer('settle')];
+    case 'conflict':
+    case 'push_refused':
+    case 'pr_closed':
+      return [gaffer('retry'), gaffer('settle', '--discard')];
+    case 'deadline': {
+      const minutes = Math.ceil((Date.parse(run.deadline) - Date.parse(run.startedAt)) / 60_000);
+      return [...diff, gaffer('retry', '--timeout', `${minutes * 2}m`)];
+    }
+    case 'not_admitted':
+      return [['gaffer', 'up', '--repo', run.repo]];
+    default:
+      return [...(run.outcome.status === 'stopped' ? diff : [gaffer('logs')]), gaffer('retry')];
+  }
+}

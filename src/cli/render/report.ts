@@ -1,0 +1,95 @@
+import { type CheckRun, describeResult } from '../../domain/check.js';
+import { type Finding, isActiveBlocker } from '../../domain/findings.js';
+import type { Run } from '../../domain/run.js';
+import { clip, hang } from './layout.js';
+import { glyph, type Look, styleOf } from './look.js';
+import { nextCommands } from './next.js';
+import { oneLine, safe } from './text.js';
+import {
+  checkMark,
+  diffSize,
+  dollars,
+  elapsed,
+  facts,
+  outcomeMark,
+  shortCommit,
+  timeLeft,
+  tokens,
+  waiting,
+} from './words.js';
+
+const LABEL_WIDTH = 12;
+const FAILING_SHOWN = 5;
+
+export function header(run: Run, look: Look): string[] {
+  const base = `from ${run.base.ref} at ${shortCommit(run.base.commit)}`;
+  return [
+    ...hang('', look.paint('bold', oneLine(run.task.title)), look),
+    ...hang('', look.paint('dim', oneLine(facts(`run ${run.id}`, `task ${run.task.id}`, base))), look),
+    '',
+  ];
+}
+
+/** Where a run stands, the evidence for that, and what to type next. */
+export function report(run: Run, look: Look): string[] {
+  const { paint } = look;
+  const inner = { ...look, columns: look.columns - LABEL_WIDTH };
+  const prose = (text?: string | false | null) => (text ? hang('', safe(text).trim(), inner) : []);
+  const change = run.diff && run.commit && facts(diffSize(run.diff), shortCommit(run.commit), run.branch);
+
+  const sections = {
+    Waiting: prose(run.waiting && waiting(run.waiting, look.now)),
+    Preflight: prose(run.preflight?.note !== run.outcome?.message && run.preflight?.note),
+    Checks: run.checks.flatMap((check) => checkLines(check, inner)),
+    Findings: run.findings.flatMap((finding) => findingLines(finding, inner)),
+    Warnings: run.warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, safe(message), inner)),
+    Change: prose(change),
+    PR: prose(run.pullRequest?.url),
+    Settled: prose(run.settlement?.result),
+    Custody: prose(run.custody === 'retained' && "retained: the worktree and the task's lock are kept for now"),
+    Worktree: prose(run.workspace),
+    Spent: prose(facts(elapsed(run, look.now), dollars(run.usage), tokens(run.usage))),
+    Evidence: prose(run.outcome ? `${run.dir}/summary.md` : run.dir),
+    Next: nextCommands(run, look.cwd).map((command) => paint('cyan', command)),
+  };
+  const evidence = Object.entries(sections).flatMap(([label, lines]) =>
+    lines.map((line, index) => `${paint('dim', `  ${index === 0 ? label : ''}`.padEnd(LABEL_WIDTH))}${line}`.trimEnd()),
+  );
+  return [...verdict(run, look), '', ...evidence];
+}
+
+function verdict(run: Run, look: Look): string[] {
+  const { outcome } = run;
+  const { paint } = look;
+  if (!outcome) {
+    const round = run.round > 0 && `round ${run.round} of ${run.rounds}`;
+    return hang('', facts(paint('bold', paint('cyan', run.phase)), round, timeLeft(run, look.now)), look);
+  }
+  const mark = outcomeMark(outcome);
+  const lead = outcome.reason === 'needs_input' ? 'The coder asks: ' : '';
+  return [
+    `${glyph(mark, look)} ${paint('bold', paint(styleOf(mark), outcome.status))} ${paint('dim', `(${outcome.reason})`)}`,
+    ...hang('  ', `${lead}${safe(outcome.message).trim()}`, look),
+  ];
+}
+
+function checkLines(check: CheckRun, look: Look): string[] {
+  const name = `${check.name}${check.severity === 'advisory' ? ' (advisory)' : ''}`;
+  const lines = hang(`${glyph(checkMark(check), look)} `, oneLine(`${name}: ${describeResult(check)}`), look);
+  if (check.result === 'passed') return lines;
+  const failing = check.failing.slice(0, FAILING_SHOWN).map(({ name, message }) => oneLine(facts(name, message)));
+  const more = check.failing.length - failing.length;
+  if (more > 0) failing.push(`and ${more} more`);
+  return [...lines, ...failing.map((test) => clip(`  ${test}`, look)), look.paint('dim', `  ${oneLine(check.log)}`)];
+}
+
+function findingLines(finding: Finding, look: Look): string[] {
+  const mark = isActiveBlocker(finding) ? 'bad' : finding.dismissed || finding.severity === 'nit' ? 'none' : 'warn';
+  const reviewers = [...new Set(finding.provenance.map((source) => source.reviewer_name))].join(', ');
+  const about = facts(finding.severity, finding.file, reviewers && `from ${reviewers}`);
+  return [
+    ...hang(`${glyph(mark, look)} `, oneLine(finding.description), look),
+    ...hang('  ', look.paint('dim', oneLine(about)), look),
+    ...(finding.dismissed ? hang('  ', oneLine(`dismissed: ${finding.dismissal_rationale}`), look) : []),
+  ];
+}

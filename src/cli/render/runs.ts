@@ -1,0 +1,26 @@
+import prettyMs from 'pretty-ms';
+import type { Run } from '../../domain/run.js';
+import { clip, table } from './layout.js';
+import { type Look, styleOf } from './look.js';
+import { oneLine } from './text.js';
+import { dollars, elapsed, outcomeMark } from './words.js';
+
+export function runTable(runs: Run[], look: Look): string[] {
+  const heads = ['RUN', 'STATUS', 'STARTED', 'TIME', 'COST', 'TASK'].map((head) => look.paint('dim', head));
+  const rows = runs.map((run) => [
+    oneLine(run.id),
+    statusCell(run, look),
+    `${prettyMs(Math.max(1000, look.now - Date.parse(run.startedAt)), { compact: true })} ago`,
+    elapsed(run, look.now),
+    dollars(run.usage) || '-',
+    oneLine(run.task.title),
+  ]);
+  return table([heads, ...rows]).map((line) => clip(line, look));
+}
+
+/** A run's status once it has ended, and its phase until then. */
+export function statusCell({ outcome, phase, waiting, settlement }: Run, { paint }: Look): string {
+  if (!outcome) return paint('cyan', waiting ? `${phase}, waiting` : phase);
+  if (settlement) return paint('dim', `${outcome.status}, ${settlement.result}`);
+  return paint(styleOf(outcomeMark(outcome)), outcome.status);
+}

@@ -1,0 +1,16 @@
+import type { ServiceStatus } from '../../client/api.js';
+import type { Look } from './look.js';
+import { oneLine } from './text.js';
+
+export function serviceLines({ temporal, worker }: ServiceStatus, home: string, { paint }: Look): string[] {
+  const state = (pid: number | null) =>
+    pid === null ? paint('yellow', 'down') : `${paint('green', 'up')}, pid ${pid}`;
+  const rows = {
+    Temporal: temporal.pid === null && temporal.address ? 'not run by this home' : state(temporal.pid),
+    Address: temporal.address && oneLine(temporal.address),
+    UI: temporal.ui && oneLine(temporal.ui),
+    Worker: state(worker.pid),
+    Home: oneLine(home),
+  };
+  return Object.entries(rows).flatMap(([label, value]) => (value ? [paint('dim', label.padEnd(10)) + value] : []));
+}

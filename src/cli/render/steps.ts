@@ -1,0 +1,105 @@
+import { describeResult } from '../../domain/check.js';
+import type { Phase, RunEvent } from '../../domain/events.js';
+import { isActiveBlocker } from '../../domain/findings.js';
+import { succeeded } from '../../domain/outcome.js';
+import type { Mark } from './look.js';
+import { plural } from './text.js';
+import { checkMark, delivery, diffSize, reviewResult } from './words.js';
+
+/** Something that a step did or is doing. Its text is as the user or the agent wrote it. */
+export interface Item {
+  mark: Mark;
+  text: string;
+  /** The process behind it, while that is running. */
+  launch?: string;
+}
+
+/** One phase of one round. */
+export interface Step {
+  phase: Phase;
+  round: number;
+  mark: Mark;
+  startedAt: string;
+  endedAt?: string;
+  /** Keyed so that a result takes the place of the line that announced its start. */
+  items: Map<string, Item>;
+}
+
+export function stepsOf(events: RunEvent[]): Step[] {
+  const steps: Step[] = [];
+  let objected = false;
+  for (const event of events) {
+    const step = steps.at(-1);
+    if (event.type === 'phase.started' || event.type === 'run.ended') {
+      const cutShort = event.type === 'run.ended' || event.phase === 'ending';
+      if (step && !step.endedAt) close(step, event.at, objected ? 'bad' : cutShort ? lastMark(events) : 'good');
+      objected = false;
+      if (cutShort) continue;
+      steps.push({ phase: event.phase, round: event.round, mark: 'busy', startedAt: event.at, items: new Map() });
+    } else if (step) {
+      const entry = itemOf(event);
+      if (entry) step.items.set(...entry);
+      objected ||= objects(event);
+    }
+  }
+  return steps;
+}
+
+function close(step: Step, at: string, mark: Mark): void {
+  Object.assign(step, { endedAt: at, mark });
+  for (const [key, { mark, text }] of step.items) step.items.set(key, { mark: mark === 'busy' ? 'none' : mark, text });
+}
+
+/** The step in which a run ended shares its fate. */
+function lastMark(events: RunEvent[]): Mark {
+  const status = events.find((event) => event.type === 'run.ended')?.outcome.status;
+  if (!status) return 'none';
+  return succeeded(status) ? 'good' : status === 'stopped' || status === 'unresolved' ? 'warn' : 'bad';
+}
+
+const objects = (event: RunEvent): boolean =>
+  (event.type === 'check.finished' && checkMark(event.check) === 'bad') ||
+  (event.type === 'verdict.reached' && !event.ship);
+
+function itemOf(event: RunEvent): [string, Item] | undefined {
+  switch (event.type) {
+    case 'command.started':
+      return [event.name, { mark: 'busy', text: event.name, launch: event.launch }];
+    case 'baseline.finished': {
+      const { check } = event;
+      const mark = check.result === 'passed' ? 'good' : 'warn';
+      return [check.name, { mark, text: `${check.name} on the base: ${describeResult(check)}` }];
+    }
+    case 'check.finished': {
+      const { check } = event;
+      return [check.name, { mark: checkMark(check), text: `${check.name}: ${describeResult(check)}` }];
+    }
+    case 'agent.started': {
+      const text = `${event.name} (${event.kind}${event.resumed ? ', resumed' : ''})`;
+      return [`${event.role} ${event.name}`, { mark: 'busy', text, launch: event.launch }];
+    }
+    case 'agent.finished': {
+      const mark = event.result === 'completed' ? 'good' : 'warn';
+      return [`${event.role} ${event.name}`, { mark, text: `${event.name}: ${event.result.replace('_', ' ')}` }];
+    }
+    case 'commit.created':
+      return ['coder coder', { mark: 'good', text: diffSize(event.diff) }];
+    case 'review.finished': {
+      const mark = event.blockers > 0 ? 'bad' : 'good';
+      return [`reviewer ${event.reviewer}`, { mark, text: `${event.reviewer}: ${reviewResult(event)}` }];
+    }
+    case 'verdict.reached': {
+      const [first, ...rest] = event.findings.filter(isActiveBlocker);
+      const more = rest.length > 0 ? ` (and ${plural(rest.length, 'other')})` : '';
+      return first && ['verdict', { mark: 'bad', text: `blocker${more}: ${first.description}` }];
+    }
+    case 'steer.delivered':
+      return [`steer ${event.at}`, { mark: 'none', text: `steered by the ${event.from}: ${event.text}` }];
+    case 'pull_request.opened':
+      return ['delivery', { mark: 'busy', text: event.url }];
+    case 'delivery.finished':
+      return ['delivery', { mark: 'good', text: delivery(event) }];
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,53 @@
+import prettyMs from 'pretty-ms';
+import { blocks, type CheckRun } from '../../domain/check.js';
+import type { DiffSize, EventOf, Wait } from '../../domain/events.js';
+import { type Outcome, succeeded } from '../../domain/outcome.js';
+import type { Run } from '../../domain/run.js';
+import type { Usage } from '../../domain/usage.js';
+import type { Mark } from './look.js';
+import { oneLine, plural } from './text.js';
+
+export const duration = (ms: number): string =>
+  ms < 10_000 ? `${(Math.max(ms, 0) / 1000).toFixed(1)}s` : prettyMs(ms, { unitCount: 2, secondsDecimalDigits: 0 });
+
+export const clock = (at: string): string => new Date(at).toTimeString().slice(0, 8);
+
+export const shortCommit = (commit: string): string => commit.slice(0, 7);
+
+export const diffSize = ({ files, insertions, deletions }: DiffSize): string =>
+  `${plural(files, 'file')}, +${insertions} -${deletions}`;
+
+export const dollars = ({ costUsd }: Usage): string => (costUsd === null ? '' : `$${costUsd.toFixed(2)}`);
+
+export function tokens({ inputTokens, outputTokens }: Usage): string {
+  const count = inputTokens + outputTokens;
+  return count === 0 ? '' : `${count.toLocaleString('en', { notation: 'compact' })} tokens`;
+}
+
+/** Joins the facts that are known. */
+export const facts = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(' · ');
+
+export const elapsed = (run: Run, now: number): string =>
+  duration((run.outcome ? Date.parse(run.outcome.at) : now) - Date.parse(run.startedAt));
+
+export function timeLeft(run: Run, now: number): string {
+  const left = Date.parse(run.deadline) - now;
+  return left > 0 ? `${duration(left)} left` : 'past its deadline';
+}
+
+export const waiting = ({ message, until }: Wait, now: number): string =>
+  facts(oneLine(message), until && `until ${clock(until)} (${duration(Date.parse(until) - now)})`);
+
+export const reviewResult = ({ findings, blockers }: EventOf<'review.finished'>): string =>
+  findings === 0 ? 'no findings' : `${plural(findings, 'finding')}, ${blockers || 'none'} blocking`;
+
+export const delivery = ({ mode, target }: EventOf<'delivery.finished'>): string =>
+  `${{ branch: 'on branch', merge: 'merged into', pr: 'pull request' }[mode]} ${target}`;
+
+export const checkMark = (check: CheckRun): Mark =>
+  blocks(check) ? 'bad' : check.result === 'passed' ? 'good' : 'warn';
+
+export function outcomeMark({ status }: Outcome): Mark {
+  if (succeeded(status)) return 'good';
+  return status === 'unresolved' || status === 'stopped' ? 'warn' : 'bad';
+}

@@ -1,0 +1,107 @@
+import type { Check } from '../../domain/config.js';
+import type { Review } from '../../domain/findings.js';
+import { reviewSchema } from '../../domain/judge/review.js';
+import { assessmentSchema } from '../../domain/judge/supervision.js';
+import { synthesisSchema } from '../../domain/judge/synthesis.js';
+import { fenced } from '../../domain/markdown.js';
+import type { Task } from '../../domain/task.js';
+import { bullets, render } from './template.js';
+
+/** What every role is told. */
+export interface Briefing {
+  task: Task;
+  /** The plan's text. */
+  plan?: string;
+  /** A retry's text and any steers, which are part of the task. */
+  guidance: string[];
+  /** The repository's own instructions for this role. */
+  instructions?: string;
+}
+
+interface CoderFacts {
+  briefing: Briefing;
+  checks: Check[];
+  protect: string[];
+  /** What preflight found: matching commits, a red baseline. */
+  hints: string[];
+  questionFile: string;
+  feedback?: string;
+  interrupted?: boolean;
+}
+
+interface ReviewerFacts {
+  briefing: Briefing;
+  diff: string;
+  /** Whether `diff` is only the start of what is in `diffFile`. */
+  diffCut: boolean;
+  diffFile: string;
+  warnings: string[];
+}
+
+/** The whole task, for a new conversation. */
+export const coderPrompt = ({ briefing, checks, protect, hints, ...rest }: CoderFacts): string =>
+  render('coder', {
+    ...rest,
+    briefing: brief(briefing),
+    checks: bullets(checks.map(({ name, severity, command }) => `${name} (${severity}):\n${fenced(command, 'sh')}`)),
+    protect: bullets(protect),
+    hints: bullets(hints),
+  });
+
+/** Only what is new, for a conversation that knows the task. */
+export const resumePrompt = (facts: { feedback?: string; interrupted?: boolean; guidance: string[] }): string =>
+  render('resume', { ...facts, guidance: bullets(facts.guidance) });
+
+export const reviewerPrompt = ({ briefing, diff, diffCut, diffFile, warnings }: ReviewerFacts): string =>
+  render('reviewer', {
+    briefing: brief(briefing),
+    diff: fenced(diff, 'diff'),
+    diffCut,
+    diffFile,
+    warnings: bullets(warnings),
+    answer: askFor(reviewSchema),
+  });
+
+export function synthesizerPrompt({ briefing, reviews }: { briefing: Briefing; reviews: Review[] }): string {
+  // Models miscount, so each finding carries the index that its provenance entry must give.
+  const indexed = reviews.map((review) => ({
+    ...review,
+    findings: review.findings.map((finding, index) => ({ index, ...finding })),
+  }));
+  return render('synthesizer', {
+    briefing: brief(briefing),
+    reviews: fenced(JSON.stringify(indexed, null, 2), 'json'),
+    answer: askFor(synthesisSchema),
+  });
+}
+
+export const supervisorPrompt = (facts: { briefing: Briefing; recent: string; diffSummary: string }): string =>
+  render('supervisor', {
+    briefing: brief(facts.briefing),
+    recent: fenced(facts.recent || 'Nothing yet.', 'text'),
+    diffSummary: fenced(facts.diffSummary || 'No change yet.', 'text'),
+    answer: askFor(assessmentSchema),
+  });
+
+/** Repeats the original prompt, so that it also serves an agent that cannot resume. */
+export const correctionPrompt = (original: string, violations: string[]): string =>
+  render('correction', { original, violations: bullets(violations) });
+
+function brief({ task, plan, guidance, instructions }: Briefing): string {
+  const { files, symbols, command } = task.done_when;
+  return render('briefing', {
+    id: task.id,
+    title: task.title,
+    prompt: task.prompt.trim(),
+    doneWhen: bullets([
+      ...files.map((file) => `This file exists: ${file}`),
+      ...symbols.map((symbol) => `This name appears, as a whole word, in a tracked file: ${symbol}`),
+      ...(command ? [`This command passes:\n${fenced(command, 'sh')}`] : []),
+    ]),
+    guidance: bullets(guidance),
+    plan: plan?.trim(),
+    instructions: instructions?.trim(),
+  });
+}
+
+const askFor = (schema: object): string => render('answer', { schema: fenced(JSON.stringify(schema), 'json') });

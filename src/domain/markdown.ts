@@ -1,0 +1,23 @@
+/** Every control character but tab and newline, and the marks that reorder text on a screen. */
+const INVISIBLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** An underscore inside a word, and an ampersand that starts no entity, mean nothing and so stay readable. */
+const MARKUP = /[\\`*[\]<|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w+;)|^[#>+=-]|#$/gu;
+
+/** Anyone's text as one line of Markdown that shows just that text, in a paragraph, heading, list or table. */
+export const inline = (text: string): string =>
+  text
+    .replace(/\s/g, ' ')
+    .replace(INVISIBLE, '')
+    .replace(/ +/g, ' ')
+    .trim()
+    .replace(MARKUP, '\\$&')
+    .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2');
+
+/** Anyone's text as a code block that it cannot close. */
+export function fenced(text: string, language = ''): string {
+  const body = text.replace(INVISIBLE, '').replace(/\n$/, '');
+  const longest = (body.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${body}\n${fence}`;
+}

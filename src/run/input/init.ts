@@ -1,0 +1,41 @@
+import { agentsOnPath } from './programs.js';
+import { detectHabits } from './project.js';
+
+/** The gaffer.toml that `gaffer init` writes. What was not found is there as a commented example. */
+export async function initialConfig(root: string, env: Record<string, string>): Promise<string> {
+  const { setup, test } = detectHabits(root, env);
+  const [coder, ...others] = agentsOnPath(env);
+  const first = others[0] ?? coder;
+  const second = others[1] ?? coder;
+
+  const sections = [
+    ["# How Gaffer works in this repository. Every key is optional: see Gaffer's docs/configuration.md."],
+    [
+      '# Runs in each fresh worktree, before the coder and before the checks.',
+      ...setting(setup, [`setup = ${JSON.stringify(setup ?? 'make deps')}`]),
+    ],
+    [
+      '# copy = [".env"]              # ignored files that the worktrees need',
+      '# protect = ["test/golden/**"] # paths that a change may not touch',
+      '# timeout = "2h"               # for the whole run',
+      '# rounds = 3                   # attempts that the coder gets',
+      '# deliver = "branch"           # or "merge", "pr"',
+    ],
+    [
+      `# The coder: claude, codex, opencode, pi, acp or command.${coder ? '' : ' None was found on PATH.'}`,
+      ...setting(coder, ['[agent]', `kind = "${coder ?? 'claude'}"`]),
+    ],
+    [
+      `# Gaffer runs the checks itself, and nothing ships until they pass.${test ? '' : ' No test command was found.'}`,
+      ...setting(test, ['[[checks]]', 'name = "test"', `command = ${JSON.stringify(test ?? 'make test')}`]),
+    ],
+    [
+      '# Each reviewer sees the task and the diff, and no other review.',
+      ...setting(first, ['[[reviewers]]', 'name = "first"', `kind = "${first ?? 'codex'}"`]),
+    ],
+    setting(second, ['[[reviewers]]', 'name = "second"', `kind = "${second ?? 'claude'}"`]),
+  ];
+  return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;
+}
+
+const setting = (found: string | undefined, lines: string[]) => (found ? lines : lines.map((line) => `# ${line}`));

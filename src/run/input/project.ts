@@ -1,0 +1,105 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ifPresent } from '../../files/records.js';
+import { findProgram } from './programs.js';
+
+/** How a project is usually set up and tested, as far as its files tell. */
+export interface Habits {
+  setup?: string;
+  test?: string;
+}
+
+interface Project {
+  root: string;
+  env: Record<string, string>;
+  has(...names: string[]): boolean;
+  read(name: string): string;
+}
+
+export function detectHabits(root: string, env: Record<string, string>): Habits {
+  const names = new Set(readdirSync(root));
+  const project: Project = {
+    root,
+    env,
+    has: (...wanted) => wanted.some((name) => names.has(name)),
+    read: (name) => ifPresent(() => readFileSync(join(root, name), 'utf8')) ?? '',
+  };
+  const found = [node, python, ruby, php, elixir, compiled, make].map((detect) => detect(project));
+  const setup = found.flatMap((habits) => habits.setup ?? []).join(' && ');
+  return { setup: setup || undefined, test: found.find((habits) => habits.test)?.test };
+}
+
+function node({ has, read }: Project): Habits {
+  if (!has('package.json')) return {};
+  // Patterns rather than a parser: a broken package.json may be the very task.
+  const manifest = read('package.json');
+  const tested = /"scripts"\s*:\s*\{.*?"test"\s*:\s*"[^"]/s.test(manifest) && !manifest.includes('no test specified');
+  const using = (setup: string | undefined, test: string) => ({ setup, test: tested ? test : undefined });
+  if (has('pnpm-lock.yaml')) return using('pnpm install --frozen-lockfile', 'pnpm test');
+  if (has('bun.lock', 'bun.lockb')) return using('bun install --frozen-lockfile', 'bun run test');
+  if (has('yarn.lock')) {
+    return using(`yarn install ${has('.yarnrc.yml') ? '--immutable' : '--frozen-lockfile'}`, 'yarn test');
+  }
+  if (has('package-lock.json', 'npm-shrinkwrap.json')) return using('npm ci', 'npm test');
+  const hasDependencies = /"(devD|d)ependencies"\s*:\s*\{\s*"/.test(manifest);
+  return using(hasDependencies ? 'npm install --no-package-lock' : undefined, 'npm test');
+}
+
+function python(project: Project): Habits {
+  const { has } = project;
+  const using = (setup: string | undefined, test: string) => ({ setup, test: usesPytest(project) ? test : undefined });
+  if (has('uv.lock')) return using('uv sync --frozen', 'uv run pytest');
+  if (has('poetry.lock')) return using('poetry install', 'poetry run pytest');
+  if (has('pdm.lock')) return using('pdm sync', 'pdm run pytest');
+  if (has('Pipfile.lock')) return using('pipenv sync --dev', 'pipenv run pytest');
+  return usesPytest(project) ? { test: pytest(project) } : {};
+}
+
+function usesPytest({ root, has, read }: Project): boolean {
+  const folders = readdirSync(root, { withFileTypes: true }).filter((e) => e.isDirectory() && /^tests?$/.test(e.name));
+  const files = ['.', ...folders.map(({ name }) => name)].flatMap((folder) => readdirSync(join(root, folder)));
+  return (
+    has('pytest.ini') ||
+    files.some((file) => /^(test_.*|.*_test|conftest)\.py$/.test(file)) ||
+    ['pyproject.toml', 'setup.cfg', 'tox.ini'].some((file) => read(file).includes('pytest'))
+  );
+}
+
+/** `-m` lets the tests import a project that is not installed, but only pytest's own Python can do that. */
+function pytest({ root, env }: Project): string {
+  const own = env.VIRTUAL_ENV ? undefined : findProgram('pytest', { PATH: join(root, '.venv/bin') });
+  if (own) return `'${join(dirname(own), 'python').replaceAll("'", `'\\''`)}' -m pytest`;
+  const [program, python] = ['pytest', 'python3'].map((name) => findProgram(name, env));
+  return program && python && dirname(program) === dirname(python) ? 'python3 -m pytest' : 'pytest';
+}
+
+function ruby({ has }: Project): Habits {
+  if (!has('Gemfile')) return {};
+  if (has('.rspec', 'spec')) return { setup: 'bundle install', test: 'bundle exec rspec' };
+  return { setup: 'bundle install', test: has('Rakefile') && has('test') ? 'bundle exec rake test' : undefined };
+}
+
+function php({ has }: Project): Habits {
+  if (!has('composer.json')) return {};
+  const tested = has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml');
+  return { setup: 'composer install --no-interaction', test: tested ? 'vendor/bin/phpunit' : undefined };
+}
+
+const elixir = ({ has }: Project): Habits => (has('mix.exs') ? { setup: 'mix deps.get', test: 'mix test' } : {});
+
+/** These tools fetch their own dependencies. */
+function compiled({ has }: Project): Habits {
+  if (has('Cargo.toml')) return { test: 'cargo test' };
+  if (has('go.mod')) return { test: 'go test ./...' };
+  if (has('pom.xml')) return { test: `${has('mvnw') ? './mvnw' : 'mvn'} --batch-mode test` };
+  if (has('build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts')) {
+    return { test: `${has('gradlew') ? './gradlew' : 'gradle'} test` };
+  }
+  return has('Package.swift') ? { test: 'swift test' } : {};
+}
+
+function make({ read }: Project): Habits {
+  const rules = ['GNUmakefile', 'makefile', 'Makefile'].map(read).join('\n');
+  const target = ['test', 'check'].find((name) => new RegExp(`^${name} *:(?!=)`, 'm').test(rules));
+  return { test: target && `make ${target}` };
+}

@@ -1,0 +1,58 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { messageOf } from '../../domain/errors.js';
+import { inMiB, LIMITS } from '../../domain/limits.js';
+import { invalid, type KeyPath, type Locate, quoted } from '../../domain/validate.js';
+
+const QUOTE_IT = 'Indent with spaces, and quote text that holds ": " or starts with a symbol.';
+
+/** YAML in which every scalar is text, so that `0042`, `1.10` and `no` stay as typed. An empty key is left out. */
+export function parseYaml(text: string, file: string, limit: number): { value: unknown; locate: Locate } {
+  const lineCounter = new LineCounter();
+  const at = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
+  const document = parseDocument(text, {
+    schema: 'failsafe',
+    customTags: ['null'],
+    merge: true,
+    lineCounter,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
+  // An unknown tag is only a warning, but it drops a word: `command: !grep x`.
+  const [error] = [...document.errors, ...document.warnings];
+  if (error?.code === 'MULTIPLE_DOCS') throw invalid(at(error.pos[0]), 'a second YAML document starts here. Keep one.');
+  if (error?.code === 'DUPLICATE_KEY') throw invalid(at(error.pos[0]), 'this key is repeated. Keep one.');
+  if (error) throw invalid(at(error.pos[0]), `not valid YAML: ${error.message}. ${QUOTE_IT}`);
+
+  visit(document, {
+    Pair: (_, { value }) => (isScalar(value) && value.value === null && !value.comment ? visit.REMOVE : undefined),
+    Scalar(_, { type, comment, range }) {
+      if (type !== 'PLAIN' || !comment || !/^\d/.test(comment)) return;
+      throw invalid(at(range?.[0]), `YAML drops ${quoted(`#${comment}`)} as a comment. Put the whole text in quotes.`);
+    },
+  });
+  return { value: expand(document, file, limit), locate: (path) => at(offsetOf(document.contents, path)) };
+}
+
+/** Aliases let a small file stand for a vast value, so the limit holds for what they expand to. */
+function expand(document: Document, file: string, limit: number): unknown {
+  let size = 0;
+  try {
+    const json = JSON.stringify(document.toJS({ maxAliasCount: LIMITS.boardTasks + 1 }), (_, value) => {
+      size += typeof value === 'string' ? value.length + 1 : 1;
+      if (size > limit) throw new Error(`they expand past the limit of ${inMiB(limit)}`);
+      return value;
+    });
+    return JSON.parse(json, (_, value) => value ?? undefined);
+  } catch (error) {
+    const [reason] = messageOf(error).split('\n');
+    throw invalid(file, `its YAML aliases are refused: ${reason}. Write the values out, and quote a leading "*".`);
+  }
+}
+
+/** Where the key is, or else the closest thing that holds it. */
+function offsetOf(node: unknown, [key, ...rest]: KeyPath): number | undefined {
+  const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
+  const child = isSeq(node) && typeof key === 'number' ? node.items[key] : pair?.value;
+  const start = pair?.key ?? child;
+  return (rest.length > 0 ? offsetOf(child, rest) : undefined) ?? (isNode(start) ? start.range?.[0] : undefined);
+}

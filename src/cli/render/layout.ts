@@ -3,7 +3,7 @@ import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import type { Look } from './look.js';
 
-/** Cuts a line to the terminal. The last column stays free, since some terminals wrap as soon as it is filled. */
+/** Cuts a line to the terminal. It aims one column short, since a cut through a wide character leaves one too many. */
 export const clip = (line: string, { columns }: Look): string =>
   Number.isFinite(columns) ? cliTruncate(line, columns - 1) : line;
 

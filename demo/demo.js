@@ -1,0 +1,74 @@
+// Runs the real `gaffer` command on a sample repository, with scripts in place of agents.
+import assert from 'node:assert/strict';
+import { styleText } from 'node:util';
+import { createScratch } from './scratch.js';
+
+let shown;
+let interrupted = false;
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  process.on(signal, () => {
+    interrupted = true;
+    shown?.kill('SIGINT');
+  });
+}
+// The demo still has to clean up when its terminal or pipe has closed.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+const paint = (style, text) => (process.stdout.hasColors?.() ? styleText(style, text) : text);
+const say = (...lines) => console.log(`${lines.map((line) => paint('magenta', `# ${line}`)).join('\n')}\n`);
+
+async function show(...args) {
+  assert(!interrupted);
+  console.log(paint('bold', `$ gaffer ${args.join(' ')}`));
+  shown = scratch.gaffer(args, { stdout: 'inherit', stderr: 'inherit', reject: false });
+  const { exitCode } = await shown;
+  console.log();
+  assert(exitCode === 0, `gaffer ${args[0]} exited with ${exitCode}.`);
+}
+
+async function eventsOf(task, type) {
+  const { stdout } = await scratch.gaffer(['events', task], { lines: true });
+  return stdout.map((line) => JSON.parse(line)).filter((event) => event.type === type);
+}
+
+async function expectOutcome(task, expected) {
+  const { status } = (await scratch.json('show', task)).outcome;
+  assert(status === expected, `${task} ended as ${status}, not as ${expected}.`);
+}
+
+async function shipOnSecondAttempt() {
+  say('A new task. The first attempt fails its tests, so Gaffer sends it back.');
+  await show('run', '-f', 'tasks/TIME-2.md');
+  await expectOutcome('TIME-2', 'shipped');
+  const checks = (await eventsOf('TIME-2', 'check.finished')).filter(({ check }) => check.name === 'test');
+  assert.deepEqual(
+    checks.map(({ check }) => check.result),
+    ['failed', 'passed'],
+  );
+  assert.equal((await eventsOf('TIME-2', 'review.finished')).length, 2);
+}
+
+async function findAlreadyDone() {
+  say('A task that is still listed as open, though its work is on main already.');
+  await show('run', '-f', 'tasks/TIME-1.md');
+  await expectOutcome('TIME-1', 'already_done');
+  assert.deepEqual(await eventsOf('TIME-1', 'agent.started'), []);
+}
+
+say(
+  'The coder and the reviewers in this demo are scripts: no model, no key.',
+  'The rest is real: Gaffer, a Temporal server, git and the tests.',
+);
+const scratch = await createScratch();
+try {
+  await scratch.commitSample();
+  await shipOnSecondAttempt();
+  await findAlreadyDone();
+  await show('list');
+} catch (error) {
+  console.error(interrupted ? 'The demo was interrupted.' : `The demo failed: ${error.message}`);
+  process.exitCode = interrupted ? 130 : 1;
+} finally {
+  await scratch.remove();
+  say('The service is stopped and the scratch folder removed. Nothing is left running.');
+}

@@ -1,0 +1,12 @@
+// Stands in for a reviewing agent: it holds the candidate to one fixed rule, and answers as a reviewer must.
+import { readFileSync } from 'node:fs';
+
+const RULES = {
+  spec: { wants: 'RangeError', severity: 'blocker', finding: 'Other text does not throw a RangeError.' },
+  style: { wants: '/**', severity: 'nit', finding: 'parseDuration has no doc comment, unlike formatDuration.' },
+};
+
+const file = 'src/parse.js';
+const { wants, ...finding } = RULES[process.argv[2]];
+const findings = readFileSync(file, 'utf8').includes(wants) ? [] : [{ ...finding, file }];
+console.log(JSON.stringify({ findings }));

@@ -1,0 +1,105 @@
+import { expect, test } from '@jest/globals';
+import stringWidth from 'string-width';
+import { nextCommands } from '../../src/cli/render/next.js';
+import { report } from '../../src/cli/render/report.js';
+import { runTable } from '../../src/cli/render/runs.js';
+import { transcriptText } from '../../src/cli/render/transcript.js';
+import { check, ended, failedCheck, finding, look, run } from './runs.js';
+
+test('a report gives the verdict, its evidence and the next command', () => {
+  const evidence = {
+    checks: [failedCheck(), check({ name: 'lint', severity: 'advisory', counts: null })],
+    findings: [finding(), finding({ description: 'Too slow.', dismissed: true, dismissal_rationale: 'It runs once.' })],
+    warnings: [{ kind: 'tests_weakened', message: 'Fewer tests pass than on the base.' }],
+  };
+  expect(report(ended('rejected', 'checks_failed', evidence), look())).toEqual([
+    '✗ rejected (checks_failed)',
+    '  It ended.',
+    '',
+    '  Checks    ✗ test: failed with exit 1 (2/3 tests)',
+    '              leap years · expected 29',
+    '              /home/runs/r1/test.log',
+    '            ✓ lint (advisory): passed',
+    '  Findings  ✗ Week 53 is lost.',
+    '              blocker · src/week.ts · from first',
+    '            · Too slow.',
+    '              blocker · src/week.ts · from first',
+    '              dismissed: It runs once.',
+    '  Warnings  ! Fewer tests pass than on the base.',
+    '  Change    2 files, +10 -1 · bbbbbbb · gaffer/parse-12',
+    '  Spent     50s · $0.42 · 12K tokens',
+    '  Evidence  /home/runs/r1/summary.md',
+    '  Next      gaffer logs r1',
+    "            gaffer retry r1 'what to do differently'",
+  ]);
+});
+
+test('a task that was already done shows its note once', () => {
+  const preflight = { done: true, note: 'Commit abc1234 has it.' };
+  for (const message of [preflight.note, 'Nothing to do.']) {
+    const lines = report(ended('already_done', 'preflight', { preflight }, message), look());
+    expect(lines.filter((line) => line.includes(preflight.note))).toHaveLength(1);
+  }
+});
+
+test("a coder's question is shown whole, wrapped to a narrow terminal", () => {
+  const question = 'Should a week start on Monday, as ISO has it, or on Sunday, as the calendar page does?';
+  const lines = report(ended('unresolved', 'needs_input', {}, question), look({ columns: 44 }));
+  expect(lines.join(' ').replace(/ +/g, ' ')).toContain(`The coder asks: ${question}`);
+  expect(lines.filter((line) => stringWidth(line) >= 44)).toEqual([]);
+  expect(lines.at(-1)).toContain("gaffer retry r1 'your answer'");
+});
+
+test.each([
+  ['a live run', run(), ['gaffer attach r1', 'gaffer stop r1']],
+  ['a shipped branch', ended('shipped', 'verified'), ['gaffer diff r1', 'git merge gaffer/parse-12']],
+  ['merged work', ended('shipped', 'verified', { deliver: 'merge' }), ['gaffer diff r1']],
+  [
+    'a branch in another repository',
+    ended('shipped', 'verified', { repo: "/re po/l'été" }),
+    ['gaffer diff r1', "git -C '/re po/l'\\''été' merge gaffer/parse-12"],
+  ],
+  ['a missed deadline', ended('timed_out', 'deadline', { diff: null }), ['gaffer retry r1 --timeout 120m']],
+  ['a busy target', ended('unresolved', 'target_busy'), ['gaffer settle r1 --merge']],
+  ['a settled run', ended('unresolved', 'target_busy', { settlement: { result: 'integrated' } }), []],
+  ['retained custody', ended('stopped', 'requested', { custody: 'retained' }), ['gaffer stop r1 --force']],
+])('the next command suits %s', (_, subject, commands) => {
+  expect(nextCommands(subject, '/repo/src')).toEqual(commands);
+});
+
+test('a list lines up its columns, wide characters included', () => {
+  expect(runTable([run({ id: '日本' }), ended('shipped', 'verified')], look())).toEqual([
+    'RUN   STATUS   STARTED  TIME  COST   TASK',
+    '日本  coding   1m ago   1m    $0.42  Parse ISO weeks',
+    'r1    shipped  1m ago   50s   $0.42  Parse ISO weeks',
+  ]);
+});
+
+test('a transcript has a heading for each source, and joins output that came in pieces', async () => {
+  const coder = { source: 'coder, round 1', launch: 'a' };
+  const tests = { source: 'check test, round 1', launch: 'b' };
+  const entries = [
+    { ...coder, type: 'session', session: { id: 's' } },
+    { ...coder, type: 'text', text: 'Let me look.' },
+    { ...coder, type: 'tool.started', name: 'Bash', input: 'cd src\nls' },
+    { ...coder, type: 'tool.finished', failed: true, output: 'no such folder\n' },
+    { ...coder, type: 'finished', end: { result: 'rate_limited', message: 'Try later.' } },
+    { ...tests, type: 'output', text: '\u001b[32m3 pas' },
+    { ...tests, type: 'output', text: 'sed' },
+  ];
+  let text = '';
+  for await (const piece of transcriptText(entries, look())) text += piece;
+  expect(text.split('\n')).toEqual([
+    '── coder, round 1 ──',
+    'Let me look.',
+    '> Bash cd src',
+    '  ls',
+    '  failed',
+    '  │ no such folder',
+    'rate limited: Try later.',
+    '',
+    '── check test, round 1 ──',
+    '3 passed',
+    '',
+  ]);
+});

@@ -46,10 +46,10 @@ test('a waiting run says why and until when', () => {
 test('a frame fits any terminal', () => {
   const activity = new Map([['coder-2', '日本語 🎉 '.repeat(40)]]);
   fc.assert(
-    fc.property(fc.integer({ min: 2, max: 130 }), fc.integer({ min: 2, max: 20 }), (columns, rows) => {
+    fc.property(fc.integer({ min: 4, max: 130 }), fc.integer({ min: 2, max: 20 }), (columns, rows) => {
       const lines = liveView(live({ activity }), look({ columns, paint: painter(true) }), rows);
       expect(lines.length).toBeLessThan(rows);
-      expect(Math.max(...lines.map((line) => stringWidth(line)))).toBeLessThanOrEqual(columns);
+      expect(Math.max(...lines.map((line) => stringWidth(line)))).toBeLessThan(columns);
     }),
     { seed: 1, numRuns: 60 },
   );

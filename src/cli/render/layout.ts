@@ -1,11 +1,13 @@
-import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import type { Look } from './look.js';
 
-/** Cuts a line to the terminal. It aims one column short, since a cut through a wide character leaves one too many. */
-export const clip = (line: string, { columns }: Look): string =>
-  Number.isFinite(columns) ? cliTruncate(line, columns - 1) : line;
+/** Cuts a line to the terminal. The last column stays free, since some terminals wrap as soon as it is filled. */
+export function clip(line: string, { columns }: Look): string {
+  if (stringWidth(line) < columns) return line;
+  const [start] = wrapAnsi(line, Math.max(columns - 2, 2), { hard: true, wordWrap: false, trim: false }).split('\n');
+  return `${start}…`;
+}
 
 /** Wraps text after a lead, with its later lines in line with the first. Paths and links are never broken. */
 export function hang(lead: string, text: string, { columns }: Look): string[] {

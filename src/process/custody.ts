@@ -65,7 +65,7 @@ async function askKeeper(dir: string, claim: Claim, table: ProcessTable, killAt:
     const patience = RESPONSE_MS + (notedResult(dir) ? 2 * claim.graceMs : 0);
     const late = Date.now() >= Math.min(killAt, askedAt + patience);
     if (late || readExit(dir) || probe(claim.keeper, table) === 'absent') break;
-    asked ||= signal(claim.keeper, END_SIGNAL, table);
+    if (!asked) asked = signal(claim.keeper, END_SIGNAL, table);
   }
   return readExit(dir);
 }

@@ -14,6 +14,6 @@ const wanted = `${process.platform} ${process.arch}\n${await readFile(join(pinne
 if ((await readFile(receipt, 'utf8').catch(() => '')) !== wanted) {
   console.error('Installing the agent programs for the tests into .tools/agents (about 1.5 GB, once).');
   await cp(pinned, folder, { recursive: true });
-  await execa('npm', ['ci', '--no-audit', '--no-fund', '--loglevel=error'], { cwd: folder, stdio: 'inherit' });
+  await execa('npm', ['install', '--no-audit', '--no-fund', '--loglevel=error'], { cwd: folder, stdio: 'inherit' });
   await writeFile(receipt, wanted);
 }

@@ -1,6 +1,6 @@
 import type { Role } from '../domain/config.js';
 import { inMiB, LIMITS } from '../domain/limits.js';
-import type { TurnEnd } from '../domain/turn.js';
+import type { AgentEvent, TurnEnd } from '../domain/turn.js';
 
 /** How much is kept of a tool's input or output, of an error, and of a coder's last words. */
 export const EXCERPT = 4096;
@@ -20,4 +20,20 @@ export function bounded(end: TurnEnd, role: Role): TurnEnd {
   if (role === 'coder') return { result: 'completed', answer: end.answer.slice(-EXCERPT) };
   const texts = [end.answer, JSON.stringify(end.structured ?? null)];
   return texts.some((text) => Buffer.byteLength(text) > LIMITS.answerBytes) ? ANSWER_TOO_LONG : end;
+}
+
+/** An event, cut down to what is worth keeping in a transcript. */
+export function clipped(event: AgentEvent): AgentEvent {
+  switch (event.type) {
+    case 'text':
+      return { ...event, text: clip(event.text, 16 * EXCERPT) };
+    case 'tool.started':
+      return { ...event, input: clip(event.input) };
+    case 'tool.finished':
+      return { ...event, output: clip(event.output) };
+    case 'notice':
+      return { ...event, message: clip(event.message) };
+    default:
+      return event;
+  }
 }

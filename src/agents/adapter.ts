@@ -1,0 +1,27 @@
+import type { AgentEvent, TurnEnd } from '../domain/turn.js';
+import type { Program } from './program.js';
+import type { Turn } from './turn.js';
+
+/** What the driver offers an adapter. */
+export interface Host {
+  turn: Turn;
+  /** Starts the agent. If it exits or makes no sense, the turn ends without the adapter's doing. */
+  start(argv: [string, ...string[]], env?: NodeJS.ProcessEnv): Program;
+  emit(event: Exclude<AgentEvent, { type: 'finished' | 'steered' }>): void;
+  /** Tells that the agent has read this message from its user. */
+  heard(text: string): void;
+  /** Cancels the agent, and ends the turn in this way. */
+  giveUp(end: TurnEnd): void;
+}
+
+export interface Conversation {
+  /** Resolves once the agent has come to rest. */
+  prompt(text: string): Promise<TurnEnd>;
+  /** Passes guidance to a running prompt. What has not been `heard` when the prompt ends becomes the next prompt. */
+  steer(text: string): Promise<unknown>;
+  /** Interrupts a running prompt, in the agent's own protocol. */
+  cancel(): Promise<unknown>;
+}
+
+/** Starts an agent and opens its conversation: the one in `turn.resume`, or a new one. */
+export type Adapter = (host: Host) => Promise<Conversation>;

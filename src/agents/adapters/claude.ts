@@ -1,0 +1,229 @@
+// Claude Code, over the stream-json protocol of its Agent SDK.
+import { randomUUID } from 'node:crypto';
+import type { TurnEnd } from '../../domain/turn.js';
+import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
+import type { Adapter, Conversation, Host } from '../adapter.js';
+import { type Content, describeInput, textOf } from '../content.js';
+import { deferred } from '../deferred.js';
+import type { Program } from '../program.js';
+import { endFor, onRetry, resetAfter } from '../provider.js';
+import { withoutDialect } from '../schema.js';
+import type { Turn } from '../turn.js';
+import { spentSince } from '../usage.js';
+
+type Block =
+  | { type: 'text'; text: string }
+  | { type: 'tool_use'; id: string; name: string; input: unknown }
+  | { type: 'tool_result'; tool_use_id: string; is_error?: boolean; content: Content };
+
+type ModelUsage = Record<
+  string,
+  Record<'inputTokens' | 'cacheReadInputTokens' | 'cacheCreationInputTokens' | 'outputTokens' | 'costUSD', number>
+>;
+
+interface Result {
+  type: 'result';
+  subtype: string;
+  is_error: boolean;
+  result?: string;
+  errors?: string[];
+  structured_output?: unknown;
+  api_error_status?: number | null;
+  modelUsage?: ModelUsage;
+}
+
+interface Retry {
+  type: 'system';
+  subtype: 'api_retry';
+  attempt: number;
+  retry_delay_ms: number;
+  error_status: number | null;
+  error: string;
+}
+
+type Message =
+  | Result
+  | Retry
+  | { type: 'system'; subtype: 'init'; session_id: string }
+  | { type: 'assistant'; message: { content: Block[] }; error?: string; parent_tool_use_id: string | null }
+  | { type: 'user'; message: { content: string | Block[] }; isReplay?: boolean; uuid: string }
+  | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
+  | { type: 'control_response'; response: { request_id: string; response?: unknown } };
+
+const ENV = {
+  // A turn is over at its result, so no work may go on behind it.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  // Without this, a long rate limit is reported without the time at which it lifts.
+  CLAUDE_CODE_RETRY_WATCHDOG: '1',
+};
+
+/** Asking for the cost makes Claude Code ask Anthropic for a subscription's limits too. */
+const USAGE_EVERY_MS = 10_000;
+
+function argumentsFor({ agent, role, resume, schema, writable }: Turn): string[] {
+  // Claude Code refuses root the mode that bypasses permissions. This one also keeps the user's own rules in force.
+  const coder = ['--permission-mode=acceptEdits', '--allowedTools=Bash,Read,WebFetch,WebSearch'];
+  const reader = ['--permission-mode=dontAsk', '--tools=Read,Grep,Glob', '--safe-mode', '--setting-sources=user'];
+  return [
+    ...['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--replay-user-messages'],
+    ...(role === 'coder' ? [...coder, ...writable.map((folder) => `--add-dir=${folder}`)] : reader),
+    ...(agent.model ? [`--model=${agent.model}`] : []),
+    ...(resume ? [`--resume=${resume.id}`] : []),
+    ...(schema ? [`--json-schema=${JSON.stringify(withoutDialect(schema))}`] : []),
+    ...agent.args,
+  ];
+}
+
+export const open: Adapter = async (host) => {
+  const program = host.start([host.turn.agent.command ?? 'claude', ...argumentsFor(host.turn)], ENV);
+  const claude = new Claude(host, program);
+  if (host.turn.resume) await claude.resumed();
+  return claude;
+};
+
+class Claude implements Conversation {
+  #rest = deferred<TurnEnd>();
+  /** Steers that are still queued. Claude Code starts another turn for them after a result. */
+  readonly #queued = new Set<string>();
+  #sessionId?: string;
+  #before?: Usage;
+  #usageAskedAt = 0;
+  #usageTimer?: NodeJS.Timeout;
+  #lastError?: string;
+  #resetAt?: number;
+
+  constructor(
+    private readonly host: Host,
+    private readonly program: Program,
+  ) {
+    program.listen<Message>((message) => this.#handle(message));
+  }
+
+  /** Learns what the conversation had cost. After a kill, Claude Code may remember less than it had reported. */
+  async resumed(): Promise<void> {
+    const usage = await this.#askUsage();
+    this.#before = usage ? totalsOf(usage) : this.host.turn.resume?.totals;
+  }
+
+  prompt(text: string): Promise<TurnEnd> {
+    this.#rest = deferred();
+    this.#say(text);
+    return this.#rest.promise;
+  }
+
+  async steer(text: string): Promise<void> {
+    this.#queued.add(this.#say(text));
+  }
+
+  cancel(): Promise<unknown> {
+    return this.#control({ subtype: 'interrupt', cancel_queued: true });
+  }
+
+  #say(content: string): string {
+    const uuid = randomUUID();
+    this.program.send({ type: 'user', uuid, message: { role: 'user', content } });
+    return uuid;
+  }
+
+  #control<T>(request: object): Promise<T | undefined> {
+    return this.program.ask((id) => ({ type: 'control_request', request_id: id, request }));
+  }
+
+  #handle(message: Message): void {
+    switch (message.type) {
+      case 'system':
+        if (message.subtype === 'api_retry') this.#retrying(message);
+        if (message.subtype !== 'init') break;
+        this.#sessionId = message.session_id;
+        this.host.emit({ type: 'session', session: { id: message.session_id, totals: this.#before } });
+        break;
+      case 'assistant':
+        this.#lastError = message.error;
+        if (message.error) break;
+        for (const block of message.message.content) this.#show(block);
+        this.#countSoon();
+        break;
+      case 'user': {
+        const { content } = message.message;
+        this.#queued.delete(message.uuid);
+        if (message.isReplay) this.host.heard(textOf(content));
+        else if (Array.isArray(content)) for (const block of content) if (block.type !== 'text') this.#show(block);
+        break;
+      }
+      case 'rate_limit_event': {
+        const { status, resetsAt } = message.rate_limit_info;
+        this.#resetAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
+        break;
+      }
+      case 'control_response':
+        this.program.reply(message.response.request_id, message.response.response);
+        break;
+      case 'result':
+        this.#count(message.modelUsage);
+        if (message.is_error || this.#queued.size === 0) this.#rest.resolve(this.#endOf(message));
+        break;
+    }
+  }
+
+  #show(block: Block): void {
+    const { host } = this;
+    if (block.type === 'text') host.emit({ type: 'text', text: block.text });
+    if (block.type === 'tool_use') {
+      host.emit({ type: 'tool.started', id: block.id, name: block.name, input: describeInput(block.input) });
+    }
+    if (block.type === 'tool_result') {
+      const failed = block.is_error ?? false;
+      host.emit({ type: 'tool.finished', id: block.tool_use_id, failed, output: textOf(block.content) });
+    }
+  }
+
+  #retrying({ error, error_status: status, attempt, retry_delay_ms: delay }: Retry): void {
+    const message = `Claude Code's request failed with ${status ?? 'no response'} (${error}).`;
+    onRetry(this.host, { status, message, resetAt: resetAfter(delay) }, attempt);
+  }
+
+  #endOf(result: Result): TurnEnd {
+    if (!result.is_error) {
+      if (typeof result.result !== 'string') throw new Error('a result without a text');
+      return { result: 'completed', answer: result.result, structured: result.structured_output };
+    }
+    // The caller validates the answer, and can ask again with the exact violations.
+    if (result.subtype === 'error_max_structured_output_retries') return { result: 'completed', answer: '' };
+    const message = result.result ?? result.errors?.join('\n') ?? result.subtype;
+    // With no login at all, no request is made.
+    if (this.#lastError === 'authentication_failed') return { result: 'auth_failed', message };
+    return endFor({ status: result.api_error_status, message, resetAt: this.#resetAt });
+  }
+
+  async #askUsage(): Promise<ModelUsage | undefined> {
+    const request = { subtype: 'get_usage', skip_behaviors: true, detached: true };
+    return (await this.#control<{ session?: { model_usage: ModelUsage } }>(request))?.session?.model_usage;
+  }
+
+  /** Messages carry no cost, and a budget cannot wait for the result. */
+  #countSoon(): void {
+    // A message's last tokens are counted a moment after its content is shown.
+    const wait = Math.max(250, this.#usageAskedAt + USAGE_EVERY_MS - Date.now());
+    this.#usageTimer ??= setTimeout(async () => {
+      this.#usageAskedAt = Date.now();
+      this.#usageTimer = undefined;
+      this.#count(await this.#askUsage());
+    }, wait);
+  }
+
+  #count(usage?: ModelUsage): void {
+    if (!usage || !this.#sessionId) return;
+    const totals = totalsOf(usage);
+    this.host.emit({ type: 'session', session: { id: this.#sessionId, totals } });
+    this.host.emit({ type: 'usage', usage: spentSince(totals, this.#before) });
+  }
+}
+
+const totalsOf = (usage: ModelUsage): Usage =>
+  Object.values(usage)
+    .map((model) => ({
+      inputTokens: model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens,
+      outputTokens: model.outputTokens,
+      costUsd: model.costUSD,
+    }))
+    .reduce(addUsage, NO_USAGE);

@@ -1,0 +1,219 @@
+// Codex, over the JSON-RPC of `codex app-server`.
+import type { TurnEnd } from '../../domain/turn.js';
+import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
+import type { Adapter, Conversation, Host } from '../adapter.js';
+import { type Content, textOf } from '../content.js';
+import { deferred } from '../deferred.js';
+import type { Program } from '../program.js';
+import { endFor, onRetry, type ProviderError } from '../provider.js';
+import { strict } from '../schema.js';
+import type { Turn } from '../turn.js';
+import { spentSince } from '../usage.js';
+
+interface CodexError {
+  message: string;
+  additionalDetails?: string | null;
+  codexErrorInfo?: string | Record<string, { httpStatusCode?: number | null }> | null;
+}
+
+type Tool = { id: string; status?: string } & (
+  | { type: 'commandExecution'; command: string; aggregatedOutput: string | null }
+  | { type: 'fileChange'; changes: { path: string; diff: string }[] }
+  | { type: 'mcpToolCall'; server: string; tool: string; arguments: unknown; result: { content: Content } | null }
+  | { type: 'webSearch'; query: string }
+);
+type Item = Tool | { type: 'userMessage'; content: Content } | { type: 'agentMessage'; text: string };
+type Window = { usedPercent: number; resetsAt: number | null } | null;
+
+type Notification = { params: { threadId?: string } } & (
+  | { method: 'turn/started'; params: { turn: { id: string } } }
+  | { method: 'turn/completed'; params: { turn: { status: string; error: CodexError | null } } }
+  | { method: 'item/started' | 'item/completed'; params: { item: Item } }
+  | { method: 'thread/tokenUsage/updated'; params: { tokenUsage: { total: Omit<Usage, 'costUsd'> } } }
+  | { method: 'account/rateLimits/updated'; params: { rateLimits: { primary: Window; secondary: Window } } }
+  | { method: 'error'; params: { error: CodexError; willRetry: boolean } }
+);
+
+interface Envelope<T = unknown> {
+  id?: string | number;
+  method?: string;
+  result: T;
+  error?: { message: string };
+}
+
+interface UserConfig {
+  sandbox_mode?: string | null;
+  sandbox_workspace_write?: { writable_roots?: string[] } | null;
+  mcp_servers?: Record<string, unknown>;
+}
+
+function settingsFor({ agent, role, writable }: Turn, user: UserConfig): object {
+  const shared = { model: agent.model, approvalPolicy: 'never' };
+  if (role !== 'coder') {
+    // The sandbox does not hold MCP servers or apps.
+    const servers = Object.keys(user.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
+    const config = { project_doc_max_bytes: 0, mcp_servers: Object.fromEntries(servers), 'features.apps': false };
+    return { ...shared, sandbox: 'read-only', config };
+  }
+  // Codex's sandbox cannot run in some containers, so a user's choice to do without it stands.
+  if (user.sandbox_mode === 'danger-full-access') return shared;
+  const config = {
+    'sandbox_workspace_write.writable_roots': [...(user.sandbox_workspace_write?.writable_roots ?? []), ...writable],
+    // Without the network, a coder can neither install a package nor test a server on loopback.
+    ...(!user.sandbox_workspace_write && { 'sandbox_workspace_write.network_access': true }),
+  };
+  return { ...shared, sandbox: 'workspace-write', config };
+}
+
+export const open: Adapter = async (host) => {
+  const { agent } = host.turn;
+  const codex = new Codex(host, host.start([agent.command ?? 'codex', 'app-server', ...agent.args]));
+  await codex.openThread();
+  return codex;
+};
+
+class Codex implements Conversation {
+  #threadId = '';
+  #turnId = deferred<string>();
+  #rest = deferred<TurnEnd>();
+  #answer = '';
+  #retries = 0;
+  #resetAt?: number;
+  #hasStarted = false;
+  #before?: Usage;
+  /** By thread: an agent that Codex starts has one of its own. */
+  readonly #totals = new Map<string | undefined, Usage>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly program: Program,
+  ) {
+    this.#before = host.turn.resume?.totals;
+    program.listen<Envelope>((message) => {
+      const { id, method } = message;
+      if (method === undefined) program.reply(id, message);
+      else if (id === undefined) this.#handle(message as unknown as Notification);
+      else program.send({ id, error: { code: -32601, message: 'Nobody is there to answer.' } });
+    });
+  }
+
+  async openThread(): Promise<void> {
+    const { turn } = this.host;
+    await this.#request('initialize', { clientInfo: { name: 'gaffer', version: '1' } });
+    this.program.send({ method: 'initialized' });
+    const { config } = await this.#request<{ config: UserConfig }>('config/read', { cwd: turn.cwd });
+    const { thread } = await this.#request<{ thread: { id: string } }>(turn.resume ? 'thread/resume' : 'thread/start', {
+      ...settingsFor(turn, config),
+      ...(turn.resume && { threadId: turn.resume.id, excludeTurns: true }),
+    });
+    this.#threadId = thread.id;
+    this.host.emit({ type: 'session', session: { id: thread.id, totals: this.#before } });
+  }
+
+  async prompt(text: string): Promise<TurnEnd> {
+    this.#rest = deferred();
+    this.#turnId = deferred();
+    const { schema } = this.host.turn;
+    const outputSchema = schema && strict(schema);
+    await this.#request('turn/start', { threadId: this.#threadId, input: [{ type: 'text', text }], outputSchema });
+    return this.#rest.promise;
+  }
+
+  async steer(text: string): Promise<unknown> {
+    const expectedTurnId = await this.#turnId.promise;
+    return this.#request('turn/steer', { threadId: this.#threadId, expectedTurnId, input: [{ type: 'text', text }] });
+  }
+
+  async cancel(): Promise<unknown> {
+    return this.#request('turn/interrupt', { threadId: this.#threadId, turnId: await this.#turnId.promise });
+  }
+
+  async #request<T>(method: string, params: object): Promise<T> {
+    const { result, error } = await this.program.ask<Envelope<T>>((id) => ({ id, method, params }));
+    if (error) throw new Error(`${method}: ${error.message}`);
+    return result;
+  }
+
+  #handle({ method, params }: Notification): void {
+    if (method === 'thread/tokenUsage/updated') this.#count(params.threadId, params.tokenUsage.total);
+    if (method === 'account/rateLimits/updated') this.#resetAt = resetOf(params.rateLimits);
+    if (params?.threadId !== this.#threadId) return;
+
+    if (method === 'turn/started') {
+      this.#hasStarted = true;
+      this.#turnId.resolve(params.turn.id);
+    }
+    if (method === 'item/started') this.#started(params.item);
+    if (method === 'item/completed') this.#completed(params.item);
+    if (method === 'error' && params.willRetry) onRetry(this.host, this.#errorOf(params.error), ++this.#retries);
+    if (method === 'turn/completed') {
+      const { status, error } = params.turn;
+      if (status === 'completed') this.#rest.resolve({ result: 'completed', answer: this.#answer });
+      else this.#rest.resolve(endFor(this.#errorOf(error ?? { message: `Codex's turn ended as ${status}.` })));
+    }
+  }
+
+  #started(item: Item): void {
+    this.#retries = 0;
+    const tool = toolOf(item);
+    if (tool) this.host.emit({ type: 'tool.started', id: (item as Tool).id, name: tool.name, input: tool.input });
+  }
+
+  #completed(item: Item): void {
+    if (item.type === 'userMessage') this.host.heard(textOf(item.content));
+    else if (item.type === 'agentMessage') {
+      this.#answer = item.text;
+      this.host.emit({ type: 'text', text: item.text });
+    } else {
+      const tool = toolOf(item);
+      const failed = item.status === 'failed' || item.status === 'declined';
+      if (tool) this.host.emit({ type: 'tool.finished', id: item.id, failed, output: tool.output });
+    }
+  }
+
+  #count(threadId: string | undefined, { inputTokens, outputTokens }: Omit<Usage, 'costUsd'>): void {
+    const totals = { inputTokens, outputTokens, costUsd: null };
+    // On a resume, Codex first repeats what the conversation had used.
+    if (!this.#hasStarted) this.#before = totals;
+    this.#totals.set(threadId, totals);
+    if (threadId === this.#threadId) this.host.emit({ type: 'session', session: { id: threadId, totals } });
+    const all = [...this.#totals.values()].reduce(addUsage, NO_USAGE);
+    this.host.emit({ type: 'usage', usage: spentSince(all, this.#before) });
+  }
+
+  #errorOf({ message, additionalDetails, codexErrorInfo: info }: CodexError): ProviderError {
+    const status = typeof info === 'string' ? STATUS_OF[info] : Object.values(info ?? {})[0]?.httpStatusCode;
+    return { status, message: additionalDetails ?? message, resetAt: this.#resetAt };
+  }
+}
+
+const STATUS_OF: Record<string, number> = {
+  unauthorized: 401,
+  usageLimitExceeded: 429,
+  rateLimitExceeded: 429,
+  serverOverloaded: 529,
+};
+
+function resetOf({ primary, secondary }: { primary: Window; secondary: Window }): number | undefined {
+  const resets = [primary, secondary].map((window) => (window && window.usedPercent >= 100 && window.resetsAt) || 0);
+  return Math.max(...resets) * 1000 || undefined;
+}
+
+function toolOf(item: Item): { name: string; input: string; output: string } | undefined {
+  switch (item.type) {
+    case 'commandExecution':
+      return { name: 'shell', input: item.command, output: item.aggregatedOutput ?? '' };
+    case 'fileChange': {
+      const input = item.changes.map(({ path }) => path).join(' ');
+      return { name: 'edit', input, output: item.changes.map(({ diff }) => diff).join('\n') };
+    }
+    case 'mcpToolCall': {
+      const input = JSON.stringify(item.arguments);
+      return { name: `${item.server}.${item.tool}`, input, output: textOf(item.result?.content) };
+    }
+    case 'webSearch':
+      return { name: 'web search', input: item.query, output: '' };
+    default:
+      return undefined;
+  }
+}

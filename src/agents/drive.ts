@@ -1,0 +1,136 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import type { AgentKind } from '../domain/config.js';
+import { messageOf } from '../domain/errors.js';
+import type { AgentEvent, TurnEnd } from '../domain/turn.js';
+import { LineReader } from '../files/lines.js';
+import { changes } from '../files/watch.js';
+import type { Adapter, Conversation, Host } from './adapter.js';
+import { bounded, clipped } from './bounds.js';
+import { deferred } from './deferred.js';
+import { Program } from './program.js';
+import type { InboxLine } from './reader.js';
+import type { Turn } from './turn.js';
+
+type DrivenKind = Exclude<AgentKind, 'command' | 'opencode' | 'acp'>;
+
+const ADAPTERS: Record<DrivenKind, () => Promise<{ open: Adapter }>> = {
+  claude: () => import('./adapters/claude.js'),
+  codex: () => import('./adapters/codex.js'),
+  pi: () => import('./adapters/pi.js'),
+};
+
+/** Agents take a message that starts with a slash for a command. */
+const worded = (steer: string) => `New guidance: ${steer}`;
+const ignore = () => {};
+
+/** Takes one turn from its prompt to its `finished` event. */
+export class Drive implements Host {
+  readonly #inbox: LineReader<InboxLine>;
+  /** An ending that does not wait for the agent. */
+  readonly #cutShort = deferred<TurnEnd>();
+  #state: 'opening' | 'open' | 'over' | 'finished' = 'opening';
+  #program?: Program;
+  #file?: string;
+  #running?: { conversation: Conversation; rest: Promise<TurnEnd> };
+  #unread: string[] = [];
+
+  constructor(
+    readonly turn: Turn,
+    inbox: string,
+  ) {
+    this.#inbox = new LineReader(inbox);
+  }
+
+  async run(): Promise<void> {
+    void this.#watchInbox();
+    const ordinary = this.#converse().catch((error) => this.#failure(`failed: ${messageOf(error)}`));
+    const end = await Promise.race([this.#cutShort.promise, ordinary]);
+    this.#state = 'over';
+
+    if (this.#running) {
+      const { conversation, rest } = this.#running;
+      await this.#withinGrace(Promise.race([conversation.cancel().then(() => rest), this.#program?.trouble]));
+    }
+    this.emit({ type: 'finished', end: bounded(end, this.turn.role) });
+    this.#state = 'finished';
+    await this.#withinGrace(this.#program?.close());
+  }
+
+  start(argv: [string, ...string[]], env?: NodeJS.ProcessEnv): Program {
+    this.#file = argv[0];
+    this.#program = new Program(argv, this.turn.cwd, env);
+    void this.#program.trouble.then(async (trouble) => {
+      if (this.#state === 'opening' || this.#state === 'open') this.giveUp(await this.#failure(trouble));
+    });
+    return this.#program;
+  }
+
+  emit(event: AgentEvent): void {
+    if (this.#state !== 'finished') process.stdout.write(`${JSON.stringify(clipped(event))}\n`);
+  }
+
+  heard(text: string): void {
+    const read = this.#unread.filter((steer) => text.includes(worded(steer)));
+    this.#unread = this.#unread.filter((steer) => !read.includes(steer));
+    for (const steer of read) this.emit({ type: 'steered', text: steer });
+  }
+
+  giveUp(end: TurnEnd): void {
+    this.#cutShort.resolve(end);
+  }
+
+  async #converse(): Promise<TurnEnd> {
+    const { open } = await ADAPTERS[this.turn.agent.kind as DrivenKind]();
+    const conversation = await open(this);
+    if (this.#state !== 'opening') return this.#cutShort.promise;
+    this.#state = 'open';
+
+    for (let task = [readFileSync(this.turn.promptFile, 'utf8')]; ; task = []) {
+      const text = [...task, ...this.#unread.map(worded)].join('\n\n');
+      this.heard(text);
+      this.#running = { conversation, rest: conversation.prompt(text) };
+      const end = await this.#running.rest.finally(() => {
+        this.#running = undefined;
+      });
+      this.#readInbox();
+      const canGoOn = this.#state === 'open' && (end.result === 'completed' || end.result === 'cancelled');
+      if (!canGoOn || this.#unread.length === 0) return end;
+    }
+  }
+
+  async #watchInbox(): Promise<void> {
+    for await (const _ of changes(this.#inbox.path)) this.#readInbox();
+  }
+
+  #readInbox(): void {
+    for (const { text, cancel } of this.#inbox.read()) {
+      if (cancel) this.giveUp({ result: 'cancelled', message: 'The agent was cancelled.' });
+      if (text === undefined) continue;
+      this.#unread.push(text);
+      // A steer that the agent refuses stays unread.
+      this.#running?.conversation.steer(worded(text)).catch(ignore);
+    }
+  }
+
+  async #failure(what: string): Promise<TurnEnd> {
+    const result = this.#state === 'opening' && this.turn.resume ? 'resume_failed' : 'failed';
+    return { result, message: `${await this.#name()} ${what}` };
+  }
+
+  /** The agent with its version, since a change of version is the usual cause of a protocol's failure. */
+  async #name(): Promise<string> {
+    const { kind, command } = this.turn.agent;
+    if (kind === 'acp' || !this.#file) return `The ${kind} agent "${command}"`;
+    const asked = promisify(execFile)(this.#file, ['--version'], { timeout: 15_000, killSignal: 'SIGKILL' });
+    asked.child.stdin?.end();
+    const version = await asked.then(({ stdout }) => /\d+\.\d+\S*/.exec(stdout)?.[0], ignore);
+    return `${kind} ${version ?? '(version unknown)'}`;
+  }
+
+  #withinGrace(work?: Promise<unknown>): Promise<unknown> {
+    return Promise.race([work?.catch(ignore), setTimeout(this.turn.graceMs)]);
+  }
+}

@@ -1,0 +1,96 @@
+import type { Agent, Role } from '../domain/config.js';
+import { inMiB, LIMITS } from '../domain/limits.js';
+import type { AgentEvent, Session, TurnEnd } from '../domain/turn.js';
+import { NO_USAGE, type Usage } from '../domain/usage.js';
+import { LineReader, readBytes } from '../files/lines.js';
+import { type Exit, launchFiles } from '../process/records.js';
+import { ANSWER_TOO_LONG, EXCERPT } from './bounds.js';
+
+export interface Progress {
+  session?: Session;
+  usage: Usage;
+  openTools: number;
+  lastText: string;
+  finished?: TurnEnd;
+}
+
+export interface InboxLine {
+  text?: string;
+  cancel?: boolean;
+}
+
+/** EX_TEMPFAIL, from sysexits.h. */
+const TRY_AGAIN_LATER = 75;
+
+/** Follows a turn through its launch's files, from any process and at any time. */
+export class TurnReader {
+  readonly #isCommand: boolean;
+  readonly #files: ReturnType<typeof launchFiles>;
+  readonly #events: LineReader<AgentEvent>;
+  readonly #openTools = new Set<string>();
+  readonly #steered = new Set<string>();
+  readonly #progress: Omit<Progress, 'openTools'> = { usage: NO_USAGE, lastText: '' };
+
+  constructor(agent: Agent, dir: string) {
+    this.#isCommand = agent.kind === 'command';
+    this.#files = launchFiles(dir);
+    this.#events = new LineReader(this.#files.stdout);
+  }
+
+  /** Reads on from where the last call left off. */
+  progress(): Progress {
+    if (this.#isCommand) this.#progress.lastText = tail(this.#files.stdout);
+    else for (const event of this.#events.read()) this.#take(event);
+    return { ...this.#progress, openTools: this.#openTools.size };
+  }
+
+  /** The steers in the inbox that the agent has not read. A `command` agent is trusted to read its own. */
+  unreadSteers(): string[] {
+    if (this.#isCommand) return [];
+    this.progress();
+    const steers = [...new LineReader<InboxLine>(this.#files.inbox).read()].flatMap(({ text }) => text ?? []);
+    return steers.filter((text) => !this.#steered.has(text));
+  }
+
+  /** How the turn ended. A result counts whatever became of the process afterwards. */
+  end(exit: Exit, role: Role): TurnEnd {
+    const { finished, lastText } = this.progress();
+    if (finished) return finished;
+    if (this.#isCommand && exit.kind === 'exited' && exit.code === 0) {
+      if (role === 'coder') return { result: 'completed', answer: lastText };
+      const answer = readBytes(this.#files.stdout, 0, LIMITS.answerBytes + 1);
+      return answer.length > LIMITS.answerBytes ? ANSWER_TOO_LONG : { result: 'completed', answer: answer.toString() };
+    }
+    const message = `The agent ${describe(exit)}. ${tail(this.#files.stderr)}`.trim();
+    if (exit.kind === 'exited' && exit.code === TRY_AGAIN_LATER) return { result: 'rate_limited', message };
+    return { result: exit.kind === 'ended' && exit.cause !== 'output_limit' ? 'cancelled' : 'failed', message };
+  }
+
+  #take(event: AgentEvent): void {
+    if (event.type === 'session') this.#progress.session = event.session;
+    if (event.type === 'usage') this.#progress.usage = event.usage;
+    if (event.type === 'text') this.#progress.lastText = event.text.slice(-EXCERPT);
+    if (event.type === 'finished') this.#progress.finished = event.end;
+    if (event.type === 'steered') this.#steered.add(event.text);
+    if (event.type === 'tool.started') this.#openTools.add(event.id);
+    if (event.type === 'tool.finished') this.#openTools.delete(event.id);
+  }
+}
+
+const tail = (file: string): string => readBytes(file, -EXCERPT).toString().trim();
+
+function describe(exit: Exit): string {
+  switch (exit.kind) {
+    case 'exited':
+      return `exited with status ${exit.code}`;
+    case 'signalled':
+      return `was ended by ${exit.signal}`;
+    case 'unstarted':
+      return `could not start: ${exit.message}`;
+    case 'lost':
+      return 'lost its keeper';
+    case 'ended':
+      if (exit.cause === 'output_limit') return `printed more than the limit of ${inMiB(LIMITS.outputBytes)}`;
+      return exit.cause === 'requested' ? 'was cancelled' : 'ran out of time';
+  }
+}

@@ -1,0 +1,109 @@
+// A model on loopback that follows a script. Its steps mean the same to every agent program.
+import { randomUUID } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import { LLMock } from '@copilotkit/aimock';
+
+/** What each reply costs. */
+export const TOKENS = { input: 100, output: 10 };
+
+const usage = {
+  input_tokens: TOKENS.input,
+  prompt_tokens: TOKENS.input,
+  promptTokenCount: TOKENS.input,
+  output_tokens: TOKENS.output,
+  completion_tokens: TOKENS.output,
+  candidatesTokenCount: TOKENS.output,
+};
+
+/** Calls whichever of the tools the agent offers. One that offers none is asked for the first anyway. */
+const call = (tools) => (request) => {
+  const names = Object.keys(tools);
+  const name = names.find((name) => request.tools.includes(name)) ?? names[0];
+  return { toolCalls: [{ name, arguments: JSON.stringify(tools[name]) }] };
+};
+
+export const say = (text) => () => ({ content: text });
+
+export const shell = (command) =>
+  call({
+    bash: { command, description: 'Run a command' },
+    Bash: { command },
+    exec_command: { cmd: command, yield_time_ms: 30_000 },
+    run_shell_command: { command },
+  });
+
+/** Gives a structured answer, in the agent's own way where it has one. */
+export const answer = (value) => (request) =>
+  request.tools.includes('StructuredOutput')
+    ? call({ StructuredOutput: value })(request)
+    : { content: JSON.stringify(value) };
+
+export const httpError =
+  (status, headers = {}, error = {}) =>
+  () => ({ status, headers, error: { code: status, type: 'scripted', message: 'The script says no.', ...error } });
+
+/** Holds a step's reply until `gate`, a promise, resolves. */
+export const held = (gate, step) => (request) => gate.then(() => step(request));
+
+export class Model {
+  /** Every request that the script answered: `text` is the whole conversation, `last` its latest message. */
+  requests = [];
+  url = '';
+  #steps = [];
+  #responses = new Map();
+  #arrivals = new EventEmitter();
+  #mock = new LLMock({ host: '127.0.0.1', port: 0, chunkSize: 2 ** 16 });
+
+  static async start() {
+    const model = new Model();
+    // aimock cannot set an error's headers, so each request is tagged with a way back to its response.
+    model.#mock.mount('', {
+      async handleRequest(request, response) {
+        request.headers['x-aimock-context'] = randomUUID();
+        model.#responses.set(request.headers['x-aimock-context'], response);
+        return false;
+      },
+    });
+    model.#mock.on({ predicate: () => true }, (body) => model.#reply(body));
+    model.url = await model.#mock.start();
+    return model;
+  }
+
+  /** Answers each request with the next step, a function of the request, and repeats the last. */
+  script(...steps) {
+    this.#steps = steps;
+    this.requests = [];
+  }
+
+  /** Waits until the script has had this many requests. */
+  async asked(count = 1) {
+    while (this.requests.length < count) await once(this.#arrivals, 'request');
+  }
+
+  async stop() {
+    const stopped = this.#mock.stop();
+    for (const response of this.#responses.values()) response.destroy();
+    await stopped;
+  }
+
+  async #reply(body) {
+    // Agents ask for a conversation's title on the side, with no tools.
+    if (!body.tools?.length) return { content: 'A title' };
+    const texts = body.messages.map(({ content }) =>
+      Array.isArray(content) ? content.map((part) => part.text).join('\n') : content,
+    );
+    const tools = body.tools.map((tool) => tool.function.name);
+    const request = { text: texts.join('\n'), last: texts.at(-1), tools, body };
+    this.requests.push(request);
+    this.#arrivals.emit('request');
+
+    const step = this.#steps.length > 1 ? this.#steps.shift() : this.#steps[0];
+    const reply = await step(request);
+    if (!reply.error) return { ...reply, usage };
+    this.#responses
+      .get(body._context)
+      .writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers })
+      .end(JSON.stringify({ type: 'error', error: reply.error }));
+    return new Promise(() => {});
+  }
+}

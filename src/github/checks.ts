@@ -1,0 +1,57 @@
+import { type Api, PAGE } from './api.js';
+
+/** A check run or a commit status: GitHub has both, and a project's CI may use either. */
+export interface RemoteCheck {
+  name: string;
+  state: 'pending' | 'green' | 'failed';
+  summary: string;
+  url: string | null;
+}
+
+const SUMMARY_LENGTH = 4000;
+
+/** Whatever is not listed is pending, including a check that waits for a person's approval. */
+const STATES: Record<string, RemoteCheck['state']> = {
+  success: 'green',
+  neutral: 'green',
+  skipped: 'green',
+  failure: 'failed',
+  error: 'failed',
+  timed_out: 'failed',
+  cancelled: 'failed',
+  startup_failure: 'failed',
+};
+
+/** The latest attempt of every check on one commit. */
+export async function checksOf({ octokit, repo }: Api, commit: string): Promise<RemoteCheck[]> {
+  const query = { ...repo, ...PAGE, ref: commit };
+  const listed = await octokit.paginate(octokit.checks.listForRef, query);
+  const statuses = await octokit.paginate(octokit.repos.listCommitStatusesForRef, query);
+
+  // Two workflows may each have a job called "build", and the success of one must not hide the failure of the other.
+  // So only a rerun in the same suite replaces a run, unless that was cancelled in favour of a newer one.
+  const runs = latest(listed, (run) => `${run.check_suite?.id} ${run.name}`)
+    .filter((run) => run.head_sha === commit)
+    .filter((run) => run.conclusion !== 'cancelled' || !listed.some((it) => it.name === run.name && it.id > run.id));
+  return [
+    ...runs.map(({ name, conclusion, output, html_url }) => {
+      const summary = [output.title, output.summary, output.text].filter(Boolean).join('\n');
+      return check(name, conclusion, summary, html_url);
+    }),
+    ...latest(statuses, (status) => status.context).map((it) =>
+      check(it.context, it.state, it.description, it.target_url),
+    ),
+  ];
+}
+
+const check = (name: string, result: string | null, summary: string | null, url: string | null): RemoteCheck => ({
+  name,
+  state: STATES[result ?? ''] ?? 'pending',
+  summary: (summary || result || '').slice(0, SUMMARY_LENGTH),
+  url,
+});
+
+function latest<T extends { id: number | bigint }>(attempts: T[], keyOf: (attempt: T) => string): T[] {
+  const oldestFirst = attempts.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  return [...new Map(oldestFirst.map((attempt) => [keyOf(attempt), attempt])).values()];
+}

@@ -1,0 +1,41 @@
+// Loading this loads Octokit, so import it when it is needed. `errors.js` and `decision.js` are light.
+import type { TaskInput } from '../domain/task.js';
+import { connect } from './api.js';
+import { issue, issuesLabelled } from './issues.js';
+import { ensurePullRequest, type FoundPullRequest, type PullRequestDraft } from './pull-request.js';
+import { locateRepository } from './repository.js';
+import { type Standing, type StandingOptions, standing } from './standing.js';
+import { tokenFor } from './token.js';
+
+export type { ChangeRequest } from './change-requests.js';
+export type { RemoteCheck } from './checks.js';
+export { CHECKS_GRACE_MS, type Decision, decide } from './decision.js';
+export { GitHubRefusal, GitHubUnavailable, RateLimited } from './errors.js';
+export type { FoundPullRequest, PullRequestDraft, Standing };
+
+export interface GitHubOptions {
+  remoteUrl: string | undefined;
+  /** The submitter's environment. This process's own is never consulted. */
+  env: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+}
+
+/** One repository on GitHub. A method can throw `RateLimited`, `GitHubUnavailable` or `GitHubRefusal`. */
+export interface GitHub {
+  issue(number: number): Promise<TaskInput>;
+  issuesLabelled(label: string): Promise<TaskInput[]>;
+  ensurePullRequest(draft: PullRequestDraft): Promise<FoundPullRequest>;
+  standing(number: number, commit: string, options?: StandingOptions): Promise<Standing>;
+}
+
+/** Finds the repository and the token. It sends no request. */
+export async function openGitHub({ remoteUrl, env, signal }: GitHubOptions): Promise<GitHub> {
+  const repository = locateRepository(remoteUrl, env);
+  const api = connect(repository, await tokenFor(repository.host, env, signal), signal);
+  return {
+    issue: (number) => issue(api, number),
+    issuesLabelled: (label) => issuesLabelled(api, label),
+    ensurePullRequest: (draft) => ensurePullRequest(api, draft),
+    standing: (number, commit, options) => standing(api, number, commit, options),
+  };
+}

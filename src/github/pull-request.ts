@@ -1,0 +1,54 @@
+import type { Api } from './api.js';
+import { GitHubUnavailable, refusedWith } from './errors.js';
+
+const TITLE_LENGTH = 256;
+const BODY_LENGTH = 65_536;
+
+export type PullRequestState = 'open' | 'closed' | 'merged';
+
+export interface PullRequestDraft {
+  /** A branch of the repository itself, pushed already. */
+  head: string;
+  base: string;
+  title: string;
+  body: string;
+}
+
+export interface FoundPullRequest {
+  number: number;
+  url: string;
+  state: PullRequestState;
+}
+
+export const stateOf = (pull: { state: string; merged_at: string | null }): PullRequestState =>
+  pull.merged_at ? 'merged' : pull.state === 'open' ? 'open' : 'closed';
+
+/** The branch's one pull request, with this body. A closed one stays closed: a person decided that. */
+export async function ensurePullRequest(api: Api, draft: PullRequestDraft): Promise<FoundPullRequest> {
+  const body = clip(draft.body, BODY_LENGTH);
+  const pull = (await find(api, draft.head)) ?? (await create(api, { ...draft, body }));
+  if ((pull.body ?? '') !== body) await api.octokit.pulls.update({ ...api.repo, pull_number: pull.number, body });
+  return { number: pull.number, url: pull.html_url, state: stateOf(pull) };
+}
+
+async function find({ octokit, repo }: Api, head: string) {
+  const { data: newestFirst } = await octokit.pulls.list({ ...repo, head: `${repo.owner}:${head}`, state: 'all' });
+  // GitHub ignores a filter that it cannot resolve, as after a repository has changed owner.
+  const pulls = newestFirst.filter((pull) => pull.head.ref === head);
+  return pulls.find((pull) => pull.state === 'open') ?? pulls[0];
+}
+
+async function create(api: Api, { head, base, title, body }: PullRequestDraft) {
+  try {
+    return (await api.octokit.pulls.create({ ...api.repo, head, base, title: clip(title, TITLE_LENGTH), body })).data;
+  } catch (error) {
+    // GitHub allows one open pull request per head and base, which settles a race.
+    if (!refusedWith(error, 422) || !/already exists/.test(String(error))) throw error;
+    const winner = await find(api, head);
+    if (!winner) throw new GitHubUnavailable(`it has a pull request for ${head}, but does not list it yet.`);
+    return winner;
+  }
+}
+
+const clip = (text: string, length: number): string =>
+  text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;

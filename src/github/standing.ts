@@ -1,0 +1,49 @@
+import type { Api } from './api.js';
+import { type ChangeRequest, changeRequestsOf } from './change-requests.js';
+import { checksOf, type RemoteCheck } from './checks.js';
+import { type PullRequestState, stateOf } from './pull-request.js';
+
+/** How one pushed commit stands in its pull request. */
+export interface Standing {
+  state: PullRequestState;
+  commit: string;
+  /** Another commit for a moment after a push, and for good once someone else has pushed. */
+  head: string;
+  ci: 'none' | RemoteCheck['state'];
+  checks: RemoteCheck[];
+  /** `answered`: the coder has been shown the request, and `commit` is its reply. */
+  changeRequests: (ChangeRequest & { answered: boolean })[];
+}
+
+export interface StandingOptions {
+  /**
+   * When the coder was last sent back from this pull request, as an ISO time. A later request is news to it, even if
+   * made on an older commit. Without this, every request on an older commit counts as answered.
+   */
+  since?: string;
+}
+
+export async function standing(
+  api: Api,
+  number: number,
+  commit: string,
+  options: StandingOptions = {},
+): Promise<Standing> {
+  const { data: pull } = await api.octokit.pulls.get({ ...api.repo, pull_number: number });
+  const state = stateOf(pull);
+  // One request at a time, as GitHub asks of its clients.
+  const checks = state === 'open' ? await checksOf(api, commit) : [];
+  const requests = state === 'open' ? await changeRequestsOf(api, number) : [];
+  const since = options.since ? Date.parse(options.since) : Number.POSITIVE_INFINITY;
+  return {
+    state,
+    commit,
+    head: pull.head.sha,
+    ci: (['failed', 'pending', 'green'] as const).find((it) => checks.some((check) => check.state === it)) ?? 'none',
+    checks,
+    changeRequests: requests.map((request) => ({
+      ...request,
+      answered: request.commit !== commit && Date.parse(request.submittedAt) <= since,
+    })),
+  };
+}

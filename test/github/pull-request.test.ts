@@ -1,0 +1,44 @@
+import { expect, test } from '@jest/globals';
+import { GitHubRefusal } from '../../src/github/index.js';
+import { DRAFT, useScene } from './scene.js';
+
+const scene = useScene();
+
+test('a retry finds the pull request and brings its body up to date', async () => {
+  await scene.push('other');
+  await scene.github.ensurePullRequest({ ...DRAFT, head: 'other' });
+  const first = await scene.github.ensurePullRequest(DRAFT);
+  expect(first).toEqual({ number: 2, url: expect.stringMatching(/\/pull\/2$/), state: 'open' });
+  expect(await scene.github.ensurePullRequest({ ...DRAFT, body: 'More evidence' })).toEqual(first);
+  expect(scene.server.pulls.map((pull) => pull.body)).toEqual(['Evidence', 'More evidence']);
+});
+
+test('the loser of a race adopts the winner', async () => {
+  let winner;
+  scene.server.intercept = async ({ method }) => {
+    if (method !== 'POST') return;
+    scene.server.intercept = () => {};
+    winner = await scene.github.ensurePullRequest(DRAFT);
+  };
+  expect(await scene.github.ensurePullRequest(DRAFT)).toEqual(winner);
+  expect(scene.server.requests.filter(({ method }) => method === 'POST')).toHaveLength(2);
+  expect(scene.server.pulls).toHaveLength(1);
+});
+
+test.each(['closed', 'merged'])('a %s pull request is not opened again', async (state) => {
+  const { number } = await scene.github.ensurePullRequest(DRAFT);
+  scene.server.closePull(number, { merged: state === 'merged' });
+  expect(await scene.github.ensurePullRequest(DRAFT)).toMatchObject({ number, state });
+  expect(scene.server.pulls).toHaveLength(1);
+});
+
+test("evidence too long for GitHub is cut, and doesn't stop the delivery", async () => {
+  await scene.github.ensurePullRequest({ ...DRAFT, body: '🙂'.repeat(40_000) });
+  expect(scene.server.pulls[0].body).toBe(`${'🙂'.repeat(32_767)}…`);
+});
+
+test("a base that GitHub does not have is refused with GitHub's reason", async () => {
+  const error = await scene.github.ensurePullRequest({ ...DRAFT, base: 'local-only' }).catch((it) => it);
+  expect(error).toBeInstanceOf(GitHubRefusal);
+  expect(error.message).toMatch(/422.*"base"/);
+});

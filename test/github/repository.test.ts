@@ -1,0 +1,85 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { locateRepository } from '../../src/github/repository.js';
+import { tokenFor } from '../../src/github/token.js';
+
+const ENTERPRISE = { GITHUB_API_URL: 'https://git.example.com/api/v3/' };
+
+test.each([
+  'https://github.com/acme/wid.gets',
+  'https://user:secret@GitHub.com/acme/wid.gets.git/',
+  'git@github.com:acme/wid.gets.git',
+  'github.com:/acme/wid.gets',
+  'ssh://git@ssh.github.com:443/acme/wid.gets.git',
+])('%s names its repository', (remote) => {
+  const expected = { owner: 'acme', name: 'wid.gets', host: 'github.com', api: 'https://api.github.com' };
+  expect(locateRepository(remote, {})).toEqual(expected);
+});
+
+test.each([
+  ['git@git.example.com:acme/widgets.git', {}],
+  ['/srv/git/acme/widgets.git', {}],
+  ['file:///srv/git/acme/widgets/.git', {}],
+  ['git@work-alias:fork/other.git', { GH_REPO: 'acme/widgets' }],
+  [undefined, { GH_REPO: 'acme/widgets' }],
+])('with an Enterprise API, %s and %j name the repository', (remote, env) => {
+  const expected = { owner: 'acme', name: 'widgets', host: 'git.example.com', api: 'https://git.example.com/api/v3' };
+  expect(locateRepository(remote, { ...ENTERPRISE, ...env })).toEqual(expected);
+});
+
+test.each([
+  [undefined, {}, 'git remote add'],
+  ['/srv/git/acme/widgets.git', {}, 'GH_REPO=owner/name'],
+  ['https://github.com/acme', {}, 'no GitHub remote'],
+  ['https://user:secret@git.example.com/acme/widgets', {}, 'GITHUB_API_URL=https://git.example.com/api/v3'],
+  ['git@git.example.com:acme/widgets', { GH_REPO: 'acme/widgets' }, 'GITHUB_API_URL'],
+  ['git@github.com:acme/widgets', ENTERPRISE, 'The remote is on github.com'],
+  ['git@github.com:acme/widgets', { GH_REPO: '../widgets' }, 'owner/name'],
+  ['/acme/widgets', { GITHUB_API_URL: 'http://git.example.com/api/v3' }, 'must be an https URL'],
+])('%s with %j is refused with the fix', (remote, env, fix) => {
+  const locate = () => locateRepository(remote, env);
+  expect(locate).toThrow(expect.objectContaining({ code: 'invalid_input', message: expect.stringContaining(fix) }));
+  expect(locate).not.toThrow('secret');
+});
+
+test('no remote on another host is taken for one on github.com', () => {
+  const others = fc.domain().chain((it) => fc.constantFrom(it, `github.com.${it}`, `github.com@${it}`));
+  const forms = fc.constantFrom('https://HOST/a/b', 'ssh://git@HOST/a/b', 'git@HOST:a/b', 'https://HOST/github.com/b');
+  fc.assert(
+    fc.property(others, forms, (host, form) => {
+      expect(() => locateRepository(form.replace('HOST', host), {})).toThrow('The remote is on');
+    }),
+    { seed: 1 },
+  );
+});
+
+describe('the token', () => {
+  let PATH;
+  beforeEach(async () => {
+    PATH = await mkdtemp(join(tmpdir(), 'gaffer-gh-'));
+    const gh = '#!/bin/sh\n[ "$*" = "auth token --hostname github.com" ] && echo from-gh';
+    await writeFile(join(PATH, 'gh'), gh, { mode: 0o755 });
+  });
+  afterEach(() => rm(PATH, { recursive: true }));
+
+  test('comes from GH_TOKEN, then GITHUB_TOKEN, then gh', async () => {
+    expect(await tokenFor('github.com', { PATH, GH_TOKEN: 'first\n', GITHUB_TOKEN: 'second' })).toBe('first');
+    expect(await tokenFor('github.com', { PATH, GH_TOKEN: '', GITHUB_TOKEN: 'second' })).toBe('second');
+    expect(await tokenFor('github.com', { PATH })).toBe('from-gh');
+  });
+
+  test('of one host is not used for another', async () => {
+    await expect(tokenFor('git.example.com', { PATH })).rejects.toThrow('gh auth login --hostname git.example.com');
+    const env = { PATH, GH_TOKEN: 'public', GH_ENTERPRISE_TOKEN: 'private' };
+    expect([await tokenFor('github.com', env), await tokenFor('git.example.com', env)]).toEqual(['public', 'private']);
+  });
+
+  test('is asked for when gh is not installed', async () => {
+    await expect(tokenFor('github.com', { PATH: join(PATH, 'empty') })).rejects.toMatchObject({
+      code: 'invalid_input',
+    });
+  });
+});

@@ -1,0 +1,228 @@
+// One repository of a GitHub on loopback. Branches come from a real bare remote; the test scripts everything else.
+// Replies have the shapes of GitHub's OpenAPI description, cut down to the fields that matter here.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { execaSync } from 'execa';
+
+const OWNER = 'acme';
+const NAME = 'widgets';
+const TOKEN = 'scripted-token';
+const SITE = `https://github.example/${OWNER}/${NAME}`;
+
+const failure = (status, message, more = {}) => ({ status, body: { message, status: `${status}`, ...more } });
+const NOT_FOUND = failure(404, 'Not Found');
+const invalid = (error) => failure(422, 'Validation Failed', { errors: [{ resource: 'PullRequest', ...error }] });
+
+export const primaryRateLimit = (seconds) => ({
+  ...failure(403, 'API rate limit exceeded for user ID 1.'),
+  headers: { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': `${Math.ceil(Date.now() / 1000) + seconds}` },
+});
+
+export const secondaryRateLimit = (seconds?) => ({
+  ...failure(403, 'You have exceeded a secondary rate limit. Please wait a few minutes before you try again.'),
+  headers: seconds === undefined ? {} : { 'retry-after': `${seconds}` },
+});
+
+export class ScriptedGitHub {
+  /** Every request so far: `{method, path, query, body, authorization}`. */
+  requests = [];
+  pulls = [];
+  /** By login: admin, write, read or none. Anyone else is unknown to GitHub. */
+  permissions = {};
+  /**
+   * Called before a request is served, and awaited. It may script more, or return a reply in place of the real one:
+   * `{status, headers, body}`, where a body that is a string is sent as it is.
+   */
+  intercept = (_request) => undefined;
+  url;
+
+  #issues = [];
+  #checkRuns = [];
+  #statuses = [];
+  #reviews = [];
+  #comments = [];
+  #lastId = 1000;
+  #server = createServer((request, response) => this.#serve(request, response));
+
+  /** Pages are small, so that every list of any length is paged. */
+  constructor(
+    readonly remote,
+    readonly pageSize = 2,
+  ) {}
+
+  static async start(remote, pageSize?) {
+    const github = new ScriptedGitHub(remote, pageSize);
+    await once(github.#server.listen(0, '127.0.0.1'), 'listening');
+    github.url = `http://127.0.0.1:${github.#server.address().port}/api/v3`;
+    return github;
+  }
+
+  async close() {
+    this.#server.closeAllConnections();
+    await new Promise((resolve) => this.#server.close(resolve));
+  }
+
+  /** What points Gaffer at this GitHub. */
+  get env() {
+    return { GITHUB_API_URL: this.url, GH_REPO: `${OWNER}/${NAME}`, GH_TOKEN: TOKEN };
+  }
+
+  headOf(branch) {
+    const args = ['--git-dir', this.remote, 'rev-parse', '--verify', '--quiet', `refs/heads/${branch}`];
+    return execaSync('git', args, { reject: false }).stdout || undefined;
+  }
+
+  addIssue({ title, body = null, labels = [], state = 'open' }) {
+    const number = this.#nextNumber();
+    this.#issues.push({ number, title, body, state, labels: labels.map((name) => ({ name })) });
+    return number;
+  }
+
+  /** With no conclusion, it is in progress. */
+  addCheckRun(commit, { name, conclusion = null, summary = null, suite = 1 }) {
+    const id = ++this.#lastId;
+    this.#checkRuns.unshift({
+      id,
+      name,
+      head_sha: commit,
+      status: conclusion ? 'completed' : 'in_progress',
+      conclusion,
+      html_url: `${SITE}/runs/${id}`,
+      check_suite: { id: suite },
+      output: { title: null, summary, text: null },
+    });
+  }
+
+  addStatus(commit, { context, state, description = null }) {
+    const id = ++this.#lastId;
+    this.#statuses.unshift({
+      commit,
+      status: { id, context, state, description, target_url: `https://ci.example/${id}` },
+    });
+  }
+
+  /** Returns the review. To dismiss it, set its `state` to DISMISSED. Comments are `{path, line, body}`. */
+  addReview(number, { author, state, body = '', comments = [], at = new Date().toISOString() }) {
+    const id = ++this.#lastId;
+    const user = { login: author };
+    const commit_id = this.#view(this.#pull(number)).head.sha;
+    const html_url = `${SITE}/pull/${number}#pullrequestreview-${id}`;
+    const review = { id, user, state, body, commit_id, html_url, submitted_at: at };
+    this.#reviews.push({ number, review });
+    for (const comment of comments) {
+      this.#comments.push({ number, comment: { id: ++this.#lastId, pull_request_review_id: id, user, ...comment } });
+    }
+    return review;
+  }
+
+  closePull(number, { merged = false } = {}) {
+    const pull = this.#pull(number);
+    Object.assign(pull, this.#view(pull), { state: 'closed', merged_at: merged ? new Date().toISOString() : null });
+  }
+
+  #nextNumber = () => this.#issues.length + this.pulls.length + 1;
+  #pull = (number) => this.pulls.find((pull) => pull.number === Number(number));
+  /** A pull request follows its branch only while it is open. */
+  #view = (pull) =>
+    pull.state === 'open' ? { ...pull, head: { ...pull.head, sha: this.headOf(pull.head.ref) } } : pull;
+  /** To GitHub, a pull request is an issue too. */
+  #allIssues = () =>
+    [...this.#issues, ...this.pulls.map((pull) => ({ ...pull, pull_request: { html_url: pull.html_url } }))].sort(
+      (a, b) => a.number - b.number,
+    );
+
+  #routes = {
+    'GET issues': ({ query }) => {
+      const labelled = (issue) => !query.labels || issue.labels.some(({ name }) => name === query.labels);
+      const issues = this.#allIssues().filter((issue) => inState(issue, query) && labelled(issue));
+      return { list: query.direction === 'asc' ? issues : issues.reverse() };
+    },
+    'GET issues/(\\d+)': (_, number) => found(this.#allIssues().find((issue) => issue.number === Number(number))),
+    'GET pulls': ({ query }) => {
+      const pulls = this.pulls.filter(
+        (pull) => inState(pull, query) && (!query.head || pull.head.label === query.head),
+      );
+      return { list: pulls.map(this.#view).reverse() };
+    },
+    'POST pulls': ({ body }) => this.#openPull(body),
+    'GET pulls/(\\d+)': (_, number) => found(this.#pull(number) && this.#view(this.#pull(number))),
+    'PATCH pulls/(\\d+)': ({ body }, number) => found(this.#view(Object.assign(this.#pull(number), body))),
+    'GET pulls/(\\d+)/reviews': (_, number) => ({
+      list: this.#reviews.filter((it) => it.number === Number(number)).map((it) => it.review),
+    }),
+    'GET pulls/(\\d+)/comments': (_, number) => ({
+      list: this.#comments.filter((it) => it.number === Number(number)).map((it) => it.comment),
+    }),
+    'GET commits/(\\w+)/check-runs': (_, commit) => ({
+      list: this.#checkRuns.filter((run) => run.head_sha === commit),
+      under: 'check_runs',
+    }),
+    'GET commits/(\\w+)/statuses': (_, commit) => ({
+      list: this.#statuses.filter((it) => it.commit === commit).map((it) => it.status),
+    }),
+    'GET collaborators/([^/]+)/permission': (_, login) => {
+      const permission = this.permissions[login];
+      return found(permission && { permission, role_name: permission, user: { login } });
+    },
+  };
+
+  #openPull({ head, base, title, body = null }) {
+    const label = `${OWNER}:${head}`;
+    if (!this.headOf(head)) return invalid({ field: 'head', code: 'invalid' });
+    if (!this.headOf(base)) return invalid({ field: 'base', code: 'invalid' });
+    if (body?.length > 65_536) return invalid({ code: 'custom', message: 'body is too long' });
+    if (this.pulls.some((pull) => pull.state === 'open' && pull.head.ref === head && pull.base.ref === base)) {
+      return invalid({ code: 'custom', message: `A pull request already exists for ${label}.` });
+    }
+    const number = this.#nextNumber();
+    const refs = { head: { ref: head, label }, base: { ref: base } };
+    const pull = { number, title, body, ...refs, labels: [], state: 'open', merged_at: null };
+    this.pulls.push({ ...pull, html_url: `${SITE}/pull/${number}` });
+    return { status: 201, body: this.#view(this.#pull(number)) };
+  }
+
+  async #serve(incoming, response) {
+    const url = new URL(incoming.url, this.url);
+    const sent = await text(incoming).catch(() => '');
+    const request = {
+      method: incoming.method,
+      path: decodeURIComponent(url.pathname).replace(`/api/v3/repos/${OWNER}/${NAME}/`, ''),
+      query: Object.fromEntries(url.searchParams),
+      body: sent ? JSON.parse(sent) : undefined,
+      authorization: incoming.headers.authorization,
+    };
+    this.requests.push(request);
+    const reply = (await this.intercept(request)) ?? this.#route(request);
+    const { status = 200, headers, body } = reply.list ? this.#page(url, reply) : reply;
+    response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', ...headers });
+    response.end(typeof body === 'string' ? body : JSON.stringify(body));
+  }
+
+  #route(request) {
+    if (request.authorization?.replace(/^(token|bearer) /i, '') !== TOKEN) return failure(401, 'Bad credentials');
+    for (const [route, handle] of Object.entries(this.#routes)) {
+      const match = new RegExp(`^${route}$`).exec(`${request.method} ${request.path}`);
+      if (match) return handle(request, ...match.slice(1));
+    }
+    return NOT_FOUND;
+  }
+
+  #page(url, { list, under }) {
+    const size = Math.min(this.pageSize, Number(url.searchParams.get('per_page') ?? 30));
+    const page = Number(url.searchParams.get('page') ?? 1);
+    const last = Math.ceil(list.length / size);
+    const link = (to, rel) => {
+      url.searchParams.set('page', `${to}`);
+      return `<${url}>; rel="${rel}"`;
+    };
+    const items = list.slice((page - 1) * size, page * size);
+    return {
+      headers: page < last ? { link: `${link(page + 1, 'next')}, ${link(last, 'last')}` } : {},
+      body: under ? { total_count: list.length, [under]: items } : items,
+    };
+  }
+}
+
+const found = (body) => (body ? { body } : NOT_FOUND);
+const inState = (item, { state = 'open' }) => state === 'all' || item.state === state;

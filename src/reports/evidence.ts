@@ -1,0 +1,52 @@
+import { relative } from 'node:path';
+import { type Counts, type FailingTest, total } from '../domain/check.js';
+import { messageOf } from '../domain/errors.js';
+import type { Warning } from '../domain/events.js';
+import { readLog } from './log.js';
+import { readReport } from './report.js';
+import { reportFiles } from './report-files.js';
+import { Tally } from './tally.js';
+
+export interface Evidence {
+  counts: Counts | null;
+  failing: FailingTest[];
+  warnings: Warning[];
+}
+
+interface FinishedCheck {
+  log: string;
+  cwd: string;
+  /** A path or a glob, relative to `cwd`. */
+  report?: string;
+  /** When the check started, in epoch milliseconds. */
+  since: number;
+}
+
+/** What a check's report, or else its log, says of its tests. It never decides whether the check passed. */
+export async function readEvidence({ log, cwd, report, since }: FinishedCheck): Promise<Evidence> {
+  if (!report) {
+    const summed = await readLog(log);
+    return { counts: summed?.counts ?? null, failing: summed?.failing ?? [], warnings: [] };
+  }
+
+  const tally = new Tally();
+  const uncounted = async (file: string, reason: string): Promise<Evidence> => ({
+    counts: null,
+    failing: tally.failing.length > 0 ? tally.failing : ((await readLog(log))?.failing ?? []),
+    warnings: [{ kind: 'report_unusable', message: `The report ${file} gives no counts: ${reason.slice(0, 300)}.` }],
+  });
+
+  const files = await reportFiles(cwd, report);
+  if (files.length === 0) return uncounted(report, 'it is missing');
+  for (const file of files) {
+    try {
+      await readReport(file, since, tally);
+    } catch (error) {
+      // The other files' counts would pass for the whole.
+      return uncounted(relative(cwd, file), messageOf(error));
+    }
+  }
+
+  const empty = { kind: 'tests_weakened', message: `The report ${report} has no test in it.` };
+  return { counts: tally.counts, failing: tally.failing, warnings: total(tally.counts) === 0 ? [empty] : [] };
+}

@@ -1,0 +1,2 @@
+export { type Evidence, readEvidence } from './evidence.js';
+export { clearReports } from './report-files.js';

@@ -1,0 +1,110 @@
+import type { Counts } from '../domain/check.js';
+import { noCounts, type Status } from './tally.js';
+
+/** How one test runner reports in its log. Every pattern is tried on text without colours. */
+export interface Runner {
+  /** Matches a summary, in which `counts` finds the numbers. Several summaries add up. */
+  summary: RegExp;
+  counts(summary: string): Counts;
+  /** Marks a new run, for a runner whose tests may print lines like its summary. Only a run's last summary counts. */
+  start?: RegExp;
+  /** Each matches a failing test's name as its first group, and stops where the message begins. */
+  failures: RegExp[];
+  messageEnd: RegExp;
+}
+
+const STATUS_OF: Record<string, Status> = Object.fromEntries(
+  Object.entries({
+    passed: ['pass', 'passed', 'passing', 'xpassed'],
+    failed: ['fail', 'failed', 'failing', 'Failures'],
+    errored: ['error', 'errors', 'Errors', 'cancelled', 'timed', 'exec'],
+    skipped: ['skipped', 'Skipped', 'pending', 'ignored', 'todo', 'xfailed', 'expected'],
+  }).flatMap(([status, words]) => words.map((word) => [word, status as Status])),
+);
+
+/** Reads numbers by the word beside each, so that their order does not matter. */
+const countsBy =
+  (pair: RegExp) =>
+  (summary: string): Counts => {
+    const counts = noCounts();
+    for (const { groups: { word = '', number } = {} } of summary.matchAll(pair)) {
+      const status = Object.hasOwn(STATUS_OF, word) && STATUS_OF[word];
+      if (status) counts[status] += Number(number);
+    }
+    return counts;
+  };
+
+const numberFirst = countsBy(/\b(?<number>\d+) (?<word>[a-z]+)/g);
+const wordFirst = countsBy(/\b(?<word>[a-z]+):? (?<number>\d+)/gi);
+
+const pytest: Runner = {
+  summary:
+    /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?)(?:, \d+ [a-z ]+)*) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$/gm,
+  counts: numberFirst,
+  start: /= test session starts =|\[100%\]$/gm,
+  failures: [/^(?:FAILED|ERROR) (\S+\.py(?:::.*?)?)(?: - |$)/gm],
+  messageEnd: /\n/,
+};
+
+const jest: Runner = {
+  summary: /^Tests: +(?:\d+ [a-z]+, )*\d+ total$/gm,
+  counts: numberFirst,
+  failures: [/^ {2}● (?!Console$|Test suite failed)(.+)\n/gm, /^ ?FAIL (.+)\n(?= {2}● Test suite failed)/gm],
+  messageEnd: /\n(?:\S| {2}● | {4}[> ] *\d+ \|| +at )/,
+};
+
+const vitest: Runner = {
+  summary: /^ +Tests {2}\d+ [a-z ]+(?:\| \d+ [a-z ]+)*\(\d+\)$/gm,
+  counts: numberFirst,
+  failures: [/^ FAIL {2}(.+)\n/gm],
+  messageEnd: /\n(?: ❯ |⎯)/,
+};
+
+const mocha: Runner = {
+  summary: /^ {2}\d+ passing \(\d+[a-z]+\)(?:\n {2}\d+ (?:pending|failing)){0,2}$/gm,
+  counts: numberFirst,
+  failures: [/^ {2}\d+\) ((?:.+\n {7}){0,20}?.+):\n/gm],
+  messageEnd: /\n(?: {2}\d+\) | +at )/,
+};
+
+const nodeTest: Runner = {
+  summary: /^[#ℹ] tests \d+\n(?:[#ℹ] (?:suites|pass|fail|cancelled|skipped|todo) \d+\n){5,6}[#ℹ] duration_ms /gm,
+  counts: wordFirst,
+  failures: [
+    /^test at .+\n✖ (.+) \([\d.]+ms\)\n/gm,
+    /^ *not ok \d+ - (?!.* # TODO)(.+)\n(?: .*\n){1,5}? +failureType: '(?!subtestsFailed).+\n(?: .*\n){0,2}? +error: (?:\|-)?/gm,
+  ],
+  messageEnd: /\n(?:\S| +(?:at |code: |stack: |\.\.\.\n))/,
+};
+
+export const cargo: Runner = {
+  summary: /^test result: (?:ok|FAILED)\. \d+ passed; \d+ failed; \d+ ignored;/gm,
+  counts: numberFirst,
+  failures: [
+    /^test (.+) \.\.\. FAILED(?=\n)/gm,
+    /^---- (.+) stdout ----\n(?:(?!---- ).*\n){0,50}?(?=thread '|Error: )/gm,
+  ],
+  messageEnd: /^\n|\n(?:---- |failures:|note: run with|stack backtrace:)/,
+};
+
+export const nextest: Runner = {
+  summary: /^ +Summary \[ *[\d.]+s\] [\d/]+ tests? run: .+/gm,
+  counts: numberFirst,
+  // An attempt that will be retried has no number in the run.
+  failures: [/^ +(?:TRY \d+ )?FAIL \[ *[\d.]+s\] \( *\d+\/\d+\) (.+)/gm],
+  messageEnd: /\n/,
+};
+
+const maven: Runner = {
+  // A module's total, not the line of each class, which goes on with its time.
+  summary: /^(?:\[[A-Z]+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$/gm,
+  counts(summary) {
+    const { failed, errored, skipped } = wordFirst(summary);
+    const run = Number(/\d+/.exec(summary));
+    return { passed: Math.max(0, run - failed - errored - skipped), failed, errored, skipped };
+  },
+  failures: [/^\[ERROR\] {3}([\w$]+\.[^\s:]+)\S*/gm, /^\[ERROR\] (\S+)\n\[ERROR\] {3}Run 1: \S+/gm],
+  messageEnd: /\n/,
+};
+
+export const RUNNERS = [pytest, jest, vitest, mocha, nodeTest, cargo, nextest, maven];

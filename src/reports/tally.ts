@@ -1,0 +1,46 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Counts, FailingTest } from '../domain/check.js';
+
+export type Status = keyof Counts;
+
+const MAX_FAILING = 50;
+const NAME_LENGTH = 300;
+export const MESSAGE_LENGTH = 1000;
+
+export const noCounts = (): Counts => ({ passed: 0, failed: 0, errored: 0, skipped: 0 });
+
+/** Counts tests, and remembers the first that failed. */
+export class Tally {
+  readonly counts = noCounts();
+  readonly failing: FailingTest[] = [];
+
+  get full(): boolean {
+    return this.failing.length >= MAX_FAILING;
+  }
+
+  add(counts: Counts): void {
+    for (const status of Object.keys(counts) as Status[]) this.counts[status] += counts[status];
+  }
+
+  count(status: Status, test: FailingTest): void {
+    this.counts[status]++;
+    if (status === 'failed' || status === 'errored') this.remember(test);
+  }
+
+  /** Runners often name a failure twice, and give its message only once. */
+  remember(test: FailingTest): void {
+    if (this.full) return;
+    const name = tidy(test.name, NAME_LENGTH).replaceAll('\n', ' ');
+    const message = tidy(test.message, MESSAGE_LENGTH);
+    const known = this.failing.find((other) => other.name === name);
+    if (known) known.message ||= message;
+    else this.failing.push({ name, message });
+  }
+}
+
+const tidy = (text: string, length: number): string =>
+  stripVTControlCharacters(text.trimStart().slice(0, length))
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .join('\n');

@@ -3,6 +3,7 @@ import { Descendants } from './descendants.js';
 import { probe } from './identity.js';
 import { limitOutput } from './output.js';
 import { type Claim, type Exit, launchFiles, note, type Result, readJournal, recordExit } from './records.js';
+import type { Relay } from './relay.js';
 import type { ProcessTable } from './table.js';
 import { awaitAbsence, terminate } from './terminate.js';
 
@@ -11,6 +12,7 @@ export interface Ending {
   claim: Claim;
   descendants: Descendants;
   result: Result;
+  relay?: Relay;
   /** When any grace is over, in epoch milliseconds. */
   killAt?: number;
   signal?: AbortSignal;
@@ -26,6 +28,7 @@ export async function conclude(ending: Ending): Promise<Exit> {
   // Half of a short bound is kept for SIGTERM.
   if (claim.cancelThroughInbox) await cancel(ending, Math.min(claim.graceMs, (killAt - Date.now()) / 2));
   await terminate(descendants, Math.min(Date.now() + claim.graceMs, killAt), signal);
+  ending.relay?.drain();
   const overflowed = limitOutput(dir, claim.outputLimit) > claim.outputLimit && result.kind !== 'ended';
   return recordExit(dir, claim, overflowed ? { kind: 'ended', cause: 'output_limit' } : result);
 }

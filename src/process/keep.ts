@@ -1,12 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { codeOf, messageOf } from '../domain/errors.js';
 import { conclude, descendantsOf } from './conclude.js';
 import type { Descendants } from './descendants.js';
 import { type Identity, identify } from './identity.js';
 import { patrol } from './patrol.js';
 import { type Claim, custodyDir, type LaunchPlan, launchFiles, note, type Result, writeClaim } from './records.js';
+import { Relay } from './relay.js';
 import type { Marker, ProcessTable } from './table.js';
 
 /** What a keeper is sent on its standard input. */
@@ -30,18 +31,20 @@ export async function claimLaunch({ dir, plan, marker }: Order, table: ProcessTa
 export async function keep(order: Order, claim: Claim, table: ProcessTable, request: AbortSignal): Promise<void> {
   const { dir, plan } = order;
   const descendants = descendantsOf(dir, claim, table);
+  const relay = new Relay(dir);
   // The patrol goes on through the ending, so that a flood is cut back during the grace too.
   const { breach, stop } = patrol(dir, plan, descendants);
   try {
     const result =
       refusal(plan, request) ??
       (await Promise.race<Result>([
-        run(order, descendants),
+        run(order, descendants, relay),
         breach.then((cause) => ({ kind: 'ended', cause })),
         once(request, 'abort').then(() => ({ kind: 'ended', cause: 'requested' })),
       ]));
+    relay.drain();
     note(dir, { result });
-    await conclude({ dir, claim, descendants, result });
+    await conclude({ dir, claim, descendants, result, relay });
   } finally {
     stop();
   }
@@ -53,10 +56,10 @@ function refusal({ fence, deadline }: LaunchPlan, request: AbortSignal): Result 
   return Date.now() >= deadline ? { kind: 'ended', cause: 'deadline' } : undefined;
 }
 
-async function run(order: Order, descendants: Descendants): Promise<Result> {
+async function run(order: Order, descendants: Descendants, relay: Relay): Promise<Result> {
   let child: ChildProcess;
   try {
-    child = start(order);
+    child = start(order, relay);
     if (child.pid === undefined) await once(child, 'spawn');
   } catch (error) {
     return unstarted(order.plan, error);
@@ -73,19 +76,12 @@ async function run(order: Order, descendants: Descendants): Promise<Result> {
   return signal ? { kind: 'signalled', signal } : { kind: 'exited', code };
 }
 
-function start({ dir, plan, marker }: Order): ChildProcess {
+function start({ dir, plan, marker }: Order, relay: Relay): ChildProcess {
   const [program = '', ...args] = plan.argv;
   const { stdout, stderr } = launchFiles(dir);
-  const stdio = [
-    openSync(plan.stdin ?? '/dev/null', 'r'),
-    openSync(stdout, 'a'),
-    openSync(plan.joinOutput ? stdout : stderr, 'a'),
-  ];
-  try {
-    return spawn(program, args, { cwd: plan.cwd, env: { ...plan.env, [marker.variable]: '1' }, stdio, detached: true });
-  } finally {
-    for (const fd of stdio) closeSync(fd);
-  }
+  const out = plan.joinOutput ? relay.open() : openSync(stdout, 'a');
+  const stdio = [openSync(plan.stdin ?? '/dev/null', 'r'), out, plan.joinOutput ? out : openSync(stderr, 'a')];
+  return spawn(program, args, { cwd: plan.cwd, env: { ...plan.env, [marker.variable]: '1' }, stdio, detached: true });
 }
 
 function unstarted({ argv, cwd, stdin }: LaunchPlan, error: unknown): Result {

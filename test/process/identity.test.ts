@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
+import { build } from 'esbuild';
+import { packageFile } from '../../src/files/package.js';
 import { identify, probe, self, signal } from '../../src/process/identity.js';
 import { psTable } from '../../src/process/ps-table.js';
 import { systemTable, tableFor } from '../../src/process/table.js';
@@ -43,17 +45,13 @@ describe.each([
   });
 });
 
-test("ps gives the real start time, though the user's own ps would print another", () => {
+test('ps gives the same start time in every time zone and language', async () => {
   const { pid } = bystander();
-  const abroad = { ...process.env, TZ: 'KIR-14' };
-  const local = execFileSync('ps', ['-p', `${pid}`, '-o', 'lstart='], { env: abroad, encoding: 'utf8' });
-  const home = process.env;
-  process.env = abroad;
-  try {
-    expect(Date.parse(`${local} UTC`) / 1000 - psTable('this-boot').entry(pid).start).toBe(14 * 3600);
-  } finally {
-    process.env = home;
-  }
+  const contents = `import { psTable } from './ps-table.ts'; console.log(psTable('this-boot').entry(${pid}).start);`;
+  const stdin = { contents, resolveDir: packageFile('src/process') };
+  const input = (await build({ stdin, bundle: true, platform: 'node', write: false })).outputFiles[0].text;
+  const startIn = (env) => execFileSync(process.execPath, [], { input, env, encoding: 'utf8' });
+  expect(startIn({ TZ: 'KIR-14', LC_ALL: 'de_DE.UTF-8' })).toBe(startIn({ TZ: 'UTC0' }));
 });
 
 test('a table that cannot tell answers unknown, and nothing is signalled', () => {

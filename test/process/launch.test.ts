@@ -24,6 +24,15 @@ test('joined output keeps its order, and a signal is not mistaken for an exit co
   expect([s.output(), s.output('stderr')]).toEqual(['1\n2\n3\n', '']);
 });
 
+test('joined output survives a script that opens /dev/stderr, and is whole however much there is', async () => {
+  const s = scene();
+  await s.start('echo first; echo second > /dev/stderr; seq 100000', { joinOutput: true });
+  await awaitExit(s.dir);
+  const numbers = Array.from({ length: 100_000 }, (_, index) => index + 1);
+  expect(s.output().split('\n', 2)).toEqual(['first', 'second']);
+  expect(s.output().length).toBe('first second '.length + numbers.join(' ').length + 1);
+});
+
 test('one launch starts one process, however often and however simultaneously it is asked for', async () => {
   const s = scene();
   const start = () => s.start('echo started >> starts');
@@ -128,7 +137,10 @@ test('a process that does not is sent SIGTERM after the cancel, and SIGKILL afte
 
 test('the commands of a SIGTERM handler are left to finish', async () => {
   const s = scene();
-  await s.start(`trap 'sleep 0.3 && echo tidy; exit' TERM; echo $$ > main; while :; do :; done`, { graceMs: LONG });
+  await s.start(`trap 'sleep 0.3 && echo tidy; exit' TERM; echo $$ > main; while :; do :; done`, {
+    graceMs: LONG,
+    joinOutput: true,
+  });
   await s.process('main');
   await endLaunch(s.dir, soon());
   expect(s.output()).toBe('tidy\n');

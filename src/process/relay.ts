@@ -1,0 +1,51 @@
+import { execFileSync } from 'node:child_process';
+import { constants, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { join } from 'node:path';
+import { codeOf } from '../domain/errors.js';
+import { custodyDir, launchFiles } from './records.js';
+
+/** The most that a pipe can hold. */
+const PIPE_BYTES = 2 ** 20;
+
+/**
+ * Carries joined output to its file through a pipe. Given the file itself, a script's `echo > /dev/stderr` would open
+ * it anew on Linux, and erase all that came before. Node's own pipes are sockets, which cannot be opened that way.
+ */
+export class Relay {
+  #ends?: { source: number; file: number };
+
+  constructor(readonly dir: string) {}
+
+  /** The descriptor that the process writes to. It stays open here too, so the pipe never ends. */
+  open(): number {
+    const pipe = join(custodyDir(this.dir), 'pipe');
+    execFileSync('mkfifo', [pipe], { stdio: 'pipe' });
+    const source = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
+    const sink = openSync(pipe, 'w');
+    rmSync(pipe);
+    const file = openSync(launchFiles(this.dir).stdout, 'a');
+    new Socket({ fd: source, writable: false }).on('data', (bytes) => save(file, bytes));
+    this.#ends = { source, file };
+    return sink;
+  }
+
+  /** Saves what is still in the pipe. */
+  drain(): void {
+    if (!this.#ends) return;
+    const bytes = Buffer.allocUnsafe(PIPE_BYTES);
+    try {
+      save(this.#ends.file, bytes.subarray(0, readSync(this.#ends.source, bytes)));
+    } catch (error) {
+      if (codeOf(error) !== 'EAGAIN') throw error;
+    }
+  }
+}
+
+function save(file: number, bytes: Buffer): void {
+  try {
+    writeFileSync(file, bytes);
+  } catch {
+    // A full disk costs the log its end. It must not change how the process exits.
+  }
+}

@@ -3,7 +3,7 @@ import { mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { GafferError, messageOf } from '../../domain/errors.js';
 import { packageFile } from '../../files/package.js';
-import { withLock } from '../../process/lock.js';
+import { holderEnv, withLock } from '../../process/lock.js';
 import type { OnNotice } from './options.js';
 
 const INSTALL_MS = 15 * 60_000;
@@ -51,10 +51,12 @@ async function cacheFolder(env: NodeJS.ProcessEnv): Promise<string> {
 /** The program is one static file. It gets its name last, so an installation that was cut short is never used. */
 async function install(program: string, env: NodeJS.ProcessEnv, onNotice?: OnNotice): Promise<void> {
   const { execa } = await import('execa');
-  const run = execa({ env, extendEnv: false, stdin: 'ignore', timeout: INSTALL_MS });
+  const run = execa({ env: { ...env, ...holderEnv() }, extendEnv: false, stdin: 'ignore', timeout: INSTALL_MS });
   const conda = (await locate('micromamba', env)) ?? (await locate('mamba', env)) ?? (await locate('conda', env));
-  const draft = `${program}.${process.pid}.draft`;
+  const draft = `${program}.draft`;
+  const discardDraft = () => rm(draft, { recursive: true, force: true });
   onNotice?.(`Installing Temporal from ${conda ? 'conda-forge' : 'temporal.download'}, once, as ${program}`);
+  await discardDraft();
   try {
     if (conda) {
       await run`${conda} create --yes --quiet --prefix ${draft} --override-channels --channel conda-forge temporalio-cli`;
@@ -66,6 +68,6 @@ async function install(program: string, env: NodeJS.ProcessEnv, onNotice?: OnNot
       await rename(join(draft, downloaded), program);
     }
   } finally {
-    await rm(draft, { recursive: true, force: true });
+    await discardDraft();
   }
 }

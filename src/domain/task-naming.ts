@@ -12,7 +12,7 @@ export function asTitle(text: string): string {
 export function titleOf(prompt: string): string {
   const lines = prompt.replace(/^<!--.*?-->/s, '').split('\n');
   const first = lines.find((line) => /[\p{L}\p{N}]/u.test(line)) ?? prompt;
-  return asTitle(first.replace(/^\s*#{1,6}\s/, '')).replace(/ #+$/, '');
+  return asTitle(first.replace(/^\s*#{1,6}\s/, '')).replace(/ #+$/, '') || 'Untitled';
 }
 
 /** The same text always gives the same id, so that starting it twice joins one run. */

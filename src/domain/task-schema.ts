@@ -32,7 +32,7 @@ export const TaskFields = table({
 export function completeTask({ id, title, needs, ...rest }: z.infer<typeof TaskFields> & { file?: string }): Task {
   return {
     id: id ?? idOf(rest.prompt),
-    title: title === undefined ? titleOf(rest.prompt) : asTitle(title),
+    title: asTitle(title ?? '') || titleOf(rest.prompt),
     needs: [...new Set(needs)],
     ...rest,
   };

@@ -45,10 +45,13 @@ const isUnknownKey = (issue: z.core.$ZodIssue) => issue.code === 'unrecognized_k
 
 function describe(issue: z.core.$ZodIssue, locate: Locate): string {
   if (isUnknownKey(issue)) return `${locate([...issue.path, ...issue.keys.slice(0, 1)])}: ${issue.message}`;
-  return `${locate(issue.path)}: ${keyName(issue.path)} ${issue.message}`;
+  const where = locate(issue.path);
+  // A flag is its own key.
+  const key = issue.path.length === 0 || where.startsWith('--') ? '' : `${keyName(issue.path)} `;
+  return `${where}: ${key}${issue.message}`;
 }
 
 function keyName(path: KeyPath): string {
   const name = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
-  return name ? `"${name.replace(/^\./, '')}"` : 'it';
+  return `"${name.replace(/^\./, '')}"`;
 }

@@ -40,8 +40,11 @@ function secretsIn(name: string, value: string): string[] {
   return [...new Set(forms.map((form) => form.trim()))].filter((form) => form.length >= SHORTEST);
 }
 
-/** A base64 key can start with a slash too, but not with a folder that exists. */
-const isPath = (value: string): boolean => existsSync(/^\/[^/:]+/.exec(value)?.[0] ?? '');
+/** A base64 key can start with a slash too, but not with a folder that exists. A command line may hold anything. */
+function isPath(value: string): boolean {
+  const top = /^\/[^/:]+/.exec(value)?.[0];
+  return top !== undefined && existsSync(/[\s=?]/.test(value) ? value : top);
+}
 
 function placesOf(form: string, text: string): number[] {
   const places = [];

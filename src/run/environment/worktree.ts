@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { packageFile } from '../../files/package.js';
 import { ownCargoFolders } from './cargo.js';
 import { inside, projectPath } from './checkout-paths.js';
 
@@ -40,7 +41,10 @@ export function environmentIn({ worktree, checkout, env, editable }: WorktreeSet
 
   if (editable.length > 0) {
     const first = editable.map((path) => join(worktree, path));
-    result.PYTHONPATH = [...first, result.PYTHONPATH].filter(Boolean).join(delimiter);
+    result.PYTHONPATH = [...first, packageFile('python'), result.PYTHONPATH].filter(Boolean).join(delimiter);
+    // For python/sitecustomize.py.
+    result.GAFFER_PYTHON_CHECKOUT = checkout;
+    result.GAFFER_PYTHON_WORKTREE = worktree;
   }
   // These tools would install the worktree's project into the user's environment, and so into every other run's.
   if (isAbsolute(env.UV_PROJECT_ENVIRONMENT ?? '')) delete result.UV_PROJECT_ENVIRONMENT;

@@ -16,6 +16,8 @@ interface Project {
   read(name: string): string;
 }
 
+const TEST_SCRIPT = /"scripts"\s*:\s*\{(?:[^"}]|"(?:[^"\\]|\\.)*")*?"test"\s*:\s*"[^"]/;
+
 export function detectHabits(root: string, env: Record<string, string>): Habits {
   const names = new Set(readdirSync(root));
   const project: Project = {
@@ -33,7 +35,7 @@ function node({ has, read }: Project): Habits {
   if (!has('package.json')) return {};
   // Patterns rather than a parser: a broken package.json may be the very task.
   const manifest = read('package.json');
-  const tested = /"scripts"\s*:\s*\{.*?"test"\s*:\s*"[^"]/s.test(manifest) && !manifest.includes('no test specified');
+  const tested = TEST_SCRIPT.test(manifest) && !manifest.includes('no test specified');
   const using = (setup: string | undefined, test: string) => ({ setup, test: tested ? test : undefined });
   if (has('pnpm-lock.yaml')) return using('pnpm install --frozen-lockfile', 'pnpm test');
   if (has('bun.lock', 'bun.lockb')) return using('bun install --frozen-lockfile', 'bun run test');

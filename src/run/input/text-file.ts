@@ -24,3 +24,11 @@ export function unreadable(path: string, error: unknown): Error {
   if (codeOf(error) === 'EISDIR') return invalid(path, 'this is a folder. Name a file.');
   return invalid(path, `cannot be read: ${messageOf(error)}`);
 }
+
+/** What copying from a web page or a chat did to a line, if anything. Parsers report it as something else. */
+export function pasteDamage(line: string): string | undefined {
+  if (/^\s*```/.test(line)) return 'Remove the lines of the Markdown code fence.';
+  if (/[\u00A0\u202F]/.test(line)) return 'This line holds a no-break space. Type a plain space in its place.';
+  if (/[=[]\s*[“”‘’„]/.test(line)) return 'This line holds curly quotes. Type "straight quotes" in their place.';
+  return undefined;
+}

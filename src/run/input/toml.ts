@@ -1,5 +1,6 @@
 import { parse, TomlError } from 'smol-toml';
 import { invalid, type KeyPath, type Locate, quoted } from '../../domain/validate.js';
+import { pasteDamage } from './text-file.js';
 
 export function parseToml(text: string, file: string): { value: unknown; locate: Locate } {
   try {
@@ -7,9 +8,10 @@ export function parseToml(text: string, file: string): { value: unknown; locate:
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const problem = error.message.replace(/^Invalid TOML document: |\n.*/gs, '');
-    const line = text.split('\n')[error.line - 1]?.trim() ?? '';
-    const fix = /invalid (value|number|date)/.test(problem) ? 'Text and durations go in "straight quotes".' : '';
-    throw invalid(`${file}:${error.line}`, `not valid TOML at ${quoted(line)}: ${problem}. ${fix}`.trim());
+    const line = text.split('\n')[error.line - 1] ?? '';
+    const isUnquoted = /^[^=]*=\s*[^\s"'[{]/.test(line) && !problem.includes('redefine');
+    const fix = pasteDamage(line) ?? (isUnquoted ? 'Put text and durations in quotes.' : '');
+    throw invalid(`${file}:${error.line}`, `not valid TOML at ${quoted(line.trim())}: ${problem}. ${fix}`.trim());
   }
 }
 

@@ -2,7 +2,10 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocume
 import { messageOf } from '../../domain/errors.js';
 import { inMiB, LIMITS } from '../../domain/limits.js';
 import { invalid, type KeyPath, type Locate, quoted } from '../../domain/validate.js';
+import { pasteDamage } from './text-file.js';
 
+/** What a value is charged, so that a bomb of empty lists ends quickly too. */
+const BYTES_PER_VALUE = 32;
 const QUOTE_IT = 'Indent with spaces, and quote text that holds ": " or starts with a symbol.';
 
 /** YAML in which every scalar is text, so that `0042`, `1.10` and `no` stay as typed. An empty key is left out. */
@@ -21,13 +24,18 @@ export function parseYaml(text: string, file: string, limit: number): { value: u
   const [error] = [...document.errors, ...document.warnings];
   if (error?.code === 'MULTIPLE_DOCS') throw invalid(at(error.pos[0]), 'a second YAML document starts here. Keep one.');
   if (error?.code === 'DUPLICATE_KEY') throw invalid(at(error.pos[0]), 'this key is repeated. Keep one.');
-  if (error) throw invalid(at(error.pos[0]), `not valid YAML: ${error.message}. ${QUOTE_IT}`);
+  if (error) {
+    const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
+    throw invalid(at(error.pos[0]), `not valid YAML: ${error.message}. ${pasteDamage(line) ?? QUOTE_IT}`);
+  }
 
   visit(document, {
     Pair: (_, { value }) => (isScalar(value) && value.value === null && !value.comment ? visit.REMOVE : undefined),
-    Scalar(_, { type, comment, range }) {
-      if (type !== 'PLAIN' || !comment || !/^\d/.test(comment)) return;
-      throw invalid(at(range?.[0]), `YAML drops ${quoted(`#${comment}`)} as a comment. Put the whole text in quotes.`);
+    Scalar(key, node) {
+      const isCut = node.type === 'PLAIN' && /^\d/.test(node.comment ?? '');
+      const dropped = isCut ? `${quoted(`#${node.comment}`)} as a comment` : node.tag === '!' && '"!" as a tag';
+      if (dropped) throw invalid(at(node.range?.[0]), `YAML drops ${dropped}. Put the whole text in quotes.`);
+      if (typeof key === 'number') node.value ??= node.source;
     },
   });
   return { value: expand(document, file, limit), locate: (path) => at(offsetOf(document.contents, path)) };
@@ -36,10 +44,12 @@ export function parseYaml(text: string, file: string, limit: number): { value: u
 /** Aliases let a small file stand for a vast value, so the limit holds for what they expand to. */
 function expand(document: Document, file: string, limit: number): unknown {
   let size = 0;
+  let values = 0;
   try {
     const json = JSON.stringify(document.toJS({ maxAliasCount: LIMITS.boardTasks + 1 }), (_, value) => {
-      size += typeof value === 'string' ? value.length + 1 : 1;
-      if (size > limit) throw new Error(`they expand past the limit of ${inMiB(limit)}`);
+      if (typeof value === 'string') size += value.length;
+      if (size > limit || ++values > limit / BYTES_PER_VALUE)
+        throw new Error(`they expand past the limit of ${inMiB(limit)}`);
       return value;
     });
     return JSON.parse(json, (_, value) => value ?? undefined);

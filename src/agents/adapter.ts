@@ -1,12 +1,12 @@
 import type { AgentEvent, TurnEnd } from '../domain/turn.js';
-import type { Program } from './program.js';
+import type { Program, ProgramOptions } from './program.js';
 import type { Turn } from './turn.js';
 
 /** What the driver offers an adapter. */
 export interface Host {
   turn: Turn;
   /** Starts the agent. If it exits or makes no sense, the turn ends without the adapter's doing. */
-  start(argv: [string, ...string[]], env?: NodeJS.ProcessEnv): Program;
+  start(argv: [string, ...string[]], options?: ProgramOptions): Program;
   emit(event: Exclude<AgentEvent, { type: 'finished' | 'steered' }>): void;
   /** Tells that the agent has read this message from its user. */
   heard(text: string): void;

@@ -1,7 +1,5 @@
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import type { AgentKind } from '../domain/config.js';
 import { messageOf } from '../domain/errors.js';
 import type { AgentEvent, TurnEnd } from '../domain/turn.js';
@@ -10,16 +8,18 @@ import { changes } from '../files/watch.js';
 import type { Adapter, Conversation, Host } from './adapter.js';
 import { bounded, clipped } from './bounds.js';
 import { deferred } from './deferred.js';
-import { Program } from './program.js';
+import { Program, type ProgramOptions } from './program.js';
 import type { InboxLine } from './reader.js';
 import type { Turn } from './turn.js';
 
-type DrivenKind = Exclude<AgentKind, 'command' | 'opencode' | 'acp'>;
+type DrivenKind = Exclude<AgentKind, 'command'>;
 
 const ADAPTERS: Record<DrivenKind, () => Promise<{ open: Adapter }>> = {
   claude: () => import('./adapters/claude.js'),
   codex: () => import('./adapters/codex.js'),
   pi: () => import('./adapters/pi.js'),
+  opencode: () => import('./adapters/opencode.js'),
+  acp: () => import('./adapters/acp.js'),
 };
 
 /** Agents take a message that starts with a slash for a command. */
@@ -33,7 +33,6 @@ export class Drive implements Host {
   readonly #cutShort = deferred<TurnEnd>();
   #state: 'opening' | 'open' | 'over' | 'finished' = 'opening';
   #program?: Program;
-  #file?: string;
   #running?: { conversation: Conversation; rest: Promise<TurnEnd> };
   #unread: string[] = [];
 
@@ -59,9 +58,8 @@ export class Drive implements Host {
     await this.#withinGrace(this.#program?.close());
   }
 
-  start(argv: [string, ...string[]], env?: NodeJS.ProcessEnv): Program {
-    this.#file = argv[0];
-    this.#program = new Program(argv, this.turn.cwd, env);
+  start(argv: [string, ...string[]], options?: ProgramOptions): Program {
+    this.#program = new Program(argv, this.turn.cwd, options);
     void this.#program.trouble.then(async (trouble) => {
       if (this.#state === 'opening' || this.#state === 'open') this.giveUp(await this.#failure(trouble));
     });
@@ -117,17 +115,10 @@ export class Drive implements Host {
 
   async #failure(what: string): Promise<TurnEnd> {
     const result = this.#state === 'opening' && this.turn.resume ? 'resume_failed' : 'failed';
-    return { result, message: `${await this.#name()} ${what}` };
-  }
-
-  /** The agent with its version, since a change of version is the usual cause of a protocol's failure. */
-  async #name(): Promise<string> {
     const { kind, command } = this.turn.agent;
-    if (kind === 'acp' || !this.#file) return `The ${kind} agent "${command}"`;
-    const asked = promisify(execFile)(this.#file, ['--version'], { timeout: 15_000, killSignal: 'SIGKILL' });
-    asked.child.stdin?.end();
-    const version = await asked.then(({ stdout }) => /\d+\.\d+\S*/.exec(stdout)?.[0], ignore);
-    return `${kind} ${version ?? '(version unknown)'}`;
+    // A change of version is the usual cause of a protocol's failure.
+    const version = kind === 'acp' ? this.#program?.version : await this.#program?.askVersion();
+    return { result, message: `${command ?? kind} (version ${version ?? 'unknown'}) ${what}` };
   }
 
   #withinGrace(work?: Promise<unknown>): Promise<unknown> {

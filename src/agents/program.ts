@@ -1,6 +1,7 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { messageOf } from '../domain/errors.js';
 import { EXCERPT } from './bounds.js';
 import { deferred } from './deferred.js';
@@ -9,16 +10,26 @@ import { jsonLines } from './stream.js';
 /** How long an exited program's output may take to end. A child of its own can hold it open for ever. */
 const DRAIN_MS = 1000;
 
+export interface ProgramOptions {
+  env?: NodeJS.ProcessEnv;
+  /** For a program that does not leave at the end of its input. */
+  closeWith?: NodeJS.Signals;
+}
+
 /** An agent's process, and the JSON lines that pass to and from it. */
 export class Program {
+  /** Set by an adapter whose protocol tells it. */
+  version?: string;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #trouble = deferred<string>();
   readonly #exited = deferred<void>();
   readonly #replies = new Map<unknown, (reply: never) => void>();
+  readonly #closeWith?: NodeJS.Signals;
   #reading: Promise<unknown> = Promise.resolve();
   #stderr = '';
 
-  constructor([file, ...args]: [string, ...string[]], cwd: string, env?: NodeJS.ProcessEnv) {
+  constructor([file, ...args]: [string, ...string[]], cwd: string, { env, closeWith }: ProgramOptions = {}) {
+    this.#closeWith = closeWith;
     this.#child = spawn(file, args, { cwd, env: { ...process.env, PWD: cwd, ...env } });
     // A write fails when the program has gone, and its exit says more.
     this.#child.stdin.on('error', () => {});
@@ -73,10 +84,17 @@ export class Program {
     this.#replies.delete(id);
   }
 
+  async askVersion(): Promise<string | undefined> {
+    const asked = promisify(execFile)(this.#child.spawnfile, ['--version'], { timeout: 10_000, killSignal: 'SIGKILL' });
+    asked.child.stdin?.end();
+    const { stdout } = await asked.catch(() => ({ stdout: '' }));
+    return /\d+\.\d+[\w.-]*/.exec(stdout)?.[0];
+  }
+
   /** Asks the program to leave, so that it can save its conversation, and waits until it has. */
-  close(signal?: NodeJS.Signals): Promise<void> {
+  close(): Promise<void> {
     this.#child.stdin.end();
-    if (signal) this.#child.kill(signal);
+    if (this.#closeWith) this.#child.kill(this.#closeWith);
     return this.#exited.promise;
   }
 }

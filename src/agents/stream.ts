@@ -1,8 +1,8 @@
 import { inMiB, LIMITS } from '../domain/limits.js';
 
 /** Splits at line feeds only, since JSON may hold the other line separators, and refuses an endless line. */
-export async function* lines(stream: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  let parts: Buffer[] = [];
+export async function* lines(stream: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  let parts: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of stream) {
     for (let start = 0; start < chunk.length; ) {
@@ -26,7 +26,7 @@ export async function* lines(stream: AsyncIterable<Buffer>): AsyncGenerator<stri
 const STRAY_LINES = 50;
 
 /** The JSON objects in a stream. Stray text goes to stderr. */
-export async function* jsonLines(stream: AsyncIterable<Buffer>): AsyncGenerator<object> {
+export async function* jsonLines(stream: AsyncIterable<Uint8Array>): AsyncGenerator<object> {
   let strays = 0;
   for await (const line of lines(stream)) {
     if (line.startsWith('{')) {

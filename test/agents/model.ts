@@ -46,21 +46,25 @@ export const httpError =
 export const held = (gate, step) => (request) => gate.then(() => step(request));
 
 export class Model {
-  /** Every request that the script answered: `text` is the whole conversation, `last` its latest message. */
+  /** Every request that the script answered: the conversation's `text`, the names of its `tools`, the JSON as `sent`. */
   requests = [];
   url = '';
   #steps = [];
-  #responses = new Map();
+  #exchanges = new Map();
   #arrivals = new EventEmitter();
   #mock = new LLMock({ host: '127.0.0.1', port: 0, chunkSize: 2 ** 16 });
 
   static async start() {
     const model = new Model();
-    // aimock cannot set an error's headers, so each request is tagged with a way back to its response.
+    // aimock neither sets an error's headers nor keeps a request as it was sent, so a tag leads back to the exchange.
     model.#mock.mount('', {
       async handleRequest(request, response) {
         request.headers['x-aimock-context'] = randomUUID();
-        model.#responses.set(request.headers['x-aimock-context'], response);
+        const exchange = { sent: '', response };
+        request.on('data', (chunk) => {
+          exchange.sent += chunk;
+        });
+        model.#exchanges.set(request.headers['x-aimock-context'], exchange);
         return false;
       },
     });
@@ -82,7 +86,7 @@ export class Model {
 
   async stop() {
     const stopped = this.#mock.stop();
-    for (const response of this.#responses.values()) response.destroy();
+    for (const { response } of this.#exchanges.values()) response.destroy();
     await stopped;
   }
 
@@ -93,15 +97,15 @@ export class Model {
       Array.isArray(content) ? content.map((part) => part.text).join('\n') : content,
     );
     const tools = body.tools.map((tool) => tool.function.name);
-    const request = { text: texts.join('\n'), last: texts.at(-1), tools, body };
+    const { sent, response } = this.#exchanges.get(body._context);
+    const request = { text: texts.join('\n'), tools, sent };
     this.requests.push(request);
     this.#arrivals.emit('request');
 
     const step = this.#steps.length > 1 ? this.#steps.shift() : this.#steps[0];
     const reply = await step(request);
     if (!reply.error) return { ...reply, usage };
-    this.#responses
-      .get(body._context)
+    response
       .writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers })
       .end(JSON.stringify({ type: 'error', error: reply.error }));
     return new Promise(() => {});

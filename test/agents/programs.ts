@@ -7,13 +7,21 @@ import { Model } from './model.js';
 
 const BIN = packageFile('.tools/agents/node_modules/.bin');
 
+/** Over ACP, Gaffer can refuse only what an agent asks for. */
+const ASK_FIRST = JSON.stringify({ permission: { bash: 'ask' }, experimental: { continue_loop_on_deny: true } });
+
 /** What gaffer.toml says for each program. The last two speak ACP. */
 export const PROGRAMS = {
   claude: { kind: 'claude', model: 'claude-sonnet-4-5', args: [] },
   codex: { kind: 'codex', model: 'scripted', args: [] },
   pi: { kind: 'pi', model: 'scripted/model', args: [] },
   opencode: { kind: 'opencode', model: 'scripted/model', args: [] },
-  'opencode-acp': { kind: 'acp', command: 'opencode acp', model: 'scripted-acp/model', args: [] },
+  'opencode-acp': {
+    kind: 'acp',
+    command: `OPENCODE_CONFIG_CONTENT='${ASK_FIRST}' opencode acp`,
+    model: 'scripted-acp/model',
+    args: [],
+  },
   gemini: { kind: 'acp', command: 'gemini --acp --skip-trust --model gemini-2.5-pro', args: [] },
 };
 
@@ -46,6 +54,8 @@ export async function scriptedPrograms(home) {
     npm_config_offline: 'true',
     GOOGLE_GEMINI_BASE_URL: models.gemini.url,
     GEMINI_API_KEY: 'dummy',
+    // Saves starting Node twice.
+    GEMINI_CLI_NO_RELAUNCH: 'true',
   };
   return { env, models, stop: () => Promise.all(Object.values(models).map((model) => model.stop())) };
 }
@@ -69,6 +79,7 @@ function configuration(models) {
       base_url = "${models.codex.url}/v1"
       env_key = "SCRIPTED_API_KEY"
       wire_api = "responses"`,
+    '.pi/agent/settings.json': { retry: { baseDelayMs: 50 } },
     '.pi/agent/models.json': {
       providers: {
         scripted: {
@@ -89,7 +100,7 @@ function configuration(models) {
     '.gemini/settings.json': {
       security: { auth: { selectedType: 'gemini-api-key' } },
       privacy: { usageStatisticsEnabled: false },
-      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      general: { maxAttempts: 2, enableAutoUpdate: false, enableAutoUpdateNotification: false },
     },
   };
 }

@@ -75,7 +75,7 @@ function argumentsFor({ agent, role, resume, schema, writable }: Turn): string[]
 }
 
 export const open: Adapter = async (host) => {
-  const program = host.start([host.turn.agent.command ?? 'claude', ...argumentsFor(host.turn)], ENV);
+  const program = host.start([host.turn.agent.command ?? 'claude', ...argumentsFor(host.turn)], { env: ENV });
   const claude = new Claude(host, program);
   if (host.turn.resume) await claude.resumed();
   return claude;

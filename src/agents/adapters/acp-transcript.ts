@@ -1,0 +1,58 @@
+import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
+import { LIMITS } from '../../domain/limits.js';
+import type { Host } from '../adapter.js';
+import { describeInput, textOf } from '../content.js';
+
+/** Gathers the pieces in which an ACP agent streams one prompt's work into whole events. */
+export class Transcript {
+  #text = '';
+  #lastText = '';
+  readonly #tools = new Map<string, ToolCallUpdate & { isShown?: boolean }>();
+
+  constructor(private readonly host: Host) {}
+
+  add(update: SessionUpdate): void {
+    if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') this.#tool(update);
+    if (update.sessionUpdate !== 'agent_message_chunk' || update.content.type !== 'text') return;
+    this.#text += update.content.text;
+    // What is kept is still too long for an answer, so the cut cannot pass for the whole.
+    if (this.#text.length > 2 * LIMITS.answerBytes) this.#text = this.#text.slice(-LIMITS.answerBytes - 1);
+  }
+
+  lastWords(): string {
+    return this.#text || this.#lastText;
+  }
+
+  /** An agent need not report the end of the calls that a cancel cut off. */
+  close(): void {
+    this.#showText();
+    for (const toolCallId of this.#tools.keys()) this.#tool({ toolCallId, status: 'failed' });
+  }
+
+  #showText(): void {
+    if (!this.#text) return;
+    this.host.emit({ type: 'text', text: this.#text });
+    this.#lastText = this.#text;
+    this.#text = '';
+  }
+
+  #tool(update: ToolCallUpdate): void {
+    const id = update.toolCallId;
+    if (!this.#tools.has(id)) this.#showText();
+    const tool = { ...this.#tools.get(id), ...update };
+    const { status, kind, title, rawInput, content } = tool;
+    this.#tools.set(id, tool);
+    // A call's input can still be on its way while it is pending.
+    if (status === 'pending' && rawInput) return;
+
+    if (!tool.isShown) {
+      const input = rawInput ? describeInput(rawInput) : (title ?? '');
+      this.host.emit({ type: 'tool.started', id, name: kind ?? 'tool', input });
+      tool.isShown = true;
+    }
+    if (status !== 'completed' && status !== 'failed') return;
+    this.#tools.delete(id);
+    const output = textOf(content?.flatMap((part) => (part.type === 'content' ? [part.content] : [])));
+    this.host.emit({ type: 'tool.finished', id, failed: status === 'failed', output });
+  }
+}

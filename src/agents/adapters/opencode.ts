@@ -1,0 +1,192 @@
+// OpenCode, over the HTTP API of `opencode serve`.
+import type { TurnEnd } from '../../domain/turn.js';
+import { addUsage, NO_USAGE } from '../../domain/usage.js';
+import type { Adapter, Conversation, Host } from '../adapter.js';
+import { describeInput } from '../content.js';
+import { deferred } from '../deferred.js';
+import { endFor } from '../provider.js';
+import { withoutDialect } from '../schema.js';
+import { type Server, serve } from './opencode-server.js';
+
+interface OpenCodeError {
+  name: string;
+  data?: { message?: string; statusCode?: number };
+}
+
+type Part = { id: string; messageID: string } & (
+  | { type: 'text'; text: string; time?: { end?: number } }
+  | { type: 'tool'; tool: string; state: { status: string; input: unknown; output?: string; error?: string } }
+  | {
+      type: 'step-finish';
+      cost: number;
+      tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
+    }
+);
+
+interface Info {
+  id: string;
+  role: string;
+  /** The user's message that this one answers. */
+  parentID: string;
+  structured?: unknown;
+  error?: OpenCodeError;
+}
+
+type Status = { type: 'idle' | 'busy' } | { type: 'retry'; attempt: number; message: string; next: number };
+
+type Event = { properties: { sessionID?: string } } & (
+  | { type: 'message.updated'; properties: { info: Info } }
+  | { type: 'message.part.updated'; properties: { part: Part } }
+  | { type: 'session.status'; properties: { status: Status } }
+  | { type: 'session.error'; properties: { error: OpenCodeError } }
+  | { type: 'permission.asked' | 'question.asked'; properties: { id: string } }
+);
+
+const rules = (action: string, ...permissions: string[]) =>
+  permissions.map((permission) => ({ permission, pattern: '*', action }));
+
+const CODER = rules('deny', 'question', 'plan_enter', 'plan_exit');
+// OpenCode's own "plan" agent can write through its shell.
+const READ_ONLY = [...rules('deny', '*'), ...rules('allow', 'read', 'grep', 'glob', 'list', 'StructuredOutput')];
+const NO_INSTRUCTIONS = { OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_DISABLE_CLAUDE_CODE_PROMPT: '1' };
+
+export const open: Adapter = async (host) => {
+  const { role, resume } = host.turn;
+  const server = await serve(host, role === 'coder' ? {} : NO_INSTRUCTIONS);
+  // A title of ours saves a request to the model.
+  const fresh = { title: `Gaffer ${role}`, permission: role === 'coder' ? CODER : READ_ONLY };
+  const { id } = await (resume ? server.call<Info>(`/session/${resume.id}`) : server.call<Info>('/session', fresh));
+  host.emit({ type: 'session', session: { id } });
+  const opencode = new OpenCode(host, server, id);
+  await server.listen<Event>((event) => opencode.handle(event));
+  return opencode;
+};
+
+class OpenCode implements Conversation {
+  #rest = deferred<TurnEnd>();
+  #isBusy = false;
+  #reply?: Info & { texts: string[] };
+  #error?: OpenCodeError;
+  #usage = NO_USAGE;
+  /** The text of each of the user's messages, by its id. */
+  readonly #said = new Map<string, string>();
+  /** A part is sent again whenever it changes. */
+  readonly #shown = new Set<string>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly server: Server,
+    private readonly sessionId: string,
+  ) {}
+
+  async prompt(text: string): Promise<TurnEnd> {
+    this.#rest = deferred();
+    this.#said.clear();
+    await this.server.call(`/session/${this.sessionId}/prompt_async`, this.#message(text));
+    return this.#rest.promise;
+  }
+
+  /** A busy session reads a new message at its next step. `noReply` keeps an idle one from starting on it. */
+  steer(text: string): Promise<unknown> {
+    return this.server.call(`/session/${this.sessionId}/message`, { ...this.#message(text), noReply: true });
+  }
+
+  cancel(): Promise<unknown> {
+    return this.server.call(`/session/${this.sessionId}/abort`, {});
+  }
+
+  handle({ type, properties }: Event): void {
+    // These come from OpenCode's own subagents too.
+    if (type === 'message.part.updated' && properties.part.type === 'step-finish') this.#count(properties.part);
+    if (type === 'question.asked') this.#answer(`/question/${properties.id}/reject`, {});
+    if (type === 'permission.asked') {
+      this.#answer(`/permission/${properties.id}/reply`, {
+        reply: this.host.turn.role === 'coder' ? 'once' : 'reject',
+      });
+    }
+    if (type === 'session.status' && properties.status.type === 'retry') this.#retrying(properties.status);
+    if (properties?.sessionID !== this.sessionId) return;
+
+    if (type === 'message.updated' && properties.info.role === 'assistant') this.#replying(properties.info);
+    if (type === 'message.part.updated') this.#show(properties.part);
+    if (type === 'session.error') {
+      this.#error = properties.error;
+      if (!this.#isBusy) this.#rest.resolve(this.#end());
+    }
+    if (type === 'session.status') {
+      if (this.#isBusy && properties.status.type === 'idle') this.#rest.resolve(this.#end());
+      this.#isBusy = properties.status.type !== 'idle';
+    }
+  }
+
+  #message(text: string): object {
+    const { agent, schema } = this.host.turn;
+    const [providerID, ...name] = agent.model?.split('/') ?? [];
+    return {
+      parts: [{ type: 'text', text }],
+      model: providerID && { providerID, modelID: name.join('/') },
+      format: schema && { type: 'json_schema', schema: withoutDialect(schema) },
+    };
+  }
+
+  #answer(path: string, body: object): void {
+    this.server.call(path, body).catch(({ message }) => this.host.emit({ type: 'notice', message }));
+  }
+
+  #replying(info: Info): void {
+    if (info.id === this.#reply?.id) {
+      Object.assign(this.#reply, info);
+      return;
+    }
+    this.#reply = { ...info, texts: [] };
+    this.#error = undefined;
+    // Ids ascend, and a reply takes in every message up to its parent.
+    for (const [id, text] of this.#said) if (id <= info.parentID) this.host.heard(text);
+  }
+
+  #show(part: Part): void {
+    const { host } = this;
+    if (part.type === 'text' && part.messageID !== this.#reply?.id) this.#said.set(part.messageID, part.text);
+    else if (part.type === 'text' && part.time?.end && this.#isNew(part.id)) {
+      this.#reply?.texts.push(part.text);
+      host.emit({ type: 'text', text: part.text });
+    } else if (part.type === 'tool' && part.state.status !== 'pending') {
+      const { id, tool: name, state } = part;
+      if (this.#isNew(id)) host.emit({ type: 'tool.started', id, name, input: describeInput(state.input) });
+      if (state.status === 'running' || !this.#isNew(`${id} finished`)) return;
+      host.emit({
+        type: 'tool.finished',
+        id,
+        failed: state.status === 'error',
+        output: state.output ?? state.error ?? '',
+      });
+    }
+  }
+
+  #isNew(id: string): boolean {
+    return !this.#shown.has(id) && Boolean(this.#shown.add(id));
+  }
+
+  #count({ id, tokens, cost }: Part & { type: 'step-finish' }): void {
+    if (!this.#isNew(id)) return;
+    const inputTokens = tokens.input + tokens.cache.read + tokens.cache.write;
+    this.#usage = addUsage(this.#usage, { inputTokens, outputTokens: tokens.output + tokens.reasoning, costUsd: cost });
+    this.host.emit({ type: 'usage', usage: this.#usage });
+  }
+
+  /** A retry carries no status. But a wait of twice OpenCode's own backoff is one that the provider asked for. */
+  #retrying({ attempt, message, next }: Status & { type: 'retry' }): void {
+    if (next - Date.now() > 2000 * 2 ** attempt) this.host.giveUp(endFor({ status: 429, message, resetAt: next }));
+    else this.host.emit({ type: 'notice', message: `Retrying: ${message}` });
+  }
+
+  #end(): TurnEnd {
+    const error = this.#error ?? this.#reply?.error;
+    // An answer in plain text can still be a valid one.
+    if (this.#reply && (!error || error.name === 'StructuredOutputError')) {
+      return { result: 'completed', answer: this.#reply.texts.join('\n'), structured: this.#reply.structured };
+    }
+    const status = error?.name === 'ProviderAuthError' ? 401 : error?.data?.statusCode;
+    return endFor({ status, message: error?.data?.message ?? error?.name ?? 'OpenCode came to rest without a reply.' });
+  }
+}

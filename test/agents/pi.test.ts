@@ -1,0 +1,3 @@
+import { describeContract } from './contract.js';
+
+describeContract('pi', { lacks: ['structured output', 'reset times'] });

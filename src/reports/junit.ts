@@ -15,10 +15,13 @@ const STATUS_OF = new Map<string, Status>([
 /** XML forbids the terminal codes that runners copy into their reports all the same. */
 const HARMLESS = /disallowed character\.|malformed character entity/;
 
+const MAX_DEPTH = 200;
+
 /** Counts the cases of a JUnit XML report, whatever its headers say. Throws when it is not a whole report. */
 export async function readJunit(chunks: AsyncIterable<string>, tally: Tally): Promise<void> {
   const parser = new SaxesParser();
   const suites: string[] = [];
+  let depth = 0;
   let current: Case | undefined;
   let detail: { headline: string; text: string } | undefined;
   // Go's test names are unique, so there a repeated name is a rerun. Elsewhere it is another test.
@@ -29,6 +32,7 @@ export async function readJunit(chunks: AsyncIterable<string>, tally: Tally): Pr
   });
 
   parser.on('opentag', ({ name, attributes }) => {
+    if (++depth > MAX_DEPTH) throw new Error(`it is nested over ${MAX_DEPTH} deep`);
     const status = STATUS_OF.get(name);
     if (name === 'testsuites') suites.push('');
     else if (name === 'testsuite') suites.push(attributes.name ?? '');
@@ -49,6 +53,7 @@ export async function readJunit(chunks: AsyncIterable<string>, tally: Tally): Pr
   parser.on('cdata', onText);
 
   parser.on('closetag', ({ name }) => {
+    depth--;
     if (current && detail && STATUS_OF.has(name)) {
       current.message = messageFrom(detail.headline, detail.text);
       detail = undefined;

@@ -48,8 +48,8 @@ class RunnerReader {
     }
 
     for (const pattern of failures) {
+      if (this.tally.full) return;
       for (const { match } of matches(piece, pattern)) {
-        if (this.tally.full) return;
         const from = match.index + match[0].length;
         const [message = ''] = piece.text.slice(from, from + MESSAGE_LENGTH).split(messageEnd, 1);
         this.tally.remember({ name: match[1] ?? '', message });

@@ -4,6 +4,8 @@ import type { Counts, FailingTest } from '../domain/check.js';
 export type Status = keyof Counts;
 
 const MAX_FAILING = 50;
+/** A log that names one failure over and over must not be studied to its end. */
+const MAX_MENTIONS = 1000;
 const NAME_LENGTH = 300;
 export const MESSAGE_LENGTH = 1000;
 
@@ -13,9 +15,10 @@ export const noCounts = (): Counts => ({ passed: 0, failed: 0, errored: 0, skipp
 export class Tally {
   readonly counts = noCounts();
   readonly failing: FailingTest[] = [];
+  #mentions = 0;
 
   get full(): boolean {
-    return this.failing.length >= MAX_FAILING;
+    return this.failing.length >= MAX_FAILING || this.#mentions >= MAX_MENTIONS;
   }
 
   add(counts: Counts): void {
@@ -30,6 +33,7 @@ export class Tally {
   /** Runners often name a failure twice, and give its message only once. */
   remember(test: FailingTest): void {
     if (this.full) return;
+    this.#mentions++;
     const name = tidy(test.name, NAME_LENGTH).replaceAll('\n', ' ');
     const message = tidy(test.message, MESSAGE_LENGTH);
     const known = this.failing.find((other) => other.name === name);

@@ -21,7 +21,7 @@ export async function readTap(chunks: AsyncIterable<string>, tally: Tally): Prom
   root.end(partial);
 
   if (root.bailedOut) throw new Error(`the runner bailed out${root.bailedOut === true ? '' : ` (${root.bailedOut})`}`);
-  if (root.syntheticPlan) throw new Error('it is neither JUnit XML nor TAP');
+  if (whole && root.syntheticPlan) throw new Error('it is neither JUnit XML nor TAP');
   if (!whole) throw new Error('it is cut off: its plan is missing, or does not match its tests');
 }
 
@@ -36,6 +36,7 @@ function follow(parser: Parser, tally: Tally, onBrokenPlan: () => void): void {
   parser.on('assert', (point: Result) => {
     const test = { name: [parser.fullname, point.name].filter(Boolean).join(' > '), message: messageOf(point) };
     const status = statusOf(point);
+    if (point.buffered && !subtests) onBrokenPlan();
     if (!subtests?.count && point.diag?.type !== 'suite') tally.count(status, test);
     // A suite that fails while its tests pass has a fault of its own, in a hook for instance.
     else if (status === 'failed' && (subtests?.ok ?? true)) tally.count('errored', test);

@@ -100,6 +100,8 @@ function failure({ check, logTail }: FailedCheck, bytes: number): string {
 /** A log as a terminal would have left it: no colours, and only the last state of each progress bar. */
 const readable = (log: string): string =>
   stripVTControlCharacters(log)
+    // A code fence must be longer than any run of backticks inside it.
+    .replace(/`{10,}/g, '```…')
     .split('\n')
     .map((line) => line.trimEnd().split('\r').at(-1))
     .join('\n')

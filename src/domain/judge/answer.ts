@@ -15,6 +15,14 @@ const MAX_VIOLATION_LENGTH = 400;
 
 export const nonBlank = z.string().refine((text) => text.trim() !== '', 'must not be blank');
 
+/** A list that is read only a little past its first bad item: a million issues would overflow zod's stack. */
+export const listOf = <T extends z.ZodType>(item: T) =>
+  z.preprocess((list) => {
+    if (!Array.isArray(list)) return list;
+    const firstBad = list.findIndex((one) => !z.validate(item, one));
+    return firstBad === -1 ? list : list.slice(0, firstBad + MAX_VIOLATIONS);
+  }, z.array(item));
+
 /** Reads an answer's JSON and checks its shape. */
 export function parseAnswer<T>(shape: z.ZodType<T>, { answer, structured }: Answer): Parsed<T> {
   const json = structured === undefined || structured === null ? jsonIn(answer) : { value: structured };
@@ -29,8 +37,7 @@ export function refuse(violations: string[]): { violations: string[] } {
   const shown = violations
     .slice(0, MAX_VIOLATIONS)
     .map((text) => (text.length > MAX_VIOLATION_LENGTH ? `${text.slice(0, MAX_VIOLATION_LENGTH)}…` : text));
-  const more = violations.length - shown.length;
-  return { violations: more > 0 ? [...shown, `… and ${more} more.`] : shown };
+  return { violations: violations.length > shown.length ? [...shown, '… and more.'] : shown };
 }
 
 /** What a model is asked to write. It names no dialect, since agents' validators know different ones. */

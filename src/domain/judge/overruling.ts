@@ -36,7 +36,7 @@ export function* unexplained(findings: Finding[]): Generator<string> {
       yield `${at}.dismissal_rationale: is missing. Say why the finding is dismissed.`;
     }
     const given = finding.provenance.some(({ original_severity }) => original_severity === finding.severity);
-    if (!given && !finding.severity_change_rationale) {
+    if (finding.provenance.length > 0 && !given && !finding.severity_change_rationale) {
       yield `${at}.severity_change_rationale: is missing. Say why it is "${finding.severity}", which no reviewer gave.`;
     }
   }

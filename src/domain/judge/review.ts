@@ -1,23 +1,21 @@
 import { z } from 'zod';
 import type { Review } from '../findings.js';
-import { type Answer, jsonSchemaOf, nonBlank, type Parsed, parseAnswer } from './answer.js';
+import { type Answer, jsonSchemaOf, listOf, nonBlank, type Parsed, parseAnswer } from './answer.js';
 import { SEVERITIES } from './originals.js';
 
 // Unknown fields are dropped, so a verdict that a reviewer adds decides nothing.
 const ReviewAnswer = z.object({
-  findings: z
-    .array(
-      z.object({
-        finding: nonBlank.describe('What is wrong, when it shows, and what would put it right.'),
-        severity: z.enum(SEVERITIES),
-        file: z.string().nullish().describe("The path from the repository's root."),
-        line: z.int().positive().nullish(),
-        spec_clause: z.string().nullish().describe('The words of the task that the change fails to meet.'),
-      }),
-    )
-    .describe('Most urgent first. Empty when you found nothing wrong.'),
-  coverage_gaps: z.array(z.string()).nullish().describe('What you could not examine.'),
-  dismissed_concerns: z.array(z.string()).nullish().describe('What looked wrong and proved fine, and why.'),
+  findings: listOf(
+    z.object({
+      finding: nonBlank.describe('What is wrong, when it shows, and what would put it right.'),
+      severity: z.enum(SEVERITIES),
+      file: z.string().nullish().describe("The path from the repository's root."),
+      line: z.int().positive().nullish(),
+      spec_clause: z.string().nullish().describe('The words of the task that the change fails to meet.'),
+    }),
+  ).describe('Most urgent first. Empty when you found nothing wrong.'),
+  coverage_gaps: listOf(z.string()).nullish().describe('What you could not examine.'),
+  dismissed_concerns: listOf(z.string()).nullish().describe('What looked wrong and proved fine, and why.'),
 });
 
 export const reviewSchema = jsonSchemaOf(ReviewAnswer);

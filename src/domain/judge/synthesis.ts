@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Finding, Judgement, Review } from '../findings.js';
-import { type Answer, jsonSchemaOf, nonBlank, type Parsed, parseAnswer, refuse } from './answer.js';
+import { type Answer, jsonSchemaOf, listOf, nonBlank, type Parsed, parseAnswer, refuse } from './answer.js';
 import { unfounded } from './clusters.js';
 import { groupBy, originalsOf, plainPath, SEVERITIES, words } from './originals.js';
 import { overruled, unexplained } from './overruling.js';
@@ -16,7 +16,7 @@ const ConsolidatedFinding = z.strictObject({
   description: nonBlank,
   file: optionalText,
   severity: z.enum(SEVERITIES),
-  provenance: z.array(
+  provenance: listOf(
     z.strictObject({
       reviewer_name: z.string(),
       original_index: z.int().nonnegative(),
@@ -35,12 +35,12 @@ const ConsolidatedFinding = z.strictObject({
 const RootCauseCluster = z.strictObject({
   anchor_file: nonBlank,
   label: optionalText,
-  members: z.array(z.strictObject({ finding_index: z.int().nonnegative(), quote: nonBlank })),
+  members: listOf(z.strictObject({ finding_index: z.int().nonnegative(), quote: nonBlank })),
 });
 
 const SynthesisAnswer = z.strictObject({
-  consolidated_findings: z.array(ConsolidatedFinding),
-  root_cause_clusters: z.array(RootCauseCluster).nullish(),
+  consolidated_findings: listOf(ConsolidatedFinding),
+  root_cause_clusters: listOf(RootCauseCluster).nullish(),
   synthesis_summary: nonBlank,
 });
 

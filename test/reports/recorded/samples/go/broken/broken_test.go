@@ -1,0 +1,8 @@
+package broken
+
+import (
+	"os"
+	"testing"
+)
+
+func TestMain(m *testing.M) { os.Exit(3) }

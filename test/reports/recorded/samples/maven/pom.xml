@@ -1,0 +1,24 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>sample</groupId>
+  <artifactId>sample</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <modules><module>words</module><module>sums</module></modules>
+  <properties>
+    <maven.compiler.source>17</maven.compiler.source>
+    <maven.compiler.target>17</maven.compiler.target>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+  </properties>
+  <!-- The versions are those in Debian's offline repository. -->
+  <dependencies>
+    <dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin><artifactId>maven-resources-plugin</artifactId><version>2.6</version></plugin>
+      <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.1</version></plugin>
+      <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.12.4</version></plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,6 @@
+import org.junit.Test;
+
+public class WordsTest {
+    @Test public void joins() {}
+    @Test public void splits() {}
+}

@@ -55,6 +55,7 @@ test('a board over a limit is refused', async () => {
   const large = folder(Object.fromEntries(Array.from({ length: 33 }, (_, i) => [`${i}.md`, MiB])));
   expect(await refusal(() => load(large))).toContain('limit of 32 MiB');
   expect(await refusal(() => load(file('b.yaml', `${MiB.repeat(32)}x`)))).toContain('limit of 32 MiB');
+  expect(await refusal(() => load(file('b.yaml', `tasks:\n${'- prompt: x\n'.repeat(1e6)}`)))).toContain('more entries');
   expect(await refusal(() => planBoard(chain(10_001), 'branch'))).toContain('limit of 10,000');
 });
 

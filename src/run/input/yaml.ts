@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseDocument, visit } from 'yaml';
 import { messageOf } from '../../domain/errors.js';
 import { inMiB, LIMITS } from '../../domain/limits.js';
 import { invalid, type KeyPath, type Locate, quoted } from '../../domain/validate.js';
@@ -6,16 +6,21 @@ import { pasteDamage } from './text-file.js';
 
 /** What a value is charged, so that a bomb of empty lists ends quickly too. */
 const BYTES_PER_VALUE = 32;
+/** Parsing costs time and memory by the token. A task with every key takes about 100. */
+const MOST_TOKENS = 200 * LIMITS.boardTasks;
 const QUOTE_IT = 'Indent with spaces, and quote text that holds ": " or starts with a symbol.';
 
 /** YAML in which every scalar is text, so that `0042`, `1.10` and `no` stay as typed. An empty key is left out. */
 export function parseYaml(text: string, file: string, limit: number): { value: unknown; locate: Locate } {
+  checkTokens(text, file);
   const lineCounter = new LineCounter();
   const at = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
   const document = parseDocument(text, {
     schema: 'failsafe',
     customTags: ['null'],
     merge: true,
+    // The library compares every pair of keys.
+    uniqueKeys: false,
     lineCounter,
     prettyErrors: false,
     logLevel: 'error',
@@ -23,13 +28,19 @@ export function parseYaml(text: string, file: string, limit: number): { value: u
   // An unknown tag is only a warning, but it drops a word: `command: !grep x`.
   const [error] = [...document.errors, ...document.warnings];
   if (error?.code === 'MULTIPLE_DOCS') throw invalid(at(error.pos[0]), 'a second YAML document starts here. Keep one.');
-  if (error?.code === 'DUPLICATE_KEY') throw invalid(at(error.pos[0]), 'this key is repeated. Keep one.');
   if (error) {
     const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
     throw invalid(at(error.pos[0]), `not valid YAML: ${error.message}. ${pasteDamage(line) ?? QUOTE_IT}`);
   }
 
   visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
+        if (seen.has(value)) throw invalid(at(range?.[0]), 'this key is repeated. Keep one.');
+        seen.add(value);
+      }
+    },
     Pair: (_, { value }) => (isScalar(value) && value.value === null && !value.comment ? visit.REMOVE : undefined),
     Scalar(key, node) {
       const isCut = node.type === 'PLAIN' && /^\d/.test(node.comment ?? '');
@@ -39,6 +50,16 @@ export function parseYaml(text: string, file: string, limit: number): { value: u
     },
   });
   return { value: expand(document, file, limit), locate: (path) => at(offsetOf(document.contents, path)) };
+}
+
+function checkTokens(text: string, file: string): void {
+  if (text.length < MOST_TOKENS) return;
+  let tokens = 0;
+  for (const _ of new Lexer().lex(text)) {
+    if (++tokens <= MOST_TOKENS) continue;
+    const limit = LIMITS.boardTasks.toLocaleString('en');
+    throw invalid(file, `there are more entries than fit the limit of ${limit} tasks. Split the board.`);
+  }
 }
 
 /** Aliases let a small file stand for a vast value, so the limit holds for what they expand to. */

@@ -1,5 +1,4 @@
 import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { codeOf, messageOf } from '../../domain/errors.js';
 import { inMiB } from '../../domain/limits.js';
 import { invalid } from '../../domain/validate.js';
@@ -8,9 +7,12 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** A user's file as text with plain newlines. It may be a pipe, so the limit bounds the reading itself. */
 export async function readText(file: string, limit: number): Promise<string> {
-  const bytes = await buffer(createReadStream(file, { end: limit })).catch((error) => {
-    throw unreadable(file, error);
-  });
+  const chunks = await createReadStream(file, { end: limit })
+    .toArray()
+    .catch((error) => {
+      throw unreadable(file, error);
+    });
+  const bytes = Buffer.concat(chunks);
   if (bytes.length > limit) throw invalid(file, `the file is over the limit of ${inMiB(limit)}. Shorten or split it.`);
   try {
     return utf8.decode(bytes).replace(/\r\n?/g, '\n');

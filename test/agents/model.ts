@@ -61,7 +61,8 @@ export class Model {
       async handleRequest(request, response) {
         request.headers['x-aimock-context'] = randomUUID();
         const exchange = { sent: '', response };
-        request.on('data', (chunk) => {
+        // Unlike `on`, this does not start the flow before aimock reads.
+        request.prependListener('data', (chunk) => {
           exchange.sent += chunk;
         });
         model.#exchanges.set(request.headers['x-aimock-context'], exchange);

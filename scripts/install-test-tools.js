@@ -12,7 +12,7 @@ const receipt = join(folder, 'node_modules', '.installed');
 const wanted = `${process.platform} ${process.arch}\n${await readFile(join(pinned, 'package-lock.json'), 'utf8')}`;
 
 if ((await readFile(receipt, 'utf8').catch(() => '')) !== wanted) {
-  console.error('Installing the agent programs for the tests into .tools/agents (about 1.5 GB, once).');
+  console.error('Installing the agent programs for the tests into .tools/agents (about 1.6 GB, once).');
   await cp(pinned, folder, { recursive: true });
   await execa('npm', ['install', '--no-audit', '--no-fund', '--loglevel=error'], { cwd: folder, stdio: 'inherit' });
   await writeFile(receipt, wanted);

@@ -7,7 +7,7 @@ const SCANS = 3;
 export class Descendants {
   /** The start of each pid that is known to be a descendant's. */
   #known = new Map<number, number>();
-  #sampledPid: number;
+  #sampledPid?: number;
 
   constructor(
     readonly ancestor: Identity,
@@ -24,12 +24,10 @@ export class Descendants {
 
   /** Notes the children of known processes while their parents can still vouch for them. Reads only new pids. */
   sample(): void {
-    const [from, to] = [this.#sampledPid, this.table.lastPid()];
-    if (to === from) return;
-    const isNew = (pid: number) => to === undefined || to < from || pid > from;
-    const entries = this.table.entries((pid) => isNew(pid) || this.#known.has(pid));
-    this.#trace(entries, []);
-    this.#sampledPid = to ?? from;
+    const lastPid = this.table.lastPid();
+    if (lastPid !== undefined && lastPid === this.#sampledPid) return;
+    this.#trace(this.#entries(this.#sampledPid, lastPid), []);
+    this.#sampledPid = lastPid;
   }
 
   /** Notes a session's members. Only for the parent that has just reaped its founder: later the id may be reused. */
@@ -43,18 +41,25 @@ export class Descendants {
   /** The descendants that are alive, eldest first. Throws when the table cannot tell. */
   alive(): Identity[] {
     if (this.table.boot() !== this.ancestor.boot) return [];
-    // A process that forks and exits during a scan slips through it, so an empty scan of a busy machine is repeated.
-    for (let scan = 1; ; scan++) {
-      const lastPid = this.table.lastPid();
-      const found = this.#scan();
-      if (found.length > 0 || scan === SCANS || (lastPid !== undefined && lastPid === this.table.lastPid())) {
-        return found.sort((a, b) => a.start - b.start || a.pid - b.pid).map((entry) => this.#identity(entry));
-      }
+    let lastPid = this.table.lastPid();
+    let found = this.#scan(this.table.entries());
+    // A process that forks and exits during a scan slips through it, so those born meanwhile get a scan of their own.
+    for (let scan = 1; scan < SCANS && found.length === 0; scan++) {
+      const before = lastPid;
+      lastPid = this.table.lastPid();
+      if (lastPid !== undefined && lastPid === before) break;
+      found = this.#scan(this.#entries(before, lastPid));
     }
+    return found.sort((a, b) => a.start - b.start || a.pid - b.pid).map((entry) => this.#identity(entry));
   }
 
-  #scan(): ProcessEntry[] {
-    const entries = this.table.entries();
+  /** The known processes, and those born since the pid `from`. All processes, where pids are untold or have wrapped. */
+  #entries(from?: number, to?: number): ProcessEntry[] {
+    if (from === undefined || to === undefined || to < from) return this.table.entries();
+    return this.table.entries((pid) => pid > from || this.#known.has(pid));
+  }
+
+  #scan(entries: ProcessEntry[]): ProcessEntry[] {
     const marked = this.table.marked(
       entries.filter((entry) => this.#couldDescend(entry)),
       this.marker,

@@ -31,7 +31,7 @@ export async function claimLaunch({ dir, plan, marker }: Order, table: ProcessTa
 export async function keep(order: Order, claim: Claim, table: ProcessTable, request: AbortSignal): Promise<void> {
   const { dir, plan } = order;
   const descendants = descendantsOf(dir, claim, table);
-  const relay = new Relay(dir);
+  const relay = new Relay(dir, plan.outputLimit);
   // The patrol goes on through the ending, so that a flood is cut back during the grace too.
   const { breach, stop } = patrol(dir, plan, descendants);
   try {

@@ -3,8 +3,8 @@ import { limitOutput } from './output.js';
 import type { Cause, LaunchPlan } from './records.js';
 
 const BUSY_MS = 50;
-const IDLE_MS = 1000;
-const SAMPLE_MS = 10_000;
+const IDLE_MS = 2500;
+const SAMPLE_MS = 20_000;
 
 export interface Patrol {
   /** The first limit that the launch passes. */

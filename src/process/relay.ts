@@ -14,8 +14,12 @@ const PIPE_BYTES = 2 ** 20;
  */
 export class Relay {
   #ends?: { source: number; file: number };
+  #saved = 0;
 
-  constructor(readonly dir: string) {}
+  constructor(
+    readonly dir: string,
+    readonly limit: number,
+  ) {}
 
   /** The descriptor that the process writes to. It stays open here too, so the pipe never ends. */
   open(): number {
@@ -25,7 +29,7 @@ export class Relay {
     const sink = openSync(pipe, 'w');
     rmSync(pipe);
     const file = openSync(launchFiles(this.dir).stdout, 'a');
-    new Socket({ fd: source, writable: false }).on('data', (bytes) => save(file, bytes));
+    new Socket({ fd: source, writable: false }).on('data', (bytes) => this.#save(file, bytes));
     this.#ends = { source, file };
     return sink;
   }
@@ -35,17 +39,20 @@ export class Relay {
     if (!this.#ends) return;
     const bytes = Buffer.allocUnsafe(PIPE_BYTES);
     try {
-      save(this.#ends.file, bytes.subarray(0, readSync(this.#ends.source, bytes)));
+      this.#save(this.#ends.file, bytes.subarray(0, readSync(this.#ends.source, bytes)));
     } catch (error) {
       if (codeOf(error) !== 'EAGAIN') throw error;
     }
   }
-}
 
-function save(file: number, bytes: Buffer): void {
-  try {
-    writeFileSync(file, bytes);
-  } catch {
-    // A full disk costs the log its end. It must not change how the process exits.
+  #save(file: number, bytes: Buffer): void {
+    // Just enough is saved to show that the limit was passed, so a flood never reaches the disk.
+    if (this.#saved > this.limit) return;
+    this.#saved += bytes.length;
+    try {
+      writeFileSync(file, bytes);
+    } catch {
+      // A full disk costs the log its end. It must not change how the process exits.
+    }
   }
 }

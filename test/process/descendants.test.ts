@@ -1,11 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { awaitExit, endLaunch } from '../../src/process/custody.js';
-import { probe } from '../../src/process/identity.js';
+import { Descendants } from '../../src/process/descendants.js';
+import { probe, self } from '../../src/process/identity.js';
 import { claimLaunch, keep } from '../../src/process/keep.js';
 import { psTable } from '../../src/process/ps-table.js';
 import { readClaim, readExit, readJournal } from '../../src/process/records.js';
-import { bystander, eventually, gate, kill, scene, soon, WAITS } from './scene.js';
+import { systemTable } from '../../src/process/table.js';
+import { bystander, eventually, gate, kill, scene, soon, tableWith, WAITS } from './scene.js';
 
 const waits = (name, first = '') => `/bin/sh -c '${first} echo $$ > ${name}; exec /bin/sleep 600'`;
 // macOS has no setsid program.
@@ -56,6 +58,21 @@ describe('descendants that call setsid, fork twice, clear their environment or i
     });
     await Promise.all(ends);
   });
+});
+
+test('a descendant that is born while the processes are being listed is not missed', async () => {
+  const marker = { variable: `GAFFER_LAUNCH_${process.pid}` };
+  let newborn;
+  const table = tableWith({
+    entries(wanted) {
+      const listed = systemTable().entries(wanted);
+      newborn ??= bystander(['/bin/sleep', '600'], { env: { [marker.variable]: '1' } });
+      // Its environment shows only once the program is loaded.
+      while (systemTable().marked([newborn], marker).length === 0);
+      return listed;
+    },
+  });
+  expect(new Descendants(self(), marker, table).alive()).toEqual([newborn]);
 });
 
 test('a launch inside a launch ends with the outer one', async () => {

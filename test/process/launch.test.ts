@@ -106,6 +106,13 @@ test('a flood is ended and cut back to the limit, and leaves room for the other 
   expect(s.output().length + s.output('stderr').length).toBe(5000);
 });
 
+test('an endless flood of joined output is ended too', async () => {
+  const s = scene();
+  await s.start('yes', { outputLimit: 5000, joinOutput: true });
+  expect(await awaitExit(s.dir)).toMatchObject({ kind: 'ended', cause: 'output_limit' });
+  expect(s.output()).toBe('y\n'.repeat(2500));
+});
+
 test.each([
   [10, { kind: 'exited', code: 0 }, '1234567890'],
   [9, { kind: 'ended', cause: 'output_limit' }, '123456789'],

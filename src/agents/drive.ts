@@ -22,6 +22,9 @@ const ADAPTERS: Record<DrivenKind, () => Promise<{ open: Adapter }>> = {
   acp: () => import('./adapters/acp.js'),
 };
 
+/** Long enough for a command that first downloads its agent. */
+const OPENING_MINUTES = 5;
+
 /** Agents take a message that starts with a slash for a command. */
 const worded = (steer: string) => `New guidance: ${steer}`;
 const ignore = () => {};
@@ -45,6 +48,7 @@ export class Drive implements Host {
 
   async run(): Promise<void> {
     void this.#watchInbox();
+    void this.#boundOpening();
     const ordinary = this.#converse().catch((error) => this.#failure(`failed: ${messageOf(error)}`));
     const end = await Promise.race([this.#cutShort.promise, ordinary]);
     this.#state = 'over';
@@ -97,6 +101,12 @@ export class Drive implements Host {
       const canGoOn = this.#state === 'open' && (end.result === 'completed' || end.result === 'cancelled');
       if (!canGoOn || this.#unread.length === 0) return end;
     }
+  }
+
+  async #boundOpening(): Promise<void> {
+    await setTimeout(OPENING_MINUTES * 60_000);
+    if (this.#state === 'opening')
+      this.giveUp(await this.#failure(`did not answer within ${OPENING_MINUTES} minutes.`));
   }
 
   async #watchInbox(): Promise<void> {

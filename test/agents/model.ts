@@ -16,7 +16,7 @@ const usage = {
 };
 
 /** Calls whichever of the tools the agent offers. One that offers none is asked for the first anyway. */
-const call = (tools) => (request) => {
+export const call = (tools) => (request) => {
   const names = Object.keys(tools);
   const name = names.find((name) => request.tools.includes(name)) ?? names[0];
   return { toolCalls: [{ name, arguments: JSON.stringify(tools[name]) }] };
@@ -30,6 +30,14 @@ export const shell = (command) =>
     Bash: { command },
     exec_command: { cmd: command, yield_time_ms: 30_000 },
     run_shell_command: { command },
+  });
+
+export const read = (path) =>
+  call({
+    read: { path, filePath: path },
+    Read: { file_path: path },
+    read_file: { file_path: path },
+    exec_command: { cmd: `cat '${path}'` },
   });
 
 /** Gives a structured answer, in the agent's own way where it has one. */

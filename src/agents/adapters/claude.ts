@@ -33,19 +33,18 @@ interface Result {
 }
 
 interface Retry {
-  type: 'system';
-  subtype: 'api_retry';
   attempt: number;
   retry_delay_ms: number;
   error_status: number | null;
-  error: string;
 }
 
 type Message =
   | Result
-  | Retry
+  | ({ type: 'system'; subtype: 'api_retry' } & Retry)
+  | { type: 'tool_progress'; subagent_retry?: Retry }
+  | { type: 'command_lifecycle'; command_uuid: string; state: string }
   | { type: 'system'; subtype: 'init'; session_id: string }
-  | { type: 'assistant'; message: { content: Block[] }; error?: string; parent_tool_use_id: string | null }
+  | { type: 'assistant'; message: { content: Block[] }; error?: string }
   | { type: 'user'; message: { content: string | Block[] }; isReplay?: boolean; uuid: string }
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
   | { type: 'control_response'; response: { request_id: string; response?: unknown } };
@@ -57,12 +56,15 @@ const ENV = {
   CLAUDE_CODE_RETRY_WATCHDOG: '1',
 };
 
+/** These would put the work off until after the turn, or move it out of its worktree. */
+const NEVER = '--disallowedTools=ScheduleWakeup,EnterPlanMode,EnterWorktree';
+
 /** Asking for the cost makes Claude Code ask Anthropic for a subscription's limits too. */
 const USAGE_EVERY_MS = 10_000;
 
 function argumentsFor({ agent, role, resume, schema, writable }: Turn): string[] {
   // Claude Code refuses root the mode that bypasses permissions. This one also keeps the user's own rules in force.
-  const coder = ['--permission-mode=acceptEdits', '--allowedTools=Bash,Read,WebFetch,WebSearch'];
+  const coder = ['--permission-mode=acceptEdits', '--allowedTools=Bash,Read,WebFetch,WebSearch', NEVER];
   const reader = ['--permission-mode=dontAsk', '--tools=Read,Grep,Glob', '--safe-mode', '--setting-sources=user'];
   return [
     ...['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--replay-user-messages'],
@@ -90,6 +92,7 @@ class Claude implements Conversation {
   #usageAskedAt = 0;
   #usageTimer?: NodeJS.Timeout;
   #lastError?: string;
+  #lastAttempt?: unknown;
   #resetAt?: number;
 
   constructor(
@@ -150,6 +153,13 @@ class Claude implements Conversation {
         else if (Array.isArray(content)) for (const block of content) if (block.type !== 'text') this.#show(block);
         break;
       }
+      case 'tool_progress':
+        if (message.subagent_retry) this.#retrying(message.subagent_retry);
+        break;
+      case 'command_lifecycle':
+        // A steer that a user's hook blocks is never replayed.
+        if (message.state !== 'queued') this.#queued.delete(message.command_uuid);
+        break;
       case 'rate_limit_event': {
         const { status, resetsAt } = message.rate_limit_info;
         this.#resetAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
@@ -169,6 +179,7 @@ class Claude implements Conversation {
     const { host } = this;
     if (block.type === 'text') host.emit({ type: 'text', text: block.text });
     if (block.type === 'tool_use') {
+      if (block.name === 'StructuredOutput') this.#lastAttempt = block.input;
       host.emit({ type: 'tool.started', id: block.id, name: block.name, input: describeInput(block.input) });
     }
     if (block.type === 'tool_result') {
@@ -177,8 +188,8 @@ class Claude implements Conversation {
     }
   }
 
-  #retrying({ error, error_status: status, attempt, retry_delay_ms: delay }: Retry): void {
-    const message = `Claude Code's request failed with ${status ?? 'no response'} (${error}).`;
+  #retrying({ error_status: status, attempt, retry_delay_ms: delay }: Retry): void {
+    const message = `Claude Code's request failed with ${status ?? 'no response'}.`;
     onRetry(this.host, { status, message, resetAt: resetAfter(delay) }, attempt);
   }
 
@@ -188,7 +199,9 @@ class Claude implements Conversation {
       return { result: 'completed', answer: result.result, structured: result.structured_output };
     }
     // The caller validates the answer, and can ask again with the exact violations.
-    if (result.subtype === 'error_max_structured_output_retries') return { result: 'completed', answer: '' };
+    if (result.subtype === 'error_max_structured_output_retries') {
+      return { result: 'completed', answer: '', structured: this.#lastAttempt };
+    }
     const message = result.result ?? result.errors?.join('\n') ?? result.subtype;
     // With no login at all, no request is made.
     if (this.#lastError === 'authentication_failed') return { result: 'auth_failed', message };

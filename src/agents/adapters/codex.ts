@@ -51,8 +51,8 @@ function settingsFor({ agent, role, writable }: Turn, user: UserConfig): object 
   const shared = { model: agent.model, approvalPolicy: 'never' };
   if (role !== 'coder') {
     // The sandbox does not hold MCP servers or apps.
-    const servers = Object.keys(user.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
-    const config = { project_doc_max_bytes: 0, mcp_servers: Object.fromEntries(servers), 'features.apps': false };
+    const servers = Object.keys(user.mcp_servers ?? {}).map((name) => [`mcp_servers.${name}.enabled`, false]);
+    const config = { project_doc_max_bytes: 0, 'features.apps': false, ...Object.fromEntries(servers) };
     return { ...shared, sandbox: 'read-only', config };
   }
   // Codex's sandbox cannot run in some containers, so a user's choice to do without it stands.

@@ -51,7 +51,10 @@ const READ_ONLY = [...rules('deny', '*'), ...rules('allow', 'read', 'grep', 'glo
 const NO_INSTRUCTIONS = { OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_DISABLE_CLAUDE_CODE_PROMPT: '1' };
 
 export const open: Adapter = async (host) => {
-  const { role, resume } = host.turn;
+  const { agent, role, resume } = host.turn;
+  if (agent.model?.includes('/') === false) {
+    throw new Error(`the model "${agent.model}" needs its provider, as in "provider/model". See: opencode models`);
+  }
   const server = await serve(host, role === 'coder' ? {} : NO_INSTRUCTIONS);
   // A title of ours saves a request to the model.
   const fresh = { title: `Gaffer ${role}`, permission: role === 'coder' ? CODER : READ_ONLY };

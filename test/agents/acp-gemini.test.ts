@@ -1,0 +1,3 @@
+import { ACP_LACKS, describeContract } from './contract.js';
+
+describeContract('gemini', { lacks: ACP_LACKS });

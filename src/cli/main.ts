@@ -33,7 +33,7 @@ const GROUPS = {
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
 
 const program = new Command('gaffer')
-  .description('Hand a task to a coding agent and walk away. Gaffer tests the work and has it reviewed.')
+  .description('Hand a task to a coding agent and walk away.')
   .version(version)
   .helpCommand(false)
   .configureOutput({ outputError: (message, write) => write(safe(message)) })

@@ -12,7 +12,7 @@ export function guardOutput(): void {
 }
 
 /** Writes to stdout at the pace of its reader. The text must have been made safe already. */
-export async function write(text: string): Promise<void> {
+export async function write(text: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(text)) await new Promise((resolve) => process.stdout.once('drain', resolve));
 }
 

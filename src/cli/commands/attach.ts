@@ -6,7 +6,7 @@ import { note } from '../output.js';
 import { commandLine } from '../render/text.js';
 
 export const attach = withOptions(new Command('attach'), 'json')
-  .description("follow a run to its end, and exit with the outcome's code")
+  .description("follow a run, and exit with its outcome's code")
   .addArgument(runArgument())
   .action((id: string, { json }: JsonFlag) => {
     const leave = () => {

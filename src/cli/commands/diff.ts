@@ -11,5 +11,5 @@ export const diff = new Command('diff')
     const patch = await withRun(id, (handle) => handle.diff());
     if (patch.length === 0) return note('This run has committed no change.');
     // A pipe gets the patch untouched, so that it applies.
-    await (process.stdout.isTTY ? print(patchLines(patch, lookOf())) : write(patch));
+    await (process.stdout.isTTY ? print(patchLines(patch.toString(), lookOf())) : write(patch));
   });

@@ -5,7 +5,7 @@ import { print, printJson } from '../output.js';
 import { safe } from '../render/text.js';
 
 export const init = withOptions(new Command('init'), 'repo', 'json')
-  .description('write a gaffer.toml with the checks and agents found')
+  .description('write a gaffer.toml from what is found')
   .action(async ({ repo, json }: RepoFlags & JsonFlag) => {
     const { file, text } = await withGaffer((gaffer) => gaffer.init({ repo }));
     if (json) return printJson({ file, text });

@@ -4,7 +4,7 @@ import { runArgument } from '../options.js';
 import { lookOf, write } from '../output.js';
 
 export const logs = new Command('logs')
-  .description('print what the agents said and did, and what the checks printed')
+  .description('print the transcript of agents and checks')
   .addArgument(runArgument())
   .option('-f, --follow', 'keep going until the run has ended', false)
   .action((id: string, { follow }: { follow: boolean }) =>

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { describeContract, schema } from './contract.js';
+import { reviewSchema } from '../../src/domain/judge/review.js';
+import { describeContract } from './contract.js';
 import { answer, call, httpError } from './model.js';
 
 describeContract('claude', {}, (given) => {
@@ -18,7 +19,7 @@ describeContract('claude', {}, (given) => {
   test('hands over an answer that breaks its schema, so that the violations can be named', async () => {
     const { agent, turns, model } = given();
     model.script(answer({ findings: 'none' }));
-    const { end } = await turns.run(agent, { role: 'reviewer', schema });
+    const { end } = await turns.run(agent, { role: 'reviewer', schema: reviewSchema });
     expect(end).toMatchObject({ result: 'completed', structured: { findings: 'none' } });
   });
 });

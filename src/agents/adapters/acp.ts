@@ -46,18 +46,12 @@ class Acp implements Conversation {
   }
 
   async openSession(): Promise<void> {
-    const { agent, cwd, resume } = this.host.turn;
+    const { agent, resume } = this.host.turn;
     const { initialize, session } = acp.methods.agent;
     const { agentInfo } = await this.#agent.request(initialize, { protocolVersion: acp.PROTOCOL_VERSION });
     this.program.version = agentInfo?.version;
 
-    const where: acp.NewSessionRequest = { cwd, mcpServers: [] };
-    const { sessionId, configOptions } = resume
-      ? {
-          ...(await this.#agent.request(session.load, { cwd, mcpServers: [], sessionId: resume.id })),
-          sessionId: resume.id,
-        }
-      : await this.#agent.request(session.new, where);
+    const { sessionId, configOptions } = await this.#newOrLoaded();
     this.#sessionId = sessionId;
     this.host.emit({ type: 'session', session: { ...resume, id: sessionId } });
     await drained();
@@ -99,6 +93,14 @@ class Acp implements Conversation {
   cancel(): Promise<void> {
     this.#isCancelled = true;
     return this.#agent.notify(acp.methods.agent.session.cancel, { sessionId: this.#sessionId });
+  }
+
+  async #newOrLoaded(): Promise<acp.NewSessionResponse> {
+    const { cwd, resume } = this.host.turn;
+    const { session } = acp.methods.agent;
+    if (!resume) return this.#agent.request(session.new, { cwd, mcpServers: [] });
+    const loaded = await this.#agent.request(session.load, { cwd, mcpServers: [], sessionId: resume.id });
+    return { ...loaded, sessionId: resume.id };
   }
 
   #decide({ toolCall, options }: acp.RequestPermissionRequest): acp.RequestPermissionOutcome {

@@ -56,19 +56,30 @@ const ENV = {
   CLAUDE_CODE_RETRY_WATCHDOG: '1',
 };
 
-/** These would put the work off until after the turn, or move it out of its worktree. */
-const NEVER = '--disallowedTools=ScheduleWakeup,EnterPlanMode,EnterWorktree';
+const CODER = [
+  // Claude Code refuses root the mode that bypasses permissions. This one also keeps the user's own rules in force.
+  '--permission-mode=acceptEdits',
+  '--allowedTools=Bash,Read,WebFetch,WebSearch',
+  // These would put the work off until after the turn, or move it out of its worktree.
+  '--disallowedTools=ScheduleWakeup,EnterPlanMode,EnterWorktree',
+];
+
+const READ_ONLY = [
+  '--permission-mode=dontAsk',
+  '--tools=Read,Grep,Glob',
+  // Outside the worktree too, where a long diff lies.
+  '--allowedTools=Read,Grep,Glob',
+  '--safe-mode',
+  '--setting-sources=user',
+];
 
 /** Asking for the cost makes Claude Code ask Anthropic for a subscription's limits too. */
 const USAGE_EVERY_MS = 10_000;
 
 function argumentsFor({ agent, role, resume, schema, writable }: Turn): string[] {
-  // Claude Code refuses root the mode that bypasses permissions. This one also keeps the user's own rules in force.
-  const coder = ['--permission-mode=acceptEdits', '--allowedTools=Bash,Read,WebFetch,WebSearch', NEVER];
-  const reader = ['--permission-mode=dontAsk', '--tools=Read,Grep,Glob', '--safe-mode', '--setting-sources=user'];
   return [
     ...['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--replay-user-messages'],
-    ...(role === 'coder' ? [...coder, ...writable.map((folder) => `--add-dir=${folder}`)] : reader),
+    ...(role === 'coder' ? [...CODER, ...writable.map((folder) => `--add-dir=${folder}`)] : READ_ONLY),
     ...(agent.model ? [`--model=${agent.model}`] : []),
     ...(resume ? [`--resume=${resume.id}`] : []),
     ...(schema ? [`--json-schema=${JSON.stringify(withoutDialect(schema))}`] : []),

@@ -47,7 +47,10 @@ const rules = (action: string, ...permissions: string[]) =>
 
 const CODER = rules('deny', 'question', 'plan_enter', 'plan_exit');
 // OpenCode's own "plan" agent can write through its shell.
-const READ_ONLY = [...rules('deny', '*'), ...rules('allow', 'read', 'grep', 'glob', 'list', 'StructuredOutput')];
+const READ_ONLY = [
+  ...rules('deny', '*'),
+  ...rules('allow', 'read', 'grep', 'glob', 'list', 'external_directory', 'StructuredOutput'),
+];
 const NO_INSTRUCTIONS = { OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_DISABLE_CLAUDE_CODE_PROMPT: '1' };
 
 export const open: Adapter = async (host) => {

@@ -1,0 +1,92 @@
+import type { RunEvent } from './events.js';
+import type { Run } from './run.js';
+import type { Spec } from './spec.js';
+import { addUsage, NO_USAGE, type Usage } from './usage.js';
+
+/** A run as its spec and events tell it. What only the files know (its folder, custody, outcome) is left blank. */
+export function foldRun(spec: Spec, events: RunEvent[]): Run {
+  const run = blankRun({
+    id: spec.id,
+    workflowId: spec.workflowId,
+    task: { id: spec.task.id, title: spec.task.title },
+    repo: spec.repo,
+    base: spec.base,
+    host: spec.host,
+    rounds: spec.config.rounds,
+    startedAt: spec.startedAt,
+    deadline: spec.deadline,
+    deliver: spec.config.deliver,
+    warnings: [...spec.warnings],
+    usage: usageOf(events),
+  });
+  for (const event of events) apply(run, event, spec);
+  if (run.preflight?.done) run.checks = events.flatMap((e) => (e.type === 'baseline.finished' ? [e.check] : []));
+  return run;
+}
+
+export const blankRun = (known: Pick<Run, 'workflowId' | 'task' | 'repo' | 'startedAt'> & Partial<Run>): Run => ({
+  id: known.workflowId,
+  base: { ref: '', commit: '' },
+  host: '',
+  phase: 'queued',
+  round: 1,
+  rounds: 1,
+  deadline: known.startedAt,
+  deliver: 'branch',
+  branch: null,
+  commit: null,
+  diff: null,
+  pullRequest: null,
+  workspace: null,
+  dir: '',
+  preflight: null,
+  checks: [],
+  findings: [],
+  usage: NO_USAGE,
+  waiting: null,
+  custody: 'held',
+  warnings: [],
+  outcome: null,
+  settlement: null,
+  ...known,
+});
+
+/** Each launch reports its own running total, so only its last report counts. */
+export function usageOf(events: RunEvent[]): Usage {
+  const byLaunch = new Map<string, Usage>();
+  for (const event of events) if ('usage' in event) byLaunch.set(event.launch, event.usage);
+  return [...byLaunch.values()].reduce(addUsage, NO_USAGE);
+}
+
+function apply(run: Run, event: RunEvent, spec: Spec): void {
+  switch (event.type) {
+    case 'phase.started':
+      Object.assign(run, { phase: event.phase, round: event.round, waiting: null });
+      if (event.phase === 'verifying') Object.assign(run, { checks: [], findings: [] });
+      break;
+    case 'preflight.finished':
+      run.preflight = { done: event.done, note: event.note };
+      break;
+    case 'commit.created':
+      Object.assign(run, { commit: event.commit, diff: event.diff, branch: spec.mode === 'task' ? spec.branch : null });
+      break;
+    case 'check.finished':
+      run.checks = [...run.checks.filter(({ name }) => name !== event.check.name), event.check];
+      break;
+    case 'verdict.reached':
+      run.findings = event.findings;
+      break;
+    case 'wait.started':
+      run.waiting = { reason: event.reason, message: event.message, until: event.until };
+      break;
+    case 'wait.finished':
+      run.waiting = null;
+      break;
+    case 'pull_request.opened':
+      run.pullRequest = { number: event.number, url: event.url };
+      break;
+    case 'warning':
+      run.warnings.push({ kind: event.kind, message: event.message });
+      break;
+  }
+}

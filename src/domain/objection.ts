@@ -1,0 +1,18 @@
+import type { Ending } from './outcome.js';
+
+/** Why a round goes no further, and how the run ends if that is the last word. */
+export interface Halt {
+  ending: Ending;
+  /** True when another round of coding could change it. */
+  answerable: boolean;
+}
+
+/** A halt that goes back to the coder. It stays in the run's folder: only its ending reaches the workflow. */
+export interface Objection {
+  ending: Ending;
+  feedback: string;
+  /** A commit to merge into the coder's worktree before the next round. */
+  merge?: string;
+}
+
+export const canAnswer = (halt: Halt, round: number, rounds: number): boolean => halt.answerable && round < rounds;

@@ -1,0 +1,51 @@
+import type { Config } from './config.js';
+import type { Warning } from './events.js';
+import type { Task } from './task.js';
+
+/** The version of a run's folder. Raise it only together with a migration. */
+export const FORMAT = 1;
+
+/** All that a run was asked, frozen at admission. */
+export interface Spec {
+  format: typeof FORMAT;
+  id: string;
+  workflowId: string;
+  /** `local` for the embedded Temporal, else the cluster's address and namespace. */
+  server: string;
+  host: string;
+  /** A `review` judges commits that exist already, and has no coder. */
+  mode: 'task' | 'review';
+  task: Task;
+  config: Config;
+  /** The text of the configured `plan`. */
+  plan?: string;
+  /** The repository as it was named: a checkout's top folder, or a URL. */
+  repo: string;
+  /** The user's checkout, or this host's mirror of the URL. */
+  checkout: string;
+  commonDir: string;
+  /** Folders of the checkout that the submitter's Python imports through an editable install. */
+  editable: string[];
+  base: { ref: string; commit: string };
+  /** Where the run's branch begins: the base, an earlier run's work, or the commit under review. */
+  start: string;
+  branch: string;
+  /** The branch that `merge` moves and that a pull request aims at. */
+  target: string | null;
+  /** Whether preflight may find the task already done. */
+  preflight: boolean;
+  retry?: Retry;
+  board?: { id: string; workflowId: string };
+  warnings: Warning[];
+  startedAt: string;
+  deadline: string;
+}
+
+/** What a run inherits from the run that it retries. */
+export interface Retry {
+  of: string;
+  guidance: string[];
+  feedback?: string;
+  /** The first run's branch name, under which every retry pushes, so that one pull request serves them all. */
+  publishAs: string;
+}

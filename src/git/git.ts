@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { GafferError } from '../domain/errors.js';
+import { holderEnv } from '../process/lock.js';
+
+export type Env = Record<string, string>;
+
+export interface GitOptions {
+  input?: string;
+  env?: Env;
+  /** Settings for this one command, as `name=value`. */
+  config?: string[];
+  /** Exit codes besides 0 that are answers and not failures. */
+  answers?: number[];
+  /** Writes the output to this file, however large it is. */
+  outputFile?: string;
+  timeoutMs?: number;
+  /** Only for commands that are safe to cut short, such as a push. */
+  signal?: AbortSignal;
+}
+
+/** No hook, prompt or background process may come between Gaffer and saving work, and what it saves is flushed. */
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.fsync=objects,reference',
+  'core.fsyncMethod=batch',
+  'core.splitIndex=false',
+  'core.safecrlf=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'log.showSignature=false',
+  'color.ui=false',
+];
+const UNATTENDED = {
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_ASKPASS: 'true',
+  SSH_ASKPASS_REQUIRE: 'never',
+  GCM_INTERACTIVE: 'never',
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_LITERAL_PATHSPECS: '1',
+  LANGUAGE: 'en',
+};
+
+/** Another git holds a lock, or is half-way through making or removing a worktree. */
+const CONTENTION = /\.lock': File exists|could not lock config file|worktrees\/[^\n]*(commondir|No such file)/;
+const CONTENTION_MS = 60_000;
+
+/** Runs git in one folder. Every argument is data: nothing passes through a shell. */
+export class Git {
+  constructor(
+    readonly cwd: string,
+    readonly env: Env,
+  ) {}
+
+  /** The command's output. */
+  async text(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.run(args, options)).stdout.replace(/\n$/, '');
+  }
+
+  /** The entries of output that is separated by NULs. */
+  async list(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).stdout.split('\0').filter(Boolean);
+  }
+
+  /** For commands that answer yes or no with their exit code. */
+  async holds(args: string[], options?: GitOptions): Promise<boolean> {
+    return (await this.run(args, { answers: [1], ...options })).exitCode === 0;
+  }
+
+  /** The object that each name stands for, or undefined. */
+  async resolve(...names: string[]): Promise<(string | undefined)[]> {
+    const input = names.map((name) => `${name.replaceAll('\n', ' ')}\n`).join('');
+    const lines = (await this.text(['cat-file', '--batch-check=%(objectname)'], { input })).split('\n');
+    return lines.map((line) => (/^[0-9a-f]+$/.test(line) ? line : undefined));
+  }
+
+  async contains(commit: string, ancestor: string): Promise<boolean> {
+    return commit === ancestor || this.holds(['merge-base', '--is-ancestor', ancestor, commit]);
+  }
+
+  async run(args: string[], options: GitOptions = {}): Promise<{ stdout: string; exitCode: number }> {
+    const giveUpAt = Date.now() + CONTENTION_MS;
+    for (let pause = 10; ; pause = Math.min(pause * 2, 500)) {
+      const { exitCode, stdout = '', stderr, code, shortMessage } = await this.#spawn(args, options);
+      if (exitCode === 0 || (exitCode && options.answers?.includes(exitCode))) return { stdout, exitCode };
+      options.signal?.throwIfAborted();
+      if (code === 'ENOENT') throw this.#notStarted();
+      // A git that was killed says nothing of the repository, so this is a fault and not git's refusal.
+      if (exitCode === undefined) throw new Error(shortMessage);
+      if (!CONTENTION.test(stderr) || Date.now() > giveUpAt) {
+        throw new GafferError('git_failed', `git ${args[0]} failed: ${stderr.trim() || stdout.trim()}`);
+      }
+      await sleep(pause);
+    }
+  }
+
+  async #spawn(args: string[], { config = [], input, env, outputFile, timeoutMs, signal }: GitOptions) {
+    const result = await execa('git', [...[...SETTINGS, ...config].flatMap((setting) => ['-c', setting]), ...args], {
+      cwd: this.cwd,
+      env: { ...this.env, ...UNATTENDED, ...holderEnv(), ...env },
+      extendEnv: false,
+      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+      ...(outputFile && { stdout: { file: outputFile }, buffer: { stdout: false } }),
+      // Without a terminal, ssh and gpg cannot ask for a passphrase.
+      detached: true,
+      timeout: timeoutMs,
+      cancelSignal: signal,
+      stripFinalNewline: false,
+      reject: false,
+    });
+    return { ...result, stdout: result.stdout as string | undefined, stderr: String(result.stderr ?? '') };
+  }
+
+  #notStarted(): GafferError {
+    return existsSync(this.cwd)
+      ? new GafferError('missing_program', 'git is not on PATH. Install git 2.38 or later.')
+      : new GafferError('git_failed', `The folder ${this.cwd} no longer exists.`);
+  }
+}

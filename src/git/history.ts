@@ -1,0 +1,55 @@
+import type { DiffSize } from '../domain/events.js';
+import type { Git } from './git.js';
+
+export interface Mention {
+  commit: string;
+  subject: string;
+  onBase: boolean;
+}
+
+/** The newest commits, on any branch, whose message has one of the phrases as literal text and whole words. */
+export async function findMentions(git: Git, base: string, phrases: string[]): Promise<Mention[]> {
+  const greps = phrases.map((phrase) => `--grep=${phrase.replaceAll('\n', ' ')}`);
+  const args = ['log', '-z', '--all', base, '-n', '200', '-i', '-F', ...greps, '--format=%H %B', '--'];
+  // PARSE-1 must not be found in PARSE-12.
+  const literals = phrases.map((phrase) => phrase.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+  const whole = new RegExp(`(?<![\\p{L}\\p{N}])(${literals.join('|')})(?![\\p{L}\\p{N}])`, 'iu');
+  const found = (await git.list(args))
+    .map((entry) => ({ commit: entry.slice(0, base.length), message: entry.slice(base.length + 1) }))
+    .filter(({ message }) => whole.test(message));
+  return Promise.all(
+    found.slice(0, 5).map(async ({ commit, message }) => ({
+      commit,
+      subject: message.split('\n', 1).join(),
+      onBase: await git.contains(base, commit),
+    })),
+  );
+}
+
+/** A tracked file that has the symbol as a whole word, other than `except`. */
+export async function findSymbol(git: Git, commit: string, symbol: string, except: string[]) {
+  const files = await git.list(['grep', '-z', '-l', '-I', '-w', '-F', '-e', symbol, commit, '--'], { answers: [1] });
+  return files.map((file) => file.slice(commit.length + 1)).find((file) => !except.includes(file));
+}
+
+export interface Change {
+  /** Both sides of a rename are here. */
+  paths: string[];
+  size: DiffSize;
+}
+
+export async function changeBetween(git: Git, base: string, commit: string): Promise<Change> {
+  const entries = await git.list(['diff-tree', '-r', '-z', '--numstat', '--no-renames', base, commit]);
+  const rows = entries.map((entry) => entry.split('\t'));
+  const sum = (column: number) => rows.reduce((lines, row) => lines + (Number(row[column]) || 0), 0);
+  return {
+    paths: rows.map((row) => row.slice(2).join('\t')),
+    size: { files: rows.length, insertions: sum(0), deletions: sum(1) },
+  };
+}
+
+/** A patch that the user's diff settings do not bend. */
+export function patchBetween(git: Git, base: string, commit: string, options: { outputFile?: string; binary?: true }) {
+  const args = ['diff-tree', '-r', '-p', '-M', ...(options.binary ? ['--binary'] : []), base, commit];
+  return git.run(args, { outputFile: options.outputFile, config: ['core.quotePath=false'] });
+}

@@ -1,0 +1,58 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { codeOf, GafferError, messageOf } from '../domain/errors.js';
+import { type Env, Git } from './git.js';
+
+export interface Repository {
+  /** The top folder of the checkout. */
+  root: string;
+  /** What all the worktrees of one repository share, and so its identity. */
+  commonDir: string;
+  git: Git;
+}
+
+export interface Revision {
+  ref: string;
+  commit: string;
+  /** The local branch that `ref` names, if it names one. */
+  branch: string | null;
+}
+
+const invalid = (message: string) => new GafferError('invalid_input', message);
+
+/** The repository around a folder. */
+export async function findRepository(folder: string, env: Env): Promise<Repository> {
+  const dir = resolve(folder);
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw invalid(`${dir} is not a folder. Name your repository with --repo.`);
+  }
+  try {
+    const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
+    const [root = '', commonDir = ''] = (await new Git(dir, env).text(args)).split('\n');
+    return { root, commonDir, git: new Git(root, env) };
+  } catch (error) {
+    if (codeOf(error) !== 'git_failed') throw error;
+    throw invalid(
+      /not a git repository/.test(messageOf(error))
+        ? `${dir} is not in a git repository. Run Gaffer inside one, or name one with --repo.`
+        : `${dir} is not a checkout that git can use. ${messageOf(error)}`,
+    );
+  }
+}
+
+export async function findRevision({ git, root }: Repository, ref = 'HEAD'): Promise<Revision> {
+  const [[commit, head], name] = await Promise.all([
+    git.resolve(`${ref}^{commit}`, 'HEAD'),
+    git.text(['rev-parse', '--verify', '-q', '--symbolic-full-name', '--end-of-options', ref], { answers: [1, 128] }),
+  ]);
+  if (!commit && !head) throw invalid(`${root} has no commits yet. Make a first commit, then try again.`);
+  if (!commit) throw invalid(`${root} has no branch, tag or commit named "${ref}".`);
+  const branch = name.match(/^refs\/heads\/(.+)/)?.[1] ?? null;
+  return { ref: ref === 'HEAD' ? (branch ?? ref) : ref, commit, branch };
+}
+
+/** The files in the checkout that differ from its HEAD. */
+export async function uncommittedPaths(git: Git): Promise<string[]> {
+  const entries = await git.list(['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty']);
+  return entries.map((entry) => entry.slice('XY '.length));
+}

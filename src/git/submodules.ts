@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Git } from './git.js';
+
+/** Checks out a worktree's submodules, from the user's own copies where they have the commits. */
+export async function updateSubmodules({ dir, repo, commonDir }: { dir: string; repo: Git; commonDir: string }) {
+  if (!existsSync(join(dir, '.gitmodules'))) return;
+  const git = new Git(dir, repo.env);
+  const keys = await git.list(['config', '-z', '-f', '.gitmodules', '--name-only', '--get-regexp', '\\.path$'], {
+    answers: [1],
+  });
+  const localUrls = keys
+    .map((key) => key.slice('submodule.'.length, -'.path'.length))
+    .filter((name) => existsSync(join(commonDir, 'modules', name)))
+    .map((name) => `submodule.${name}.url=${join(commonDir, 'modules', name)}`);
+  const update = ['submodule', 'update', '-q', '--force', '--checkout'];
+  const env = { GIT_LITERAL_PATHSPECS: '0' };
+  if (localUrls.length > 0) {
+    await git.run(update, { env, config: [...localUrls, 'protocol.file.allow=always'], answers: [1, 128] });
+  }
+  await git.run([...update, '--init', '--recursive'], { env });
+  await git.run(['submodule', 'foreach', '-q', '--recursive', 'git clean -qffdx'], { env });
+}

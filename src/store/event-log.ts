@@ -1,0 +1,39 @@
+import { open } from 'node:fs/promises';
+import type { EventBody, EventOf, RunEvent } from '../domain/events.js';
+import { appendLine, LineReader } from '../files/lines.js';
+
+/** A run's append-only history. Each event has a key, so that work done again shows no event twice. */
+export class EventLog {
+  readonly #reader: LineReader<RunEvent & { key: string }>;
+  readonly #keys = new Set<string>();
+  readonly #events: RunEvent[] = [];
+
+  constructor(readonly path: string) {
+    this.#reader = new LineReader(path);
+  }
+
+  all(): RunEvent[] {
+    for (const { key, ...event } of this.#reader.read()) {
+      if (this.#keys.has(key)) continue;
+      this.#keys.add(key);
+      this.#events.push(event);
+    }
+    return this.#events;
+  }
+
+  of<T extends RunEvent['type']>(type: T): EventOf<T>[] {
+    return this.all().filter((event): event is EventOf<T> => event.type === type);
+  }
+
+  /** `key` tells this event from others of its type. */
+  append(event: EventBody, key: string | number = ''): void {
+    this.all();
+    const unique = `${event.type}:${key}`;
+    if (!this.#keys.has(unique)) appendLine(this.path, { at: new Date().toISOString(), ...event, key: unique });
+  }
+
+  async flush(): Promise<void> {
+    const file = await open(this.path, 'a', 0o600);
+    await file.datasync().finally(() => file.close());
+  }
+}

@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { GafferError } from '../domain/errors.js';
+import { foldRun } from '../domain/fold.js';
+import type { Ending, Outcome } from '../domain/outcome.js';
+import type { Run, Settlement } from '../domain/run.js';
+import { FORMAT, type Spec } from '../domain/spec.js';
+import { adopt, readRecord } from '../files/records.js';
+import { EventLog } from './event-log.js';
+import type { Home } from './home.js';
+
+/** The write-once records at the top of a run's folder. */
+interface Records {
+  spec: Spec;
+  /** The submitter's environment, until custody is released. */
+  env: Record<string, string>;
+  /** The fence: once it exists, nothing more is launched or delivered. */
+  ending: Ending;
+  outcome: Outcome;
+  retained: { at: string };
+  released: { at: string };
+  settlement: Settlement;
+}
+
+/** What was asked of one run, what happened, and how it ended. Readable with the service down. */
+export class RunFolder {
+  readonly dir: string;
+  readonly events: EventLog;
+  #spec?: Spec;
+
+  constructor(
+    readonly home: Home,
+    readonly id: string,
+  ) {
+    if (!/^[a-z0-9]+$/.test(id)) throw new GafferError('not_found', `${JSON.stringify(id)} is not a run id.`);
+    this.dir = home.path('runs', id);
+    this.events = new EventLog(this.path('events.jsonl'));
+  }
+
+  path(...parts: string[]): string {
+    return join(this.dir, ...parts);
+  }
+
+  file(name: keyof Records): string {
+    return this.path(`${name}.json`);
+  }
+
+  has(name: keyof Records): boolean {
+    return existsSync(this.file(name));
+  }
+
+  read<K extends keyof Records>(name: K): Records[K] | undefined {
+    return readRecord(this.file(name));
+  }
+
+  /** Writes a record unless it exists, and answers with the one that stands. */
+  adopt<K extends keyof Records>(name: K, value: Records[K]): Promise<Records[K]> {
+    return adopt(this.file(name), value);
+  }
+
+  get spec(): Spec {
+    this.#spec ??= this.#readSpec();
+    return this.#spec;
+  }
+
+  /** Holds the run's worktrees and other scratch folders, and goes when custody is released. */
+  get workDir(): string {
+    return this.home.path('work', this.id);
+  }
+
+  /** Git names a worktree after its folder, so the run's id is part of the folder's name. */
+  worktree(name: string): string {
+    return join(this.workDir, `${name}-${this.id}`);
+  }
+
+  get custody(): Run['custody'] {
+    if (this.has('released')) return 'released';
+    return this.has('retained') ? 'retained' : 'held';
+  }
+
+  view(): Run {
+    // Read in the reverse of the order of writing, so that a view never shows an effect without its cause.
+    const { custody } = this;
+    const outcome = this.read('outcome') ?? null;
+    const run = foldRun(this.spec, this.events.all());
+    const workspace = this.worktree('coder');
+    if (outcome || this.has('ending')) Object.assign(run, { phase: outcome ? 'ended' : 'ending', waiting: null });
+    return {
+      ...run,
+      dir: this.dir,
+      workspace: existsSync(workspace) ? workspace : null,
+      custody,
+      outcome,
+      settlement: this.read('settlement') ?? null,
+    };
+  }
+
+  #readSpec(): Spec {
+    const spec = this.read('spec');
+    if (!spec) throw new GafferError('not_found', `There is no run ${this.id} in ${this.home.dir}.`);
+    if (spec.format === FORMAT) return spec;
+    throw new GafferError(
+      'unsupported_format',
+      `Run ${this.id} is stored in format ${spec.format}, and this Gaffer reads formats up to ${FORMAT}. Upgrade Gaffer to open it.`,
+    );
+  }
+}

@@ -1,0 +1,47 @@
+import { randomInt } from 'node:crypto';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { GafferError } from '../domain/errors.js';
+import { some } from '../domain/text.js';
+import { namesIn } from '../files/records.js';
+import type { Home } from './home.js';
+import { RunFolder } from './run-folder.js';
+import { isAdmitted, runsOfTaskId } from './task-lock.js';
+
+/** Ids sort by time, so the newest runs are found without opening any. */
+export const newId = (): string => Date.now().toString(36) + randomInt(36 ** 3, 36 ** 4).toString(36);
+
+const idsIn = (dir: string): string[] =>
+  namesIn(dir)
+    .filter((name) => /^[a-z0-9]+$/.test(name))
+    .sort();
+
+export function* newestRuns(home: Home): Generator<RunFolder> {
+  for (const id of idsIn(home.path('runs')).reverse()) yield new RunFolder(home, id);
+}
+
+/** By run id, task id (its latest run), or a unique prefix of a run id. */
+export function findRun(home: Home, name: string): RunFolder | undefined {
+  const ids = name ? idsIn(home.path('runs')).filter((id) => id.startsWith(name)) : [];
+  if (ids.includes(name)) return new RunFolder(home, name);
+  const ofTask = runsOfTaskId(home, name).at(-1);
+  if (ofTask) return ofTask;
+  if (ids.length > 1) throw new GafferError('not_found', `"${name}" could be ${some(ids)}. Type more of the id.`);
+  return ids.map((id) => new RunFolder(home, id)).find(isAdmitted);
+}
+
+/** The runs whose custody is not yet released, by an index that spares reconciliation the ended ones. */
+export const unreleasedRuns = (home: Home): RunFolder[] =>
+  idsIn(home.path('unreleased')).map((id) => new RunFolder(home, id));
+
+export async function markUnreleased(run: RunFolder): Promise<void> {
+  await mkdir(run.home.path('unreleased'), { recursive: true });
+  await writeFile(run.home.path('unreleased', run.id), '');
+}
+
+export const unmark = (run: RunFolder): Promise<void> => rm(run.home.path('unreleased', run.id), { force: true });
+
+export async function removeRun(run: RunFolder): Promise<void> {
+  await rm(run.file('spec'), { force: true });
+  await rm(run.dir, { recursive: true, force: true });
+  await unmark(run);
+}

@@ -3,7 +3,7 @@ import type { RunEvent } from '../domain/events.js';
 import type { Status } from '../domain/outcome.js';
 import type { EndedRun, Run } from '../domain/run.js';
 import type { TaskInput } from '../domain/task.js';
-import type { AgentEvent } from '../domain/turn.js';
+import type { TranscriptEntry } from '../domain/turn.js';
 
 export interface ConnectOptions {
   /** Default: `GAFFER_HOME`, else the platform's state folder. */
@@ -54,12 +54,7 @@ export interface ListOptions extends Abortable {
   status?: Status | 'active';
 }
 
-/** A piece of a run's transcript. `source` names who speaks, such as "coder, round 1" or "check test, round 2". */
-export type TranscriptEntry = { source: string; launch: string } & (
-  | AgentEvent
-  /** What a check, a set-up command or a `command` agent printed, as it came. */
-  | { type: 'output'; text: string }
-);
+export type { TranscriptEntry };
 
 export interface TranscriptOptions extends FollowOptions {
   /** Skip ahead when a process prints a lot: for a live view that shows only the latest. */
@@ -74,7 +69,7 @@ export interface RunHandle {
   events(options?: FollowOptions): AsyncIterable<RunEvent>;
   transcript(options?: TranscriptOptions): AsyncIterable<TranscriptEntry>;
   /** The change as a patch. For a live run, what has been committed so far. */
-  diff(): Promise<string>;
+  diff(): Promise<Buffer>;
   /** Waits for the outcome, reviving the local service if it dies meanwhile. */
   result(options?: Abortable): Promise<EndedRun>;
   /** Throws `refused`, naming the phase, when no coder is running. */

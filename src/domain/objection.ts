@@ -13,6 +13,10 @@ export interface Objection {
   feedback: string;
   /** A commit to merge into the coder's worktree before the next round. */
   merge?: string;
+  /** Files that must be free of conflict markers after the next round. */
+  conflicts?: string[];
 }
 
 export const canAnswer = (halt: Halt, round: number, rounds: number): boolean => halt.answerable && round < rounds;
+
+export const final = (ending: Ending): Halt => ({ ending, answerable: false });

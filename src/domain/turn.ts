@@ -26,3 +26,10 @@ export type AgentEvent =
   /** Something that the agent reported in passing, such as a retry. */
   | { type: 'notice'; message: string }
   | { type: 'finished'; end: TurnEnd };
+
+/** A piece of a run's transcript. `source` names who speaks, such as "coder, round 1" or "check test, round 2". */
+export type TranscriptEntry = { source: string; launch: string } & (
+  | AgentEvent
+  /** What a check, a set-up command or a `command` agent printed, as it came. */
+  | { type: 'output'; text: string }
+);

@@ -1,4 +1,5 @@
 import type { DiffSize } from '../domain/events.js';
+import { some } from '../domain/text.js';
 import type { Git } from './git.js';
 
 export interface Mention {
@@ -52,4 +53,13 @@ export async function changeBetween(git: Git, base: string, commit: string): Pro
 export function patchBetween(git: Git, base: string, commit: string, options: { outputFile?: string; binary?: true }) {
   const args = ['diff-tree', '-r', '-p', '-M', ...(options.binary ? ['--binary'] : []), base, commit];
   return git.run(args, { outputFile: options.outputFile, config: ['core.quotePath=false'] });
+}
+
+/** What a live worktree holds beyond `base`, in a few lines. Takes no lock that the coder's own git could trip over. */
+export async function uncommittedSummary(git: Git, base: string): Promise<string> {
+  const [changed, added] = await Promise.all([
+    git.text(['diff-index', '--stat=120', '--stat-count=60', base, '--']),
+    git.list(['ls-files', '-z', '--others', '--exclude-standard']),
+  ]);
+  return [changed, added.length > 0 && `New files: ${some(added, 60)}`].filter(Boolean).join('\n') || 'No changes yet.';
 }

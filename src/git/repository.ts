@@ -52,7 +52,8 @@ export async function findRevision({ git, root }: Repository, ref = 'HEAD'): Pro
 }
 
 /** The files in the checkout that differ from its HEAD. */
-export async function uncommittedPaths(git: Git): Promise<string[]> {
-  const entries = await git.list(['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty']);
+export async function uncommittedPaths(git: Git, untracked: 'no' | 'normal' | 'all'): Promise<string[]> {
+  const options = ['--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty', `--untracked-files=${untracked}`];
+  const entries = await git.list(['status', ...options]);
   return entries.map((entry) => entry.slice('XY '.length));
 }

@@ -25,11 +25,15 @@ export class EventLog {
     return this.all().filter((event): event is EventOf<T> => event.type === type);
   }
 
+  has(type: RunEvent['type'], key: string | number = ''): boolean {
+    this.all();
+    return this.#keys.has(`${type}:${key}`);
+  }
+
   /** `key` tells this event from others of its type. */
   append(event: EventBody, key: string | number = ''): void {
-    this.all();
-    const unique = `${event.type}:${key}`;
-    if (!this.#keys.has(unique)) appendLine(this.path, { at: new Date().toISOString(), ...event, key: unique });
+    if (this.has(event.type, key)) return;
+    appendLine(this.path, { at: new Date().toISOString(), ...event, key: `${event.type}:${key}` });
   }
 
   async flush(): Promise<void> {

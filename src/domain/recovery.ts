@@ -1,0 +1,80 @@
+import type { Agent, Role } from './config.js';
+import type { Wait } from './events.js';
+import { type Ending, ending } from './outcome.js';
+import { clip } from './text.js';
+import type { Session, TurnEnd } from './turn.js';
+
+/** How often a launch may be lost with its keeper before the run gives up. */
+export const MOST_LOSSES = 3;
+const MOST_STALLS = 2;
+const LONGEST_BACKOFF_MS = 5 * 60_000;
+
+/** One launch of an agent, once it is gone. */
+export interface Attempt {
+  /** An index into the turn's agents. */
+  agent: number;
+  at: string;
+  end: TurnEnd | { result: 'stalled' | 'lost' };
+  session?: Session;
+}
+
+interface Turn {
+  role: Role;
+  name: string;
+  agents: Agent[];
+  attempts: Attempt[];
+  earlier: Attempt[];
+  now: number;
+}
+
+export type Move = { agent: number; resume?: Session } | { wait: Wait & { until: string } } | { ending: Ending };
+
+/** What to do about a turn that no attempt has completed yet. */
+export function nextMove(turn: Turn): Move {
+  const who = turn.name === turn.role ? `The ${turn.role}` : `The ${turn.role} "${turn.name}"`;
+  const hopeless = reasonToGiveUp(who, turn.attempts);
+  if (hopeless) return { ending: hopeless };
+
+  const freeAt = turn.agents.map((_, agent) => limitedUntil(turn.attempts.filter((past) => past.agent === agent)));
+  const agent = freeAt.findIndex((time) => time <= turn.now);
+  if (agent === -1) {
+    const until = new Date(Math.min(...freeAt)).toISOString();
+    return { wait: { reason: 'rate_limit', until, message: `${who} is rate-limited.` } };
+  }
+  const latest = [...turn.earlier, ...turn.attempts].findLast(
+    (past) => past.agent === agent && (past.session || past.end.result === 'resume_failed'),
+  );
+  return { agent, resume: latest?.end.result === 'resume_failed' ? undefined : latest?.session };
+}
+
+function reasonToGiveUp(who: string, attempts: Attempt[]): Ending | undefined {
+  const end = attempts.at(-1)?.end;
+  const times = attempts.filter((past) => past.end.result === end?.result).length;
+  switch (end?.result) {
+    case 'auth_failed':
+      return ending('errored', 'agent_auth', `${who} was refused by its provider: ${clip(end.message, 2000)}`);
+    case 'resume_failed':
+      if (times < MOST_LOSSES) return undefined;
+      return ending('errored', 'agent_failed', `${who} could not open a conversation: ${clip(end.message, 2000)}`);
+    case 'failed':
+    case 'cancelled':
+      return ending('errored', 'agent_failed', `${who} failed: ${clip(end.message, 2000)}`);
+    case 'stalled':
+      if (times < MOST_STALLS) return undefined;
+      return ending('timed_out', 'stalled', `${who} stalled twice: no output, no open tool call and no changed file.`);
+    case 'lost':
+      if (times < MOST_LOSSES) return undefined;
+      return ending('errored', 'agent_failed', `${who} was lost with its keeper ${times} times. Is something killing it?`);
+    default:
+      return undefined;
+  }
+}
+
+/** The provider's reset time, or a pause that doubles with each refusal if that is later. */
+function limitedUntil(attempts: Attempt[]): number {
+  const last = attempts.at(-1);
+  if (last?.end.result !== 'rate_limited') return 0;
+  const refusals = attempts.filter(({ end }) => end.result === 'rate_limited').length;
+  const pause = Math.min(1000 * 2 ** refusals, LONGEST_BACKOFF_MS);
+  return Math.max(Date.parse(last.end.resetAt ?? '') || 0, Date.parse(last.at) + pause);
+}

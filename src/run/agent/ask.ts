@@ -1,0 +1,27 @@
+import { correctionPrompt } from '../../agents/prompts/index.js';
+import type { Agent } from '../../domain/config.js';
+import type { Parsed } from '../../domain/judge/answer.js';
+import { ending } from '../../domain/outcome.js';
+import { clip } from '../../domain/text.js';
+import { type OpenRun, RunEnded } from '../open-run.js';
+import { type Completed, type TurnRequest, takeTurn } from './turns.js';
+
+interface Question<T> extends Pick<TurnRequest, 'role' | 'name' | 'round' | 'commit' | 'cwd' | 'schema'> {
+  agent: Agent;
+  prompt: string;
+  parse: (turn: Completed) => Parsed<T>;
+}
+
+/** Gets a valid answer from an agent, asking once more, with the violations, after an invalid one. */
+export async function ask<T>(run: OpenRun, { agent, prompt, parse, ...turn }: Question<T>): Promise<T> {
+  const first = parse(await takeTurn(run, { ...turn, agents: [agent], prompt: () => prompt }));
+  if ('value' in first) return first.value;
+
+  const correction = () => correctionPrompt(prompt, first.violations);
+  const second = parse(await takeTurn(run, { ...turn, variant: 'again', agents: [agent], prompt: correction }));
+  if ('value' in second) return second.value;
+
+  const who = turn.name === turn.role ? turn.role : `${turn.role} "${turn.name}"`;
+  const violations = clip(second.violations.join(' '), 2000);
+  throw new RunEnded(ending('errored', 'invalid_review', `The ${who} gave an invalid answer twice: ${violations}`));
+}

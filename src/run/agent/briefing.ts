@@ -1,0 +1,16 @@
+import type { Briefing } from '../../agents/prompts/index.js';
+import type { Role } from '../../domain/config.js';
+import type { RunFolder } from '../../store/run-folder.js';
+
+/** What people have added to the task since it was written: in retries, and in steers. */
+export const guidanceOf = ({ spec, events }: RunFolder): string[] => [
+  ...(spec.retry?.guidance ?? []),
+  ...events.of('steer.delivered').map(({ text }) => text),
+];
+
+export const briefingFor = (folder: RunFolder, role: Role): Briefing => ({
+  task: folder.spec.task,
+  plan: folder.spec.plan,
+  guidance: guidanceOf(folder),
+  instructions: folder.spec.config.instructions[role],
+});

@@ -1,0 +1,54 @@
+import { type Attempt, nextMove } from '../../domain/recovery.js';
+import type { Agent } from '../../domain/config.js';
+import type { TurnEnd } from '../../domain/turn.js';
+import { type LaunchName, launchKey } from '../launches.js';
+import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
+import { endWait } from '../waiting.js';
+import { type AttemptRequest, attend } from './attend.js';
+
+export interface TurnRequest extends Omit<AttemptRequest, 'agent' | 'resume' | 'prompt'>, Pick<LaunchName, 'commit' | 'variant'> {
+  /** The agent, then its fallbacks. */
+  agents: Agent[];
+  /** Attempts from earlier turns, whose conversation this one goes on with. */
+  earlier?: Attempt[];
+  prompt: (how: { resumed: boolean; interrupted: boolean }) => string;
+}
+
+export type Completed = Extract<TurnEnd, { result: 'completed' }>;
+
+/** The stored attempts at a turn. */
+export function attemptsAt(run: OpenRun, turn: LaunchName): Attempt[] {
+  const attempts: Attempt[] = [];
+  for (;;) {
+    const attempt = run.recall<Attempt>(`${launchKey(turn, attempts.length + 1)}.ended`);
+    if (!attempt) return attempts;
+    attempts.push(attempt);
+  }
+}
+
+/** Gets one completed turn from an agent, through crashes, stalls and rate limits. */
+export async function takeTurn(run: OpenRun, request: TurnRequest): Promise<Completed> {
+  const { agents, earlier = [] } = request;
+  const attempts = attemptsAt(run, request);
+  for (;;) {
+    const last = attempts.at(-1)?.end;
+    if (last?.result === 'completed') return last;
+
+    const key = launchKey(request, attempts.length + 1);
+    // Stored, because the choice depends on the time, and the launch may have begun.
+    const { agent, resume } = await run.once(`${key}.chosen`, () => {
+      const move = nextMove({ ...request, attempts, earlier, now: Date.now() });
+      if ('ending' in move) throw new RunEnded(move.ending);
+      if ('wait' in move) throw new MustWait(move.wait);
+      return move;
+    });
+    endWait(run, 'rate_limit');
+    const prompt = () => request.prompt({ resumed: resume !== undefined, interrupted: attempts.length > 0 });
+    attempts.push(
+      await run.once(`${key}.ended`, async () => ({
+        agent,
+        ...(await attend(run, key, { ...request, agent: agents[agent] as Agent, resume, prompt })),
+      })),
+    );
+  }
+}

@@ -1,0 +1,69 @@
+import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
+import type { Check } from '../../domain/config.js';
+import { type Ending, ending } from '../../domain/outcome.js';
+import { clip } from '../../domain/text.js';
+import { type OpenRun, RunEnded } from '../open-run.js';
+import { baselineOf } from './baseline.js';
+import { Bench, inCheckTurn } from './bench.js';
+import { logTail } from './command.js';
+import { checkItems, doneWhenCommand } from './done-when.js';
+
+export interface Failure {
+  check: CheckRun;
+  logTail: string;
+}
+
+/** Runs checks and the task's `done_when` on a commit. Answers with the blocking ones that did not pass. */
+export async function checkCommit(run: OpenRun, round: number, commit: string, checks: Check[]): Promise<Failure[]> {
+  const results: CheckRun[] = [];
+  const finished = (check: CheckRun) => {
+    run.assertOpen();
+    run.record({ type: 'check.finished', round, commit, check }, `${round}:${commit}:${check.name}`);
+    results.push(check);
+  };
+
+  // The task's files, symbols and command make one check, whose command runs only if the others are there.
+  const items = await checkItems(run, commit);
+  const command = items?.result === 'failed' ? undefined : doneWhenCommand(run);
+  const toRun = command ? [...checks, command] : checks;
+  if (toRun.length > 0) {
+    const bench = new Bench(run, round, commit);
+    const failedSetup = await bench.prepare();
+    if (failedSetup) finished(failedSetup);
+    else {
+      await inCheckTurn(run, async () => {
+        for (const check of toRun) finished(await compared(run, bench, check));
+      });
+    }
+  }
+  if (items && !command) finished(items);
+
+  const failed = results.filter(blocks);
+  const broken = failed.find(({ result, baseline }) => result === 'error' && baseline === 'error');
+  if (broken) throw new RunEnded(checkError(run, broken));
+  return failed.map((check) => ({ check, logTail: logTail(check.log) }));
+}
+
+async function compared(run: OpenRun, bench: Bench, check: Check): Promise<CheckRun> {
+  const baseline = baselineOf(run, check.name);
+  const result = await bench.check(check, baseline?.result);
+  const [before, after] = [baseline?.counts?.passed, result.counts?.passed];
+  if (before !== undefined && after !== undefined && after < before && result.result === 'passed') {
+    run.warn({
+      kind: 'tests_weakened',
+      message: `Check "${check.name}", round ${bench.round}: ${after} tests pass, where ${before} passed on the base.`,
+    });
+  }
+  return result;
+}
+
+/** For a check that cannot run on the base, which no coder can be blamed for. */
+export const checkError = ({ spec }: OpenRun, check: CheckRun): Ending =>
+  ending(
+    'errored',
+    'check_error',
+    `Check "${check.name}" ${describeResult(check)}. That happens on ${spec.base.ref} as it stands, so fix the command, the set-up or the environment. Its log is ${check.log}`,
+  );
+
+export const describeFailures = (failed: Failure[]): string =>
+  clip(failed.map(({ check }) => `Check "${check.name}" ${describeResult(check)}.`).join(' '), 2000);

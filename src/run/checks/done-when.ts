@@ -1,0 +1,52 @@
+import { relative } from 'node:path';
+import type { CheckRun } from '../../domain/check.js';
+import type { Check } from '../../domain/config.js';
+import { short } from '../../domain/text.js';
+import { replaceFile } from '../../files/records.js';
+import { findSymbol } from '../../git/history.js';
+import type { OpenRun } from '../open-run.js';
+
+const NAME = 'done_when';
+const TIMEOUT_MS = 30 * 60_000;
+
+/** The task's `done_when.command`, as a check. */
+export function doneWhenCommand(run: OpenRun): Check | undefined {
+  const { command } = run.spec.task.done_when;
+  return command ? { name: NAME, command, severity: 'blocking', timeout: TIMEOUT_MS, retries: 0 } : undefined;
+}
+
+/** Looks for the task's files and symbols in a commit. */
+export async function lookForItems(run: OpenRun, commit: string): Promise<{ found: string[]; missing: string[] }> {
+  const { task, checkout } = run.spec;
+  const { files, symbols } = task.done_when;
+  const items = { found: [] as string[], missing: [] as string[] };
+  const objects = files.length > 0 ? await run.git.resolve(...files.map((file) => `${commit}:${file}`)) : [];
+  for (const [i, file] of files.entries()) items[objects[i] ? 'found' : 'missing'].push(file);
+  for (const symbol of symbols) {
+    const file = await findSymbol(run.git, commit, symbol, task.file ? [relative(checkout, task.file)] : []);
+    if (file) items.found.push(`${symbol} (in ${file})`);
+    else items.missing.push(`the symbol ${symbol}`);
+  }
+  return items;
+}
+
+/** The task's files and symbols, as a blocking check on a candidate. Undefined if the task names none. */
+export async function checkItems(run: OpenRun, commit: string): Promise<CheckRun | undefined> {
+  const { found, missing } = await lookForItems(run, commit);
+  if (found.length + missing.length === 0) return undefined;
+  const log = run.folder.path(`${NAME}.${short(commit)}.log`);
+  await replaceFile(log, [...found.map((item) => `found: ${item}\n`), ...missing.map((item) => `missing: ${item}\n`)].join(''));
+  return {
+    ...(missing.length > 0 ? { result: 'failed', exitCode: 1 } : { result: 'passed', exitCode: 0 }),
+    error: null,
+    name: NAME,
+    command: "the task's files and symbols",
+    severity: 'blocking',
+    counts: null,
+    failing: missing.map((name) => ({ name, message: 'is missing' })),
+    baseline: null,
+    log,
+    earlierLogs: [],
+    durationMs: 0,
+  };
+}

@@ -1,0 +1,40 @@
+import { TurnReader } from '../../agents/turn.js';
+import { type Ending, ending } from '../../domain/outcome.js';
+import { deliveredEnding } from '../delivery/delivered.js';
+import { collectGovernance } from '../governance.js';
+import type { OpenRun } from '../open-run.js';
+import { finishRound } from '../rounds.js';
+
+/** Closes the run's events and writes its outcome, unless it has one. */
+export async function recordOutcome(run: OpenRun, fenced: Ending): Promise<void> {
+  if (run.folder.has('outcome')) return;
+  const final = await reckon(run, fenced);
+  run.record({ type: 'run.started' });
+  collectAgents(run);
+  collectGovernance(run);
+  const round = run.events.of('phase.started').findLast(({ phase }) => phase !== 'preflight')?.round;
+  if (round) finishRound(run, round);
+  await run.events.flush();
+  await run.folder.adopt('outcome', { ...final, at: new Date().toISOString() });
+}
+
+/** What was delivered is shipped, whatever interrupted the run afterwards, and nothing else is. */
+async function reckon(run: OpenRun, fenced: Ending): Promise<Ending> {
+  const delivered = await deliveredEnding(run);
+  if (delivered) return delivered;
+  if (fenced.status === 'shipped') return ending('errored', 'internal', 'The run was told to ship undelivered work.');
+  const [pullRequest] = run.events.of('pull_request.opened');
+  if (pullRequest && fenced.reason === 'deadline') {
+    return ending('unresolved', 'pr_pending', `The deadline passed with ${pullRequest.url} still open.`);
+  }
+  return fenced;
+}
+
+/** Agents that the ending cut off have spent money too. */
+function collectAgents(run: OpenRun): void {
+  for (const { role, name, round, launch, kind } of run.events.of('agent.started')) {
+    if (run.events.has('agent.finished', launch)) continue;
+    const { usage, finished } = new TurnReader({ kind, args: [] }, run.launchDir(launch)).progress();
+    run.record({ type: 'agent.finished', role, name, round, launch, result: finished?.result ?? 'cancelled', usage }, launch);
+  }
+}

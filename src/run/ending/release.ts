@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { removeTree } from '../../files/trees.js';
+import { unsavedSubmodules } from '../../git/submodules.js';
+import { unmark } from '../../store/runs.js';
+import { Slot } from '../../store/slots.js';
+import type { OpenRun } from '../open-run.js';
+import { saveRound } from '../workspace.js';
+import { writeReports } from './reports.js';
+
+/** Commits what a coder left when the run ended under it. */
+export async function saveLastRound(run: OpenRun): Promise<void> {
+  const coder = run.events.of('agent.started').findLast(({ role }) => role === 'coder');
+  if (!coder || run.folder.custody === 'released') return;
+  const worktree = run.worktree('coder');
+  await saveRound(run, coder.round);
+  if (!worktree.exists) return;
+  // The worktree may be all that is left of the work.
+  if (!existsSync(run.spec.commonDir)) throw new Error(`the repository, ${run.spec.repo}, no longer exists.`);
+  const submodules = await unsavedSubmodules(worktree);
+  if (submodules.length > 0) throw new Error(`a branch cannot hold the changes inside ${submodules.join(', ')}.`);
+}
+
+/** Gives up all that the run holds. Its task's lock goes with the `released` record. */
+export async function release(run: OpenRun): Promise<void> {
+  const { folder } = run;
+  if (folder.custody === 'released') return;
+  if (!(await run.attempt('cleanup_failed', 'The worktrees could not be removed', () => removeWorktrees(run)))) {
+    return retain(run);
+  }
+  for (const pool of ['runs', 'coders', 'checks'] as const) new Slot(folder, pool).release();
+  await writeReports(run, 'released');
+  await rm(folder.file('env'), { force: true });
+  await folder.adopt('released', { at: new Date().toISOString() });
+  await unmark(folder);
+}
+
+/** Keeps the worktrees and the task's lock until reconciliation can finish the ending. */
+export async function retain(run: OpenRun): Promise<void> {
+  if (run.folder.custody === 'released') return;
+  // Keeping these would hold up every other run on the host for as long as this one is retained.
+  for (const pool of ['coders', 'checks'] as const) new Slot(run.folder, pool).release();
+  await writeReports(run, 'retained');
+  await run.folder.adopt('retained', { at: new Date().toISOString() });
+}
+
+async function removeWorktrees(run: OpenRun): Promise<void> {
+  const { branch, base, commonDir } = run.spec;
+  await removeTree(run.folder.workDir, run.worktree('coder').gitDir, run.worktree('check').gitDir);
+  const began = run.events.has('phase.started', 'coding:1');
+  if (began && run.events.of('commit.created').length === 0 && existsSync(commonDir)) {
+    // Deleted only while it still points at the base.
+    await run.git.run(['update-ref', '-d', `refs/heads/${branch}`, base.commit], { answers: [1, 128] });
+  }
+}

@@ -1,0 +1,124 @@
+import { messageOf } from '../domain/errors.js';
+import type { EventBody, Phase, Wait, Warning } from '../domain/events.js';
+import { type Ending, EXPIRED } from '../domain/outcome.js';
+import type { Spec } from '../domain/spec.js';
+import { adopt, readRecord } from '../files/records.js';
+import { type Env, Git } from '../git/git.js';
+import { Worktree } from '../git/worktree.js';
+import { withLock } from '../process/lock.js';
+import type { RunFolder } from '../store/run-folder.js';
+import { captureEnvironment } from './environment/capture.js';
+import { redactor } from './environment/redact.js';
+
+/** Unwinds a phase, however deep it is, when the run must end. The activity returns the ending as a value. */
+export class RunEnded extends Error {
+  constructor(readonly ending: Ending) {
+    super(ending.message);
+  }
+}
+
+/** Unwinds a phase that cannot go on yet. The workflow sleeps, and then runs the phase again. */
+export class MustWait extends Error {
+  constructor(readonly wait: Wait & { until: string }) {
+    super(wait.message);
+  }
+}
+
+/** The fields of an event that hold free text, in which a secret could turn up. */
+const PROSE = /message|note|text|command|description|rationale/;
+
+/** A run that this process is working on. Everything done through it can be done again after a crash. */
+export class OpenRun {
+  readonly spec: Spec;
+  readonly env: Env;
+  readonly git: Git;
+  readonly deadline: number;
+  readonly redact: (text: string) => string;
+
+  constructor(
+    readonly folder: RunFolder,
+    /** Aborted when this process should let go. The run's processes are not affected. */
+    readonly signal: AbortSignal = new AbortController().signal,
+  ) {
+    this.spec = folder.spec;
+    this.env = folder.read('env') ?? captureEnvironment(process.env);
+    this.git = new Git(this.spec.commonDir, { ...this.env, GIT_DIR: this.spec.commonDir });
+    this.deadline = Date.parse(this.spec.deadline);
+    this.redact = redactor(this.env);
+  }
+
+  get config() {
+    return this.spec.config;
+  }
+
+  get events() {
+    return this.folder.events;
+  }
+
+  worktree(name: 'coder' | 'check'): Worktree {
+    return new Worktree(this.git, this.spec.commonDir, this.folder.worktree(name));
+  }
+
+  launchDir(key: string): string {
+    return this.folder.path('launches', key);
+  }
+
+  record(event: EventBody, key?: string | number): void {
+    const redacted = JSON.stringify(event, (field, value) =>
+      typeof value === 'string' && PROSE.test(field) ? this.redact(value) : value,
+    );
+    this.events.append(JSON.parse(redacted), key);
+  }
+
+  enter(phase: Phase, round: number): void {
+    this.assertOpen();
+    this.record({ type: 'phase.started', phase, round }, `${phase}:${round}`);
+  }
+
+  readonly warn = (warning: Warning): void =>
+    this.record({ type: 'warning', ...warning }, this.redact(`${warning.kind}:${warning.message}`));
+
+  /** Does `work`, and turns its failure into a warning. True if it worked. */
+  async attempt(kind: string, what: string, work: () => Promise<unknown>): Promise<boolean> {
+    try {
+      await work();
+      return true;
+    } catch (error) {
+      this.warn({ kind, message: `${what}: ${messageOf(error)}` });
+      return false;
+    }
+  }
+
+  /** A step's stored result, if the step was completed. */
+  recall<T>(step: string): T | undefined {
+    return readRecord<{ result: T }>(this.folder.path('steps', `${step}.json`))?.result;
+  }
+
+  /** Does a step unless its result is stored. A step that a crash cut short is done again. */
+  async once<T extends NonNullable<unknown> | null>(step: string, work: () => Promise<T> | T): Promise<T> {
+    const stored = this.recall<T>(step);
+    if (stored !== undefined) return stored;
+    return (await adopt(this.folder.path('steps', `${step}.json`), { result: await work() })).result;
+  }
+
+  /** Throws once the run is fenced or past its deadline, or this process should let go. */
+  assertOpen(): void {
+    const fenced = this.folder.read('ending');
+    if (fenced) throw new RunEnded(fenced);
+    if (Date.now() >= this.deadline) throw new RunEnded(EXPIRED);
+    this.signal.throwIfAborted();
+  }
+
+  /** Work on the run's worktrees and refs, one process at a time. */
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    return withLock(this.folder.path('lock'), work, { signal: this.signal });
+  }
+
+  /** The same, for work that must not begin after the fence. An ending waits for such work that has begun. */
+  guarded<T>(work: () => Promise<T>): Promise<T> {
+    return this.locked(() => {
+      this.assertOpen();
+      return work();
+    });
+  }
+}

@@ -1,0 +1,72 @@
+import { coderPrompt, resumePrompt } from '../../agents/prompts/index.js';
+import { final, type Halt } from '../../domain/objection.js';
+import { ending } from '../../domain/outcome.js';
+import type { Attempt } from '../../domain/recovery.js';
+import { readBytes } from '../../files/lines.js';
+import { questionFile } from '../agent/attend.js';
+import { briefingFor } from '../agent/briefing.js';
+import { attemptsAt, takeTurn } from '../agent/turns.js';
+import { submitGovernance } from '../governance.js';
+import { MustWait, type OpenRun } from '../open-run.js';
+import { type Candidate, candidateOf, finishRound, keepCandidate, objectionTo } from '../rounds.js';
+import { withSlot } from '../waiting.js';
+import { assertWorkspaceExists, openWorkspace, saveRound, startOf } from '../workspace.js';
+import { hintsFor } from './preflight.js';
+
+const QUESTION_BYTES = 8000;
+
+/** Has the coder take its turn, and commits what it leaves. `coders` is how many this host runs at once. */
+export async function code(run: OpenRun, round: number, coders: number): Promise<Halt | undefined> {
+  const candidate =
+    run.spec.mode === 'review'
+      ? await keepCandidate(run, round, async () => run.spec.start)
+      : (candidateOf(run, round) ?? (await produce(run, round, coders)));
+
+  const question = readBytes(questionFile(run, 'coder'), 0, QUESTION_BYTES).toString().trim();
+  if (question) return final(ending('unresolved', 'needs_input', question));
+  if (candidate.paths.length === 0) {
+    return final(ending('rejected', 'no_changes', `Nothing differs from ${run.spec.base.ref}.`));
+  }
+  await submitGovernance(run, candidate.commit);
+  return undefined;
+}
+
+async function produce(run: OpenRun, round: number, coders: number): Promise<Candidate> {
+  if (round > 1) {
+    if (round > run.config.rounds || !objectionTo(run, round - 1)) throw new Error(`Round ${round} is not due.`);
+    finishRound(run, round - 1);
+  }
+  run.enter('coding', round);
+  await openWorkspace(run, round);
+  const wait = { reason: 'coder_slot', message: 'Waiting for another coder on this host to finish.' } as const;
+  // Through a rate limit no process of this run is alive, so its place is given up.
+  const limited = await withSlot(run, { pool: 'coders', size: coders, wait }, () =>
+    coderTurn(run, round).catch((error) => (error instanceof MustWait ? error : Promise.reject(error))),
+  );
+  if (limited instanceof MustWait) throw limited;
+  assertWorkspaceExists(run);
+  return run.guarded(() => saveRound(run, round));
+}
+
+const turnOf = (run: OpenRun, round: number) =>
+  ({ role: 'coder', name: 'coder', round, commit: startOf(run, round) }) as const;
+
+async function coderTurn(run: OpenRun, round: number) {
+  const { config, retry } = run.spec;
+  const feedback = round > 1 ? objectionTo(run, round - 1)?.feedback : retry?.feedback;
+  const earlier: Attempt[] = [];
+  for (let past = 1; past < round; past++) earlier.push(...attemptsAt(run, turnOf(run, past)));
+  return takeTurn(run, {
+    ...turnOf(run, round),
+    agents: [config.agent, ...config.fallbacks],
+    cwd: run.worktree('coder').dir,
+    earlier,
+    prompt: ({ resumed, interrupted }) => {
+      const briefing = briefingFor(run.folder, 'coder');
+      if (resumed) return resumePrompt({ feedback, interrupted, guidance: briefing.guidance });
+      const { checks, protect } = config;
+      const question = questionFile(run, 'coder');
+      return coderPrompt({ briefing, checks, protect, hints: hintsFor(run), questionFile: question, feedback, interrupted });
+    },
+  });
+}

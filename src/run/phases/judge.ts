@@ -1,0 +1,107 @@
+import { join } from 'node:path';
+import { findingsFeedback, reviewerPrompt, synthesizerPrompt } from '../../agents/prompts/index.js';
+import type { Config } from '../../domain/config.js';
+import { isActiveBlocker, type Judgement, type Review } from '../../domain/findings.js';
+import { parseReview, reviewSchema } from '../../domain/judge/review.js';
+import { parseSynthesis, passThrough, synthesisSchema } from '../../domain/judge/synthesis.js';
+import type { Halt } from '../../domain/objection.js';
+import { ending } from '../../domain/outcome.js';
+import { clip, plural } from '../../domain/text.js';
+import { readBytes } from '../../files/lines.js';
+import { createBlindCopy } from '../../git/blind-copy.js';
+import { patchBetween } from '../../git/history.js';
+import { ask } from '../agent/ask.js';
+import { briefingFor } from '../agent/briefing.js';
+import { fence } from '../ending/fence.js';
+import { type OpenRun, RunEnded } from '../open-run.js';
+import { object, requireCandidate } from '../rounds.js';
+import { isVerified } from './verification.js';
+
+/** The most of a diff that goes into a prompt. The reviewer can read the rest from a file. */
+const DIFF_BYTES = 200_000;
+
+export const judgementOf = (run: Pick<OpenRun, 'recall'>, round: number): Judgement | undefined =>
+  run.recall(`${round}.judgement`);
+
+/** Has the reviewers read the candidate, and computes the verdict from what they found. */
+export async function judge(run: OpenRun, round: number): Promise<Halt | undefined> {
+  if (!isVerified(run, round)) throw new Error(`Round ${round} has not been verified.`);
+  run.enter('judging', round);
+  const judgement = await run.once(`${round}.judgement`, async () => consolidate(run, round, await reviewAll(run, round)));
+  const blockers = judgement.findings.filter(isActiveBlocker);
+  run.record({ type: 'verdict.reached', round, ship: blockers.length === 0, findings: judgement.findings }, round);
+  if (blockers.length === 0) return undefined;
+  const message = `${plural(blockers.length, 'blocker')}: ${blockers.map(({ description }) => description).join(' ')}`;
+  return object(run, round, {
+    ending: ending('rejected', 'blockers', clip(message, 2000)),
+    feedback: findingsFeedback(judgement),
+  });
+}
+
+async function reviewAll(run: OpenRun, round: number): Promise<Review[]> {
+  const reviews = run.config.reviewers.map((reviewer, index) =>
+    run.once(`${round}.review-${index + 1}`, () => review(run, round, reviewer, index + 1)).catch(async (error) => {
+      // The fence lets the other reviewers' observers go: their answers could no longer ship anything.
+      if (error instanceof RunEnded) await fence(run, error.ending);
+      throw error;
+    }),
+  );
+  await Promise.allSettled(reviews);
+  return Promise.all(reviews);
+}
+
+async function review(run: OpenRun, round: number, agent: Config['reviewers'][number], number: number) {
+  const { commit, base } = requireCandidate(run, round);
+  const { name } = agent;
+  const cwd = run.folder.worktree(`reviewer${number}`);
+  // Inside .git, the file is within a confined agent's reach and yet no part of the candidate.
+  const diffFile = join(cwd, '.git', 'change.diff');
+  await run.once(`${round}.copy-${number}`, () =>
+    run.guarded(async () => {
+      await createBlindCopy({ dir: cwd, commonDir: run.spec.commonDir, base, commit, env: run.env });
+      await patchBetween(run.git, base, commit, { outputFile: diffFile });
+      return true;
+    }),
+  );
+  const diff = readBytes(diffFile, 0, DIFF_BYTES + 1);
+  const prompt = reviewerPrompt({
+    briefing: briefingFor(run.folder, 'reviewer'),
+    diff: diff.subarray(0, DIFF_BYTES).toString(),
+    diffCut: diff.length > DIFF_BYTES,
+    diffFile,
+    warnings: weakenings(run, round),
+  });
+  const turn = { role: 'reviewer', name, round, commit, cwd, agent, schema: reviewSchema } as const;
+  const answer = await ask(run, { ...turn, prompt, parse: (completed) => parseReview(name, completed) });
+  const blockers = answer.findings.filter(({ severity }) => severity === 'blocker').length;
+  run.record(
+    { type: 'review.finished', round, reviewer: name, findings: answer.findings.length, blockers },
+    `${round}:${name}`,
+  );
+  return answer;
+}
+
+/** This round's warnings that the tests have become fewer. */
+function weakenings(run: OpenRun, round: number): string[] {
+  const events = run.events.all();
+  const start = events.findIndex((event) => event.type === 'commit.created' && event.round === round);
+  return events.slice(start).flatMap((it) => (it.type === 'warning' && it.kind === 'tests_weakened' ? it.message : []));
+}
+
+async function consolidate(run: OpenRun, round: number, reviews: Review[]): Promise<Judgement> {
+  const agent = run.config.synthesizer;
+  if (!agent || reviews.every(({ findings }) => findings.length === 0)) return passThrough(reviews);
+  // An empty folder: the synthesizer weighs the reviews, and is shown no code to form a view of its own.
+  const cwd = run.folder.worktree(`synthesizer${round}`);
+  return ask(run, {
+    role: 'synthesizer',
+    name: 'synthesizer',
+    round,
+    commit: requireCandidate(run, round).commit,
+    cwd,
+    agent,
+    schema: synthesisSchema,
+    prompt: synthesizerPrompt({ briefing: briefingFor(run.folder, 'synthesizer'), reviews }),
+    parse: (completed) => parseSynthesis(reviews, completed),
+  });
+}

@@ -1,0 +1,79 @@
+import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
+import { final, type Halt } from '../../domain/objection.js';
+import { ending } from '../../domain/outcome.js';
+import { clip, short, some } from '../../domain/text.js';
+import { findMentions, type Mention } from '../../git/history.js';
+import { preparedBase, runBaseline } from '../checks/baseline.js';
+import { inCheckTurn } from '../checks/bench.js';
+import { checkError } from '../checks/candidate.js';
+import { doneWhenCommand, lookForItems } from '../checks/done-when.js';
+import { type OpenRun, RunEnded } from '../open-run.js';
+
+interface Preflight {
+  done: boolean;
+  note: string;
+  /** What the coder should know before it begins. */
+  hints: string[];
+}
+
+export const hintsFor = (run: OpenRun): string[] => run.recall<Preflight>('preflight')?.hints ?? [];
+
+/** Asks the repository whether the task is done already, and whether its checks can run at all. */
+export async function preflight(run: OpenRun): Promise<Halt | undefined> {
+  run.record({ type: 'run.started' });
+  run.enter('preflight', 1);
+  const { done, note } = await run.once('preflight', () => examine(run));
+  run.record({ type: 'preflight.finished', done, note });
+  return done ? final(ending('already_done', 'preflight', note)) : undefined;
+}
+
+async function examine(run: OpenRun): Promise<Preflight> {
+  const { base, task, mode } = run.spec;
+  const [mentions, baseline] = await Promise.all([
+    mode === 'task' ? findMentions(run.git, base.commit, [task.id, ...task.keywords]) : [],
+    runBaseline(run),
+  ]);
+  // Commits under review may bring the check's program with them.
+  const unstartable = mode === 'task' && baseline.find(cannotStart);
+  if (unstartable) throw new RunEnded(checkError(run, unstartable));
+
+  const red = baseline.filter(blocks).map((check) => `Check "${check.name}" ${describeResult(check)} on ${base.ref}.`);
+  const evidence = run.spec.preflight && red.length === 0 && (await evidenceOfDone(run));
+  if (evidence) {
+    const commits = mentions.filter(({ onBase }) => onBase).map(describeMention);
+    const note = [
+      `Already done on ${base.ref}.`,
+      commits.length > 0 ? `Commits: ${commits.join(', ')}.` : 'No commit mentions the task.',
+      ...evidence,
+      ...baseline.map((check) => `Check "${check.name}" ${describeResult(check)}.`),
+    ];
+    return { done: true, note: note.join(' '), hints: [] };
+  }
+
+  for (const message of red) run.warn({ kind: 'baseline_red', message });
+  const hints = [
+    ...mentions.map((it) => `Commit ${describeMention(it)}, on ${it.onBase ? base.ref : 'another branch'}, mentions this task.`),
+    ...red,
+  ];
+  const nothing = baseline.length > 0 ? `The checks pass on ${base.ref}.` : 'There is no blocking check to run.';
+  return { done: false, note: hints.join(' ') || nothing, hints };
+}
+
+/** Sentences that show each `done_when` item to hold on the base. False if one does not, or there is none. */
+async function evidenceOfDone(run: OpenRun): Promise<string[] | false> {
+  const { found, missing } = await lookForItems(run, run.spec.base.commit);
+  if (missing.length > 0) return false;
+  const evidence = found.length > 0 ? [`Found: ${some(found, 20)}.`] : [];
+  const command = doneWhenCommand(run);
+  if (command) {
+    const bench = await preparedBase(run);
+    const result = await inCheckTurn(run, () => bench.check(command));
+    if (blocks(result)) return false;
+    evidence.push(`"${command.command}" ${describeResult(result)}.`);
+  }
+  return evidence.length > 0 && evidence;
+}
+
+const cannotStart = ({ error }: CheckRun): boolean => ['not_found', 'not_executable', 'launch'].includes(error?.kind ?? '');
+
+const describeMention = ({ commit, subject }: Mention): string => `${short(commit)} "${clip(subject, 100)}"`;

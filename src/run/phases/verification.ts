@@ -1,0 +1,51 @@
+import picomatch from 'picomatch';
+import { checksFeedback, conflictFeedback, protectedFeedback } from '../../agents/prompts/index.js';
+import type { Halt } from '../../domain/objection.js';
+import { ending } from '../../domain/outcome.js';
+import { some } from '../../domain/text.js';
+import { stillConflicted } from '../../git/merging.js';
+import { checkCommit, describeFailures } from '../checks/candidate.js';
+import type { OpenRun } from '../open-run.js';
+import { object, objectionTo, requireCandidate } from '../rounds.js';
+
+export const isVerified = (run: OpenRun, round: number): boolean => run.recall(`${round}.verified`) === true;
+
+/** Holds the round's candidate against the protected paths and the checks. */
+export async function verify(run: OpenRun, round: number): Promise<Halt | undefined> {
+  run.enter('verifying', round);
+  const { commit, paths } = requireCandidate(run, round);
+
+  const touched = paths.filter(isProtectedBy(run.config.protect));
+  if (touched.length > 0) {
+    return object(run, round, {
+      ending: ending('rejected', 'protected_path', `The change touches protected paths: ${some(touched)}.`),
+      feedback: protectedFeedback(touched),
+    });
+  }
+
+  const conflicts = await stillConflicted(run.git, commit, objectionTo(run, round - 1)?.conflicts ?? []);
+  if (conflicts.length > 0) {
+    return object(run, round, {
+      ending: ending('unresolved', 'conflict', `Conflict markers are left in ${some(conflicts)}.`),
+      feedback: conflictFeedback(run.spec.target ?? run.spec.base.ref, conflicts),
+      conflicts,
+    });
+  }
+
+  const failed = await checkCommit(run, round, commit, run.config.checks);
+  if (failed.length > 0) {
+    return object(run, round, {
+      ending: ending('rejected', 'checks_failed', describeFailures(failed)),
+      feedback: checksFeedback(failed),
+    });
+  }
+  await run.once(`${round}.verified`, () => true);
+  return undefined;
+}
+
+/** A pattern that names a folder covers all that is in it. */
+function isProtectedBy(patterns: string[]): (path: string) => boolean {
+  const bare = ['gaffer.toml', ...patterns].map((pattern) => pattern.replace(/^\.?\/|\/$/g, ''));
+  const matches = picomatch([...bare, ...bare.map((pattern) => `${pattern}/**`)], { dot: true, nonegate: true });
+  return (path) => matches(path) || bare.some((literal) => path === literal || path.startsWith(`${literal}/`));
+}

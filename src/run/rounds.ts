@@ -1,0 +1,54 @@
+import type { Halt, Objection } from '../domain/objection.js';
+import type { Change } from '../git/history.js';
+import { changeBetween } from '../git/history.js';
+import type { OpenRun } from './open-run.js';
+
+/** What a round of coding came to. */
+export interface Candidate extends Change {
+  commit: string;
+  /** What the change is measured against: the run's base, or a later tip of the target that was merged in. */
+  base: string;
+}
+
+export const candidateOf = (run: OpenRun, round: number): Candidate | undefined => run.recall(`${round}.candidate`);
+
+export const objectionTo = (run: OpenRun, round: number): Objection | undefined => run.recall(`${round}.objection`);
+
+export function requireCandidate(run: OpenRun, round: number): Candidate {
+  const candidate = candidateOf(run, round);
+  if (!candidate) throw new Error(`Round ${round} has no candidate.`);
+  return candidate;
+}
+
+/** Stores the commit that `save` answers with as the round's candidate. */
+export function keepCandidate(run: OpenRun, round: number, save: () => Promise<string>): Promise<Candidate> {
+  return run.once(`${round}.candidate`, async () => {
+    const commit = await save();
+    const merged = objectionTo(run, round - 1)?.merge;
+    const base =
+      merged && (await run.git.contains(commit, merged))
+        ? merged
+        : (candidateOf(run, round - 1)?.base ?? run.spec.base.commit);
+    const change = await changeBetween(run.git, base, commit);
+    if (commit !== run.spec.base.commit) {
+      run.record({ type: 'commit.created', round, commit, base, diff: change.size }, round);
+    }
+    return { commit, base, ...change };
+  });
+}
+
+/** Sends the round back to the coder. What the coder will be told stays in the run's folder. */
+export async function object(run: OpenRun, round: number, objection: Objection): Promise<Halt> {
+  const { ending } = await run.once(`${round}.objection`, () => objection);
+  return { ending, answerable: run.spec.mode === 'task' };
+}
+
+export function finishRound(run: OpenRun, round: number): void {
+  const latest = new Map(
+    run.events
+      .of('check.finished')
+      .filter((event) => event.round === round)
+      .map(({ check: { name, severity, result, counts } }) => [name, { name, severity, result, counts }]),
+  );
+  run.record({ type: 'round.finished', round, checks: [...latest.values()] }, round);
+}

@@ -1,0 +1,78 @@
+import { statSync } from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
+import type { EventOf } from '../domain/events.js';
+import { clip } from '../domain/text.js';
+import type { AgentEvent, TranscriptEntry } from '../domain/turn.js';
+import { LineReader, readBytes } from '../files/lines.js';
+import { launchFiles } from '../process/launch.js';
+import type { RunFolder } from '../store/run-folder.js';
+
+type Started = EventOf<'agent.started' | 'command.started'>;
+type Piece = AgentEvent | { type: 'output'; text: string };
+
+const CHUNK = 64 * 1024;
+const RECENT_BYTES = 12_000;
+
+/** Reads what a run's processes have said, launch by launch, and later reads on from there. */
+export class Transcript {
+  readonly #readers = new Map<string, () => Iterable<Piece>>();
+
+  constructor(
+    private readonly folder: RunFolder,
+    /** Passes over all but the last so many bytes of raw output. */
+    private readonly latestBytes = Number.POSITIVE_INFINITY,
+  ) {}
+
+  *read(): Generator<TranscriptEntry> {
+    for (const event of [...this.folder.events.all()]) {
+      if (event.type !== 'agent.started' && event.type !== 'command.started') continue;
+      const { launch } = event;
+      const reader = this.#readers.get(launch) ?? readerOf(this.folder, event, this.latestBytes);
+      this.#readers.set(launch, reader);
+      for (const piece of reader()) yield { source: sourceOf(event), launch, ...piece };
+    }
+  }
+}
+
+/** The end of one agent's transcript, as text. */
+export function recentActivity(folder: RunFolder, agent: Started): string {
+  let recent = '';
+  for (const piece of readerOf(folder, agent, RECENT_BYTES)()) {
+    if (piece.type === 'output') recent += piece.text;
+    if (piece.type === 'text') recent += `${piece.text}\n`;
+    if (piece.type === 'steered') recent += `[steered] ${piece.text}\n`;
+    if (piece.type === 'tool.started') recent += `[${piece.name}] ${clip(piece.input, 500)}\n`;
+    if (piece.type === 'tool.finished') recent += `[${piece.failed ? 'failed' : 'done'}] ${clip(piece.output, 500)}\n`;
+    recent = recent.slice(-RECENT_BYTES);
+  }
+  return recent;
+}
+
+function sourceOf(event: Started): string {
+  const role = event.type === 'agent.started' ? event.role : event.purpose;
+  const who = event.name === role ? role : `${role} ${event.name}`;
+  return event.round === 0 ? `${who}, on the base` : `${who}, round ${event.round}`;
+}
+
+function readerOf(folder: RunFolder, event: Started, latestBytes: number): () => Iterable<Piece> {
+  const { stdout, stderr } = launchFiles(folder.path('launches', event.launch));
+  if (event.type === 'agent.started' && event.kind !== 'command') {
+    const lines = new LineReader<AgentEvent>(stdout);
+    return () => lines.read();
+  }
+  const outputs = [stdout, stderr].map((file) => outputReader(file, latestBytes));
+  return function* () {
+    for (const output of outputs) yield* output();
+  };
+}
+
+function outputReader(file: string, latestBytes: number) {
+  const decoder = new StringDecoder();
+  let offset = 0;
+  return function* (): Generator<Piece> {
+    const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    for (offset = Math.max(offset, size - latestBytes); offset < size; offset = Math.min(offset + CHUNK, size)) {
+      yield { type: 'output', text: decoder.write(readBytes(file, offset, Math.min(CHUNK, size - offset))) };
+    }
+  };
+}

@@ -1,0 +1,56 @@
+import { GafferError } from '../domain/errors.js';
+import { reopen, saveWork } from '../git/save.js';
+import { findSupplied, NOTHING_SUPPLIED, type Supplied } from '../git/snapshot.js';
+import { copyInto, setUp, setupFailed } from './checks/supply.js';
+import { type OpenRun, RunEnded } from './open-run.js';
+import { type Candidate, candidateOf, keepCandidate, objectionTo } from './rounds.js';
+
+/** The commit at which a round's coder begins. */
+export const startOf = (run: OpenRun, round: number): string => candidateOf(run, round - 1)?.commit ?? run.spec.start;
+
+/** Makes the coder's worktree ready for a round. */
+export async function openWorkspace(run: OpenRun, round: number): Promise<void> {
+  const { branch, start } = run.spec;
+  const worktree = run.worktree('coder');
+  await run.once(`${round}.opened`, () =>
+    run.guarded(async () => {
+      if (round > 1) await reopen(worktree, branch, objectionTo(run, round - 1)?.merge);
+      else await worktree.createOn(branch, start).then(() => copyInto(run, worktree));
+      return true;
+    }),
+  );
+  if (!run.config.setup && run.config.copy.length === 0) return;
+  await run.once('supplied', async () => {
+    const failed = await setUp(run, worktree, { variant: 'coder', round, commit: start });
+    if (failed) throw new RunEnded(setupFailed(failed));
+    return run.guarded(() => findSupplied(worktree));
+  });
+}
+
+export function assertWorkspaceExists(run: OpenRun): void {
+  const { exists, dir } = run.worktree('coder');
+  if (!exists) throw new GafferError('git_failed', `The coder's worktree, ${dir}, was deleted while the run needed it.`);
+}
+
+/** Commits what a round's coder left. The caller holds the run's lock, and has proved the coder gone. */
+export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
+  const { task, branch, start } = run.spec;
+  return keepCandidate(run, round, async () => {
+    const since = startOf(run, round);
+    const worktree = run.worktree('coder');
+    // What the coder committed on the branch outlives its worktree.
+    if (!worktree.exists) return (await run.git.resolve(`refs/heads/${branch}`))[0] ?? start;
+    return saveWork(worktree, {
+      branch,
+      since,
+      supplied: run.recall<Supplied>('supplied') ?? NOTHING_SUPPLIED,
+      message: commitMessage(run, round > 1 ? `${task.title} (round ${round})` : task.title),
+      warn: run.warn,
+    });
+  });
+}
+
+export function commitMessage({ spec }: OpenRun, subject: string): string {
+  const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ');
+  return `${line(subject)}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
+}

@@ -64,7 +64,11 @@ function reasonToGiveUp(who: string, attempts: Attempt[]): Ending | undefined {
       return ending('timed_out', 'stalled', `${who} stalled twice: no output, no open tool call and no changed file.`);
     case 'lost':
       if (times < MOST_LOSSES) return undefined;
-      return ending('errored', 'agent_failed', `${who} was lost with its keeper ${times} times. Is something killing it?`);
+      return ending(
+        'errored',
+        'agent_failed',
+        `${who} was lost with its keeper ${times} times. Is something killing it?`,
+      );
     default:
       return undefined;
   }

@@ -4,7 +4,8 @@ import { fenced, inline } from './markdown.js';
 import type { Run } from './run.js';
 import { plural, short } from './text.js';
 
-const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [`## ${title}`, lines.join('\n')] : []);
+const section = (title: string, lines: string[]): string[] =>
+  lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
 
 /** What Gaffer itself measured, as Markdown blocks. */
 export const evidenceSections = ({ checks, findings, warnings }: Run): string[] => [

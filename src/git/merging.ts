@@ -21,7 +21,11 @@ export async function advanceBranch(git: Git, branch: string, from: string, to: 
   try {
     if (!checkout) await git.run(['update-ref', '-m', 'gaffer: deliver', ref, to, from]);
     else if (!(await stillAt(from))) return { moved: false };
-    else await checkout.run(['merge', '-q', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures', to], { config: [`branch.${branch}.mergeOptions=`] });
+    else
+      await checkout.run(
+        ['merge', '-q', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures', to],
+        { config: [`branch.${branch}.mergeOptions=`] },
+      );
     return { moved: true };
   } catch (error) {
     if (codeOf(error) !== 'git_failed') throw error;

@@ -51,7 +51,9 @@ export async function reopen(worktree: Worktree, branch: string, merge?: string)
   const { git, gitDir } = worktree;
   await worktree.unlock();
   await Promise.all(
-    ['rebase-merge', 'rebase-apply', 'sequencer'].map((name) => rm(join(gitDir, name), { recursive: true, force: true })),
+    ['rebase-merge', 'rebase-apply', 'sequencer'].map((name) =>
+      rm(join(gitDir, name), { recursive: true, force: true }),
+    ),
   );
   await git.run(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
   await git.run(['reset', '-q']);

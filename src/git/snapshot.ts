@@ -59,7 +59,10 @@ export async function snapshot(git: Git, supplied: Supplied, since: string) {
   await addUntracked(git, supplied.untracked);
   const changed = Object.keys(supplied.changed);
   const blobs = changed.length > 0 ? await git.resolve(...changed.map((path) => `:0:${path}`)) : [];
-  const withheld = [...supplied.untracked, ...changed.filter((path, i) => (blobs[i] ?? null) === supplied.changed[path])];
+  const withheld = [
+    ...supplied.untracked,
+    ...changed.filter((path, i) => (blobs[i] ?? null) === supplied.changed[path]),
+  ];
   if (withheld.length > 0) {
     await git.run(['reset', '-q', since, '--pathspec-from-file=-', '--pathspec-file-nul'], {
       input: withheld.join('\0'),
@@ -70,7 +73,10 @@ export async function snapshot(git: Git, supplied: Supplied, since: string) {
 
 async function addUntracked(git: Git, except: string[]): Promise<void> {
   const ignore = `${git.env.GIT_INDEX_FILE}.ignore`;
-  await writeFile(ignore, except.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`).join(''));
+  await writeFile(
+    ignore,
+    except.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}\n`).join(''),
+  );
   const others = () => git.list(['ls-files', '-z', '--others', '--exclude-standard', `--exclude-from=${ignore}`]);
   const placeholders: string[] = [];
   let paths = await others();

@@ -25,7 +25,8 @@ export async function updateSubmodules({ dir, repo, commonDir }: { dir: string; 
 /** The submodules whose edits or new commits exist only in this worktree. */
 export async function unsavedSubmodules({ dir, repo }: { dir: string; repo: Git }): Promise<string[]> {
   if (!existsSync(join(dir, '.gitmodules'))) return [];
-  const unsaved = 'git status --porcelain; git rev-list -n 1 HEAD --not --remotes --tags "$(git rev-list -g HEAD | tail -n 1)"';
+  const unsaved =
+    'git status --porcelain; git rev-list -n 1 HEAD --not --remotes --tags "$(git rev-list -g HEAD | tail -n 1)"';
   const report = `[ -z "$(${unsaved})" ] || printf '%s\\0' "$displaypath"`;
   return new Git(dir, repo.env).list(['submodule', 'foreach', '-q', '--recursive', report], {
     env: { GIT_LITERAL_PATHSPECS: '0' },

@@ -20,7 +20,8 @@ export async function submitGovernance(run: OpenRun, commit: string): Promise<vo
   );
 }
 
-const submissions = (run: OpenRun): string[] => namesIn(run.folder.path('launches')).filter((key) => key.startsWith(PREFIX));
+const submissions = (run: OpenRun): string[] =>
+  namesIn(run.folder.path('launches')).filter((key) => key.startsWith(PREFIX));
 
 /** Lets the commands that are still running finish, until `signal` is aborted. */
 export async function awaitGovernance(run: OpenRun, signal: AbortSignal): Promise<void> {

@@ -29,7 +29,8 @@ export async function openWorkspace(run: OpenRun, round: number): Promise<void> 
 
 export function assertWorkspaceExists(run: OpenRun): void {
   const { exists, dir } = run.worktree('coder');
-  if (!exists) throw new GafferError('git_failed', `The coder's worktree, ${dir}, was deleted while the run needed it.`);
+  if (!exists)
+    throw new GafferError('git_failed', `The coder's worktree, ${dir}, was deleted while the run needed it.`);
 }
 
 /** Commits what a round's coder left. The caller holds the run's lock, and has proved the coder gone. */

@@ -9,7 +9,8 @@ import { RunFolder } from './run-folder.js';
 
 type Key = Pick<Spec, 'commonDir'> & { task: { id: string } };
 
-const chainOf = (home: Home, { task, commonDir }: Key): string => home.path('tasks', digest(task.id), digest(commonDir));
+const chainOf = (home: Home, { task, commonDir }: Key): string =>
+  home.path('tasks', digest(task.id), digest(commonDir));
 
 function runsIn(home: Home, chain: string): RunFolder[] {
   const runs: RunFolder[] = [];

@@ -30,7 +30,8 @@ export interface AttemptRequest {
 const LOOK_EVERY_MS = 1000;
 
 /** Each role has a folder of its own for this, so that only the coder's question is ever read. */
-export const questionFile = (run: OpenRun, role: Role): string => join(run.folder.workDir, `${role}-mail`, 'question.md');
+export const questionFile = (run: OpenRun, role: Role): string =>
+  join(run.folder.workDir, `${role}-mail`, 'question.md');
 
 /** Starts an agent unless it was started, and observes it until it is gone. */
 export async function attend(run: OpenRun, key: string, request: AttemptRequest): Promise<Omit<Attempt, 'agent'>> {
@@ -58,7 +59,9 @@ export async function attend(run: OpenRun, key: string, request: AttemptRequest)
   const { usage, session, finished } = reader.progress();
   // A turn that finished before its keeper was lost has been paid for, and counts.
   const cutOff = wasLost(exit) && (!finished || finished.result === 'cancelled');
-  const end: Attempt['end'] = cutOff ? { result: run.recall(`${key}.stalled`) ? 'stalled' : 'lost' } : reader.end(exit, role);
+  const end: Attempt['end'] = cutOff
+    ? { result: run.recall(`${key}.stalled`) ? 'stalled' : 'lost' }
+    : reader.end(exit, role);
   run.record({ type: 'agent.finished', ...who, result: end.result, usage }, key);
   assertWithinBudget(run);
   return { at: exit.at, end, session };
@@ -75,7 +78,16 @@ async function start(run: OpenRun, key: string, request: AttemptRequest): Promis
     for (const path of [cwd, dirname(question)]) await mkdir(path, { recursive: true });
   });
   await replaceFile(promptFile, request.prompt());
-  const turn = await prepareTurn(dir, { agent, role, cwd, promptFile, resume, schema, writable, graceMs: run.config.grace });
+  const turn = await prepareTurn(dir, {
+    agent,
+    role,
+    cwd,
+    promptFile,
+    resume,
+    schema,
+    writable,
+    graceMs: run.config.grace,
+  });
 
   run.assertOpen();
   run.record({ type: 'agent.started', role, name, round, launch: key, kind: agent.kind, resumed: !!resume }, key);

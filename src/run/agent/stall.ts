@@ -51,7 +51,10 @@ export class StallWatch {
     const { git, dir } = this.run.worktree('coder');
     try {
       const [head, paths] = await Promise.all([git.resolve('HEAD'), uncommittedPaths(git, 'all')]);
-      return [head, ...paths.map((path) => path + lstatSync(join(dir, path), { throwIfNoEntry: false })?.mtimeMs)].join();
+      return [
+        head,
+        ...paths.map((path) => path + lstatSync(join(dir, path), { throwIfNoEntry: false })?.mtimeMs),
+      ].join();
     } catch (error) {
       // The coder is free to do anything to its worktree meanwhile. Saving its work will find real damage.
       return String(error);

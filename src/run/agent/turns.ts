@@ -1,12 +1,14 @@
-import { type Attempt, nextMove } from '../../domain/recovery.js';
 import type { Agent } from '../../domain/config.js';
+import { type Attempt, nextMove } from '../../domain/recovery.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { type LaunchName, launchKey } from '../launches.js';
 import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
 import { endWait } from '../waiting.js';
 import { type AttemptRequest, attend } from './attend.js';
 
-export interface TurnRequest extends Omit<AttemptRequest, 'agent' | 'resume' | 'prompt'>, Pick<LaunchName, 'commit' | 'variant'> {
+export interface TurnRequest
+  extends Omit<AttemptRequest, 'agent' | 'resume' | 'prompt'>,
+    Pick<LaunchName, 'commit' | 'variant'> {
   /** The agent, then its fallbacks. */
   agents: Agent[];
   /** Attempts from earlier turns, whose conversation this one goes on with. */

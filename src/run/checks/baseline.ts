@@ -26,7 +26,10 @@ export async function runBaseline(run: OpenRun): Promise<CheckRun[]> {
   const { commonDir, base, config } = run.spec;
   const checks = blockingChecks(run);
   const fileOf = ({ command, report }: Check) =>
-    run.folder.home.path('baselines', `${digest(commonDir, base.commit, config.setup, config.copy, command, report)}.json`);
+    run.folder.home.path(
+      'baselines',
+      `${digest(commonDir, base.commit, config.setup, config.copy, command, report)}.json`,
+    );
   // All or none: a check may need what the one before it built.
   const remembered = () => {
     const results = checks.flatMap((check) => {

@@ -73,6 +73,7 @@ function resultOf(exit: Exit, { timeoutMs = 0 }: CommandRequest, log: string): C
 
 /** The program that the shell complained of. This only words the message: the exit status has decided. */
 function culprit(log: string): string {
-  const complaints = /([^:\n]+): (?:command not found|not found|No such file|Permission denied|Is a directory|cannot exec)/g;
+  const complaints =
+    /([^:\n]+): (?:command not found|not found|No such file|Permission denied|Is a directory|cannot exec)/g;
   return [...logTail(log).matchAll(complaints)].at(-1)?.[1]?.trim() ?? 'a program that it needs';
 }

@@ -35,7 +35,10 @@ export async function checkItems(run: OpenRun, commit: string): Promise<CheckRun
   const { found, missing } = await lookForItems(run, commit);
   if (found.length + missing.length === 0) return undefined;
   const log = run.folder.path(`${NAME}.${short(commit)}.log`);
-  await replaceFile(log, [...found.map((item) => `found: ${item}\n`), ...missing.map((item) => `missing: ${item}\n`)].join(''));
+  await replaceFile(
+    log,
+    [...found.map((item) => `found: ${item}\n`), ...missing.map((item) => `missing: ${item}\n`)].join(''),
+  );
   return {
     ...(missing.length > 0 ? { result: 'failed', exitCode: 1 } : { result: 'passed', exitCode: 0 }),
     error: null,

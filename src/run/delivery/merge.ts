@@ -17,9 +17,12 @@ export async function deliverByMerge(run: OpenRun, round: number, candidate: str
   for (let attempt = 1; ; attempt++) {
     // Stored, so that after a crash the checks that are running on this tip are picked up, and not left behind.
     const tip = await run.once(`${round}.tip-${attempt}`, () => tipOf(run, target));
-    if (await run.git.contains(tip, candidate)) return final(await run.guarded(() => markDelivered(run, candidate, target)));
+    if (await run.git.contains(tip, candidate))
+      return final(await run.guarded(() => markDelivered(run, candidate, target)));
 
-    const commit = (await run.git.contains(candidate, tip)) ? candidate : await combine(run, round, candidate, tip, target);
+    const commit = (await run.git.contains(candidate, tip))
+      ? candidate
+      : await combine(run, round, candidate, tip, target);
     if (typeof commit !== 'string') return commit;
 
     const halt = await run.guarded(async () => {
@@ -27,7 +30,9 @@ export async function deliverByMerge(run: OpenRun, round: number, candidate: str
       const move = await advanceBranch(run.git, target, tip, commit);
       if (move.moved) return final(await markDelivered(run, commit, target));
       if (!move.busy) return undefined;
-      return final(ending('unresolved', 'target_busy', `${target} cannot move without overwriting files in ${move.busy}`));
+      return final(
+        ending('unresolved', 'target_busy', `${target} cannot move without overwriting files in ${move.busy}`),
+      );
     });
     if (halt) return halt;
   }
@@ -35,7 +40,8 @@ export async function deliverByMerge(run: OpenRun, round: number, candidate: str
 
 async function tipOf(run: OpenRun, target: string): Promise<string> {
   const [tip] = await run.git.resolve(`refs/heads/${target}`);
-  if (!tip) throw new GafferError('git_failed', `The branch ${target}, which the work was to land on, no longer exists.`);
+  if (!tip)
+    throw new GafferError('git_failed', `The branch ${target}, which the work was to land on, no longer exists.`);
   return tip;
 }
 

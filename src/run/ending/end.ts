@@ -45,7 +45,8 @@ export async function endRun(run: OpenRun, proposed: Ending, { mustProve, table 
   );
 
   const saved = await run.locked(async () => {
-    const saved = gone && (await run.attempt('work_unsaved', 'The work is still in its worktree', () => saveLastRound(run)));
+    const saved =
+      gone && (await run.attempt('work_unsaved', 'The work is still in its worktree', () => saveLastRound(run)));
     // A stop that had to be forced says so.
     await recordOutcome(run, fenced.reason === 'requested' && proposed.reason === 'forced' ? proposed : fenced);
     return saved;

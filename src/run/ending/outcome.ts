@@ -35,6 +35,9 @@ function collectAgents(run: OpenRun): void {
   for (const { role, name, round, launch, kind } of run.events.of('agent.started')) {
     if (run.events.has('agent.finished', launch)) continue;
     const { usage, finished } = new TurnReader({ kind, args: [] }, run.launchDir(launch)).progress();
-    run.record({ type: 'agent.finished', role, name, round, launch, result: finished?.result ?? 'cancelled', usage }, launch);
+    run.record(
+      { type: 'agent.finished', role, name, round, launch, result: finished?.result ?? 'cancelled', usage },
+      launch,
+    );
   }
 }

@@ -66,7 +66,15 @@ async function coderTurn(run: OpenRun, round: number) {
       if (resumed) return resumePrompt({ feedback, interrupted, guidance: briefing.guidance });
       const { checks, protect } = config;
       const question = questionFile(run, 'coder');
-      return coderPrompt({ briefing, checks, protect, hints: hintsFor(run), questionFile: question, feedback, interrupted });
+      return coderPrompt({
+        briefing,
+        checks,
+        protect,
+        hints: hintsFor(run),
+        questionFile: question,
+        feedback,
+        interrupted,
+      });
     },
   });
 }

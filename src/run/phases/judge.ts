@@ -27,7 +27,9 @@ export const judgementOf = (run: Pick<OpenRun, 'recall'>, round: number): Judgem
 export async function judge(run: OpenRun, round: number): Promise<Halt | undefined> {
   if (!isVerified(run, round)) throw new Error(`Round ${round} has not been verified.`);
   run.enter('judging', round);
-  const judgement = await run.once(`${round}.judgement`, async () => consolidate(run, round, await reviewAll(run, round)));
+  const judgement = await run.once(`${round}.judgement`, async () =>
+    consolidate(run, round, await reviewAll(run, round)),
+  );
   const blockers = judgement.findings.filter(isActiveBlocker);
   run.record({ type: 'verdict.reached', round, ship: blockers.length === 0, findings: judgement.findings }, round);
   if (blockers.length === 0) return undefined;
@@ -40,11 +42,13 @@ export async function judge(run: OpenRun, round: number): Promise<Halt | undefin
 
 async function reviewAll(run: OpenRun, round: number): Promise<Review[]> {
   const reviews = run.config.reviewers.map((reviewer, index) =>
-    run.once(`${round}.review-${index + 1}`, () => review(run, round, reviewer, index + 1)).catch(async (error) => {
-      // The fence lets the other reviewers' observers go: their answers could no longer ship anything.
-      if (error instanceof RunEnded) await fence(run, error.ending);
-      throw error;
-    }),
+    run
+      .once(`${round}.review-${index + 1}`, () => review(run, round, reviewer, index + 1))
+      .catch(async (error) => {
+        // The fence lets the other reviewers' observers go: their answers could no longer ship anything.
+        if (error instanceof RunEnded) await fence(run, error.ending);
+        throw error;
+      }),
   );
   await Promise.allSettled(reviews);
   return Promise.all(reviews);

@@ -52,7 +52,9 @@ async function examine(run: OpenRun): Promise<Preflight> {
 
   for (const message of red) run.warn({ kind: 'baseline_red', message });
   const hints = [
-    ...mentions.map((it) => `Commit ${describeMention(it)}, on ${it.onBase ? base.ref : 'another branch'}, mentions this task.`),
+    ...mentions.map(
+      (it) => `Commit ${describeMention(it)}, on ${it.onBase ? base.ref : 'another branch'}, mentions this task.`,
+    ),
     ...red,
   ];
   const nothing = baseline.length > 0 ? `The checks pass on ${base.ref}.` : 'There is no blocking check to run.';
@@ -74,6 +76,7 @@ async function evidenceOfDone(run: OpenRun): Promise<string[] | false> {
   return evidence.length > 0 && evidence;
 }
 
-const cannotStart = ({ error }: CheckRun): boolean => ['not_found', 'not_executable', 'launch'].includes(error?.kind ?? '');
+const cannotStart = ({ error }: CheckRun): boolean =>
+  ['not_found', 'not_executable', 'launch'].includes(error?.kind ?? '');
 
 const describeMention = ({ commit, subject }: Mention): string => `${short(commit)} "${clip(subject, 100)}"`;

@@ -38,7 +38,11 @@ export async function supervise(run: OpenRun, round: number, number: number): Pr
       schema: assessmentSchema,
       timeoutMs: TIMEOUT_MS,
       prompt: () =>
-        supervisorPrompt({ briefing: briefingFor(run.folder, 'supervisor'), recent: recentActivity(run.folder, coder), diffSummary }),
+        supervisorPrompt({
+          briefing: briefingFor(run.folder, 'supervisor'),
+          recent: recentActivity(run.folder, coder),
+          diffSummary,
+        }),
     });
     if (runningCoder(run)?.launch !== coder.launch) return;
     if (end.result !== 'completed') throw new Error('message' in end ? end.message : 'its keeper was lost');
@@ -48,11 +52,15 @@ export async function supervise(run: OpenRun, round: number, number: number): Pr
     const { action, message } = parsed.value;
     run.record({ type: 'supervisor.assessed', round, action, message }, key);
     if (action === 'steer') steer(run, message, 'supervisor', key);
-    if (action === 'stop') throw new RunEnded(ending('stopped', 'supervisor', clip(message, 2000) || 'The supervisor stopped the run.'));
+    if (action === 'stop')
+      throw new RunEnded(ending('stopped', 'supervisor', clip(message, 2000) || 'The supervisor stopped the run.'));
   } catch (error) {
     if (error instanceof RunEnded || run.signal.aborted) throw error;
     await dismiss();
-    run.warn({ kind: 'supervisor_failed', message: `The supervisor gave no assessment: ${clip(messageOf(error), 500)}` });
+    run.warn({
+      kind: 'supervisor_failed',
+      message: `The supervisor gave no assessment: ${clip(messageOf(error), 500)}`,
+    });
   } finally {
     assessed.abort();
   }

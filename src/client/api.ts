@@ -88,7 +88,7 @@ export interface ServiceStatus {
 }
 
 /** Connects to Temporal, and starts the local service, only when a call needs them. */
-export interface Gaffer {
+export interface Core {
   readonly home: string;
   start(options: StartOptions): Promise<RunHandle>;
   review(options: ReviewOptions): Promise<RunHandle>;

@@ -1,5 +1,6 @@
-import type { Config } from './config.js';
+import type { Config, Overrides } from './config.js';
 import type { Warning } from './events.js';
+import type { Objection } from './objection.js';
 import type { Task } from './task.js';
 
 /** The version of a run's folder. Raise it only together with a migration. */
@@ -17,6 +18,9 @@ export interface Spec {
   mode: 'task' | 'review';
   task: Task;
   config: Config;
+  /** The file and the flags that were named at the start, for a retry to read again. */
+  configFile?: string;
+  overrides: Overrides;
   /** The text of the configured `plan`. */
   plan?: string;
   /** The repository as it was named: a checkout's top folder, or a URL. */
@@ -45,7 +49,8 @@ export interface Spec {
 export interface Retry {
   of: string;
   guidance: string[];
-  feedback?: string;
+  /** What stood against that run's work when it ended. */
+  objection?: Objection;
   /** The first run's branch name, under which every retry pushes, so that one pull request serves them all. */
   publishAs: string;
 }

@@ -1,3 +1,6 @@
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { DiffSize } from '../domain/events.js';
 import { some } from '../domain/text.js';
 import type { Git } from './git.js';
@@ -49,10 +52,20 @@ export async function changeBetween(git: Git, base: string, commit: string): Pro
   };
 }
 
-/** A patch that the user's diff settings do not bend. */
-export function patchBetween(git: Git, base: string, commit: string, options: { outputFile?: string; binary?: true }) {
-  const args = ['diff-tree', '-r', '-p', '-M', ...(options.binary ? ['--binary'] : []), base, commit];
-  return git.run(args, { outputFile: options.outputFile, config: ['core.quotePath=false'] });
+/** Writes a patch that the user's diff settings do not bend. */
+export async function writePatch(git: Git, base: string, commit: string, outputFile: string, options: string[] = []) {
+  await git.run(['diff-tree', '-r', '-p', '-M', ...options, base, commit], { outputFile, config: ['core.quotePath=false'] });
+}
+
+/** A patch that `git apply` takes, byte for byte. */
+export async function patchOf(git: Git, base: string, commit: string): Promise<Buffer> {
+  const dir = await mkdtemp(join(tmpdir(), 'gaffer-'));
+  try {
+    await writePatch(git, base, commit, join(dir, 'patch'), ['--binary']);
+    return await readFile(join(dir, 'patch'));
+  } finally {
+    await rm(dir, { recursive: true });
+  }
 }
 
 /** What a live worktree holds beyond `base`, in a few lines. Takes no lock that the coder's own git could trip over. */

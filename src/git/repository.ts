@@ -40,7 +40,7 @@ export async function findRepository(folder: string, env: Env): Promise<Reposito
   }
 }
 
-export async function findRevision({ git, root }: Repository, ref = 'HEAD'): Promise<Revision> {
+export async function findRevision({ git, root }: Omit<Repository, 'commonDir'>, ref = 'HEAD'): Promise<Revision> {
   const [[commit, head], name] = await Promise.all([
     git.resolve(`${ref}^{commit}`, 'HEAD'),
     git.text(['rev-parse', '--verify', '-q', '--symbolic-full-name', '--end-of-options', ref], { answers: [1, 128] }),
@@ -57,3 +57,12 @@ export async function uncommittedPaths(git: Git, untracked: 'no' | 'normal' | 'a
   const entries = await git.list(['status', ...options]);
   return entries.map((entry) => entry.slice('XY '.length));
 }
+
+/** The last commit that two revisions share. */
+export async function forkPoint({ git }: Pick<Repository, 'git'>, ...[a, b]: [Named, Named]): Promise<string> {
+  const commit = await git.text(['merge-base', a.commit, b.commit], { answers: [1] });
+  if (commit) return commit;
+  throw invalid(`${a.ref} and ${b.ref} share no commit. If this clone is shallow, fetch more of its history.`);
+}
+
+type Named = Pick<Revision, 'ref' | 'commit'>;

@@ -82,10 +82,13 @@ async function addUntracked(git: Git, except: string[]): Promise<void> {
   let paths = await others();
   // Git lists a nested repository as a folder and would save only a pointer into it, which dies with the worktree.
   // One entry in the index makes it an ordinary folder.
-  for (let nested: string | undefined; (nested = paths.find((path) => path.endsWith('/'))); paths = await others()) {
+  for (;;) {
+    const nested = paths.find((path) => path.endsWith('/'));
+    if (!nested) break;
     const blob = await git.text(['hash-object', '-w', '--stdin'], { input: '' });
     placeholders.push(`${nested}${randomUUID()}`);
     await git.run(['update-index', '--add', '--cacheinfo', `100644,${blob},${placeholders.at(-1)}`]);
+    paths = await others();
   }
   if (paths.length + placeholders.length === 0) return;
   await git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {

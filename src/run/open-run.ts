@@ -121,4 +121,9 @@ export class OpenRun {
       return work();
     });
   }
+
+  /** A guarded step that leaves its result in the worktrees. */
+  async guardedOnce(step: string, work: () => Promise<unknown>): Promise<void> {
+    await this.once(step, () => this.guarded(work).then(() => true));
+  }
 }

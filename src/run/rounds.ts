@@ -12,7 +12,9 @@ export interface Candidate extends Change {
 
 export const candidateOf = (run: OpenRun, round: number): Candidate | undefined => run.recall(`${round}.candidate`);
 
-export const objectionTo = (run: OpenRun, round: number): Objection | undefined => run.recall(`${round}.objection`);
+/** Round 0 stands for the run that this one retries. */
+export const objectionTo = (run: OpenRun, round: number): Objection | undefined =>
+  round === 0 ? run.spec.retry?.objection : run.recall(`${round}.objection`);
 
 export function requireCandidate(run: OpenRun, round: number): Candidate {
   const candidate = candidateOf(run, round);

@@ -10,19 +10,24 @@ export const startOf = (run: OpenRun, round: number): string => candidateOf(run,
 
 /** Makes the coder's worktree ready for a round. */
 export async function openWorkspace(run: OpenRun, round: number): Promise<void> {
+  if (round === 1) await createWorkspace(run);
+  const merge = objectionTo(run, round - 1)?.merge;
+  if (round === 1 && !merge) return;
+  await run.guardedOnce(`${round}.reopened`, () => reopen(run.worktree('coder'), run.spec.branch, merge));
+}
+
+async function createWorkspace(run: OpenRun): Promise<void> {
   const { branch, start } = run.spec;
   const worktree = run.worktree('coder');
-  await run.once(`${round}.opened`, () =>
-    run.guarded(async () => {
-      if (round > 1) await reopen(worktree, branch, objectionTo(run, round - 1)?.merge);
-      else await worktree.createOn(branch, start).then(() => copyInto(run, worktree));
-      return true;
-    }),
-  );
+  await run.guardedOnce('workspace', async () => {
+    await worktree.createOn(branch, start);
+    await copyInto(run, worktree);
+  });
   if (!run.config.setup && run.config.copy.length === 0) return;
   await run.once('supplied', async () => {
-    const failed = await setUp(run, worktree, { variant: 'coder', round, commit: start });
-    if (failed) throw new RunEnded(setupFailed(failed));
+    const failed = await setUp(run, worktree, { variant: 'coder', round: 1, commit: start });
+    // Earlier work may have broken the set-up, and then mending it is this coder's job.
+    if (failed && start === run.spec.base.commit) throw new RunEnded(setupFailed(failed));
     return run.guarded(() => findSupplied(worktree));
   });
 }

@@ -30,13 +30,10 @@ export class Bench {
   async prepare(): Promise<CheckRun | undefined> {
     const { run, round, commit } = this;
     const worktree = run.worktree('check');
-    await run.once(`${this.#stage}.checked-out`, () =>
-      run.guarded(async () => {
+    await run.guardedOnce(`${this.#stage}.checked-out`, async () => {
         await worktree.resetTo(commit, run.config.cache);
         await copyInto(run, worktree);
-        return true;
-      }),
-    );
+});
     return setUp(run, worktree, { variant: 'check', round, commit });
   }
 

@@ -52,8 +52,8 @@ const turnOf = (run: OpenRun, round: number) =>
   ({ role: 'coder', name: 'coder', round, commit: startOf(run, round) }) as const;
 
 async function coderTurn(run: OpenRun, round: number) {
-  const { config, retry } = run.spec;
-  const feedback = round > 1 ? objectionTo(run, round - 1)?.feedback : retry?.feedback;
+  const { config } = run;
+  const feedback = objectionTo(run, round - 1)?.feedback;
   const earlier: Attempt[] = [];
   for (let past = 1; past < round; past++) earlier.push(...attemptsAt(run, turnOf(run, past)));
   return takeTurn(run, {

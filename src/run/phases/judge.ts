@@ -9,7 +9,7 @@ import { ending } from '../../domain/outcome.js';
 import { clip, plural } from '../../domain/text.js';
 import { readBytes } from '../../files/lines.js';
 import { createBlindCopy } from '../../git/blind-copy.js';
-import { patchBetween } from '../../git/history.js';
+import { writePatch } from '../../git/history.js';
 import { ask } from '../agent/ask.js';
 import { briefingFor } from '../agent/briefing.js';
 import { fence } from '../ending/fence.js';
@@ -60,13 +60,10 @@ async function review(run: OpenRun, round: number, agent: Config['reviewers'][nu
   const cwd = run.folder.worktree(`reviewer${number}`);
   // Inside .git, the file is within a confined agent's reach and yet no part of the candidate.
   const diffFile = join(cwd, '.git', 'change.diff');
-  await run.once(`${round}.copy-${number}`, () =>
-    run.guarded(async () => {
+  await run.guardedOnce(`${round}.copy-${number}`, async () => {
       await createBlindCopy({ dir: cwd, commonDir: run.spec.commonDir, base, commit, env: run.env });
-      await patchBetween(run.git, base, commit, { outputFile: diffFile });
-      return true;
-    }),
-  );
+      await writePatch(run.git, base, commit, diffFile);
+});
   const diff = readBytes(diffFile, 0, DIFF_BYTES + 1);
   const prompt = reviewerPrompt({
     briefing: briefingFor(run.folder, 'reviewer'),

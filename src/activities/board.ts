@@ -1,0 +1,3 @@
+import type { Host } from './types.js';
+
+export const boardActivities = (_host: Host) => ({});

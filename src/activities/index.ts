@@ -1,0 +1,17 @@
+import { admissionActivities } from './admission.js';
+import { boardActivities } from './board.js';
+import { mergeQueueActivities } from './merge-queue.js';
+import { outcomeActivities } from './outcome.js';
+import { phaseActivities } from './phases.js';
+import { reconcileActivities } from './reconcile.js';
+import type { Host } from './types.js';
+
+/** All of Gaffer's activities, for one host. */
+export const createActivities = (host: Host) => ({
+  ...admissionActivities(host),
+  ...phaseActivities(host),
+  ...outcomeActivities(host),
+  ...mergeQueueActivities(host),
+  ...boardActivities(host),
+  ...reconcileActivities(host),
+});

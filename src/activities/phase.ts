@@ -1,0 +1,89 @@
+import { Context, log } from '@temporalio/activity';
+import { abridged } from '../domain/abridged.js';
+import { codeOf, messageOf } from '../domain/errors.js';
+import { final, type Halt } from '../domain/objection.js';
+import { type Ending, ending } from '../domain/outcome.js';
+import { clip } from '../domain/text.js';
+import type { Step } from '../domain/workflow-interface.js';
+import { until } from '../files/watch.js';
+import { fence } from '../run/ending/fence.js';
+import { MustWait, type OpenRun, RunEnded } from '../run/open-run.js';
+import { beginWait } from '../run/waiting.js';
+import type { Home } from '../store/home.js';
+import { heartbeating, heartbeatOf, openOwnRun } from './attending.js';
+
+/** A fault that comes back this often is not worth another retry. A worker's death is not counted. */
+const MOST_FAULTS = 3;
+
+type Phase<Input> = (run: OpenRun, input: Input) => Promise<Halt | undefined>;
+
+interface Attempt {
+  letGo: AbortController;
+  done: Promise<unknown>;
+}
+
+/** Makes an activity of a phase. It only observes the run's processes, so a retry is a reattachment. */
+export function asActivity<Input extends { id: string }>(home: Home, phase: Phase<Input>) {
+  const attempts = new Map<string, Attempt>();
+  const faults = new Map<string, number>();
+
+  async function attempt(run: OpenRun, input: Input): Promise<Omit<Step, 'run'>> {
+    const { id } = input;
+    try {
+      const halt = await phase(run, input);
+      faults.delete(id);
+      return { halt };
+    } catch (error) {
+      if (error instanceof MustWait) {
+        beginWait(run, error.wait);
+        return { wait: error.wait };
+      }
+      let reason = run.folder.read('ending') ?? expectedEnding(error);
+      if (!reason) {
+        run.signal.throwIfAborted();
+        const message = run.redact(messageOf(error));
+        log.warn('A phase failed', { run: id, message });
+        faults.set(id, (faults.get(id) ?? 0) + 1);
+        if ((faults.get(id) ?? 0) < MOST_FAULTS) throw new Error(message);
+        reason = ending('errored', 'internal', clip(message, 2000));
+      }
+      faults.delete(id);
+      // With a full disk the fence must wait for the ending, which is retried until there is room.
+      return { halt: final(await fence(run, reason).catch(() => reason)) };
+    }
+  }
+
+  return async (input: Input): Promise<Step> => {
+    const letGo = new AbortController();
+    const run = openOwnRun(home, input.id, letGo.signal);
+    const { cancellationSignal } = Context.current();
+    cancellationSignal.addEventListener('abort', () => letGo.abort(cancellationSignal.reason));
+    // Cancellation comes only with a heartbeat. The fence is seen at once.
+    until(run.folder.dir, () => run.folder.read('ending'), { signal: letGo.signal, everyMs: 5000 }).then(
+      (fenced) => letGo.abort(new RunEnded(fenced)),
+      () => {},
+    );
+
+    // Temporal may give up on an attempt that is still alive here, after an outage of its own, say.
+    const previous = attempts.get(input.id);
+    previous?.letGo.abort(new Error('A later attempt took over.'));
+    const done = heartbeating(
+      () => heartbeatOf(run),
+      () => Promise.allSettled([previous?.done]).then(() => attempt(run, input)),
+    );
+    attempts.set(input.id, { letGo, done });
+    try {
+      const { halt, wait } = await done;
+      if (halt) halt.ending = { ...halt.ending, message: run.redact(halt.ending.message) };
+      return { run: abridged(run.folder.view()), halt, wait };
+    } finally {
+      letGo.abort();
+      if (attempts.get(input.id)?.done === done) attempts.delete(input.id);
+    }
+  };
+}
+
+function expectedEnding(error: unknown): Ending | undefined {
+  if (error instanceof RunEnded) return error.ending;
+  return codeOf(error) === 'git_failed' ? ending('errored', 'git_failed', clip(messageOf(error), 2000)) : undefined;
+}

@@ -1,0 +1,103 @@
+import type { Overrides } from '../domain/config.js';
+import { GafferError } from '../domain/errors.js';
+import type { RunEvent } from '../domain/events.js';
+import { ending, STOP_REQUESTED } from '../domain/outcome.js';
+import type { EndedRun, Run } from '../domain/run.js';
+import type { TranscriptEntry } from '../domain/turn.js';
+import type { RunFolder } from '../store/run-folder.js';
+import type { Abortable, FollowOptions, RunHandle, TranscriptOptions } from './api.js';
+import { Attendant } from './attendant.js';
+import type { Session } from './session.js';
+import { workflowUrl } from './ui.js';
+
+const FORCED = ending('stopped', 'forced', 'Stopped by force.');
+
+/** Output does not wake the watch on the run's folder, so a transcript looks this often. */
+const TRANSCRIPT_MS = 150;
+const LATEST_BYTES = 8000;
+
+/** A run whose folder is in this home. Reading it needs no service, and loads none of the engine. */
+export class LocalRun implements RunHandle {
+  readonly id: string;
+  readonly attendant: Attendant;
+
+  constructor(
+    private readonly session: Session,
+    readonly folder: RunFolder,
+    readonly joined = false,
+  ) {
+    this.id = folder.id;
+    this.attendant = new Attendant(session, folder);
+  }
+
+  async status(): Promise<Run> {
+    return this.folder.view();
+  }
+
+  async *events(options: FollowOptions = {}): AsyncGenerator<RunEvent> {
+    let seen = 0;
+    let outcome: Run['outcome'] | undefined;
+    for await (const _ of this.#looks(options)) {
+      // Read first: the outcome is written after the events that it closes.
+      outcome = this.folder.read('outcome');
+      const fresh = this.folder.events.all().slice(seen);
+      seen += fresh.length;
+      yield* fresh;
+    }
+    if (outcome) yield { at: outcome.at, type: 'run.ended', outcome };
+  }
+
+  async *transcript({ latest, ...options }: TranscriptOptions = {}): AsyncGenerator<TranscriptEntry> {
+    const { Transcript } = await import('../run/transcript.js');
+    const transcript = new Transcript(this.folder, latest ? LATEST_BYTES : undefined);
+    for await (const _ of this.#looks(options, TRANSCRIPT_MS)) yield* transcript.read();
+  }
+
+  async diff(): Promise<Buffer> {
+    const latest = this.folder.events.of('commit.created').at(-1);
+    if (!latest) return Buffer.alloc(0);
+    const [run, { patchOf }] = await Promise.all([this.#open(), import('../git/history.js')]);
+    return patchOf(run.git, latest.base, latest.commit);
+  }
+
+  async result({ signal }: Abortable = {}): Promise<EndedRun> {
+    for await (const _ of this.#looks({ signal }));
+    return this.folder.view() as EndedRun;
+  }
+
+  async steer(text: string): Promise<void> {
+    const { steer } = await import('../run/agent/steer.js');
+    steer(await this.#open(), text, 'user');
+  }
+
+  async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<EndedRun> {
+    if (this.folder.custody === 'released') return this.result();
+    const [run, { endRun }] = await Promise.all([this.#open(), import('../run/ending/end.js')]);
+    // The ending needs neither the worker nor Temporal. The workflow sees its fence, and adopts its outcome.
+    await endRun(run, force ? FORCED : STOP_REQUESTED, { mustProve: force });
+    await this.attendant.tellOfStop(signal);
+    const ended = this.folder.view() as EndedRun;
+    const unproven = ended.custody === 'retained' && ended.warnings.findLast(({ kind }) => kind === 'custody_retained');
+    if (unproven) throw new GafferError('unproven', `Run ${this.id} has ended, but keeps custody. ${unproven.message}`);
+    return ended;
+  }
+
+  async retry(options: { text?: string } & Overrides = {}): Promise<RunHandle> {
+    const { retry } = await import('./starting.js');
+    return retry(this.session, this.folder, options);
+  }
+
+  url(): Promise<string | null> {
+    return workflowUrl(this.session, this.folder.spec.workflowId);
+  }
+
+  #looks({ follow = true, signal }: FollowOptions, everyMs?: number): AsyncIterable<void> | undefined[] {
+    // Opening the spec refuses a folder in a format that this version cannot read.
+    return this.folder.spec && follow ? this.attendant.moves({ signal, everyMs }) : [undefined];
+  }
+
+  async #open() {
+    const { OpenRun } = await import('../run/open-run.js');
+    return new OpenRun(this.folder);
+  }
+}

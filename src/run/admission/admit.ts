@@ -1,0 +1,73 @@
+import { GafferError } from '../../domain/errors.js';
+import { FORMAT, type Spec } from '../../domain/spec.js';
+import { slug } from '../../domain/text.js';
+import { until } from '../../files/watch.js';
+import type { Env } from '../../git/git.js';
+import type { Home } from '../../store/home.js';
+import { RunFolder } from '../../store/run-folder.js';
+import { markUnreleased, newId, removeRun } from '../../store/runs.js';
+import { takeTask } from '../../store/task-lock.js';
+import { redactor } from '../environment/redact.js';
+import type { Source } from './source.js';
+
+/** A spec before it has an identity and a deadline. */
+export type Draft = Source &
+  Pick<Spec, 'task' | 'server' | 'preflight' | 'retry' | 'board'> &
+  Partial<Pick<Spec, 'start' | 'workflowId'>>;
+
+export interface Admission {
+  run: RunFolder;
+  /** True when the task had a live run already, and `run` is that one. */
+  joined: boolean;
+}
+
+/** How long to wait for the task's previous run, which has its outcome, to finish cleaning up. */
+const RELEASE_MS = 90_000;
+
+/** Freezes a run's spec and environment in a new folder, and takes its task's lock or joins the run that has it. */
+export async function admit(home: Home, draft: Draft, env: Env): Promise<Admission> {
+  await home.create();
+  const run = new RunFolder(home, newId());
+  let holder: RunFolder | undefined;
+  try {
+    await markUnreleased(run);
+    await Promise.all([run.adopt('env', env), run.adopt('spec', freeze(home, run.id, draft, env))]);
+    holder = await takeTask(run);
+    while (holder.has('outcome')) {
+      await awaitRelease(holder);
+      holder = await takeTask(run);
+    }
+  } finally {
+    if (holder !== run) await removeRun(run);
+  }
+  holder.events.append({ type: 'run.started' });
+  return { run: holder, joined: holder !== run };
+}
+
+function freeze(home: Home, id: string, draft: Draft, env: Env): Spec {
+  const now = Date.now();
+  const name = `${slug(draft.task.id)}-${id}`;
+  return {
+    format: FORMAT,
+    id,
+    host: home.host,
+    ...draft,
+    workflowId: draft.workflowId ?? `gaffer-${name}`,
+    // The title goes wherever the run is shown.
+    task: { ...draft.task, title: redactor(env)(draft.task.title) },
+    start: draft.start ?? draft.base.commit,
+    branch: `gaffer/${name}`,
+    startedAt: new Date(now).toISOString(),
+    deadline: new Date(now + draft.config.timeout).toISOString(),
+  };
+}
+
+async function awaitRelease(previous: RunFolder): Promise<void> {
+  const giveUpAt = Date.now() + RELEASE_MS;
+  await until(previous.dir, () => (previous.custody !== 'held' || Date.now() > giveUpAt ? true : undefined));
+  if (previous.custody === 'released') return;
+  throw new GafferError(
+    'refused',
+    `The task's last run, ${previous.id}, has ended but still holds its worktree or processes. See why with "gaffer show ${previous.id}", then run "gaffer reconcile".`,
+  );
+}

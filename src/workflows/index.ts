@@ -1,0 +1,4 @@
+export * from './board/index.js';
+export { mergeQueue } from './merge-queue.js';
+export * from './reconcile.js';
+export { runTask } from './run-task.js';

@@ -1,0 +1,97 @@
+import { condition, sleep } from '@temporalio/workflow';
+import type { Phase } from '../domain/events.js';
+import type { Halt } from '../domain/objection.js';
+import type { Ending } from '../domain/outcome.js';
+import type { Run } from '../domain/run.js';
+import type { Ticket } from '../domain/workflow-interface.js';
+import { Seat } from './board/seat.js';
+import { RunHost } from './host.js';
+import type { Progress } from './progress.js';
+import { inMergeTurn } from './turns.js';
+
+/** After this many assessments in one run they are spaced out, so that the history stays small. */
+const FREQUENT_ASSESSMENTS = 200;
+
+/** A run's phases, as the workflow calls them. Each answers with a halt, or with nothing to go on. */
+export class Phases {
+  readonly rounds: number;
+  readonly #id: string;
+  readonly #host: RunHost;
+  readonly #seat: Seat;
+  #assessments = 0;
+
+  constructor(
+    private readonly ticket: Ticket,
+    private readonly progress: Progress,
+  ) {
+    this.rounds = ticket.run.rounds;
+    this.#id = ticket.run.id;
+    this.#host = new RunHost(ticket.queue, (away) => progress.hostIsAway(away));
+    this.#seat = new Seat(ticket);
+  }
+
+  preflight(): Promise<Halt | undefined> {
+    return this.#step('preflight', 'preflight', 1, 'Look at the base, and run its checks');
+  }
+
+  code(round: number): Promise<Halt | undefined> {
+    if (this.ticket.mode === 'review') return this.#step('coding', 'preflight', round, 'Take the commits under review');
+    return this.#seat.whileCoding(round, async () => {
+      const coding = this.#step('coding', 'coding', round, `Round ${round}: code`);
+      return (await Promise.all([coding, this.#superviseDuring(coding, round)]))[0];
+    });
+  }
+
+  verify(round: number): Promise<Halt | undefined> {
+    return this.#step('verification', 'verifying', round, `Round ${round}: run the checks`);
+  }
+
+  async judge(round: number): Promise<Halt | undefined> {
+    return this.ticket.reviewed ? this.#step('judge', 'judging', round, `Round ${round}: review`) : undefined;
+  }
+
+  deliver(round: number): Promise<Halt> {
+    const { mergeQueue } = this.ticket;
+    const deliver = () => this.#step('delivery', 'delivering', round, `Round ${round}: deliver`) as Promise<Halt>;
+    if (!mergeQueue) return deliver();
+    this.progress.enter('delivering', round);
+    this.progress.wait({ reason: 'merge_queue', message: 'Waiting for its turn to merge.', until: null });
+    return inMergeTurn(this.#host, mergeQueue, round, deliver);
+  }
+
+  async end(ending: Ending): Promise<Run> {
+    this.progress.enter('ending');
+    const summary = `End the run: ${ending.status}`;
+    const run = await this.#host.control(summary, (on) => on.outcome({ id: this.#id, ending }));
+    this.progress.update(run);
+    return run;
+  }
+
+  async #step(activity: 'preflight' | 'coding' | 'verification' | 'judge' | 'delivery', phase: Phase, round: number, summary: string) {
+    for (;;) {
+      this.progress.enter(phase, round);
+      const { run, halt, wait } = await this.#host.work(summary, (on) => on[activity]({ id: this.#id, round }));
+      this.progress.update(run);
+      if (!wait) return halt;
+      await this.#seat.announce(wait);
+      await sleep(Math.max(1, Date.parse(wait.until) - Date.now()), { summary: wait.message });
+    }
+  }
+
+  /** One assessment at a time. A supervisor that stops the run raises the fence, which the coding activity sees. */
+  async #superviseDuring(coding: Promise<unknown>, round: number): Promise<void> {
+    const { superviseEvery: every, run } = this.ticket;
+    if (every === null) return;
+    let finished = false;
+    const finish = () => {
+      finished = true;
+    };
+    coding.then(finish, finish);
+    const spacedOut = Math.max(every, (Date.parse(run.deadline) - Date.parse(run.startedAt)) / FREQUENT_ASSESSMENTS);
+    const pause = () => (this.#assessments < FREQUENT_ASSESSMENTS ? every : Math.ceil(spacedOut));
+    while (!(await condition(() => finished, pause(), { summary: 'Until the next assessment' }))) {
+      const at = { id: this.#id, round, number: ++this.#assessments };
+      await this.#host.work(`Round ${round}: supervise`, (on) => on.supervision(at));
+    }
+  }
+}

@@ -29,7 +29,9 @@ export class Attendant {
     if (run.spec.server !== name || !(connection || serviceState(session.home.dir).temporal.pid)) return;
     const tell = async () => {
       const client = await session.client({ revive: false });
-      await client.withDeadline(Date.now() + CALL_MS, () => client.workflow.getHandle(run.spec.workflowId).signal('stop'));
+      await client.withDeadline(Date.now() + CALL_MS, () =>
+        client.workflow.getHandle(run.spec.workflowId).signal('stop'),
+      );
     };
     await tell().catch(() => signal?.throwIfAborted());
   }
@@ -68,7 +70,10 @@ export class Attendant {
     try {
       await session.revive();
       if (!this.#started) {
-        const [client, { startWorkflow }] = await Promise.all([session.client(), import('../activities/start-workflow.js')]);
+        const [client, { startWorkflow }] = await Promise.all([
+          session.client(),
+          import('../activities/start-workflow.js'),
+        ]);
         await client.withDeadline(Date.now() + CALL_MS, () => startWorkflow(client, run));
       }
       this.#started = true;

@@ -48,7 +48,9 @@ export class Session {
     this.#clients.set(address, client);
     return client.catch((cause) => {
       this.#clients.delete(address);
-      throw new GafferError('service_unavailable', `Temporal at ${address} does not answer: ${messageOf(cause)}`, { cause });
+      throw new GafferError('service_unavailable', `Temporal at ${address} does not answer: ${messageOf(cause)}`, {
+        cause,
+      });
     });
   }
 

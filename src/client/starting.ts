@@ -38,12 +38,21 @@ export async function review(session: Session, options: ReviewOptions): Promise<
   return launch(session, { ...source, base, task, start: commit, preflight: false }, env, options.signal);
 }
 
-export async function retry(session: Session, old: RunFolder, options: { text?: string } & Overrides): Promise<RunHandle> {
+export async function retry(
+  session: Session,
+  old: RunFolder,
+  options: { text?: string } & Overrides,
+): Promise<RunHandle> {
   const env = captureEnvironment(session.env);
   return launch(session, await draftRetry(old, options, env), env);
 }
 
-async function sourceFor(session: Session, options: RepoOptions & Partial<Pick<StartOptions, 'task'>>, env: Env, mode: Source['mode']) {
+async function sourceFor(
+  session: Session,
+  options: RepoOptions & Partial<Pick<StartOptions, 'task'>>,
+  env: Env,
+  mode: Source['mode'],
+) {
   const { task } = options;
   const inputs = task instanceof Object && 'file' in task ? [task.file] : [];
   const { source, picked } = await readSource({ ...options, env, mode, inputs });

@@ -54,7 +54,10 @@ export async function changeBetween(git: Git, base: string, commit: string): Pro
 
 /** Writes a patch that the user's diff settings do not bend. */
 export async function writePatch(git: Git, base: string, commit: string, outputFile: string, options: string[] = []) {
-  await git.run(['diff-tree', '-r', '-p', '-M', ...options, base, commit], { outputFile, config: ['core.quotePath=false'] });
+  await git.run(['diff-tree', '-r', '-p', '-M', ...options, base, commit], {
+    outputFile,
+    config: ['core.quotePath=false'],
+  });
 }
 
 /** A patch that `git apply` takes, byte for byte. */

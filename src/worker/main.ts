@@ -7,7 +7,9 @@ import { LOCAL } from './service/options.js';
 import { embeddedAddress, markWorkerReady, registerWorker } from './service/worker-record.js';
 
 const home = new Home(process.env);
-const server = process.argv.includes('--local') ? { name: LOCAL, namespace: 'default' } : await chooseServer(process.env);
+const server = process.argv.includes('--local')
+  ? { name: LOCAL, namespace: 'default' }
+  : await chooseServer(process.env);
 await registerWorker(home.dir, { server: server.name, foreground: false });
 
 const stopping = new AbortController();

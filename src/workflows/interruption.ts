@@ -26,10 +26,15 @@ export class Interruption {
   guard<T>({ deadline, work, end }: Course<T>): Promise<T> {
     return CancellationScope.nonCancellable(async () => {
       const scope = new CancellationScope();
-      const [working, expired] = await scope.run(async (): Promise<[Promise<Ending>, Promise<Ending>]> => [
-        work().catch(endingFor),
-        sleep(Math.max(1, Date.parse(deadline) - Date.now()), { summary: 'The deadline' }).then(() => EXPIRED, endingFor),
-      ]);
+      const [working, expired] = await scope.run(
+        async (): Promise<[Promise<Ending>, Promise<Ending>]> => [
+          work().catch(endingFor),
+          sleep(Math.max(1, Date.parse(deadline) - Date.now()), { summary: 'The deadline' }).then(
+            () => EXPIRED,
+            endingFor,
+          ),
+        ],
+      );
       const reason = await Promise.race([this.stopped, working, expired]);
       scope.cancel();
       // The ending does not wait for the work's cancellation: its fence is what makes the activities let go.

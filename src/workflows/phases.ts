@@ -67,7 +67,12 @@ export class Phases {
     return run;
   }
 
-  async #step(activity: 'preflight' | 'coding' | 'verification' | 'judge' | 'delivery', phase: Phase, round: number, summary: string) {
+  async #step(
+    activity: 'preflight' | 'coding' | 'verification' | 'judge' | 'delivery',
+    phase: Phase,
+    round: number,
+    summary: string,
+  ) {
     for (;;) {
       this.progress.enter(phase, round);
       const { run, halt, wait } = await this.#host.work(summary, (on) => on[activity]({ id: this.#id, round }));

@@ -49,7 +49,8 @@ export async function draftRetry(
     retry: {
       of: spec.id,
       guidance: [...guidanceOf(folder), ...(text?.trim() ? [question + text] : [])],
-      objection: outcome.status === 'shipped' ? undefined : (objection ?? (round === 1 ? spec.retry?.objection : undefined)),
+      objection:
+        outcome.status === 'shipped' ? undefined : (objection ?? (round === 1 ? spec.retry?.objection : undefined)),
       publishAs: spec.retry?.publishAs ?? spec.branch,
     },
   };

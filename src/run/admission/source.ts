@@ -25,7 +25,18 @@ export interface SourceRequest extends Overrides {
 /** The part of a spec that comes from the repository and its configuration. It serves any number of tasks. */
 export type Source = Pick<
   Spec,
-  'mode' | 'repo' | 'checkout' | 'commonDir' | 'editable' | 'base' | 'target' | 'config' | 'configFile' | 'overrides' | 'plan' | 'warnings'
+  | 'mode'
+  | 'repo'
+  | 'checkout'
+  | 'commonDir'
+  | 'editable'
+  | 'base'
+  | 'target'
+  | 'config'
+  | 'configFile'
+  | 'overrides'
+  | 'plan'
+  | 'warnings'
 >;
 
 /** Reads and checks all that a run depends on, so that bad input is refused before a run exists. */
@@ -55,7 +66,9 @@ export async function readSource(request: SourceRequest): Promise<{ source: Sour
   }
 
   const inputs = ['gaffer.toml', ...ownFile, ...config.copy, ...(request.inputs ?? []).map(inRepo)];
-  const edits = uncommitted.filter((path) => !inputs.some((input) => input.startsWith(path) || path.startsWith(`${input}/`)));
+  const edits = uncommitted.filter(
+    (path) => !inputs.some((input) => input.startsWith(path) || path.startsWith(`${input}/`)),
+  );
   const source: Source = {
     mode,
     repo: root,
@@ -74,7 +87,9 @@ export async function readSource(request: SourceRequest): Promise<{ source: Sour
 }
 
 function agentsOf({ agent, fallbacks, reviewers, synthesizer, supervisor }: Config, mode: Spec['mode']): Agent[] {
-  return [mode === 'task' ? agent : undefined, ...fallbacks, ...reviewers, synthesizer, supervisor].filter((it) => !!it);
+  return [mode === 'task' ? agent : undefined, ...fallbacks, ...reviewers, synthesizer, supervisor].filter(
+    (it) => !!it,
+  );
 }
 
 /** A program's path is relative to the checkout, and must stay so when the agent starts in a worktree. */
@@ -88,7 +103,9 @@ const readPlan = async ({ root }: Repository, { plan }: Config) =>
 
 function leftOut(edits: string[]): Warning[] {
   if (edits.length === 0) return [];
-  return [{ kind: 'uncommitted', message: `Uncommitted changes in the checkout are not part of this run: ${some(edits)}.` }];
+  return [
+    { kind: 'uncommitted', message: `Uncommitted changes in the checkout are not part of this run: ${some(edits)}.` },
+  ];
 }
 
 function unpriced({ budget_usd }: Config, agents: Agent[]): Warning[] {

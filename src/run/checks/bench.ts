@@ -31,9 +31,9 @@ export class Bench {
     const { run, round, commit } = this;
     const worktree = run.worktree('check');
     await run.guardedOnce(`${this.#stage}.checked-out`, async () => {
-        await worktree.resetTo(commit, run.config.cache);
-        await copyInto(run, worktree);
-});
+      await worktree.resetTo(commit, run.config.cache);
+      await copyInto(run, worktree);
+    });
     return setUp(run, worktree, { variant: 'check', round, commit });
   }
 

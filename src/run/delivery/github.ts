@@ -11,13 +11,18 @@ export async function gitHubOf({ checkout }: Pick<Source, 'checkout'>, env: Env)
   return openGitHub({ remoteUrl, env });
 }
 
-export async function taskFromIssue(source: Source, { issue, id }: { issue: number; id?: string }, env: Env): Promise<Task> {
+export async function taskFromIssue(
+  source: Source,
+  { issue, id }: { issue: number; id?: string },
+  env: Env,
+): Promise<Task> {
   const task = await (await gitHubOf(source, env)).issue(issue);
   return parseTask({ ...task, id: id ?? task.id });
 }
 
 /** Refuses a delivery that cannot work, before any agent is paid. Answers with what the user should know. */
 export async function assertDeliverable(source: Source, _env: Env): Promise<Warning[]> {
-  if (source.config.deliver === 'pr') throw new GafferError('invalid_input', 'Delivery by pull request is not available.');
+  if (source.config.deliver === 'pr')
+    throw new GafferError('invalid_input', 'Delivery by pull request is not available.');
   return [];
 }

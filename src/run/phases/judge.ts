@@ -61,9 +61,9 @@ async function review(run: OpenRun, round: number, agent: Config['reviewers'][nu
   // Inside .git, the file is within a confined agent's reach and yet no part of the candidate.
   const diffFile = join(cwd, '.git', 'change.diff');
   await run.guardedOnce(`${round}.copy-${number}`, async () => {
-      await createBlindCopy({ dir: cwd, commonDir: run.spec.commonDir, base, commit, env: run.env });
-      await writePatch(run.git, base, commit, diffFile);
-});
+    await createBlindCopy({ dir: cwd, commonDir: run.spec.commonDir, base, commit, env: run.env });
+    await writePatch(run.git, base, commit, diffFile);
+  });
   const diff = readBytes(diffFile, 0, DIFF_BYTES + 1);
   const prompt = reviewerPrompt({
     briefing: briefingFor(run.folder, 'reviewer'),

@@ -1,4 +1,4 @@
-import type { Gaffer, RunHandle } from '../client/api.js';
+import type { Gaffer, RunHandle } from '../client/index.js';
 import { note } from './output.js';
 
 /** Lends a command the client, and closes it afterwards. */

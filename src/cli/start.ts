@@ -1,4 +1,4 @@
-import type { Gaffer, RunHandle } from '../client/api.js';
+import type { Gaffer, RunHandle } from '../client/index.js';
 import { withGaffer } from './connection.js';
 import { explain } from './failure.js';
 import { withInterrupts } from './interrupts.js';

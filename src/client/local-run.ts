@@ -4,6 +4,7 @@ import type { RunEvent } from '../domain/events.js';
 import { ending, STOP_REQUESTED } from '../domain/outcome.js';
 import type { EndedRun, Run } from '../domain/run.js';
 import type { TranscriptEntry } from '../domain/turn.js';
+import type { Admission } from '../run/admission/admit.js';
 import type { RunFolder } from '../store/run-folder.js';
 import type { Abortable, FollowOptions, RunHandle, TranscriptOptions } from './api.js';
 import { Attendant } from './attendant.js';
@@ -28,6 +29,13 @@ export class LocalRun implements RunHandle {
   ) {
     this.id = folder.id;
     this.attendant = new Attendant(session, folder);
+  }
+
+  /** Starts an admitted run's workflow. */
+  static async begin(session: Session, { run, joined }: Admission): Promise<LocalRun> {
+    const handle = new LocalRun(session, run, joined);
+    await handle.attendant.attend();
+    return handle;
   }
 
   async status(): Promise<Run> {
@@ -84,7 +92,7 @@ export class LocalRun implements RunHandle {
 
   async retry(options: { text?: string } & Overrides = {}): Promise<RunHandle> {
     const { retry } = await import('./starting.js');
-    return retry(this.session, this.folder, options);
+    return LocalRun.begin(this.session, await retry(this.session, this.folder, options));
   }
 
   url(): Promise<string | null> {

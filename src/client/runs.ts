@@ -6,9 +6,11 @@ import type { Core, ListOptions } from './api.js';
 import { LocalRun } from './local-run.js';
 import type { Session } from './session.js';
 
+const starting = () => import('./starting.js');
+
 export const runCalls = (session: Session): Pick<Core, 'start' | 'review' | 'get' | 'list'> => ({
-  start: async (options) => (await import('./starting.js')).start(session, options),
-  review: async (options) => (await import('./starting.js')).review(session, options),
+  start: async (options) => LocalRun.begin(session, await (await starting()).start(session, options)),
+  review: async (options) => LocalRun.begin(session, await (await starting()).review(session, options)),
 
   async get(name) {
     const folder = findRun(session.home, name);

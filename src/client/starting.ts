@@ -4,28 +4,27 @@ import { parseTask } from '../domain/task-schema.js';
 import { short } from '../domain/text.js';
 import { type Env, Git } from '../git/git.js';
 import { findRevision, forkPoint } from '../git/repository.js';
-import { admit, type Draft } from '../run/admission/admit.js';
+import { type Admission, admit, type Draft } from '../run/admission/admit.js';
 import { draftRetry } from '../run/admission/retry.js';
 import { readSource, type Source } from '../run/admission/source.js';
 import { assertDeliverable, taskFromIssue } from '../run/delivery/github.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { loadTask } from '../run/input/task-file.js';
 import type { RunFolder } from '../store/run-folder.js';
-import type { RepoOptions, ReviewOptions, RunHandle, StartOptions } from './api.js';
-import { LocalRun } from './local-run.js';
+import type { RepoOptions, ReviewOptions, StartOptions } from './api.js';
 import type { Session } from './session.js';
 
 const REVIEW_PROMPT =
   'No description of this change was given. Work out its purpose from the diff, and review it on its own terms.';
 
-export async function start(session: Session, options: StartOptions): Promise<RunHandle> {
+export async function start(session: Session, options: StartOptions): Promise<Admission> {
   const env = captureEnvironment(session.env);
   const source = await sourceFor(session, options, env, 'task');
   const task = await taskFor(options.task, source, env);
   return launch(session, { ...source, task, preflight: options.preflight ?? true }, env, options.signal);
 }
 
-export async function review(session: Session, options: ReviewOptions): Promise<RunHandle> {
+export async function review(session: Session, options: ReviewOptions): Promise<Admission> {
   const env = captureEnvironment(session.env);
   const source = await sourceFor(session, options, env, 'review');
   const repository = { root: source.checkout, git: new Git(source.checkout, env) };
@@ -42,7 +41,7 @@ export async function retry(
   session: Session,
   old: RunFolder,
   options: { text?: string } & Overrides,
-): Promise<RunHandle> {
+): Promise<Admission> {
   const env = captureEnvironment(session.env);
   return launch(session, await draftRetry(old, options, env), env);
 }
@@ -73,8 +72,5 @@ async function launch(session: Session, draft: Omit<Draft, 'server'>, env: Env, 
   await session.client();
   signal?.throwIfAborted();
   const { name: server } = await session.server();
-  const { run, joined } = await admit(session.home, { ...draft, warnings, server }, env);
-  const handle = new LocalRun(session, run, joined);
-  await handle.attendant.attend();
-  return handle;
+  return admit(session.home, { ...draft, warnings, server }, env);
 }

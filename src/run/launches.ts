@@ -25,7 +25,8 @@ export function launchKey({ round, role, name, commit, variant }: LaunchName, ge
   return [String(round), role, name !== role && safe, variant, short(commit), generation].filter(Boolean).join('.');
 }
 
-export const bash = (command: string): string[] => ['bash', '-o', 'pipefail', '-c', '--', command];
+/** Without --norc, bash takes a socket on stdin for a remote login, and reads ~/.bashrc. */
+export const bash = (command: string): string[] => ['bash', '--norc', '-o', 'pipefail', '-c', '--', command];
 
 export type Command = Pick<LaunchPlan, 'argv' | 'cwd' | 'stdin' | 'joinOutput' | 'timeoutMs' | 'cancelThroughInbox'> & {
   round: number;

@@ -1,10 +1,10 @@
+import { TimeoutType } from '@temporalio/common';
 import {
   ActivityCancellationType,
   ActivityFailure,
   type ActivityOptions,
   proxyActivities,
   TimeoutFailure,
-  TimeoutType,
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/types.js';
 import { controlQueueOf } from '../domain/workflow-interface.js';

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { execa } from 'execa';
+import { packageFile } from '../../src/files/package.js';
+
+let dir;
+beforeEach(async () => {
+  dir = await mkdtemp(join(tmpdir(), 'gaffer-test-'));
+});
+afterEach(() => rm(dir, { recursive: true, force: true }));
+
+const demo = (env = {}) =>
+  execa(process.execPath, [packageFile('demo/demo.js')], { env: { TMPDIR: dir, ...env }, reject: false, all: true });
+
+const scratchFolders = async () => (await readdir(dir)).filter((name) => name.startsWith('gaffer-demo-'));
+
+/** Reads the demo's output until its coder is at work, and answers with the pids of its service. */
+async function serviceOf(running) {
+  for await (const line of running) if (line.includes('coder started')) break;
+  const [scratch] = await scratchFolders();
+  const env = { GAFFER_HOME: join(dir, scratch, 'home'), TEMPORAL_CONFIG_FILE: join(dir, 'none') };
+  const status = await execa(process.execPath, [packageFile('dist/bin/gaffer.js'), 'status', '--json'], {
+    env,
+    extendEnv: false,
+  });
+  const { temporal, worker } = JSON.parse(status.stdout);
+  expect([temporal.pid, worker.pid]).toEqual([expect.any(Number), expect.any(Number)]);
+  return [temporal.pid, worker.pid];
+}
+
+async function expectNothingLeft(pids) {
+  const { stdout } = await execa('ps', ['-A', '-ww', '-o', 'pid=,stat=,args='], { lines: true });
+  const ours = stdout.filter((line) => line.includes(dir) || pids.includes(Number.parseInt(line, 10)));
+  expect(ours.filter((line) => !/^\s*\d+\s+Z/.test(line))).toEqual([]);
+  expect(await scratchFolders()).toEqual([]);
+}
+
+test("the demo ships one task and finds another done, away from the user's own cluster and home", async () => {
+  let connections = 0;
+  const cluster = createServer((socket) => {
+    connections++;
+    socket.destroy();
+  }).listen(0, '127.0.0.1');
+  await once(cluster.unref(), 'listening');
+  const address = `127.0.0.1:${cluster.address().port}`;
+  const config = join(dir, 'temporal.toml');
+  await writeFile(config, `[profile.default]\naddress = "${address}"\n`);
+
+  const running = demo({ TEMPORAL_ADDRESS: address, TEMPORAL_CONFIG_FILE: config, GAFFER_HOME: join(dir, 'home') });
+  const pids = await serviceOf(running);
+  const { all, exitCode } = await running;
+  cluster.close();
+
+  expect(all).toMatch(/are scripts.*check test: failed.*check test: passed.*shipped \(verified\).*already_done/s);
+  expect(exitCode).toBe(0);
+  expect(connections).toBe(0);
+  expect(await readdir(dir)).not.toContain('home');
+  await expectNothingLeft(pids);
+});
+
+test('Ctrl-C in the demo leaves nothing running', async () => {
+  const running = demo();
+  const pids = await serviceOf(running);
+  running.kill('SIGINT');
+  const { all, exitCode } = await running;
+  expect(all).toContain('The demo was interrupted.');
+  expect(exitCode).toBe(130);
+  await expectNothingLeft(pids);
+});

@@ -1,0 +1,57 @@
+import { mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from '@jest/globals';
+import { execa } from 'execa';
+import { explain } from '../../src/cli/failure.js';
+import { packageFile } from '../../src/files/package.js';
+
+const dir = mkdtempSync(join(tmpdir(), 'gaffer-test-'));
+afterAll(() => rmSync(dir, { recursive: true, force: true }));
+
+const gaffer = (args, options = {}) =>
+  execa(process.execPath, [packageFile('dist/bin/gaffer.js'), ...args], {
+    cwd: dir,
+    env: { PATH: process.env.PATH, GAFFER_HOME: join(dir, 'home'), TEMPORAL_CONFIG_FILE: join(dir, 'none') },
+    extendEnv: false,
+    reject: false,
+    ...options,
+  });
+
+test.each([
+  [['rnu'], 2, 'Did you mean run?'],
+  [['run'], 2, 'exactly one way'],
+  [['run', 'text', '-f', 'task.md'], 2, 'exactly one way'],
+  [['run', '--issue', '1.5'], 2, 'whole number'],
+  [['run', 'fix', 'it'], 2, 'too many arguments'],
+  [['run', 'fix it', '--json'], 2, 'repository'],
+  [['review'], 2, '--base'],
+  [['list', '--status', '\u001b[2Jdone'], 2, "'done' is invalid"],
+  [['show', 'nothing', '--json'], 1, 'nothing'],
+])('gaffer %j exits %i with a plain message', async (args, code, message) => {
+  const { exitCode, stdout, stderr } = await gaffer(args);
+  expect(stderr).toContain(message);
+  expect(stderr).not.toMatch(/^\s+at |GAFFER_DEBUG/m);
+  expect({ exitCode, stdout }).toEqual({ exitCode: code, stdout: '' });
+});
+
+test('help loads no package but the parser of arguments', async () => {
+  const { exitCode, stdout, stderr } = await gaffer(['--help'], { env: { NODE_DEBUG: 'esm' } });
+  const packages = new Set([...stderr.matchAll(/node_modules\/([\w@-]+)/g)].map((match) => match[1]));
+  expect([...packages]).toEqual(['commander']);
+  expect(stdout).toContain('Usage: gaffer');
+  expect(exitCode).toBe(0);
+});
+
+test('output that cannot be written is a failure', async () => {
+  const file = join(dir, 'read-only');
+  writeFileSync(file, '');
+  const { exitCode, stderr } = await gaffer(['list', '--json'], { stdout: openSync(file, 'r') });
+  expect(stderr).toMatch(/^error: Could not write/);
+  expect(exitCode).toBe(1);
+});
+
+test('a system error names the file and the cause', () => {
+  const error = Object.assign(new Error('ENOSPC'), { errno: -28, syscall: 'open', path: '/home/x' });
+  expect(explain(error)).toBe('Could not open /home/x: no space left on device (ENOSPC).');
+});

@@ -3,31 +3,37 @@ import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packageFile } from '../files/package.js';
 import { attach } from './commands/attach.js';
+import { board } from './commands/board.js';
 import { diff } from './commands/diff.js';
+import { doctor } from './commands/doctor.js';
 import { down } from './commands/down.js';
 import { events } from './commands/events.js';
+import { gc } from './commands/gc.js';
 import { init } from './commands/init.js';
 import { list } from './commands/list.js';
 import { logs } from './commands/logs.js';
+import { reconcile } from './commands/reconcile.js';
 import { retry } from './commands/retry.js';
 import { review } from './commands/review.js';
 import { run } from './commands/run.js';
+import { settle } from './commands/settle.js';
 import { show } from './commands/show.js';
 import { status } from './commands/status.js';
 import { steer } from './commands/steer.js';
 import { stop } from './commands/stop.js';
 import { ui } from './commands/ui.js';
 import { up } from './commands/up.js';
+import { worker } from './commands/worker.js';
 import { fail } from './failure.js';
 import { guardOutput } from './output.js';
 import { safe } from './render/text.js';
 
 // Every command's file is loaded for --help, so each imports the client and its rendering only when it runs.
 const GROUPS = {
-  'Start work:': [init, run, review, retry],
+  'Start work:': [init, run, board, review, retry],
   'Look at runs:': [list, show, attach, logs, events, diff, ui],
-  'Act on a run:': [steer, stop],
-  'Operate:': [up, down, status],
+  'Act on a run:': [steer, stop, settle],
+  'Operate:': [up, down, status, doctor, reconcile, gc, worker],
 };
 
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));

@@ -1,10 +1,11 @@
-import { DefaultLogger, NativeConnection, Runtime } from '@temporalio/worker';
+import { NativeConnection } from '@temporalio/worker';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { Home } from '../store/home.js';
 import { runWorker } from './index.js';
 import { chooseServer } from './server-choice.js';
 import { LOCAL } from './service/options.js';
 import { embeddedAddress, markWorkerReady, registerWorker } from './service/worker-record.js';
+import { installRuntime } from './telemetry.js';
 
 const home = new Home(process.env);
 const server = process.argv.includes('--local')
@@ -14,7 +15,7 @@ await registerWorker(home.dir, { server: server.name, foreground: false });
 
 const stopping = new AbortController();
 for (const name of ['SIGTERM', 'SIGINT']) process.on(name, () => stopping.abort());
-Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
+installRuntime(home, process.env);
 const connection = await NativeConnection.connect(server.connection ?? { address: embeddedAddress(home.dir, LOCAL) });
 await runWorker({
   connection,

@@ -1,0 +1,3 @@
+import { Command } from 'commander';
+
+export const worker = new Command('worker');

@@ -32,7 +32,11 @@ export async function createBlindCopy({ dir, commonDir, base, commit, env }: Bli
   await git.run(['init', '-q', '--template=', `--object-format=${commit.length === 40 ? 'sha1' : 'sha256'}`]);
   await writeFile(join(gitDir, 'objects', 'info', 'alternates'), `${join(commonDir, 'objects')}\n`);
   if (existsSync(join(commonDir, 'shallow'))) await copyFile(join(commonDir, 'shallow'), join(gitDir, 'shallow'));
-  if (existsSync(join(commonDir, 'lfs'))) await git.run(['config', 'lfs.storage', join(commonDir, 'lfs')]);
+  if (existsSync(join(commonDir, 'lfs'))) {
+    // The user may have set LFS up for their repository alone.
+    await git.run(['config', 'filter.lfs.process', 'git-lfs filter-process']);
+    await git.run(['config', 'lfs.storage', join(commonDir, 'lfs')]);
+  }
   const change = await git.text(['commit-tree', `${commit}^{tree}`, '-p', base, '-m', 'The change under review'], {
     env: ANONYMOUS,
   });

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Git } from './git.js';
+import type { Git } from './git.js';
 
 /** Checks out a worktree's submodules, from the user's own copies where they have the commits. */
-export async function updateSubmodules({ dir, repo, commonDir }: { dir: string; repo: Git; commonDir: string }) {
+export async function updateSubmodules({ dir, git, commonDir }: { dir: string; git: Git; commonDir: string }) {
   if (!existsSync(join(dir, '.gitmodules'))) return;
-  const git = new Git(dir, repo.env);
   const keys = await git.list(['config', '-z', '-f', '.gitmodules', '--name-only', '--get-regexp', '\\.path$'], {
     answers: [1],
   });
@@ -23,12 +22,12 @@ export async function updateSubmodules({ dir, repo, commonDir }: { dir: string; 
 }
 
 /** The submodules whose edits or new commits exist only in this worktree. */
-export async function unsavedSubmodules({ dir, repo }: { dir: string; repo: Git }): Promise<string[]> {
+export async function unsavedSubmodules({ dir, git }: { dir: string; git: Git }): Promise<string[]> {
   if (!existsSync(join(dir, '.gitmodules'))) return [];
   const unsaved =
     'git status --porcelain; git rev-list -n 1 HEAD --not --remotes --tags "$(git rev-list -g HEAD | tail -n 1)"';
   const report = `[ -z "$(${unsaved})" ] || printf '%s\\0' "$displaypath"`;
-  return new Git(dir, repo.env).list(['submodule', 'foreach', '-q', '--recursive', report], {
+  return git.list(['submodule', 'foreach', '-q', '--recursive', report], {
     env: { GIT_LITERAL_PATHSPECS: '0' },
   });
 }

@@ -26,7 +26,7 @@ export class World {
     await mkdir(HOME);
     this.env = {
       // None of this machine's own agent programs: only the system's folders and this Node.
-      PATH: `${await nodeOnly(this.dir)}:/usr/bin:/bin`,
+      PATH: `${await nodeOnly(this.dir)}:${packageFile('.tools/bin')}:/usr/bin:/bin`,
       HOME,
       GAFFER_HOME: this.home,
       GAFFER_TEMPORAL_CLI: await temporalProgram(process.env),

@@ -1,0 +1,48 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { execa } from 'execa';
+import { packageFile } from '../../src/files/package.js';
+import { check, reviewer, script, useWorld } from '../world/index.js';
+
+const world = useWorld();
+
+/** A repository of this checkout's files as they are now, committed or not, with nothing built. */
+async function sourceRepository() {
+  const dir = world.path('source');
+  await execa('git', ['init', '--bare', dir]);
+  const git = execa({ cwd: packageFile(''), env: { GIT_DIR: dir, GIT_WORK_TREE: '.' } });
+  await git`git add --all`;
+  await git`git -c user.name=Test -c user.email=test@example.com -c commit.gpgsign=false commit --message Source`;
+  return `git+file://${dir}`;
+}
+
+/** Packs a copy, since packing builds, and the other tests are running this checkout's build. */
+async function tarball() {
+  const { stdout } = await execa('npm', ['pack', '--prefer-offline', '--json', await sourceRepository()], {
+    cwd: world.dir,
+  });
+  return join(world.dir, JSON.parse(stdout)[0].filename);
+}
+
+test.each([
+  ['a tarball', tarball],
+  ['a git URL', sourceRepository],
+])(
+  'installed from %s, gaffer ships a task',
+  async (_, source) => {
+    const project = world.path('project');
+    mkdirSync(project);
+    writeFileSync(join(project, 'package.json'), '{}');
+    await execa('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', await source()], { cwd: project });
+    const repo = await world.repo({
+      config: { agent: script('touch a'), checks: [check('true')], reviewers: [reviewer('r')] },
+    });
+    const gaffer = (...args) => world.exec(join(project, 'node_modules/.bin/gaffer'), args, { cwd: repo.dir });
+
+    const { stdout, stderr } = await gaffer('run', 'Do it');
+    await gaffer('down');
+    expect(stdout + stderr).toContain('shipped (verified)');
+  },
+  600_000,
+);

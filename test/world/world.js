@@ -88,8 +88,8 @@ export class World {
     await kill((await this.client.status()).temporal.pid);
   }
 
-  /** Ends all that is still running, and fails if a process is left. */
-  async close() {
+  /** Ends all that is still running, and fails if a process is left. `keep` spares the files, for a post-mortem. */
+  async close({ keep = false } = {}) {
     try {
       const held = (await this.client.list({ limit: Infinity })).filter(({ custody }) => custody !== 'released');
       await Promise.allSettled(held.map(async ({ id }) => (await this.client.get(id)).stop({ force: true })));
@@ -100,7 +100,7 @@ export class World {
     }
     const left = await processesNaming(this.dir);
     if (left.length > 0) throw new Error(`Processes were left behind:\n${left.join('\n')}`);
-    await rm(this.dir, { recursive: true, force: true, maxRetries: 3 });
+    if (!keep) await rm(this.dir, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

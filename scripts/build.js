@@ -3,12 +3,16 @@ import { rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { execa } from 'execa';
+import { noticesFor } from './notices.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
+/** Temporal's packages hold a native module and start threads from their own files. The rest are seldom loaded. */
+const NOT_BUNDLED = ['@temporalio/*', '@octokit/*', 'saxes', 'tap-parser'];
+
 // Node starts a bundle much sooner than it resolves a tree of modules, and a keeper starts for every process.
-const program = (name, entry) => () =>
-  build({
+const program = (name, entry) => async () => {
+  const { metafile } = await build({
     entryPoints: { [name]: entry },
     outdir: 'dist/bin',
     bundle: true,
@@ -16,8 +20,14 @@ const program = (name, entry) => () =>
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
-    packages: 'external',
+    external: NOT_BUNDLED,
+    // For the CommonJS packages among them.
+    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    metafile: true,
   });
+  const notices = await noticesFor(metafile);
+  if (notices) await writeFile(`dist/bin/${name}.licenses.txt`, notices);
+};
 
 const parts = {
   library: () => execa('tsc', { preferLocal: true, stdio: 'inherit' }),

@@ -1,23 +1,17 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
-import { GafferError } from '../domain/errors.js';
+import { codeOf, GafferError } from '../domain/errors.js';
 import { holderEnv } from '../process/lock.js';
+import { type SpawnOptions, spawnGit } from './spawn.js';
 
 export type Env = Record<string, string>;
 
-export interface GitOptions {
-  input?: string;
+export interface GitOptions extends Omit<SpawnOptions, 'cwd' | 'env'> {
   env?: Env;
   /** Settings for this one command, as `name=value`. */
   config?: string[];
   /** Exit codes besides 0 that are answers and not failures. */
   answers?: number[];
-  /** Writes the output to this file, however large it is. */
-  outputFile?: string;
-  timeoutMs?: number;
-  /** Only for commands that are safe to cut short, such as a push. */
-  signal?: AbortSignal;
 }
 
 /** No hook, prompt or background process may come between Gaffer and saving work, and what it saves is flushed. */
@@ -83,12 +77,11 @@ export class Git {
   async run(args: string[], options: GitOptions = {}): Promise<{ stdout: string; exitCode: number }> {
     const giveUpAt = Date.now() + CONTENTION_MS;
     for (let pause = 10; ; pause = Math.min(pause * 2, 500)) {
-      const { exitCode, stdout = '', stderr, code, shortMessage } = await this.#spawn(args, options);
+      const { exitCode, stdout, stderr } = await this.#spawn(args, options);
       if (exitCode === 0 || (exitCode && options.answers?.includes(exitCode))) return { stdout, exitCode };
       options.signal?.throwIfAborted();
-      if (code === 'ENOENT') throw this.#notStarted();
       // A git that was killed says nothing of the repository, so this is a fault and not git's refusal.
-      if (exitCode === undefined) throw new Error(shortMessage);
+      if (exitCode === null) throw new Error(`git ${args[0]} timed out or was killed. ${stderr}`.trim());
       if (!CONTENTION.test(stderr) || Date.now() > giveUpAt) {
         throw new GafferError('git_failed', `git ${args[0]} failed: ${stderr.trim() || stdout.trim()}`);
       }
@@ -96,21 +89,12 @@ export class Git {
     }
   }
 
-  async #spawn(args: string[], { config = [], input, env, outputFile, timeoutMs, signal }: GitOptions) {
-    const result = await execa('git', [...[...SETTINGS, ...config].flatMap((setting) => ['-c', setting]), ...args], {
+  #spawn(args: string[], { config = [], env, ...options }: GitOptions) {
+    return spawnGit([...[...SETTINGS, ...config].flatMap((setting) => ['-c', setting]), ...args], {
+      ...options,
       cwd: this.cwd,
       env: { ...this.env, ...UNATTENDED, ...holderEnv(), ...env },
-      extendEnv: false,
-      ...(input === undefined ? { stdin: 'ignore' } : { input }),
-      ...(outputFile && { stdout: { file: outputFile }, buffer: { stdout: false } }),
-      // Without a terminal, ssh and gpg cannot ask for a passphrase.
-      detached: true,
-      timeout: timeoutMs,
-      cancelSignal: signal,
-      stripFinalNewline: false,
-      reject: false,
-    });
-    return { ...result, stdout: result.stdout as string | undefined, stderr: String(result.stderr ?? '') };
+    }).catch((error) => Promise.reject(codeOf(error) === 'ENOENT' ? this.#notStarted() : error));
   }
 
   #notStarted(): GafferError {

@@ -19,7 +19,7 @@ export interface DiffSize {
 }
 
 export interface Wait {
-  reason: 'rate_limit' | 'pull_request' | 'check_slot' | 'coder_slot' | 'merge_queue' | 'host';
+  reason: 'rate_limit' | 'pull_request' | 'remote' | 'check_slot' | 'coder_slot' | 'merge_queue' | 'host';
   message: string;
   until: string | null;
 }

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { packageFile } from '../../src/files/package.js';
+import { printed } from '../world/index.js';
 
 let dir;
 beforeEach(async () => {
@@ -20,7 +21,7 @@ const scratchFolders = async () => (await readdir(dir)).filter((name) => name.st
 
 /** Reads the demo's output until its coder is at work, and answers with the pids of its service. */
 async function serviceOf(running) {
-  for await (const line of running) if (line.includes('coder started')) break;
+  await printed(running.stdout, 'coder started');
   const [scratch] = await scratchFolders();
   const env = { GAFFER_HOME: join(dir, scratch, 'home'), TEMPORAL_CONFIG_FILE: join(dir, 'none') };
   const status = await execa(process.execPath, [packageFile('dist/bin/gaffer.js'), 'status', '--json'], {

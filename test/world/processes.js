@@ -32,3 +32,15 @@ export async function processesNaming(text) {
   await eventually(look, { withinMs: 5000 }).catch(() => {});
   return found;
 }
+
+/** Waits until a running command's stream has carried `text`. */
+export function printed(stream, text) {
+  let seen = '';
+  return new Promise((resolve, reject) => {
+    stream.on('data', (chunk) => {
+      seen += chunk;
+      if (seen.includes(text)) resolve();
+    });
+    stream.on('end', () => reject(new Error(`The command never printed "${text}":\n${seen}`)));
+  });
+}

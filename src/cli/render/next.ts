@@ -31,9 +31,10 @@ function suggestions(run: Run, cwd: string): string[][] {
       return [gaffer('settle', '--merge')];
     case 'pr_pending':
       return [gaffer('settle')];
+    case 'pr_closed':
+      return [gaffer('settle'), gaffer('settle', '--discard')];
     case 'conflict':
     case 'push_refused':
-    case 'pr_closed':
       return [gaffer('retry'), gaffer('settle', '--discard')];
     case 'deadline': {
       const minutes = Math.ceil((Date.parse(run.deadline) - Date.parse(run.startedAt)) / 60_000);

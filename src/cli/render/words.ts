@@ -35,8 +35,11 @@ export function timeLeft(run: Run, now: number): string {
   return left > 0 ? `${duration(left)} left` : 'past its deadline';
 }
 
-export const waiting = ({ message, until }: Wait, now: number): string =>
-  facts(oneLine(message), until && `until ${clock(until)} (${duration(Date.parse(until) - now)})`);
+/** Only a rate limit has an end. For other waits `until` is merely the next look. */
+export function waiting({ reason, message, until }: Wait, now: number): string {
+  const left = reason === 'rate_limit' && until ? Date.parse(until) - now : 0;
+  return facts(oneLine(message), until && left > 0 && `until ${clock(until)} (${duration(left)})`);
+}
 
 export const reviewResult = ({ findings, blockers }: EventOf<'review.finished'>): string =>
   findings === 0 ? 'no findings' : `${plural(findings, 'finding')}, ${blockers || 'none'} blocking`;

@@ -25,7 +25,9 @@ async function stay(flags: StartFlags, start: Start): Promise<void> {
   const force = request('Forcing the stop.');
   await withInterrupts([stop.make, force.make], () =>
     withGaffer(async (gaffer) => {
-      const [handle, { follow }] = await Promise.all([start(gaffer), import('./follow.js')]);
+      const handle = await start(gaffer);
+      // Only now, so that the run gets on while this loads.
+      const { follow } = await import('./follow.js');
       const over = new AbortController();
       const { signal } = over;
       // A stop that fails leaves the user the second Ctrl-C. A forced one that fails ends the command.

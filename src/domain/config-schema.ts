@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AGENT_KINDS, type AgentKind, DELIVERY_MODES } from './config.js';
 import { checkName, withNames } from './config-naming.js';
 import {

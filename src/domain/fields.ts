@@ -1,5 +1,5 @@
 // The kinds of value that gaffer.toml and tasks are made of. Each message continues a sentence that starts with the key.
-import { z } from 'zod';
+import * as z from 'zod';
 import { DURATION_FORMS, readDuration } from './duration.js';
 import { quoted, suggestion } from './validate.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { listOf, name, pathInRepository, table, text } from './fields.js';
 import { inMiB, LIMITS } from './limits.js';
 import type { Task } from './task.js';

@@ -1,4 +1,4 @@
-import { mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
@@ -37,7 +37,10 @@ test.each([
 
 test('help loads no package but the parser of arguments', async () => {
   const { exitCode, stdout, stderr } = await gaffer(['--help'], { env: { NODE_DEBUG: 'esm' } });
-  const packages = new Set([...stderr.matchAll(/node_modules\/([\w@-]+)/g)].map((match) => match[1]));
+  // A bundle names each module that went into it, in a comment.
+  const bundles = [...new Set(stderr.match(/file:\/\/\S+\/dist\/bin\/[\w-]+\.js/g))];
+  const loaded = [stderr, ...bundles.map((url) => readFileSync(new URL(url), 'utf8'))].join('\n');
+  const packages = new Set([...loaded.matchAll(/node_modules\/([\w@-]+)/g)].map((match) => match[1]));
   expect([...packages]).toEqual(['commander']);
   expect(stdout).toContain('Usage: gaffer');
   expect(exitCode).toBe(0);

@@ -1,5 +1,5 @@
-import stringWidth from 'string-width';
-import wrapAnsi from 'wrap-ansi';
+import stringWidth from 'fast-string-width';
+import { wrapAnsi } from 'fast-wrap-ansi';
 import type { Look } from './look.js';
 
 /** Cuts a line to the terminal. The last column stays free, since some terminals wrap as soon as it is filled. */

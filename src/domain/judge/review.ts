@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Review } from '../findings.js';
 import { type Answer, jsonSchemaOf, listOf, nonBlank, type Parsed, parseAnswer } from './answer.js';
 import { SEVERITIES } from './originals.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Answer, jsonSchemaOf, type Parsed, parseAnswer, refuse } from './answer.js';
 
 const AssessmentAnswer = z.object({

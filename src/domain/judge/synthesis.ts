@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Finding, Judgement, Review } from '../findings.js';
 import { type Answer, jsonSchemaOf, listOf, nonBlank, type Parsed, parseAnswer, refuse } from './answer.js';
 import { unfounded } from './clusters.js';

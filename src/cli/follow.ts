@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunHandle, TranscriptEntry } from '../client/api.js';
 import { codeOf, messageOf } from '../domain/errors.js';
 import type { RunEvent } from '../domain/events.js';
@@ -9,6 +10,7 @@ import { lookOf, note, print, printJson } from './output.js';
 import { eventLine } from './render/event-line.js';
 import { activityOf, liveView } from './render/live.js';
 import { header, report } from './render/report.js';
+import { oneLine } from './render/text.js';
 import { timeline } from './render/timeline.js';
 
 interface Watch {
@@ -34,9 +36,11 @@ export async function follow(
 
   const run = await handle.status();
   out.write(`${header(run, lookOf(out)).join('\n')}\n`);
-  await (canAnimate(out) ? watchLive : watchLines)({ handle, run, out, hint, signal: failed.signal }).catch((error) => {
+  const watch = { handle, run, out, hint, signal: failed.signal };
+  await (canAnimate(out) ? watchLive : watchLines)(watch).catch((error) => {
     if (codeOf(error) !== 'elsewhere') throw error;
-    note(`${messageOf(error)}\nWaiting for the outcome.`);
+    note(messageOf(error));
+    return watchStatus(watch);
   });
 
   const ended = await result;
@@ -48,6 +52,16 @@ async function watchLines({ handle, out, signal }: Watch): Promise<void> {
   for await (const event of handle.events({ signal })) {
     const line = eventLine(event);
     if (line) out.write(`${line}\n`);
+  }
+}
+
+/** Of a run on another host, only its phase is known here. */
+async function watchStatus({ handle, run, out, signal }: Watch): Promise<void> {
+  for (let shown = ''; !run.outcome; run = await handle.status().catch(() => run)) {
+    const line = oneLine(`round ${run.round}: ${run.phase}${run.waiting ? `. ${run.waiting.message}` : ''}`);
+    if (line !== shown) out.write(`${line}\n`);
+    shown = line;
+    await sleep(1000, undefined, { signal }).catch(() => signal.throwIfAborted());
   }
 }
 

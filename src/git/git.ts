@@ -38,7 +38,8 @@ const UNATTENDED = {
 };
 
 /** Another git holds a lock, or is half-way through making or removing a worktree. */
-const CONTENTION = /\.lock': File exists|could not lock config file|worktrees\/[^\n]*(commondir|No such file)/;
+const CONTENTION =
+  /\.lock': File exists|could not lock config file|worktrees\/[^\n]*(commondir|No such file)|bad object worktrees\//;
 const CONTENTION_MS = 60_000;
 
 /** Runs git in one folder. Every argument is data: nothing passes through a shell. */

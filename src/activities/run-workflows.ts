@@ -1,0 +1,55 @@
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { GafferError, messageOf } from '../domain/errors.js';
+import type { OpenWorkflow, WorkflowState, Workflows } from '../run/upkeep/workflows.js';
+import type { RunFolder } from '../store/run-folder.js';
+import { startWorkflow } from './start-workflow.js';
+
+const CALL_MS = 10_000;
+
+/** A workflow task is also tried again when its worker dies, so a few attempts mean nothing. */
+const STUCK_ATTEMPTS = 3;
+
+/** The workflows of runs, on the Temporal server that `connect` reaches. */
+export function runWorkflows(server: string, connect: () => Promise<Client>): Workflows {
+  async function call<T>(request: (client: Client) => Promise<T>): Promise<T> {
+    try {
+      const client = await connect();
+      return await client.withDeadline(Date.now() + CALL_MS, () => request(client));
+    } catch (error) {
+      if (error instanceof GafferError) throw error;
+      const cause = (error as Error).cause ?? error;
+      throw new GafferError('service_unavailable', `Temporal gave no answer: ${messageOf(cause)}`, { cause });
+    }
+  }
+  const handle = (client: Client, run: RunFolder) => client.workflow.getHandle(run.spec.workflowId);
+
+  return {
+    server,
+    stateOf: (run) => call(async (client) => (await stateOf(client, run).catch(unlessGone)) ?? 'missing'),
+    open: () => call(listOpen),
+    start: (run) => call((client) => startWorkflow(client, run)),
+    wake: (run) => call((client) => handle(client, run).signal('stop').catch(unlessGone)),
+    close: (run) =>
+      call(async (client) => void (await handle(client, run).terminate('Its run has ended.').catch(unlessGone))),
+  };
+}
+
+function unlessGone(error: unknown): undefined {
+  if (!(error instanceof WorkflowNotFoundError)) throw error;
+}
+
+async function stateOf(client: Client, run: RunFolder): Promise<WorkflowState> {
+  const { closeTime, raw } = await client.workflow.getHandle(run.spec.workflowId).describe();
+  if (closeTime) return 'closed';
+  if ((raw.pendingWorkflowTask?.attempt ?? 0) >= STUCK_ATTEMPTS) return 'stuck';
+  return raw.pendingWorkflowTask || raw.pendingActivities?.length ? 'busy' : 'asleep';
+}
+
+async function listOpen(client: Client): Promise<OpenWorkflow[]> {
+  const open: OpenWorkflow[] = [];
+  const query = 'WorkflowType = "runTask" AND ExecutionStatus = "Running"';
+  for await (const { workflowId, startTime, searchAttributes } of client.workflow.list({ query })) {
+    open.push({ workflowId, taskId: searchAttributes.GafferTask?.[0]?.toString(), startedAt: startTime.getTime() });
+  }
+  return open;
+}

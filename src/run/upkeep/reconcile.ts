@@ -1,0 +1,82 @@
+import pLimit from 'p-limit';
+import { messageOf } from '../../domain/errors.js';
+import { type Ending, ending } from '../../domain/outcome.js';
+import type { Reconciliation, Repair } from '../../domain/upkeep.js';
+import type { Home } from '../../store/home.js';
+import type { RunFolder } from '../../store/run-folder.js';
+import { unmark, unreleasedRuns } from '../../store/runs.js';
+import { isAdmitted } from '../../store/task-lock.js';
+import { endRun } from '../ending/end.js';
+import { OpenRun } from '../open-run.js';
+import { freeSlots, removeUnadmitted } from './leftovers.js';
+import { dismiss, runsWithLingeringWorkflow } from './lingering.js';
+import { retentionOf } from './retention.js';
+import type { Workflows } from './workflows.js';
+
+/** An ending can wait out a grace period, so runs are seen to side by side. */
+const AT_ONCE = 8;
+
+const ORPHANED = {
+  closed: ending('stopped', 'terminated', 'Its workflow was terminated, or failed, before the run had ended.'),
+  missing: ending('stopped', 'terminated', 'Temporal no longer has its workflow.'),
+};
+
+/** One pass over a home's runs. It acts only on proof, and is safe at any time, beside another pass too. */
+export async function reconcile(home: Home, workflows: Workflows, signal?: AbortSignal): Promise<Reconciliation> {
+  const unreleased = unreleasedRuns(home);
+  const report: Reconciliation = { examined: unreleased.length, done: [], unproven: [] };
+  const unproven = (run: string | null) => (error: unknown) => {
+    report.unproven.push({ run, message: messageOf(error) });
+    return [];
+  };
+  const limit = pLimit(AT_ONCE);
+  const repairEach = (runs: RunFolder[], repair: typeof reconcileRun) => {
+    const repairOne = async (run: RunFolder) => {
+      signal?.throwIfAborted();
+      await repair(run, workflows).then((done) => done && report.done.push(done), unproven(run.id));
+    };
+    return Promise.all(runs.map((run) => limit(repairOne, run)));
+  };
+
+  await repairEach(unreleased, reconcileRun);
+  await repairEach(await runsWithLingeringWorkflow(home, workflows).catch(unproven(null)), dismiss);
+  report.done.push(...(await freeSlots(home).catch(unproven(null))));
+  return report;
+}
+
+async function reconcileRun(run: RunFolder, workflows: Workflows): Promise<Repair | undefined> {
+  if (run.custody === 'released') return void (await unmark(run));
+  if (!isAdmitted(run)) return removeUnadmitted(run);
+  if (run.spec.server !== workflows.server) return undefined;
+
+  // A fence is proof enough that the run is to end, whatever Temporal says.
+  const fenced = run.read('ending');
+  if (fenced) return finish(run, fenced);
+
+  // Read before Temporal is asked: a workflow that is started in between must not look lost.
+  const began = run.events.of('phase.started').length > 0;
+  const state = await workflows.stateOf(run);
+  if (state === 'missing' && !began) {
+    await workflows.start(run);
+    return { run: run.id, action: 'started', message: 'It was admitted and had no workflow. Started one.' };
+  }
+  if (state === 'stuck') {
+    throw new Error('Its workflow keeps failing. See why with "gaffer ui", or end the run with "gaffer stop".');
+  }
+  return state === 'closed' || state === 'missing' ? finish(run, ORPHANED[state]) : undefined;
+}
+
+async function finish(folder: RunFolder, reason: Ending): Promise<Repair> {
+  const hadOutcome = folder.has('outcome');
+  const run = new OpenRun(folder);
+  await endRun(run, reason).catch((error) => {
+    throw new Error(`Its ending could not be finished: ${run.redact(messageOf(error))}`);
+  });
+  if (folder.custody !== 'released') {
+    const { cause, fix } = retentionOf(folder);
+    throw new Error(`It has ended, but keeps custody. ${cause} ${fix}`);
+  }
+  if (hadOutcome) return { run: folder.id, action: 'released', message: 'Finished its ending, and released custody.' };
+  const { status, reason: why, message } = folder.read('outcome') ?? reason;
+  return { run: folder.id, action: 'ended', message: `Ended it as ${status} (${why}). ${message}` };
+}

@@ -1,0 +1,41 @@
+import { type Client, ScheduleAlreadyRunning, type ScheduleOptions } from '@temporalio/client';
+import { inline } from '../domain/markdown.js';
+import { type ReconcileInput, scheduleIdOf } from '../domain/upkeep.js';
+import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
+import type { Home } from '../store/home.js';
+
+/** Creates the Schedule of a host's reconciliation, or brings it up to date. An operator's pause is respected. */
+export async function scheduleReconciliation(client: Client, home: Home): Promise<void> {
+  const queue = await home.queue();
+  const scheduleId = scheduleIdOf(queue);
+  const wanted = {
+    spec: { intervals: [{ every: '1m' }], jitter: '10s' },
+    action: {
+      type: 'startWorkflow',
+      workflowType: 'reconcile',
+      workflowId: scheduleId,
+      taskQueue: WORKFLOW_QUEUE,
+      args: [{ queue } satisfies ReconcileInput],
+      // A pass that hangs would have all later ones skipped.
+      workflowExecutionTimeout: '5m',
+      workflowTaskTimeout: '5s',
+      staticSummary: `Reconciles the runs on ${inline(home.host)}`,
+    },
+    // Each pass looks at everything, so one that was missed need not be made up for.
+    policies: { overlap: 'SKIP', catchupWindow: '1m' },
+  } satisfies Partial<ScheduleOptions>;
+
+  try {
+    await client.schedule.create({ scheduleId, ...wanted });
+  } catch (error) {
+    if (!(error instanceof ScheduleAlreadyRunning)) throw error;
+    const schedule = client.schedule.getHandle(scheduleId);
+    let paused = false;
+    await schedule.update(({ state }) => {
+      paused = state.paused;
+      return { ...wanted, state };
+    });
+    // The host had a worker before, so this may be the end of an outage.
+    if (!paused) await schedule.trigger('BUFFER_ONE');
+  }
+}

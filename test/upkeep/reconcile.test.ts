@@ -1,0 +1,178 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from '@jest/globals';
+import { parseTask } from '../../dist/domain/task-schema.js';
+import { admit } from '../../dist/run/admission/admit.js';
+import { readSource } from '../../dist/run/admission/source.js';
+import { ticketFor } from '../../dist/run/ticket.js';
+import { markUnreleased, newId } from '../../dist/store/runs.js';
+import { eventsOf, eventually, isAlive, script, useWorld } from '../world/index.js';
+import { folderOf, homeOf, pauseSchedule, repairsOf, runAtGate, scheduleOf, workflowOf } from './scene.js';
+
+const world = useWorld();
+beforeAll(() => pauseSchedule(world));
+
+/** What a command leaves that is killed between admitting a run and starting its workflow. */
+async function admitOnly(more = {}, config = {}) {
+  const repo = await world.repo({ config: { agent: script('echo done > work.txt'), ...config } });
+  const { source } = await readSource({ repo: repo.dir, env: world.env });
+  const draft = { ...source, task: parseTask({ id: 'T-1', prompt: 'Do it.' }), server: 'local', preflight: true };
+  return (await admit(homeOf(world), { ...draft, ...more }, world.env)).run;
+}
+
+const passUntil = (run, action) =>
+  eventually(async () => repairsOf(await world.client.reconcile(), run).includes(action));
+
+test('two passes at once end a terminated run once, with its work saved, and leave a live run alone', async () => {
+  const told = world.path('told');
+  const [live, { repo, run, pid }] = await Promise.all([
+    runAtGate(world),
+    runAtGate(world, { on_outcome: `echo x >> ${told}` }),
+  ]);
+  await (await workflowOf(world, run)).terminate();
+  expect(isAlive(pid)).toBe(true);
+
+  const passes = await Promise.all([world.json(['reconcile']), world.json(['reconcile'])]);
+
+  const ended = await run.status();
+  expect(ended).toMatchObject({ outcome: { status: 'stopped', reason: 'terminated' }, custody: 'released' });
+  expect(isAlive(pid)).toBe(false);
+  expect(await repo.git('show', `${ended.branch}:work.txt`)).toBe('kept');
+  expect(readFileSync(told, 'utf8')).toBe('x\n');
+  expect(await eventsOf(world, run, 'run.ended')).toHaveLength(1);
+  expect(passes.flatMap((pass) => repairsOf(pass, run))).toContain('ended');
+  expect(passes.flatMap((pass) => [...pass.unproven, ...repairsOf(pass, live.run)])).toEqual([]);
+  live.gate.open();
+  expect((await live.run.result()).outcome.status).toBe('shipped');
+});
+
+test("the host's one Schedule is bounded, and its pass ends a run that Temporal has lost", async () => {
+  const [temporal, schedule] = [await world.temporal(), await scheduleOf(world)];
+  expect(await schedule.describe()).toMatchObject({
+    scheduleId: expect.stringMatching(/^gaffer-reconcile/),
+    policies: { overlap: 'SKIP', catchupWindow: 60_000 },
+    action: { workflowType: 'reconcile', workflowExecutionTimeout: 300_000 },
+  });
+  const { run, pid } = await runAtGate(world);
+  const workflow = await workflowOf(world, run);
+  const workflowExecution = { workflowId: workflow.workflowId };
+  await temporal.workflowService.deleteWorkflowExecution({ namespace: 'default', workflowExecution });
+  await eventually(() =>
+    workflow.describe().then(
+      () => false,
+      ({ name }) => name === 'WorkflowNotFoundError',
+    ),
+  );
+
+  await schedule.trigger();
+
+  await eventually(async () => (await run.status()).custody === 'released');
+  expect((await run.status()).outcome).toMatchObject({
+    reason: 'terminated',
+    message: expect.stringMatching(/no longer has/),
+  });
+  expect(isAlive(pid)).toBe(false);
+});
+
+test("an admitted run with no workflow gets one, unless it is another server's", async () => {
+  const [ours, theirs] = await Promise.all([admitOnly(), admitOnly({ server: 'cluster.example:7233/default' })]);
+  const pass = await world.client.reconcile();
+
+  expect([repairsOf(pass, ours), repairsOf(pass, theirs), pass.unproven]).toEqual([['started'], [], []]);
+  expect((await (await workflowOf(world, ours)).result()).outcome.status).toBe('shipped');
+  expect(theirs.view()).toMatchObject({ phase: 'queued', outcome: null });
+  await expect((await workflowOf(world, theirs)).describe()).rejects.toThrow(/not found/);
+  await (await world.client.get(theirs.id)).stop({ force: true });
+});
+
+test('an announcement that a crash cut off is made, once', async () => {
+  const told = world.path('told');
+  const run = await admitOnly({}, { on_outcome: `cat >> ${told}` });
+  const ending = { status: 'stopped', reason: 'forced', message: 'Stopped by force.' };
+  await run.adopt('ending', ending);
+  await run.adopt('outcome', { ...ending, at: new Date().toISOString() });
+
+  expect(repairsOf(await world.client.reconcile(), run)).toEqual(['released']);
+  expect(repairsOf(await world.client.reconcile(), run)).toEqual([]);
+  expect(JSON.parse(readFileSync(told, 'utf8'))).toMatchObject({ id: run.id, outcome: ending });
+});
+
+test('a cut-short admission and a dead slot are cleared, an admission under way and an unreadable run are not', async () => {
+  const home = homeOf(world);
+  const [cutShort, underWay, newer] = [newId(), newId(), newId()].map((id) => folderOf(world, { id }));
+  const dist = (path) => JSON.stringify(new URL(`../../dist/store/${path}.js`, import.meta.url));
+  const begin = `import { markUnreleased } from ${dist('runs')}; import { Home } from ${dist('home')};
+    await markUnreleased({ id: '${cutShort.id}', home: new Home(process.env) });`;
+  await world.exec('node', ['--input-type=module', '-e', begin], { reject: true });
+  await Promise.all([markUnreleased(underWay), markUnreleased(newer), newer.adopt('spec', { format: 99 })]);
+  await Promise.all([cutShort.adopt('env', { KEY: 'secret' }), underWay.adopt('env', {})]);
+  mkdirSync(home.path('slots', 'coders'), { recursive: true });
+  symlinkSync('gone', home.path('slots', 'coders', '1'));
+
+  const { exitCode, stdout } = await world.gaffer(['reconcile']);
+
+  expect([cutShort, underWay, newer].map(({ dir }) => existsSync(dir))).toEqual([false, true, true]);
+  expect(readdirSync(home.path('slots', 'coders'))).toEqual([]);
+  expect(stdout).toMatch(new RegExp(`! ${newer.id} .*format 99`));
+  expect(stdout).toContain('Looked at 3 unfinished runs: 2 repairs, 1 unproven.');
+  expect(exitCode).toBe(1);
+  for (const { dir, id } of [underWay, newer])
+    for (const path of [dir, home.path('unreleased', id)]) rmSync(path, { recursive: true });
+});
+
+test('the workflow of an ended run is terminated if it cannot be run', async () => {
+  const [temporal, run] = [await world.temporal(), await admitOnly()];
+  const options = { workflowId: run.spec.workflowId, taskQueue: 'failing', workflowTaskTimeout: '50ms' };
+  const workflow = await temporal.workflow.start('runTask', options);
+  // Each task is taken and never answered, as by a worker whose code cannot replay the history.
+  const take = () =>
+    temporal.workflowService.pollWorkflowTaskQueue({ namespace: 'default', taskQueue: { name: 'failing' } });
+  await eventually(async () => (await take()).attempt >= 3);
+
+  expect((await world.client.reconcile()).unproven).toEqual([
+    { run: run.id, message: expect.stringMatching(/keeps failing/) },
+  ]);
+  expect(run.view().outcome).toBeNull();
+  await (await world.client.get(run.id)).stop({ force: true });
+  await passUntil(run, 'closed');
+  expect((await workflow.describe()).status.name).toBe('TERMINATED');
+});
+
+test('a raw start makes a pass, and says what is wrong with bad input', async () => {
+  const { workflow } = await world.temporal();
+  const raw = (...args) => workflow.execute('reconcile', { workflowId: newId(), taskQueue: 'gaffer', args });
+
+  expect(await raw({ queue: await homeOf(world).queue() })).toMatchObject({ unproven: [] });
+  for (const input of ['now', [], { queue: 7 }, { queue: 'payments' }, { host: 'a' }]) {
+    await expect(raw(input)).rejects.toMatchObject({ cause: { message: expect.stringMatching(/takes no input, or/) } });
+  }
+});
+
+test('while Temporal is down nothing is taken for dead, and a run that was stopped meanwhile has its workflow woken', async () => {
+  const [live, { run, gate }] = await Promise.all([runAtGate(world), runAtGate(world, { deliver: 'merge' })]);
+  // A merge queue that no worker serves grants no turn, so the run's workflow sleeps.
+  const { mergeQueue } = await ticketFor(folderOf(world, run));
+  await (await world.temporal()).workflow.start('mergeQueue', { workflowId: mergeQueue, taskQueue: 'unserved' });
+  gate.open();
+  await eventually(async () => {
+    const workflow = await workflowOf(world, run);
+    if ((await workflow.query('status')).waiting?.reason !== 'merge_queue') return false;
+    const { raw } = await workflow.describe();
+    return !raw.pendingWorkflowTask && raw.pendingActivities.length === 0;
+  });
+  await world.client.down();
+  await run.stop({ force: true });
+
+  const broken = join(world.dir, 'bin', 'broken-temporal');
+  writeFileSync(broken, '#!/bin/sh\necho "Error: out of order"; exit 1\n', { mode: 0o755 });
+  const blind = await world.json(['reconcile'], { env: { GAFFER_TEMPORAL_CLI: broken } });
+  expect(blind.done).toEqual([]);
+  expect(blind.unproven).toContainEqual({ run: live.run.id, message: expect.stringMatching(/out of order/) });
+  expect(isAlive(live.pid)).toBe(true);
+
+  await passUntil(run, 'woken');
+  expect((await (await workflowOf(world, run)).result()).outcome.reason).toBe('forced');
+  expect((await (await scheduleOf(world)).describe()).state.paused).toBe(true);
+  live.gate.open();
+  expect((await live.run.result()).outcome.status).toBe('shipped');
+});

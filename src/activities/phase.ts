@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Context, log } from '@temporalio/activity';
 import { abridged } from '../domain/abridged.js';
 import { codeOf, messageOf } from '../domain/errors.js';
@@ -14,6 +15,10 @@ import { heartbeating, heartbeatOf, openOwnRun } from './attending.js';
 
 /** A fault that comes back this often is not worth another retry. A worker's death is not counted. */
 const MOST_FAULTS = 3;
+
+/** How long git gets to finish after the fence. A delivery may be updating the user's files, so it gets far longer. */
+const GIT_MS = 1000;
+const DELIVERY_MS = 60_000;
 
 type Phase<Input> = (run: OpenRun, input: Input) => Promise<Halt | undefined>;
 
@@ -58,11 +63,8 @@ export function asActivity<Input extends { id: string }>(home: Home, phase: Phas
     const run = openOwnRun(home, input.id, letGo.signal);
     const { cancellationSignal } = Context.current();
     cancellationSignal.addEventListener('abort', () => letGo.abort(cancellationSignal.reason));
-    // Cancellation comes only with a heartbeat. The fence is seen at once.
-    until(run.folder.dir, () => run.folder.read('ending'), { signal: letGo.signal, everyMs: 5000 }).then(
-      (fenced) => letGo.abort(new RunEnded(fenced)),
-      () => {},
-    );
+    const over = new AbortController();
+    heedFence(run, letGo, over.signal).catch(() => {});
 
     // Temporal may give up on an attempt that is still alive here, after an outage of its own, say.
     const previous = attempts.get(input.id);
@@ -78,9 +80,22 @@ export function asActivity<Input extends { id: string }>(home: Home, phase: Phas
       return { run: abridged(run.folder.view()), halt, wait };
     } finally {
       letGo.abort();
+      over.abort();
       if (attempts.get(input.id)?.done === done) attempts.delete(input.id);
     }
   };
+}
+
+/** Cancellation comes only with a heartbeat. The fence is seen at once. */
+async function heedFence(run: OpenRun, letGo: AbortController, over: AbortSignal): Promise<void> {
+  const fenced = await until(run.folder.dir, () => run.folder.read('ending'), { signal: over, everyMs: 5000 });
+  letGo.abort(new RunEnded(fenced));
+  // The ending waits for git work that has begun, so a filter or a remote that hangs must not hold it for ever.
+  const delivering = run.events.of('phase.started').at(-1)?.phase === 'delivering';
+  for (;;) {
+    await sleep(delivering ? DELIVERY_MS : Math.max(run.config.grace, GIT_MS), undefined, { signal: over });
+    await run.endGitCommands();
+  }
 }
 
 function expectedEnding(error: unknown): Ending | undefined {

@@ -80,7 +80,7 @@ export class LocalRun implements RunHandle {
 
   async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<EndedRun> {
     if (this.folder.custody === 'released') return this.result();
-    const [run, { endRun }] = await Promise.all([this.#open(), import('../run/ending/end.js')]);
+    const [run, { endRun }] = await Promise.all([this.#open(signal), import('../run/ending/end.js')]);
     // The ending needs neither the worker nor Temporal. The workflow sees its fence, and adopts its outcome.
     await endRun(run, force ? FORCED : STOP_REQUESTED, { mustProve: force });
     await this.attendant.tellOfStop(signal);
@@ -104,8 +104,8 @@ export class LocalRun implements RunHandle {
     return this.folder.spec && follow ? this.attendant.moves({ signal, everyMs }) : [undefined];
   }
 
-  async #open() {
+  async #open(signal?: AbortSignal) {
     const { OpenRun } = await import('../run/open-run.js');
-    return new OpenRun(this.folder);
+    return new OpenRun(this.folder, signal);
   }
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { link, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { codeOf } from '../domain/errors.js';
+import { codeOf, GafferError } from '../domain/errors.js';
 
 /** Runs a read, and answers undefined where the file or folder does not exist. */
 export function ifPresent<T>(read: () => T): T | undefined {
@@ -14,7 +14,18 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
-export const readRecord = <T>(path: string): T | undefined => ifPresent(() => JSON.parse(readFileSync(path, 'utf8')));
+export function readRecord<T>(path: string): T | undefined {
+  const text = ifPresent(() => readFileSync(path, 'utf8'));
+  try {
+    return text === undefined ? undefined : JSON.parse(text);
+  } catch {
+    // The parser's message quotes the text, which may hold a secret.
+    throw damaged(path, 'it is not JSON');
+  }
+}
+
+export const damaged = (path: string, how: string): GafferError =>
+  new GafferError('unsupported_format', `${path} is damaged: ${how}. Restore it, or remove its folder.`);
 
 export const namesIn = (dir: string): string[] => ifPresent(() => readdirSync(dir)) ?? [];
 

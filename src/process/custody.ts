@@ -57,6 +57,12 @@ export async function endLaunch(
   return takeOver(dir, claim, table, { killAt });
 }
 
+/** Throws if a launch's keeper can be shown neither to be there nor to be gone. */
+export function proveKeeper(dir: string, table: ProcessTable = systemTable()): void {
+  const claim = readExit(dir) ? undefined : readClaim(dir);
+  if (claim && probe(claim.keeper, table) === 'unknown') throw unproven([claim.keeper]);
+}
+
 /** Undefined when the keeper is dead, deaf or too slow. */
 async function askKeeper(dir: string, claim: Claim, table: ProcessTable, killAt: number): Promise<Exit | undefined> {
   const askedAt = Date.now();

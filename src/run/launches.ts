@@ -37,6 +37,8 @@ export type Command = Pick<LaunchPlan, 'argv' | 'cwd' | 'stdin' | 'joinOutput' |
 export async function startLaunch(run: OpenRun, key: string, { round, env, ...command }: Command): Promise<void> {
   const dir = run.launchDir(key);
   if (isClaimed(dir)) return;
+  // After a power cut, the events must still tell of every process that may have left work.
+  await run.events.flush();
   run.assertOpen();
   const { checkout, editable } = run.spec;
   await launch(dir, {

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { messageOf } from '../domain/errors.js';
 import type { EventBody, Phase, Wait, Warning } from '../domain/events.js';
 import { type Ending, EXPIRED } from '../domain/outcome.js';
@@ -5,7 +6,11 @@ import type { Spec } from '../domain/spec.js';
 import { adopt, readRecord } from '../files/records.js';
 import { type Env, Git } from '../git/git.js';
 import { Worktree } from '../git/worktree.js';
+import { Descendants } from '../process/descendants.js';
+import { self } from '../process/identity.js';
 import { withLock } from '../process/lock.js';
+import { systemTable } from '../process/table.js';
+import { terminate } from '../process/terminate.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { captureEnvironment } from './environment/capture.js';
 import { redactor } from './environment/redact.js';
@@ -34,6 +39,7 @@ export class OpenRun {
   readonly git: Git;
   readonly deadline: number;
   readonly redact: (text: string) => string;
+  readonly #gitMarker = `GAFFER_GIT_${randomBytes(8).toString('hex')}`;
 
   constructor(
     readonly folder: RunFolder,
@@ -42,7 +48,7 @@ export class OpenRun {
   ) {
     this.spec = folder.spec;
     this.env = folder.read('env') ?? captureEnvironment(process.env);
-    this.git = new Git(this.spec.commonDir, { ...this.env, GIT_DIR: this.spec.commonDir });
+    this.git = new Git(this.spec.commonDir, { ...this.env, GIT_DIR: this.spec.commonDir, [this.#gitMarker]: '1' });
     this.deadline = Date.parse(this.spec.deadline);
     this.redact = redactor(this.env);
   }
@@ -78,15 +84,19 @@ export class OpenRun {
   readonly warn = (warning: Warning): void =>
     this.record({ type: 'warning', ...warning }, this.redact(`${warning.kind}:${warning.message}`));
 
-  /** Does `work`, and turns its failure into a warning. True if it worked. */
-  async attempt(kind: string, what: string, work: () => Promise<unknown>): Promise<boolean> {
+  /** Answers with what `work` does, or turns its failure into a warning. */
+  async orWarn<T>(kind: string, what: string, work: () => Promise<T> | T): Promise<T | undefined> {
     try {
-      await work();
-      return true;
+      return await work();
     } catch (error) {
       this.warn({ kind, message: `${what}: ${messageOf(error)}` });
-      return false;
+      return undefined;
     }
+  }
+
+  /** The same, for work without a result. True if it worked. */
+  async attempt(kind: string, what: string, work: () => unknown): Promise<boolean> {
+    return (await this.orWarn(kind, what, async () => [await work()])) !== undefined;
   }
 
   /** A step's stored result, if the step was completed. */
@@ -107,6 +117,12 @@ export class OpenRun {
     if (fenced) throw new RunEnded(fenced);
     if (Date.now() >= this.deadline) throw new RunEnded(EXPIRED);
     this.signal.throwIfAborted();
+  }
+
+  /** Ends the git commands that were started through this object, with their filters and transports. */
+  endGitCommands(): Promise<void> {
+    const commands = new Descendants(self(), { variable: this.#gitMarker }, systemTable());
+    return terminate(commands, Date.now() + this.config.grace);
   }
 
   /** Work on the run's worktrees and refs, one process at a time. */

@@ -5,7 +5,7 @@ import { foldRun } from '../domain/fold.js';
 import type { Ending, Outcome } from '../domain/outcome.js';
 import type { Run, Settlement } from '../domain/run.js';
 import { FORMAT, type Spec } from '../domain/spec.js';
-import { adopt, readRecord } from '../files/records.js';
+import { adopt, damaged, readRecord } from '../files/records.js';
 import { EventLog } from './event-log.js';
 import type { Home } from './home.js';
 
@@ -98,7 +98,8 @@ export class RunFolder {
   #readSpec(): Spec {
     const spec = this.read('spec');
     if (!spec) throw new GafferError('not_found', `There is no run ${this.id} in ${this.home.dir}.`);
-    if (spec.format === FORMAT) return spec;
+    if (typeof spec.format !== 'number') throw damaged(this.file('spec'), 'it names no format');
+    if (spec.format <= FORMAT) return spec;
     throw new GafferError(
       'unsupported_format',
       `Run ${this.id} is stored in format ${spec.format}, and this Gaffer reads formats up to ${FORMAT}. Upgrade Gaffer to open it.`,

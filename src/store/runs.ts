@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { GafferError } from '../domain/errors.js';
 import { some } from '../domain/text.js';
-import { namesIn } from '../files/records.js';
+import { namesIn, writeOnce } from '../files/records.js';
+import { self } from '../process/identity.js';
 import type { Home } from './home.js';
 import { RunFolder } from './run-folder.js';
 import { isAdmitted, runsOfTaskId } from './task-lock.js';
@@ -33,9 +34,9 @@ export function findRun(home: Home, name: string): RunFolder | undefined {
 export const unreleasedRuns = (home: Home): RunFolder[] =>
   idsIn(home.path('unreleased')).map((id) => new RunFolder(home, id));
 
+/** The mark names the admitting process, so that reconciliation can tell an admission under way from one cut short. */
 export async function markUnreleased(run: RunFolder): Promise<void> {
-  await mkdir(run.home.path('unreleased'), { recursive: true });
-  await writeFile(run.home.path('unreleased', run.id), '');
+  await writeOnce(run.home.path('unreleased', run.id), self());
 }
 
 export const unmark = (run: RunFolder): Promise<void> => rm(run.home.path('unreleased', run.id), { force: true });

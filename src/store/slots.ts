@@ -4,7 +4,7 @@ import { codeOf } from '../domain/errors.js';
 import { ifPresent, namesIn } from '../files/records.js';
 import { until } from '../files/watch.js';
 import { digest } from './home.js';
-import type { RunFolder } from './run-folder.js';
+import { RunFolder } from './run-folder.js';
 
 export type Pool = 'runs' | 'coders' | 'checks';
 
@@ -36,7 +36,7 @@ export class Slot {
     for (let number = 1; number <= size; number++) {
       if (!taken.has(String(number)) && this.#link(number)) return number;
     }
-    return undefined;
+    return this.#reclaim(taken) ? this.tryTake(size) : undefined;
   }
 
   /** Waits for a number, first come first served. */
@@ -57,7 +57,22 @@ export class Slot {
   }
 
   #heldAmong(names: Iterable<string>): string | undefined {
-    return [...names].find((name) => ifPresent(() => readlinkSync(join(this.#dir, name))) === this.run.id);
+    return [...names].find((name) => this.#holderOf(name) === this.run.id);
+  }
+
+  #holderOf(name: string): string | undefined {
+    return ifPresent(() => readlinkSync(join(this.#dir, name)));
+  }
+
+  /** A run can be handed a place just after another process has ended it. Only the home's one worker takes places. */
+  #reclaim(names: Iterable<string>): boolean {
+    const forsaken = [...names].filter((name) => {
+      const id = this.#holderOf(name);
+      const holder = id && new RunFolder(this.run.home, id);
+      return holder && (holder.custody !== 'held' || !holder.has('spec'));
+    });
+    for (const name of forsaken) rmSync(join(this.#dir, name), { force: true });
+    return forsaken.length > 0;
   }
 
   #link(number: number): boolean {

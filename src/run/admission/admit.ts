@@ -40,7 +40,8 @@ export async function admit(home: Home, draft: Draft, env: Env): Promise<Admissi
   } finally {
     if (holder !== run) await removeRun(run);
   }
-  holder.events.append({ type: 'run.started' });
+  // Opening the spec refuses a run in a format that this version must not write to.
+  if (holder.spec) holder.events.append({ type: 'run.started' });
   return { run: holder, joined: holder !== run };
 }
 

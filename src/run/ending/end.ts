@@ -1,24 +1,21 @@
 import { GafferError, messageOf } from '../../domain/errors.js';
 import type { Ending } from '../../domain/outcome.js';
 import { namesIn } from '../../files/records.js';
-import { awaitExit, endLaunch } from '../../process/custody.js';
+import { endLaunch, proveKeeper } from '../../process/custody.js';
 import type { ProcessTable } from '../../process/table.js';
 import { unmark } from '../../store/runs.js';
 import { awaitGovernance } from '../governance.js';
-import { startHook, warnIfFailed } from '../hooks.js';
 import type { OpenRun } from '../open-run.js';
+import { ANNOUNCEMENT, announce } from './announce.js';
 import { fence } from './fence.js';
-import { recordOutcome } from './outcome.js';
+import { collectAgents, recordOutcome } from './outcome.js';
 import { release, retain, saveLastRound } from './release.js';
-import { writeReports } from './reports.js';
 
 export interface EndOptions {
   /** When a process cannot be proved gone, throw and leave the run active, rather than end it with custody retained. */
   mustProve?: boolean;
   table?: ProcessTable;
 }
-
-const ANNOUNCEMENT = 'on_outcome';
 
 /** What an ending may take, besides the grace of its processes. */
 const BOUND_MS = 90_000;
@@ -29,6 +26,11 @@ const BOUND_MS = 90_000;
  */
 export async function endRun(run: OpenRun, proposed: Ending, { mustProve, table }: EndOptions = {}): Promise<void> {
   if (run.folder.custody === 'released') return unmark(run.folder);
+  const stillActive = (error: unknown) => {
+    const state = run.folder.has('outcome') ? 'still keeps custody' : 'is still active';
+    throw new GafferError('unproven', `Run ${run.spec.id} ${state}. ${messageOf(error)}`, { cause: error });
+  };
+  if (mustProve) await Promise.all(launchesOf(run).map(async (dir) => proveKeeper(dir, table))).catch(stillActive);
   const fenced = await fence(run, proposed);
   const until = await boundOf(run);
 
@@ -38,21 +40,23 @@ export async function endRun(run: OpenRun, proposed: Ending, { mustProve, table 
   const gone = await endProcesses(run, until, table).then(
     () => true,
     (error) => {
-      if (mustProve) throw new GafferError('unproven', `Run ${run.spec.id} is still active. ${messageOf(error)}`);
+      if (mustProve) stillActive(error);
       run.warn({ kind: 'custody_retained', message: messageOf(error) });
       return false;
     },
   );
 
-  const saved = await run.locked(async () => {
+  const whole = await run.locked(async () => {
+    run.record({ type: 'run.started' });
+    const read = await run.attempt('output_unread', "An agent's output could not be read", () => collectAgents(run));
     const saved =
       gone && (await run.attempt('work_unsaved', 'The work is still in its worktree', () => saveLastRound(run)));
     // A stop that had to be forced says so.
     await recordOutcome(run, fenced.reason === 'requested' && proposed.reason === 'forced' ? proposed : fenced);
-    return saved;
+    return read && saved;
   });
   const announced = await announce(run, table);
-  await run.locked(() => (saved && announced ? release(run) : retain(run)));
+  await run.locked(() => (whole && announced ? release(run) : retain(run)));
 }
 
 /** The ending's own deadline. It starts when this host first begins the ending, and retries share it. */
@@ -61,21 +65,12 @@ function boundOf(run: OpenRun): Promise<number> | number {
   return run.folder.custody === 'retained' ? fromNow() : run.once('ending-bound', fromNow);
 }
 
+const launchesOf = (run: OpenRun): string[] =>
+  namesIn(run.folder.path('launches')).flatMap((key) => (key === ANNOUNCEMENT ? [] : run.launchDir(key)));
+
 /** The fence is up, so a launch that is not claimed by now will start nothing. */
 async function endProcesses(run: OpenRun, until: number, table?: ProcessTable): Promise<void> {
-  const keys = namesIn(run.folder.path('launches')).filter((key) => key !== ANNOUNCEMENT);
-  const endings = keys.map((key) => endLaunch(run.launchDir(key), { until, table }));
+  const endings = launchesOf(run).map((dir) => endLaunch(dir, { until, table }));
   await Promise.allSettled(endings);
   await Promise.all(endings);
-}
-
-/** False when the hook's processes cannot be proved gone. */
-async function announce(run: OpenRun, table?: ProcessTable): Promise<boolean> {
-  const { on_outcome: command } = run.config;
-  if (!command) return true;
-  await run.locked(() => writeReports(run));
-  await startHook(run, ANNOUNCEMENT, command, run.folder.view());
-  return run.attempt('custody_retained', 'The on_outcome command may still be running', async () =>
-    warnIfFailed(run, ANNOUNCEMENT, 'on_outcome', await awaitExit(run.launchDir(ANNOUNCEMENT), { table })),
-  );
 }

@@ -9,8 +9,6 @@ import { finishRound } from '../rounds.js';
 export async function recordOutcome(run: OpenRun, fenced: Ending): Promise<void> {
   if (run.folder.has('outcome')) return;
   const final = await reckon(run, fenced);
-  run.record({ type: 'run.started' });
-  collectAgents(run);
   collectGovernance(run);
   const round = run.events.of('phase.started').findLast(({ phase }) => phase !== 'preflight')?.round;
   if (round) finishRound(run, round);
@@ -31,7 +29,7 @@ async function reckon(run: OpenRun, fenced: Ending): Promise<Ending> {
 }
 
 /** Agents that the ending cut off have spent money too. */
-function collectAgents(run: OpenRun): void {
+export function collectAgents(run: OpenRun): void {
   for (const { role, name, round, launch, kind } of run.events.of('agent.started')) {
     if (run.events.has('agent.finished', launch)) continue;
     const { usage, finished } = new TurnReader({ kind, args: [] }, run.launchDir(launch)).progress();

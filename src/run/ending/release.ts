@@ -8,10 +8,13 @@ import type { OpenRun } from '../open-run.js';
 import { saveRound } from '../workspace.js';
 import { writeReports } from './reports.js';
 
+const RELEASING = 'releasing';
+
 /** Commits what a coder left when the run ended under it. */
 export async function saveLastRound(run: OpenRun): Promise<void> {
   const coder = run.events.of('agent.started').findLast(({ role }) => role === 'coder');
-  if (!coder || run.folder.custody === 'released') return;
+  // What an interrupted release has left of a worktree is not the coder's work.
+  if (!coder || run.recall(RELEASING)) return;
   const worktree = run.worktree('coder');
   await saveRound(run, coder.round);
   if (!worktree.exists) return;
@@ -25,11 +28,13 @@ export async function saveLastRound(run: OpenRun): Promise<void> {
 export async function release(run: OpenRun): Promise<void> {
   const { folder } = run;
   if (folder.custody === 'released') return;
+  await run.once(RELEASING, () => true);
   if (!(await run.attempt('cleanup_failed', 'The worktrees could not be removed', () => removeWorktrees(run)))) {
     return retain(run);
   }
   for (const pool of ['runs', 'coders', 'checks'] as const) new Slot(folder, pool).release();
-  await writeReports(run, 'released');
+  // The environment goes after the reports, and without it they could not be redacted again.
+  if (folder.has('env')) await writeReports(run, 'released');
   await rm(folder.file('env'), { force: true });
   await folder.adopt('released', { at: new Date().toISOString() });
   await unmark(folder);

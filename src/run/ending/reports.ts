@@ -10,6 +10,7 @@ import { judgementOf } from '../phases/judge.js';
 
 /** Writes the pages that people read in a run's folder, and its manifest for programs. */
 export async function writeReports(run: OpenRun, custody: Run['custody'] = run.folder.custody): Promise<void> {
+  const words = await run.orWarn('output_unread', "The coder's last words could not be read", () => lastWords(run));
   const view = { ...run.folder.view(), custody };
   const launches = run.events.all().flatMap((event) => {
     if (event.type !== 'agent.started' && event.type !== 'command.started') return [];
@@ -17,7 +18,7 @@ export async function writeReports(run: OpenRun, custody: Run['custody'] = run.f
     return { key: event.launch, role, name: event.name, round: event.round };
   });
   const files = {
-    'summary.md': summaryPage(view, run.redact(lastWords(run))),
+    'summary.md': summaryPage(view, run.redact(words ?? '')),
     'findings.md': run.redact(
       findingsPage({ title: view.task.title, judgement: judgementOf(run, view.round), checks: view.checks }),
     ),

@@ -1,0 +1,40 @@
+# Plays every program of a chaos task: actor.sh ROLE DIR PLOT. It writes what it does to DIR/ledger, so that the
+# audit has a witness besides Gaffer.
+role=$1 dir=$2 plot=$3
+log() { echo "$*" >> "$dir/ledger"; }
+
+if [ "$role" = hook ]; then
+  log "start on_outcome"
+  log "announced $(cat)"
+  exec sleep 0.3
+fi
+
+[ "$GAFFER_ROUND" = 0 ] && role=baseline
+log "start $GAFFER_ROUND.$role"
+log "deadline $GAFFER_DEADLINE"
+
+# Descendants inherit the lock, so the kernel holds it until the last of them is gone.
+exec 9>> "$dir/$role.lock"
+perl -e 'open LOCK, ">&=9"; exit !flock LOCK, 2 | 4' || log "overlap $role"
+
+(perl -MPOSIX -e 'setsid; sleep 600' "$dir/stray" &)
+env -i /usr/bin/perl -e '$SIG{TERM} = "IGNORE"; sleep 600' "$dir/stray" &
+
+write() { echo "$1" > "$1" && log "wrote $1"; }
+
+case $role in
+  coder)
+    write "$GAFFER_ROUND-$$-committed"
+    git add --all && git -c user.name=Coder -c user.email=coder@example.com commit --quiet --message Work
+    for ((step = 1; ; step++)); do
+      write "$GAFFER_ROUND-$$-$step"
+      case $plot in
+        stop | force | deadline) sleep 0.5 ;;
+        *) sleep 0.2; ((step < 3)) || exit 0 ;;
+      esac
+    done
+    ;;
+  reviewer) sleep 0.3; echo '{"findings": []}' ;;
+  baseline) sleep 0.3 ;;
+  check) sleep 0.3; [[ $plot != reject && $plot.$GAFFER_ROUND != repair.1 ]] ;;
+esac

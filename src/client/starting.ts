@@ -69,8 +69,8 @@ async function launch(session: Session, draft: Omit<Draft, 'server'>, env: Env, 
   const warnings = [...draft.warnings, ...(await assertDeliverable(draft, env))];
   // The service comes first, so that a failure to start it leaves no run, and its start takes none of the run's time.
   await session.revive();
-  await session.client();
+  const { name: server, connection } = await session.server();
+  if (connection) await session.client();
   signal?.throwIfAborted();
-  const { name: server } = await session.server();
   return admit(session.home, { ...draft, warnings, server }, env);
 }

@@ -4,6 +4,7 @@ import { createActivities } from '../activities/index.js';
 import type { Host } from '../activities/types.js';
 import { controlQueueOf, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { packageFile } from '../files/package.js';
+import { serveStarts } from './starter.js';
 import { startUpkeep } from './upkeep.js';
 
 export { createActivities };
@@ -44,14 +45,16 @@ export async function runWorker({ connection, namespace, signal, onReady, ...res
     ),
   ]);
 
+  const stopped = new AbortController();
   const shutDown = () => {
+    stopped.abort();
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   const running = workers.map((worker) => worker.run().finally(shutDown));
   signal.addEventListener('abort', shutDown);
   if (signal.aborted) shutDown();
   try {
-    await Promise.all([...running, onReady?.(), startUpkeep(host, identity)]);
+    await Promise.all([...running, onReady?.(), startUpkeep(host, identity), serveStarts(host, stopped.signal)]);
   } finally {
     shutDown();
     await Promise.allSettled(running);

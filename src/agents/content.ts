@@ -6,8 +6,9 @@ export const textOf = (content: Content): string =>
     ? content
     : (content ?? []).flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
 
-/** A tool's input, for people: a shell command as it is, and anything else as JSON. */
-export function describeInput(input: unknown): string {
+/** A tool call, for people: a shell command as it is, whatever the agent calls its shell, and anything else as JSON. */
+export function describeCall(name: string, input: unknown): { name: string; input: string } {
   const { command } = (input ?? {}) as { command?: unknown };
-  return typeof command === 'string' ? command : JSON.stringify(input ?? {});
+  const isShell = /^(bash|execute)$/i.test(name) && typeof command === 'string';
+  return isShell ? { name: 'shell', input: command } : { name, input: JSON.stringify(input ?? {}) };
 }

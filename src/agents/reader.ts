@@ -10,6 +10,8 @@ export interface Progress {
   session?: Session;
   usage: Usage;
   openTools: number;
+  /** Whether the model has said or done anything. */
+  hasReplied: boolean;
   lastText: string;
   finished?: TurnEnd;
 }
@@ -28,8 +30,8 @@ export class TurnReader {
   readonly #files: ReturnType<typeof launchFiles>;
   readonly #events: LineReader<AgentEvent>;
   readonly #openTools = new Set<string>();
-  readonly #steered = new Set<string>();
-  readonly #progress: Omit<Progress, 'openTools'> = { usage: NO_USAGE, lastText: '' };
+  readonly #steered: string[] = [];
+  readonly #progress: Omit<Progress, 'openTools'> = { usage: NO_USAGE, hasReplied: false, lastText: '' };
 
   constructor(agent: Agent, dir: string) {
     this.#isCommand = agent.kind === 'command';
@@ -49,7 +51,8 @@ export class TurnReader {
     if (this.#isCommand) return [];
     this.progress();
     const steers = [...new LineReader<InboxLine>(this.#files.inbox).read()].flatMap(({ text }) => text ?? []);
-    return steers.filter((text) => !this.#steered.has(text));
+    for (const text of this.#steered) steers.splice(steers.indexOf(text), 1);
+    return steers;
   }
 
   /** How the turn ended. A result counts whatever became of the process afterwards. */
@@ -71,7 +74,8 @@ export class TurnReader {
     if (event.type === 'usage') this.#progress.usage = event.usage;
     if (event.type === 'text') this.#progress.lastText = event.text.slice(-EXCERPT);
     if (event.type === 'finished') this.#progress.finished = event.end;
-    if (event.type === 'steered') this.#steered.add(event.text);
+    if (event.type === 'steered') this.#steered.push(event.text);
+    if (event.type === 'text' || event.type === 'tool.started') this.#progress.hasReplied = true;
     if (event.type === 'tool.started') this.#openTools.add(event.id);
     if (event.type === 'tool.finished') this.#openTools.delete(event.id);
   }

@@ -16,6 +16,8 @@ export interface Attempt {
   at: string;
   end: TurnEnd | { result: 'stalled' | 'lost' };
   session?: Session;
+  /** Steers that the agent completed its turn without reading. */
+  late?: string[];
 }
 
 interface Turn {
@@ -29,30 +31,40 @@ interface Turn {
 
 export type Move = { agent: number; resume?: Session } | { wait: Wait & { until: string } } | { ending: Ending };
 
-/** What to do about a turn that no attempt has completed yet. */
+/** What to do about a turn that is not over yet. */
 export function nextMove(turn: Turn): Move {
-  const who = turn.name === turn.role ? `The ${turn.role}` : `The ${turn.role} "${turn.name}"`;
-  const hopeless = reasonToGiveUp(who, turn.attempts);
+  const hopeless = reasonToGiveUp(turn);
   if (hopeless) return { ending: hopeless };
 
-  const freeAt = turn.agents.map((_, agent) => limitedUntil(turn.attempts.filter((past) => past.agent === agent)));
+  const histories = turn.agents.map((_, agent) =>
+    [...turn.earlier, ...turn.attempts].filter((past) => past.agent === agent),
+  );
+  const freeAt = histories.map(limitedUntil);
   const agent = freeAt.findIndex((time) => time <= turn.now);
   if (agent === -1) {
     const until = new Date(Math.min(...freeAt)).toISOString();
-    return { wait: { reason: 'rate_limit', until, message: `${who} is rate-limited.` } };
+    const others = turn.agents.length > 1 ? ', and so is every fallback' : '';
+    return { wait: { reason: 'rate_limit', until, message: `${nameOf(turn, 0)} is rate-limited${others}.` } };
   }
-  const latest = [...turn.earlier, ...turn.attempts].findLast(
-    (past) => past.agent === agent && (past.session || past.end.result === 'resume_failed'),
-  );
+  const latest = histories[agent]?.findLast(({ session, end }) => session || end.result === 'resume_failed');
   return { agent, resume: latest?.end.result === 'resume_failed' ? undefined : latest?.session };
 }
 
-function reasonToGiveUp(who: string, attempts: Attempt[]): Ending | undefined {
-  const end = attempts.at(-1)?.end;
-  const times = attempts.filter((past) => past.end.result === end?.result).length;
-  switch (end?.result) {
+function nameOf({ role, name, agents }: Turn, agent: number): string {
+  const who = agent > 0 ? `fallback ${role}` : name === role ? role : `${role} "${name}"`;
+  return `The ${who} (${agents[agent]?.kind})`;
+}
+
+function reasonToGiveUp(turn: Turn): Ending | undefined {
+  const last = turn.attempts.at(-1);
+  if (!last) return undefined;
+  const { end } = last;
+  const who = nameOf(turn, last.agent);
+  const timesIn = (attempts: Attempt[]) => attempts.filter((past) => past.end.result === end.result).length;
+  const times = timesIn(turn.attempts);
+  switch (end.result) {
     case 'auth_failed':
-      return ending('errored', 'agent_auth', `${who} was refused by its provider: ${clip(end.message, 2000)}`);
+      return ending('errored', 'agent_auth', `${who} needs a valid login or key: ${clip(end.message, 2000)}`);
     case 'resume_failed':
       if (times < MOST_LOSSES) return undefined;
       return ending('errored', 'agent_failed', `${who} could not open a conversation: ${clip(end.message, 2000)}`);
@@ -60,7 +72,7 @@ function reasonToGiveUp(who: string, attempts: Attempt[]): Ending | undefined {
     case 'cancelled':
       return ending('errored', 'agent_failed', `${who} failed: ${clip(end.message, 2000)}`);
     case 'stalled':
-      if (times < MOST_STALLS) return undefined;
+      if (times + timesIn(turn.earlier) < MOST_STALLS) return undefined;
       return ending('timed_out', 'stalled', `${who} stalled twice: no output, no open tool call and no changed file.`);
     case 'lost':
       if (times < MOST_LOSSES) return undefined;
@@ -74,11 +86,11 @@ function reasonToGiveUp(who: string, attempts: Attempt[]): Ending | undefined {
   }
 }
 
-/** The provider's reset time, or a pause that doubles with each refusal if that is later. */
+/** The provider's reset time, or a pause that doubles with each refusal in a row if that is later. */
 function limitedUntil(attempts: Attempt[]): number {
   const last = attempts.at(-1);
   if (last?.end.result !== 'rate_limited') return 0;
-  const refusals = attempts.filter(({ end }) => end.result === 'rate_limited').length;
+  const refusals = attempts.length - 1 - attempts.findLastIndex(({ end }) => end.result !== 'rate_limited');
   const pause = Math.min(1000 * 2 ** refusals, LONGEST_BACKOFF_MS);
   return Math.max(Date.parse(last.end.resetAt ?? '') || 0, Date.parse(last.at) + pause);
 }

@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
+import type { InboxLine } from '../agents/reader.js';
 import type { EventOf } from '../domain/events.js';
 import { clip } from '../domain/text.js';
 import type { AgentEvent, TranscriptEntry } from '../domain/turn.js';
 import { LineReader, readBytes } from '../files/lines.js';
-import { launchFiles } from '../process/launch.js';
+import { launchFiles, readExit } from '../process/launch.js';
 import type { RunFolder } from '../store/run-folder.js';
 
 type Started = EventOf<'agent.started' | 'command.started'>;
@@ -16,6 +17,7 @@ const RECENT_BYTES = 12_000;
 /** Reads what a run's processes have said, launch by launch, and later reads on from there. */
 export class Transcript {
   readonly #readers = new Map<string, () => Iterable<Piece>>();
+  readonly #exhausted = new Set<string>();
 
   constructor(
     private readonly folder: RunFolder,
@@ -27,9 +29,12 @@ export class Transcript {
     for (const event of [...this.folder.events.all()]) {
       if (event.type !== 'agent.started' && event.type !== 'command.started') continue;
       const { launch } = event;
+      if (this.#exhausted.has(launch)) continue;
+      const hasExited = readExit(this.folder.path('launches', launch));
       const reader = this.#readers.get(launch) ?? readerOf(this.folder, event, this.latestBytes);
       this.#readers.set(launch, reader);
       for (const piece of reader()) yield { source: sourceOf(event), launch, ...piece };
+      if (hasExited) this.#exhausted.add(launch);
     }
   }
 }
@@ -55,14 +60,16 @@ function sourceOf(event: Started): string {
 }
 
 function readerOf(folder: RunFolder, event: Started, latestBytes: number): () => Iterable<Piece> {
-  const { stdout, stderr } = launchFiles(folder.path('launches', event.launch));
+  const { stdout, stderr, inbox } = launchFiles(folder.path('launches', event.launch));
   if (event.type === 'agent.started' && event.kind !== 'command') {
     const lines = new LineReader<AgentEvent>(stdout);
     return () => lines.read();
   }
   const outputs = [stdout, stderr].map((file) => outputReader(file, latestBytes));
+  const steers = new LineReader<InboxLine>(inbox);
   return function* () {
     for (const output of outputs) yield* output();
+    for (const { text } of steers.read()) if (text !== undefined) yield { type: 'steered', text };
   };
 }
 

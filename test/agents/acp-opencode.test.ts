@@ -1,3 +1,3 @@
 import { ACP_LACKS, describeContract } from './contract.js';
 
-describeContract('opencode-acp', { lacks: [...ACP_LACKS, 'statuses', 'usage of every request'] });
+describeContract('opencode-acp', { lacks: [...ACP_LACKS, 'statuses'] });

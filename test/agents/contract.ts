@@ -1,13 +1,13 @@
 // What every adapter promises, proved against the real program. Only the model is scripted.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+// These cases need one turn. Those that need a whole run are in engine.test.ts.
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { AGENTS } from '../../src/agents/catalogue.js';
 import { deferred } from '../../src/agents/deferred.js';
 import { reviewSchema } from '../../src/domain/judge/review.js';
-import { answer, held, httpError, read, say, shell, TOKENS } from './model.js';
+import { answer, held, httpError, read, say, shell } from './model.js';
 import { PROGRAMS, scriptedPrograms } from './programs.js';
 import { Turns } from './turns.js';
 
@@ -49,42 +49,6 @@ export function describeContract(name, { lacks = [] } = {}, more = () => {}) {
     afterAll(async () => {
       await turns.close();
       await programs?.stop();
-    });
-
-    const expectUsage = (usage, replies) => {
-      expect(usage).toMatchObject({ inputTokens: replies * TOKENS.input, outputTokens: replies * TOKENS.output });
-      if (AGENTS[agent.kind].reportsCost) expect(usage.costUsd).toBeCloseTo(replies * 0.00045, 8);
-    };
-
-    test('writes files, then resumes with feedback and counts only what that cost', async () => {
-      const [cwd, outside] = [await turns.folder(), await turns.folder()];
-      await writeFile(join(cwd, 'AGENTS.md'), 'HOUSE RULES');
-      model.script(shell(`echo hello | tee a.txt '${outside}/question.md'`), say('Written.'));
-      const first = await turns.run(agent, { cwd, prompt: 'Write a.txt: “it’s” $(this)\u2028.', writable: [outside] });
-
-      expect(first.end).toEqual({ result: 'completed', answer: 'Written.' });
-      expect(readFileSync(join(cwd, 'a.txt'), 'utf8')).toBe('hello\n');
-      expect(readdirSync(outside)).toEqual(['question.md']);
-      expect(model.requests[0].text).toContain('Write a.txt: “it’s” $(this)\u2028.');
-      if (has('control of instructions')) expect(model.requests[0].text).toContain('HOUSE RULES');
-      expect(first.events.filter(({ type }) => /^(tool|text|finished)/.test(type))).toMatchObject([
-        { type: 'tool.started', input: expect.stringContaining('echo hello') },
-        { type: 'tool.finished', failed: false, output: expect.stringContaining('hello') },
-        { type: 'text', text: 'Written.' },
-        { type: 'finished' },
-      ]);
-      expect(first.exit).toMatchObject({ kind: 'exited', code: 0 });
-      expectUsage(first.usage, has('usage of every request') ? 2 : 1);
-
-      model.script(say('Mended.'));
-      const second = await turns.run(agent, { cwd, prompt: 'A check failed.', resume: first.session });
-
-      expect(second.end).toEqual({ result: 'completed', answer: 'Mended.' });
-      expect(model.requests).toHaveLength(1);
-      expect(model.requests[0].text).toMatch(/Write a\.txt.*Written\..*A check failed\./s);
-      expect(second.events.filter(({ type }) => /^(tool|text)/.test(type))).toHaveLength(1);
-      expect(second.session.id).toBe(first.session.id);
-      expectUsage(second.usage, 1);
     });
 
     test('says so when a conversation is lost', async () => {
@@ -175,6 +139,17 @@ export function describeContract(name, { lacks = [] } = {}, more = () => {}) {
         if (agent.kind !== 'acp') expect(model.requests).toHaveLength(1);
         // Agents add a little jitter.
         if (has('reset times')) expect(Math.abs(Date.parse(end.resetAt) / 1000 - resetsAt)).toBeLessThan(1000);
+      });
+    } else {
+      test('sits out a rate limit by itself, and can be cancelled meanwhile', async () => {
+        model.script(httpError(429, AT_ONCE), shell('touch recovered'), usageLimit(inAnHour()));
+        const turn = await turns.start(agent);
+        await model.asked(3);
+        await turn.cancel();
+
+        expect((await turn.finish()).end.result).toBe('cancelled');
+        expect(existsSync(join(turn.cwd, 'recovered'))).toBe(true);
+        expect(model.requests).toHaveLength(3);
       });
     }
 

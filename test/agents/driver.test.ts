@@ -1,32 +1,20 @@
-// What no healthy agent does on request. A shell script stands in for Claude Code.
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { result, sends, standIn } from './stand-in.js';
 import { Turns } from './turns.js';
 
 const turns = new Turns();
 beforeAll(() => turns.open());
 afterAll(() => turns.close());
 
-const sends = (message) => `echo '${JSON.stringify(message)}'`;
-const RESULT = sends({ type: 'result', subtype: 'success', is_error: false, result: 'Done.' });
+const RESULT = result();
 const retry = (attempt, status) =>
   sends({ type: 'system', subtype: 'api_retry', attempt, retry_delay_ms: 1, error_status: status, error: 'trouble' });
 
-async function agentThat(...lines) {
-  const command = join(await turns.folder(), 'agent');
-  const script = ['#!/bin/bash', '[ "$1" = --version ] && exec echo "9.8.7 (Fake)"', 'read -r prompt', ...lines];
-  await writeFile(command, script.join('\n'), { mode: 0o755 });
-  return { kind: 'claude', command, args: [] };
-}
-
+const agentThat = async (...lines) => standIn(join(await turns.folder(), 'agent'), ...lines);
 const run = async (lines, options = {}) => turns.run(await agentThat(...lines), { graceMs: 300, ...options });
 const DONE = { result: 'completed', answer: 'Done.' };
-
-test('a result counts when the agent then hangs, deaf to SIGTERM', async () => {
-  expect((await run(["trap '' TERM", RESULT, 'sleep 600'])).end).toEqual(DONE);
-});
 
 test('a result counts when the agent exits at once, badly, leaving a child that holds its output', async () => {
   expect((await run(['sleep 600 &', RESULT, 'exit 1'])).end).toEqual(DONE);
@@ -84,11 +72,4 @@ test('a steer that the agent never read is left for the next turn', async () => 
 
   expect((await turn.finish()).end.result).toBe('rate_limited');
   expect(turn.reader.unreadSteers()).toEqual(['Use tabs.']);
-});
-
-test('an agent that ignores a cancel is ended all the same', async () => {
-  const turn = await turns.start(await agentThat("trap '' TERM", 'touch started', 'sleep 600'), { graceMs: 300 });
-  await turn.until(() => existsSync(join(turn.cwd, 'started')));
-  await turn.cancel();
-  expect((await turn.finish()).end.result).toBe('cancelled');
 });

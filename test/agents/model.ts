@@ -5,6 +5,8 @@ import { LLMock } from '@copilotkit/aimock';
 
 /** What each reply costs. */
 export const TOKENS = { input: 100, output: 10 };
+/** The same in dollars, at the price that every program is given. */
+export const COST = 0.00045;
 
 const usage = {
   input_tokens: TOKENS.input,

@@ -65,7 +65,8 @@ function configuration(models) {
   const opencodeProvider = ({ url }) => ({
     npm: '@ai-sdk/openai-compatible',
     options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
-    models: { model: { cost } },
+    // Over ACP, OpenCode reports a cost only for a model whose limits it knows.
+    models: { model: { cost, limit: { context: 200_000, output: 8000 } } },
   });
   return {
     '.codex/config.toml': `

@@ -56,6 +56,13 @@ test('the coder is told what will judge it, what it may not touch and how to ask
   expect(missing(prompt, ...parts)).toEqual([]);
 });
 
+test('however many hints there are, they take little room', () => {
+  const hints = Array(5000).fill(`Commit abc123 matches. ${'x'.repeat(500)}`);
+  const prompt = coderPrompt({ ...coding, briefing: bare, hints });
+  expect(prompt).toMatch(/abc123.*and \d+ more/s);
+  expect(prompt.length - ROLES.coder(bare).length).toBeLessThan(5000);
+});
+
 test('a resumed coder is told only what is new', () => {
   const prompt = resumePrompt({ feedback: 'Week 53 fails.', guidance: ['Use UTC.'] });
   expect(missing(prompt, 'Week 53 fails.', 'Use UTC.')).toEqual([]);

@@ -1,7 +1,7 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
 import { LIMITS } from '../../domain/limits.js';
 import type { Host } from '../adapter.js';
-import { describeInput, textOf } from '../content.js';
+import { describeCall, textOf } from '../content.js';
 
 /** Gathers the pieces in which an ACP agent streams one prompt's work into whole events. */
 export class Transcript {
@@ -46,8 +46,11 @@ export class Transcript {
     if (status === 'pending' && rawInput) return;
 
     if (!tool.isShown) {
-      const input = rawInput ? describeInput(rawInput) : (title ?? '');
-      this.host.emit({ type: 'tool.started', id, name: kind ?? 'tool', input });
+      const name = kind ?? 'tool';
+      const call = rawInput
+        ? describeCall(name, rawInput)
+        : { name: name.replace('execute', 'shell'), input: title ?? '' };
+      this.host.emit({ type: 'tool.started', id, ...call });
       tool.isShown = true;
     }
     if (status !== 'completed' && status !== 'failed') return;

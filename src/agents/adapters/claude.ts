@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
 import type { Adapter, Conversation, Host } from '../adapter.js';
-import { type Content, describeInput, textOf } from '../content.js';
+import { type Content, describeCall, textOf } from '../content.js';
 import { deferred } from '../deferred.js';
 import type { Program } from '../program.js';
 import { endFor, onRetry, resetAfter } from '../provider.js';
@@ -103,7 +103,7 @@ class Claude implements Conversation {
   #usageAskedAt = 0;
   #usageTimer?: NodeJS.Timeout;
   #lastError?: string;
-  #lastAttempt?: unknown;
+  #answer?: { id: string; input: unknown };
   #resetAt?: number;
 
   constructor(
@@ -190,10 +190,11 @@ class Claude implements Conversation {
     const { host } = this;
     if (block.type === 'text') host.emit({ type: 'text', text: block.text });
     if (block.type === 'tool_use') {
-      if (block.name === 'StructuredOutput') this.#lastAttempt = block.input;
-      host.emit({ type: 'tool.started', id: block.id, name: block.name, input: describeInput(block.input) });
+      // Though it comes as a tool call, this is the answer, and is shown as that.
+      if (block.name === 'StructuredOutput') this.#answer = block;
+      else host.emit({ type: 'tool.started', id: block.id, ...describeCall(block.name, block.input) });
     }
-    if (block.type === 'tool_result') {
+    if (block.type === 'tool_result' && block.tool_use_id !== this.#answer?.id) {
       const failed = block.is_error ?? false;
       host.emit({ type: 'tool.finished', id: block.tool_use_id, failed, output: textOf(block.content) });
     }
@@ -211,7 +212,7 @@ class Claude implements Conversation {
     }
     // The caller validates the answer, and can ask again with the exact violations.
     if (result.subtype === 'error_max_structured_output_retries') {
-      return { result: 'completed', answer: '', structured: this.#lastAttempt };
+      return { result: 'completed', answer: '', structured: this.#answer?.input };
     }
     const message = result.result ?? result.errors?.join('\n') ?? result.subtype;
     // With no login at all, no request is made.

@@ -16,8 +16,9 @@ interface CodexError {
   codexErrorInfo?: string | Record<string, { httpStatusCode?: number | null }> | null;
 }
 
+type Action = { type: string; command: string };
 type Tool = { id: string; status?: string } & (
-  | { type: 'commandExecution'; command: string; aggregatedOutput: string | null }
+  | { type: 'commandExecution'; command: string; commandActions?: Action[]; aggregatedOutput: string | null }
   | { type: 'fileChange'; changes: { path: string; diff: string }[] }
   | { type: 'mcpToolCall'; server: string; tool: string; arguments: unknown; result: { content: Content } | null }
   | { type: 'webSearch'; query: string }
@@ -201,8 +202,12 @@ function resetOf({ primary, secondary }: { primary: Window; secondary: Window })
 
 function toolOf(item: Item): { name: string; input: string; output: string } | undefined {
   switch (item.type) {
-    case 'commandExecution':
-      return { name: 'shell', input: item.command, output: item.aggregatedOutput ?? '' };
+    case 'commandExecution': {
+      // Unless Codex took the command apart, its one action is the command without the `bash -lc` around it.
+      const [action, ...more] = item.commandActions ?? [];
+      const input = action?.type === 'unknown' && more.length === 0 ? action.command : item.command;
+      return { name: 'shell', input, output: item.aggregatedOutput ?? '' };
+    }
     case 'fileChange': {
       const input = item.changes.map(({ path }) => path).join(' ');
       return { name: 'edit', input, output: item.changes.map(({ diff }) => diff).join('\n') };

@@ -2,7 +2,7 @@
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import type { Adapter, Conversation, Host } from '../adapter.js';
-import { describeInput } from '../content.js';
+import { describeCall } from '../content.js';
 import { deferred } from '../deferred.js';
 import { endFor } from '../provider.js';
 import { withoutDialect } from '../schema.js';
@@ -156,9 +156,9 @@ class OpenCode implements Conversation {
     else if (part.type === 'text' && part.time?.end && this.#isNew(part.id)) {
       this.#reply?.texts.push(part.text);
       host.emit({ type: 'text', text: part.text });
-    } else if (part.type === 'tool' && part.state.status !== 'pending') {
+    } else if (part.type === 'tool' && part.tool !== 'StructuredOutput' && part.state.status !== 'pending') {
       const { id, tool: name, state } = part;
-      if (this.#isNew(id)) host.emit({ type: 'tool.started', id, name, input: describeInput(state.input) });
+      if (this.#isNew(id)) host.emit({ type: 'tool.started', id, ...describeCall(name, state.input) });
       if (state.status === 'running' || !this.#isNew(`${id} finished`)) return;
       host.emit({
         type: 'tool.finished',

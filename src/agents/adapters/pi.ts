@@ -2,7 +2,7 @@
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import type { Adapter, Conversation, Host } from '../adapter.js';
-import { type Content, describeInput, textOf } from '../content.js';
+import { type Content, describeCall, textOf } from '../content.js';
 import { deferred } from '../deferred.js';
 import type { Program } from '../program.js';
 import { endFor, onRetry, type ProviderError } from '../provider.js';
@@ -106,12 +106,7 @@ class Pi implements Conversation {
         if (event.message.role === 'assistant') this.#replied(event.message);
         break;
       case 'tool_execution_start':
-        host.emit({
-          type: 'tool.started',
-          id: event.toolCallId,
-          name: event.toolName,
-          input: describeInput(event.args),
-        });
+        host.emit({ type: 'tool.started', id: event.toolCallId, ...describeCall(event.toolName, event.args) });
         break;
       case 'tool_execution_end': {
         const output = textOf(event.result?.content);

@@ -5,7 +5,8 @@ import { assessmentSchema } from '../../domain/judge/supervision.js';
 import { synthesisSchema } from '../../domain/judge/synthesis.js';
 import { fenced } from '../../domain/markdown.js';
 import type { Task } from '../../domain/task.js';
-import { bullets, render } from './template.js';
+import { fit } from './excerpt.js';
+import { bullet, bullets, render } from './template.js';
 
 /** What every role is told. */
 export interface Briefing {
@@ -38,6 +39,8 @@ interface ReviewerFacts {
   warnings: string[];
 }
 
+const HINTS_BYTES = 4000;
+
 /** The whole task, for a new conversation. */
 export const coderPrompt = ({ briefing, checks, protect, hints, ...rest }: CoderFacts): string =>
   render('coder', {
@@ -45,7 +48,7 @@ export const coderPrompt = ({ briefing, checks, protect, hints, ...rest }: Coder
     briefing: brief(briefing),
     checks: bullets(checks.map(({ name, severity, command }) => `${name} (${severity}):\n${fenced(command, 'sh')}`)),
     protect: bullets(protect),
-    hints: bullets(hints),
+    hints: fit(hints.map(bullet), HINTS_BYTES),
   });
 
 /** Only what is new, for a conversation that knows the task. */

@@ -3,16 +3,16 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { prepareTurn, TurnReader } from '../../agents/turn.js';
 import type { Agent, Role } from '../../domain/config.js';
-import { usageOf } from '../../domain/fold.js';
-import { ending } from '../../domain/outcome.js';
 import type { Attempt } from '../../domain/recovery.js';
 import type { Session } from '../../domain/turn.js';
+import { NO_USAGE } from '../../domain/usage.js';
 import { replaceFile } from '../../files/records.js';
 import { endLaunch } from '../../process/custody.js';
 import { isClaimed, launchFiles } from '../../process/launch.js';
 import { awaitLaunch, startLaunch, wasLost } from '../launches.js';
-import { type OpenRun, RunEnded } from '../open-run.js';
+import type { OpenRun } from '../open-run.js';
 import { assertWorkspaceExists } from '../workspace.js';
+import { assertWithinBudget, warnIfUnpriced } from './budget.js';
 import { StallWatch } from './stall.js';
 
 export interface AttemptRequest {
@@ -25,9 +25,13 @@ export interface AttemptRequest {
   resume?: Session;
   schema?: object;
   timeoutMs?: number;
+  /** True once nobody needs the answer. The agent is then ended. */
+  isMoot?: () => boolean;
 }
 
 const LOOK_EVERY_MS = 1000;
+/** What ending an agent may take, besides its grace. */
+const ENDING_MS = 10_000;
 
 /** Each role has a folder of its own for this, so that only the coder's question is ever read. */
 export const questionFile = (run: OpenRun, role: Role): string =>
@@ -35,37 +39,50 @@ export const questionFile = (run: OpenRun, role: Role): string =>
 
 /** Starts an agent unless it was started, and observes it until it is gone. */
 export async function attend(run: OpenRun, key: string, request: AttemptRequest): Promise<Omit<Attempt, 'agent'>> {
-  const { role, name, round, agent } = request;
+  const { role, name, round, agent, resume, isMoot } = request;
+  const { stall, grace } = run.config;
   const dir = run.launchDir(key);
   const who = { role, name, round, launch: key };
   if (!isClaimed(dir)) await start(run, key, request);
 
   const reader = new TurnReader(agent, dir);
-  const stall = role === 'coder' ? new StallWatch(run, dir) : undefined;
+  const watch = role === 'coder' ? stallWatch(run, dir) : undefined;
   const exited = awaitLaunch(run, key);
-  while (!(await settlesWithin(exited, Math.min(LOOK_EVERY_MS, run.config.stall / 4)))) {
+  while (!(await settlesWithin(exited, Math.min(LOOK_EVERY_MS, stall / 4)))) {
     const { usage, openTools, finished } = reader.progress();
-    if (usage.inputTokens + usage.outputTokens > 0) {
+    if (usage !== NO_USAGE) {
       run.record({ type: 'agent.usage', ...who, usage }, `${key}:${Object.values(usage)}`);
       assertWithinBudget(run);
     }
-    if (!finished && (await stall?.isStalled(openTools))) {
-      await run.once(`${key}.stalled`, () => true);
-      await endLaunch(dir, { until: Date.now() + 2 * run.config.grace + 10_000 });
-    }
+    const isStalled = !finished && (await watch?.isStalled(openTools));
+    if (isStalled) await run.once(`${key}.stalled`, () => true);
+    if (isStalled || isMoot?.()) await endLaunch(dir, { until: Date.now() + 2 * grace + ENDING_MS });
   }
 
   const exit = await exited;
-  const { usage, session, finished } = reader.progress();
+  const { usage, session, hasReplied, finished } = reader.progress();
   // A turn that finished before its keeper was lost has been paid for, and counts.
-  const cutOff = wasLost(exit) && (!finished || finished.result === 'cancelled');
+  const cutOff = wasLost(exit) && (!finished || finished.result === 'cancelled') && !isMoot?.();
   const end: Attempt['end'] = cutOff
     ? { result: run.recall(`${key}.stalled`) ? 'stalled' : 'lost' }
     : reader.end(exit, role);
   run.record({ type: 'agent.finished', ...who, result: end.result, usage }, key);
+  warnIfUnpriced(run, agent, usage);
   assertWithinBudget(run);
-  return { at: exit.at, end, session };
+  return {
+    at: exit.at,
+    end,
+    // Until its first reply, a conversation may not even hold the task.
+    session: resume || hasReplied ? session : undefined,
+    late: end.result === 'completed' ? reader.unreadSteers() : [],
+  };
 }
+
+const stallWatch = (run: OpenRun, launchDir: string): StallWatch => {
+  const { dir, gitDir } = run.worktree('coder');
+  const { stdout, stderr } = launchFiles(launchDir);
+  return new StallWatch({ stallMs: run.config.stall, outputs: [stdout, stderr], folders: [dir, gitDir] });
+};
 
 async function start(run: OpenRun, key: string, request: AttemptRequest): Promise<void> {
   const { role, name, round, agent, cwd, resume, schema, timeoutMs } = request;
@@ -98,14 +115,6 @@ async function start(run: OpenRun, key: string, request: AttemptRequest): Promis
     GAFFER_INBOX: launchFiles(dir).inbox,
   };
   await startLaunch(run, key, { ...turn, cwd, round, env, timeoutMs });
-}
-
-function assertWithinBudget(run: OpenRun): void {
-  const { budget_usd: budget } = run.config;
-  const { costUsd } = usageOf(run.events.all());
-  if (budget === undefined || costUsd === null || costUsd <= budget) return;
-  const dollars = (amount: number) => `$${Number(amount.toPrecision(3))}`;
-  throw new RunEnded(ending('stopped', 'budget', `The run spent ${dollars(costUsd)}, over its budget of $${budget}.`));
 }
 
 async function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {

@@ -1,63 +1,58 @@
-import { lstatSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { uncommittedPaths } from '../../git/repository.js';
-import { launchFiles } from '../../process/launch.js';
-import type { OpenRun } from '../open-run.js';
 
-/** Looks come about once a second. A much longer gap means that the machine slept, which is no stall. */
-const LONGEST_GAP_MS = 3000;
+/** Looks come at least once a second. A gap this long means that the machine slept. */
+const ASLEEP_MS = 10_000;
 
-/** The worktree is costly to look at, so that happens only this often within one `stall` of silence. */
-const WORKTREE_LOOKS = 4;
+interface Watched {
+  stallMs: number;
+  /** The files that the coder's output goes to. */
+  outputs: string[];
+  /** Where its work goes. Ignored files count: a build is work too. */
+  folders: string[];
+}
 
 /** Notices a coder with no output, no open tool call and no change in its worktree. */
 export class StallWatch {
   #lookedAt: number;
+  #activeAt: number;
   #output = '';
-  #files?: string;
-  #quietMs = 0;
-  #sinceFilesMs = 0;
 
   constructor(
-    private readonly run: OpenRun,
-    private readonly launchDir: string,
+    private readonly watched: Watched,
     private readonly now = Date.now,
   ) {
     this.#lookedAt = now();
+    this.#activeAt = now();
   }
 
   async isStalled(openTools: number): Promise<boolean> {
-    const { stall } = this.run.config;
-    const elapsed = Math.min(this.now() - this.#lookedAt, LONGEST_GAP_MS);
-    this.#lookedAt = this.now();
-
-    const { stdout, stderr } = launchFiles(this.launchDir);
-    const output = [stdout, stderr].map((file) => statSync(file, { throwIfNoEntry: false })?.size).join();
-    const active = openTools > 0 || output !== this.#output;
+    const { stallMs, outputs, folders } = this.watched;
+    const now = this.now();
+    const output = outputs.map((file) => statSync(file, { throwIfNoEntry: false })?.size).join();
+    // After a sleep the count starts again, since the coder's connections need time to recover.
+    const slept = now - this.#lookedAt > Math.min(stallMs / 2, ASLEEP_MS);
+    if (slept || openTools > 0 || output !== this.#output) this.#activeAt = now;
     this.#output = output;
-    this.#quietMs = active ? 0 : this.#quietMs + elapsed;
-    this.#sinceFilesMs = active ? 0 : this.#sinceFilesMs + elapsed;
-    if (this.#sinceFilesMs < stall / WORKTREE_LOOKS) return false;
 
-    // The first look has nothing to compare with, so the coder gets the benefit of the doubt.
-    const files = await this.#fingerprint();
-    if (files !== this.#files) this.#quietMs = 0;
-    this.#files = files;
-    this.#sinceFilesMs = 0;
-    return this.#quietMs >= stall;
-  }
-
-  async #fingerprint(): Promise<string> {
-    const { git, dir } = this.run.worktree('coder');
-    try {
-      const [head, paths] = await Promise.all([git.resolve('HEAD'), uncommittedPaths(git, 'all')]);
-      return [
-        head,
-        ...paths.map((path) => path + lstatSync(join(dir, path), { throwIfNoEntry: false })?.mtimeMs),
-      ].join();
-    } catch (error) {
-      // The coder is free to do anything to its worktree meanwhile. Saving its work will find real damage.
-      return String(error);
+    // The worktree is costly to look at, so that waits until all else says stall.
+    if (now - this.#activeAt >= stallMs) {
+      for (const folder of folders) this.#activeAt = Math.max(this.#activeAt, await lastChangeIn(folder));
     }
+    this.#lookedAt = this.now();
+    return now - this.#activeAt >= stallMs;
   }
+}
+
+/** What cannot be read is passed over: the coder is free to remove files meanwhile, and that changes their folder. */
+async function lastChangeIn(folder: string): Promise<number> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const files = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => join(folder, name));
+  const stats = await Promise.all([folder, ...files].map((path) => lstat(path).catch(() => undefined)));
+  let last = stats.reduce((latest, stat) => Math.max(latest, stat?.ctimeMs ?? 0), 0);
+  for (const entry of entries) {
+    if (entry.isDirectory()) last = Math.max(last, await lastChangeIn(join(folder, entry.name)));
+  }
+  return last;
 }

@@ -9,7 +9,8 @@ import type { OpenRun } from '../open-run.js';
 /** The coder's launch, while it has not exited and the run is not ending. */
 export function runningCoder(run: OpenRun): EventOf<'agent.started'> | undefined {
   const coder = run.events.of('agent.started').findLast(({ role }) => role === 'coder');
-  return coder && !run.folder.has('ending') && !readExit(run.launchDir(coder.launch)) ? coder : undefined;
+  const isOpen = !run.folder.has('ending') && Date.now() < run.deadline;
+  return coder && isOpen && !readExit(run.launchDir(coder.launch)) ? coder : undefined;
 }
 
 /** Hands guidance to the running coder. `id` makes a repeated delivery of the same steer harmless. */
@@ -19,12 +20,18 @@ export function steer(run: OpenRun, text: string, from: 'user' | 'supervisor', i
     throw new GafferError('invalid_input', `A steer can be at most ${inMiB(LIMITS.taskBytes)}.`);
   }
   if (run.events.has('steer.delivered', id)) return;
-  const coder = Date.now() < run.deadline && runningCoder(run);
-  if (!coder) {
-    const { phase, waiting } = run.folder.view();
-    const why = waiting ? ` ${waiting.message}` : '';
-    throw new GafferError('refused', `No coder is running: run ${run.spec.id} is in the phase "${phase}".${why}`);
-  }
-  appendLine(launchFiles(run.launchDir(coder.launch)).inbox, { text });
+  const coder = runningCoder(run);
+  if (!coder) throw refusal(run);
+  const dir = run.launchDir(coder.launch);
+  appendLine(launchFiles(dir).inbox, { text });
+  // The inbox is read a last time after the exit, so a steer that was there before it cannot be lost.
+  if (readExit(dir)) throw refusal(run);
   run.record({ type: 'steer.delivered', round: coder.round, from, text }, id);
+}
+
+function refusal({ folder }: OpenRun): GafferError {
+  const { id, phase, waiting } = folder.view();
+  const why = waiting ? ` ${waiting.message}` : '';
+  const instead = phase === 'ended' ? ` To go on with guidance: gaffer retry ${id} "TEXT"` : '';
+  return new GafferError('refused', `No coder is running: run ${id} is in the phase "${phase}".${why}${instead}`);
 }

@@ -13,7 +13,15 @@ export interface TurnRequest
   agents: Agent[];
   /** Attempts from earlier turns, whose conversation this one goes on with. */
   earlier?: Attempt[];
-  prompt: (how: { resumed: boolean; interrupted: boolean }) => string;
+  prompt: (occasion: Occasion) => string;
+}
+
+interface Occasion {
+  resumed: boolean;
+  /** Whether the worktree may differ from what this agent last knew of it. */
+  interrupted: boolean;
+  /** Steers that came too late for an attempt that was otherwise complete. */
+  late: string[];
 }
 
 export type Completed = Extract<TurnEnd, { result: 'completed' }>;
@@ -28,13 +36,13 @@ export function attemptsAt(run: OpenRun, turn: LaunchName): Attempt[] {
   }
 }
 
-/** Gets one completed turn from an agent, through crashes, stalls and rate limits. */
+/** Gets one completed turn from an agent, through crashes, stalls, rate limits and late steers. */
 export async function takeTurn(run: OpenRun, request: TurnRequest): Promise<Completed> {
   const { agents, earlier = [] } = request;
   const attempts = attemptsAt(run, request);
   for (;;) {
-    const last = attempts.at(-1)?.end;
-    if (last?.result === 'completed') return last;
+    const { end, late = [] } = attempts.at(-1) ?? {};
+    if (end?.result === 'completed' && late.length === 0) return end;
 
     const key = launchKey(request, attempts.length + 1);
     // Stored, because the choice depends on the time, and the launch may have begun.
@@ -45,7 +53,9 @@ export async function takeTurn(run: OpenRun, request: TurnRequest): Promise<Comp
       return move;
     });
     endWait(run, 'rate_limit');
-    const prompt = () => request.prompt({ resumed: resume !== undefined, interrupted: attempts.length > 0 });
+    const previous = attempts.at(-1) ?? earlier.at(-1);
+    const interrupted = !!previous && (previous.end.result !== 'completed' || previous.agent !== agent);
+    const prompt = () => request.prompt({ resumed: resume !== undefined, interrupted, late });
     attempts.push(
       await run.once(`${key}.ended`, async () => ({
         agent,

@@ -61,7 +61,8 @@ async function coderTurn(run: OpenRun, round: number) {
     agents: [config.agent, ...config.fallbacks],
     cwd: run.worktree('coder').dir,
     earlier,
-    prompt: ({ resumed, interrupted }) => {
+    prompt: ({ resumed, interrupted, late }) => {
+      if (resumed && !interrupted && late.length > 0) return resumePrompt({ guidance: late });
       const briefing = briefingFor(run.folder, 'coder');
       if (resumed) return resumePrompt({ feedback, interrupted, guidance: briefing.guidance });
       const { checks, protect } = config;

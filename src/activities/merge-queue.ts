@@ -1,10 +1,21 @@
 import { Context } from '@temporalio/activity';
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
+import { showQueued } from '../run/delivery/merge.js';
+import { openOwnRun } from './attending.js';
 import type { Host } from './types.js';
 
-export const mergeQueueActivities = ({ client }: Host) => ({
+export interface TurnRequest {
+  id?: string;
+  round: number;
+  queue: string;
+  /** True when the turn did not come at once. */
+  again: boolean;
+}
+
+export const mergeQueueActivities = ({ client, home }: Host) => ({
   /** An activity, because only a client can signal a workflow and start it in one step. */
-  async joinMergeQueue({ queue, round }: { queue: string; round: number }): Promise<void> {
+  async joinMergeQueue({ id, round, queue, again }: TurnRequest): Promise<void> {
+    if (id && again) showQueued(openOwnRun(home, id), round);
     await client.workflow.signalWithStart('mergeQueue', {
       workflowId: queue,
       taskQueue: WORKFLOW_QUEUE,

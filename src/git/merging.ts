@@ -1,4 +1,7 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { codeOf, messageOf } from '../domain/errors.js';
+import { ifPresent, namesIn } from '../files/records.js';
 import { Git } from './git.js';
 
 /** Those of the files that hold conflict markers in a commit. */
@@ -8,31 +11,35 @@ export async function stillConflicted(git: Git, commit: string, files: string[])
   return found.map((file) => file.slice(commit.length + 1));
 }
 
-export type Move = { moved: true } | { moved: false; busy?: string };
+/** `overtaken`: the branch was no longer where the move was to begin. */
+export type Move = { result: 'moved' } | { result: 'overtaken' } | { result: 'refused'; why: string };
 
-/**
- * Moves a branch forward from `from` to `to`, and its files with it where it is checked out. Not moved and not busy
- * means that the branch has moved on meanwhile.
- */
+/** Moves a branch forward from `from` to `to`, and its files with it where it is checked out. */
 export async function advanceBranch(git: Git, branch: string, from: string, to: string): Promise<Move> {
   const ref = `refs/heads/${branch}`;
-  const stillAt = async (commit: string) => (await git.resolve(ref))[0] === commit;
+  const overtaken = async () => (await git.resolve(ref))[0] !== from;
+  if (await isBeingRebased(git, ref)) return { result: 'refused', why: 'it is being rebased.' };
   const checkout = await checkoutOf(git, ref);
   try {
     if (!checkout) await git.run(['update-ref', '-m', 'gaffer: deliver', ref, to, from]);
-    else if (!(await stillAt(from))) return { moved: false };
-    else
-      await checkout.run(
-        ['merge', '-q', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures', to],
-        { config: [`branch.${branch}.mergeOptions=`] },
-      );
-    return { moved: true };
+    else if (await overtaken()) return { result: 'overtaken' };
+    else await fastForward(checkout, branch, to);
   } catch (error) {
     if (codeOf(error) !== 'git_failed') throw error;
-    if (!(await stillAt(from))) return { moved: false };
-    if (checkout) return { moved: false, busy: `${checkout.cwd}: ${messageOf(error)}` };
-    throw error;
+    if (await overtaken()) return { result: 'overtaken' };
+    if (!checkout) throw error;
+    return { result: 'refused', why: `it is checked out in ${checkout.cwd}, where ${messageOf(error)}` };
   }
+  // Unlike update-ref, a merge does not name the branch that it moves.
+  return { result: !checkout || (await git.contains(ref, to)) ? 'moved' : 'overtaken' };
+}
+
+function fastForward(checkout: Git, branch: string, to: string): Promise<unknown> {
+  const options = ['-q', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures'];
+  return checkout.run(['merge', ...options, to], {
+    config: [`branch.${branch}.mergeOptions=`],
+    env: { GIT_REFLOG_ACTION: 'gaffer: deliver' },
+  });
 }
 
 async function checkoutOf(git: Git, ref: string): Promise<Git | undefined> {
@@ -40,4 +47,13 @@ async function checkoutOf(git: Git, ref: string): Promise<Git | undefined> {
   const dir = fields.slice(0, fields.indexOf(`branch ${ref}`) + 1).findLast((field) => field.startsWith('worktree '));
   const { GIT_DIR: _, ...env } = git.env;
   return dir ? new Git(dir.slice('worktree '.length), env) : undefined;
+}
+
+/** A rebase detaches HEAD, so no worktree is listed as holding the branch. It could not finish if the branch moved. */
+async function isBeingRebased(git: Git, ref: string): Promise<boolean> {
+  const common = git.env.GIT_DIR ?? (await git.text(['rev-parse', '--path-format=absolute', '--git-common-dir']));
+  const linked = namesIn(join(common, 'worktrees')).map((name) => join(common, 'worktrees', name));
+  return [common, ...linked]
+    .flatMap((dir) => ['rebase-merge', 'rebase-apply'].map((state) => join(dir, state, 'head-name')))
+    .some((file) => existsSync(file) && ifPresent(() => readFileSync(file, 'utf8').trim()) === ref);
 }

@@ -1,8 +1,7 @@
 import { condition, continueAsNew, setHandler, workflowInfo } from '@temporalio/workflow';
 import { mergeTurnGranted, releaseTurn, requestTurn, type Turn, tell } from './turns.js';
 
-/** The grant is repeated this often. A holder that was terminated cannot be told, and so loses its turn. */
-const CHECK_HOLDER = '10s';
+const SHORTEST_PAUSE_MS = 3000;
 
 /** Grants runs their turns at one target, first come first served. The runs themselves combine and check. */
 export async function mergeQueue(line: Turn[] = []): Promise<void> {
@@ -19,10 +18,19 @@ export async function mergeQueue(line: Turn[] = []): Promise<void> {
 
   for (let holder = line[0]; holder; holder = line[0]) {
     if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof mergeQueue>(line);
-    if (await tell(holder.workflowId, mergeTurnGranted, holder.round)) {
-      await condition(() => line[0] !== holder, CHECK_HOLDER, { summary: `The turn of ${holder.workflowId}` });
-    } else {
-      leave(holder);
-    }
+    await grant(holder, () => line[0] !== holder);
+    leave(holder);
+  }
+}
+
+/**
+ * Repeats the grant until the turn is over. A holder that was terminated cannot be told, and so loses its turn. The
+ * pauses grow with the turn, so that even a turn of days adds little to either history.
+ */
+async function grant({ workflowId, round }: Turn, over: () => boolean): Promise<void> {
+  const since = Date.now();
+  while (await tell(workflowId, mergeTurnGranted, round)) {
+    const pause = Math.max(SHORTEST_PAUSE_MS, Math.ceil((Date.now() - since) / 4));
+    if (await condition(over, pause, { summary: 'Until the holder has had its turn' })) return;
   }
 }

@@ -20,8 +20,8 @@ export const requestTurn = defineSignal<[Turn]>('requestTurn');
 export const releaseTurn = defineSignal<[Turn]>('releaseTurn');
 export const mergeTurnGranted = defineSignal<[number]>('mergeTurnGranted');
 
-/** A run asks again this often, in case the queue was terminated with its request. */
-const ASK_AGAIN = '10 minutes';
+const FIRST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 600_000;
 
 /** Signals another workflow. False if it has closed. */
 export async function tell<Args extends unknown[]>(workflowId: string, signal: SignalDefinition<Args>, ...args: Args) {
@@ -34,19 +34,34 @@ export async function tell<Args extends unknown[]>(workflowId: string, signal: S
   }
 }
 
-/** Does `work` while no other run delivers to the same target. */
-export async function inMergeTurn<T>(host: RunHost, queue: string, round: number, work: () => Promise<T>): Promise<T> {
-  let granted = false;
+/** Does `work` while no other run delivers to the same target. `id` is the run's. */
+export async function inMergeTurn<T>(
+  host: RunHost,
+  queue: string,
+  round: number,
+  work: () => Promise<T>,
+  id?: string,
+): Promise<T> {
+  const release = (round: number) =>
+    CancellationScope.nonCancellable(() => tell(queue, releaseTurn, { workflowId: workflowInfo().workflowId, round }));
+  let state: 'asking' | 'granted' | 'over' = 'asking';
+  const granted = () => state === 'granted';
   const onGrant = (forRound: number) => {
-    granted ||= forRound === round;
+    // A request can reach the queue after its release, from an attempt that Temporal had given up on.
+    if (forRound !== round || state === 'over') void release(forRound);
+    else state = 'granted';
   };
   setHandler(mergeTurnGranted, onGrant, { description: "The merge queue's word that it is this run's turn." });
   try {
-    do await host.control('Join the merge queue', (on) => on.joinMergeQueue({ queue, round }));
-    while (!granted && !(await condition(() => granted, ASK_AGAIN, { summary: 'Waiting for a turn to merge' })));
+    // Asking again costs nothing but history, and survives a queue that was terminated with the request.
+    for (let pause = FIRST_PAUSE_MS; !granted(); pause = Math.min(pause * 8, LONGEST_PAUSE_MS)) {
+      const request = { id, queue, round, again: pause > FIRST_PAUSE_MS };
+      await host.control('Join the merge queue', (on) => on.joinMergeQueue(request));
+      if (!granted()) await condition(granted, pause, { summary: 'Waiting for a turn to merge' });
+    }
     return await work();
   } finally {
-    const turn = { workflowId: workflowInfo().workflowId, round };
-    await CancellationScope.nonCancellable(() => tell(queue, releaseTurn, turn));
+    state = 'over';
+    await release(round);
   }
 }

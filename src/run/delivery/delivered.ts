@@ -1,12 +1,19 @@
+import { messageOf } from '../../domain/errors.js';
+import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { plural, short } from '../../domain/text.js';
 import { adopt, namesIn } from '../../files/records.js';
+import { RemoteFailure } from '../../git/remote.js';
 import { blockingChecks } from '../checks/baseline.js';
 import { doneWhenCommand } from '../checks/done-when.js';
 import type { OpenRun } from '../open-run.js';
+import { type Destination, destinationOf } from './destination.js';
+
+/** An ending cannot wait long for a remote. */
+const LOOK_MS = 20_000;
 
 /** Records that `commit` has reached `target`: a branch's name, or a pull request's address. */
-export function markDelivered(run: OpenRun, commit: string, target: string): Promise<Ending> {
+export function markDelivered(run: OpenRun, commit: string, target: string, remark?: string): Promise<Ending> {
   const { deliver: mode, reviewers } = run.config;
   return run.once('delivered', () => {
     run.record({ type: 'delivery.finished', mode, commit, target });
@@ -15,26 +22,43 @@ export function markDelivered(run: OpenRun, commit: string, target: string): Pro
       checks > 0 && `${plural(checks, 'blocking check')} passed`,
       reviewers.length > 0 && `${plural(reviewers.length, 'reviewer')} left no blocker`,
     ].filter(Boolean);
-    const where = run.spec.mode === 'review' ? `${short(commit)} can ship` : `${short(commit)} is on ${target}`;
+    const where = `${short(commit)} ${run.spec.mode === 'review' && mode === 'branch' ? 'can ship' : `is on ${target}`}`;
+    const more = remark ? ` ${remark}` : '';
     return evidence.length > 0
-      ? ending('shipped', 'verified', `${where}: ${evidence.join(', and ')}.`)
-      : ending('shipped', 'unchecked', `${where}, unchecked: no blocking check and no reviewer is configured.`);
+      ? ending('shipped', 'verified', `${where}: ${evidence.join(', and ')}.${more}`)
+      : ending('shipped', 'unchecked', `${where}, unchecked: no blocking check and no reviewer is configured.${more}`);
   });
 }
 
-/** Written before the target is moved, so that whoever comes after a crash knows what to look for. */
-export const claimLanding = (run: OpenRun, commit: string): Promise<unknown> =>
-  adopt(run.folder.path('landings', commit), {});
+/** Moves the destination to `commit`, unless the run is fenced. Answers with nothing if someone else moved it first. */
+export function land(run: OpenRun, onto: Destination, commit: string, from?: string): Promise<Halt | undefined> {
+  return run.guarded(async () => {
+    // Claimed first, so that whoever comes after a crash knows what to look for.
+    await adopt(run.folder.path('landings', commit), {});
+    const move = await onto.advance(from, commit);
+    if (move.result === 'overtaken') return undefined;
+    return final(move.result === 'moved' ? await markDelivered(run, commit, onto.branch) : onto.refusal(move.why));
+  });
+}
 
 /** The run's ending if its work was delivered, even if a crash kept that from being recorded. */
 export async function deliveredEnding(run: OpenRun): Promise<Ending | undefined> {
   const recorded = run.recall<Ending>('delivered');
-  const { target } = run.spec;
-  if (recorded || !target) return recorded;
-  for (const commit of namesIn(run.folder.path('landings')).filter((name) => !name.includes('.'))) {
-    // A target or a repository that is gone holds nothing.
-    const landed = await run.git.contains(`refs/heads/${target}`, commit).catch(() => false);
-    if (landed) return markDelivered(run, commit, target);
+  const claimed = namesIn(run.folder.path('landings')).filter((name) => !name.includes('.'));
+  if (recorded || claimed.length === 0) return recorded;
+
+  const branch = run.spec.target ?? run.spec.branch;
+  const tip = await destinationOf(run, branch, { signal: run.signal, timeoutMs: LOOK_MS })
+    .tip()
+    .catch((error) => lookFailed(run, branch, error));
+  for (const commit of claimed) {
+    if (tip && (await run.git.contains(tip, commit))) return markDelivered(run, commit, branch);
   }
   return undefined;
+}
+
+/** A repository that is gone holds nothing. A remote that is out of reach may, and a live run will look again. */
+function lookFailed(run: OpenRun, branch: string, error: unknown): undefined {
+  if (!(error instanceof RemoteFailure && error.passing && run.folder.has('ending'))) return;
+  run.warn({ kind: 'delivery_unknown', message: `A push to ${branch} may have gone through. ${messageOf(error)}` });
 }

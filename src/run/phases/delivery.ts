@@ -1,9 +1,13 @@
 import { isActiveBlocker } from '../../domain/findings.js';
 import { final, type Halt } from '../../domain/objection.js';
-import { deliveredEnding, markDelivered } from '../delivery/delivered.js';
+import { ending } from '../../domain/outcome.js';
+import { ORIGIN, RemoteFailure } from '../../git/remote.js';
+import { deliverOnBranch } from '../delivery/branch.js';
+import { deliveredEnding } from '../delivery/delivered.js';
 import { deliverByMerge } from '../delivery/merge.js';
+import { lookAgain } from '../delivery/patience.js';
 import type { OpenRun } from '../open-run.js';
-import { requireCandidate } from '../rounds.js';
+import { object, objectionTo } from '../rounds.js';
 import { judgementOf } from './judge.js';
 import { isVerified } from './verification.js';
 
@@ -11,13 +15,24 @@ import { isVerified } from './verification.js';
 export async function deliver(run: OpenRun, round: number): Promise<Halt> {
   const delivered = await run.locked(() => deliveredEnding(run));
   if (delivered) return final(delivered);
+  const objection = objectionTo(run, round);
+  if (objection) return object(run, round, objection);
   assertEarned(run, round);
   run.enter('delivering', round);
 
-  const { commit } = requireCandidate(run, round);
-  const { branch, target } = run.spec;
-  if (target && run.config.deliver === 'merge') return deliverByMerge(run, round, commit, target);
-  return final(await run.guarded(() => markDelivered(run, commit, branch)));
+  try {
+    return await inConfiguredWay(run, round);
+  } catch (error) {
+    if (!(error instanceof RemoteFailure)) throw error;
+    if (error.passing) throw lookAgain(run, 'pull_request', `Waiting for ${ORIGIN}: ${error.message}`);
+    return final(ending('unresolved', 'push_refused', `${ORIGIN} cannot be used: ${error.message}`));
+  }
+}
+
+function inConfiguredWay(run: OpenRun, round: number): Promise<Halt> {
+  const { target } = run.spec;
+  if (!target) return deliverOnBranch(run, round);
+  return deliverByMerge(run, round, target);
 }
 
 /** The store has the last word, not the workflow: anyone who reaches Temporal can schedule an activity. */

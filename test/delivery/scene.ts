@@ -1,0 +1,50 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { eventsOf, eventually } from '../world/index.js';
+
+export const read = (...path) => (existsSync(join(...path)) ? readFileSync(join(...path), 'utf8') : undefined);
+
+/** Waits until a run says that it waits for something that matches. */
+export const waitsFor = (run, pattern) =>
+  eventually(async () => {
+    const { waiting, outcome } = await run.status();
+    if (outcome) throw new Error(`The run has ended: ${JSON.stringify(outcome)}`);
+    return pattern.test(waiting?.message ?? '');
+  });
+
+export const deliveries = (world, run) => eventsOf(world, run, 'delivery.finished');
+
+/** A PATH whose git, given a command line that matches `pattern`, does its work and then waits at the gate. */
+export async function pathPausingAfter(world, pattern, gate) {
+  const bin = world.path('bin');
+  await mkdir(bin);
+  const lines = ['#!/bin/bash', `PATH='${world.env.PATH}'`, 'git "$@"; code=$?'];
+  await writeFile(
+    join(bin, 'git'),
+    [...lines, `if [[ "$*" =~ ${pattern} ]]; then ${gate.wait}; fi`, 'exit $code'].join('\n'),
+    {
+      mode: 0o755,
+    },
+  );
+  return `${bin}:${world.env.PATH}`;
+}
+
+/** Gives a checkout a bare `origin`, and answers with its path and a second person's clone of it. */
+export async function withOrigin(world, repo) {
+  const origin = world.path('origin.git');
+  await repo.git('clone', '--bare', repo.dir, origin);
+  await repo.git('remote', 'add', 'origin', origin);
+  const colleague = new repo.constructor(world, world.path('colleague'));
+  await repo.git('clone', origin, colleague.dir);
+  return { origin, colleague, atOrigin: (...args) => repo.git('--git-dir', origin, ...args) };
+}
+
+/** Has the colleague put a commit on one of origin's branches. */
+export async function pushTo(colleague, branch, files) {
+  await colleague.git('fetch', 'origin', branch);
+  await colleague.git('checkout', '--detach', 'FETCH_HEAD');
+  const commit = await colleague.commit(files, "A colleague's change");
+  await colleague.git('push', 'origin', `HEAD:refs/heads/${branch}`);
+  return commit;
+}

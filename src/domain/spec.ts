@@ -39,7 +39,8 @@ export interface Spec {
   /** Whether preflight may find the task already done. */
   preflight: boolean;
   retry?: Retry;
-  board?: { id: string; workflowId: string };
+  /** `folder` holds the board's task files, where it is a folder. */
+  board?: { id: string; workflowId: string; folder?: string };
   warnings: Warning[];
   startedAt: string;
   deadline: string;

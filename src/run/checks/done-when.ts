@@ -17,17 +17,26 @@ export function doneWhenCommand(run: OpenRun): Check | undefined {
 
 /** Looks for the task's files and symbols in a commit. */
 export async function lookForItems(run: OpenRun, commit: string): Promise<{ found: string[]; missing: string[] }> {
-  const { task, checkout } = run.spec;
-  const { files, symbols } = task.done_when;
+  const { files, symbols } = run.spec.task.done_when;
   const items = { found: [] as string[], missing: [] as string[] };
   const objects = files.length > 0 ? await run.git.resolve(...files.map((file) => `${commit}:${file}`)) : [];
   for (const [i, file] of files.entries()) items[objects[i] ? 'found' : 'missing'].push(file);
+  const tasks = symbols.length > 0 ? await taskFiles(run, commit) : [];
   for (const symbol of symbols) {
-    const file = await findSymbol(run.git, commit, symbol, task.file ? [relative(checkout, task.file)] : []);
+    const file = await findSymbol(run.git, commit, symbol, tasks);
     if (file) items.found.push(`${symbol} (in ${file})`);
     else items.missing.push(`the symbol ${symbol}`);
   }
   return items;
+}
+
+/** A task that mentions a symbol is no evidence of it, and nor are the other tasks of its board. */
+async function taskFiles({ spec: { task, board, checkout }, git }: OpenRun, commit: string): Promise<string[]> {
+  const own = task.file ? [relative(checkout, task.file)] : [];
+  const folder = board?.folder && relative(checkout, board.folder);
+  if (folder === undefined || /^\.\.(\/|$)/.test(folder)) return own;
+  const inFolder = await git.list(['ls-tree', '-z', '--name-only', commit, ...(folder ? ['--', `${folder}/`] : [])]);
+  return [...own, ...inFolder.filter((path) => /\.(md|markdown|ya?ml)$/i.test(path))];
 }
 
 /** The task's files and symbols, as a blocking check on a candidate. Undefined if the task names none. */

@@ -4,7 +4,7 @@ import { explain } from './failure.js';
 import { withInterrupts } from './interrupts.js';
 import type { StartFlags } from './options.js';
 import { note, print, printJson } from './output.js';
-import { commandLine } from './render/text.js';
+import { commandLine, oneLine } from './render/text.js';
 
 type Start = (gaffer: Gaffer) => Promise<RunHandle>;
 
@@ -53,6 +53,7 @@ function request(acknowledgement: string): { make: () => void; made: Promise<voi
 
 async function introduce(handle: RunHandle): Promise<void> {
   if (handle.joined) note(`This task is already running, so Gaffer joined its run, ${handle.id}.`);
+  for (const { message } of (await handle.status()).warnings) note(`Warning: ${oneLine(message)}`);
   const url = await handle.url();
   if (url) note(`Temporal UI: ${url}`);
 }

@@ -1,3 +1,90 @@
+import { Context } from '@temporalio/activity';
+import { type Client, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
+import { ApplicationFailure } from '@temporalio/common';
+import { tally, withoutRun } from '../domain/board.js';
+import type { Flight, RunBoardResult, Starts } from '../domain/board-interface.js';
+import { GafferError } from '../domain/errors.js';
+import { ending } from '../domain/outcome.js';
+import type { Run } from '../domain/run.js';
+import { until } from '../files/watch.js';
+import { endBoard, fenceBoard } from '../run/board/end.js';
+import { BoardFolder } from '../run/board/folder.js';
+import { OpenBoard } from '../run/board/open-board.js';
+import { endRun } from '../run/ending/end.js';
+import { OpenRun } from '../run/open-run.js';
+import { RunFolder } from '../store/run-folder.js';
+import { heartbeating } from './attending.js';
 import type { Host } from './types.js';
 
-export const boardActivities = (_host: Host) => ({});
+const TERMINATED = ending('stopped', 'terminated', 'Its workflow was closed before the run had ended.');
+
+export function boardActivities({ home, client }: Host) {
+  // A plan may be 32 MiB, so it is read once.
+  const boards = new Map<string, OpenBoard>();
+
+  /** No workflow but the board's own may act on it. */
+  function ownBoard(id: string): OpenBoard {
+    for (const [other, { folder }] of boards) if (folder.has('ended')) boards.delete(other);
+    try {
+      const board = boards.get(id) ?? new OpenBoard(new BoardFolder(home, id));
+      if (board.folder.spec.workflowId !== Context.current().info.workflowExecution?.workflowId) {
+        throw new GafferError('refused', `Board ${id} belongs to another workflow.`);
+      }
+      boards.set(id, board);
+      return board;
+    } catch (error) {
+      throw error instanceof GafferError ? ApplicationFailure.nonRetryable(error.message, 'not_admitted') : error;
+    }
+  }
+
+  return {
+    startTasks: ({ id, seats, flying }: { id: string; seats: number; flying: string[] }): Promise<Starts> =>
+      heartbeating(
+        () => ({ board: id }),
+        () => ownBoard(id).startTasks(seats, flying),
+      ),
+
+    /** Waits for a task's run to end, and records its result. */
+    async followTask({ id, task }: { id: string } & Pick<Flight, 'task'>): Promise<void> {
+      const board = ownBoard(id);
+      const started = board.folder.unfinished.get(task);
+      if (!started) return;
+      const { workflowId, runId } = started;
+      const over = new AbortController();
+      const signal = AbortSignal.any([over.signal, Context.current().cancellationSignal]);
+      const closed = resultOfWorkflow(client, workflowId, signal);
+      const run = await heartbeating(
+        () => ({ board: id, workflowId }),
+        () => (runId ? endOfRun(new RunFolder(home, runId), closed, signal) : closed),
+      ).finally(() => over.abort());
+      if (run?.outcome) await board.finish(task, run);
+      else board.folder.record({ task, result: withoutRun(TERMINATED.status, TERMINATED.message) });
+    },
+
+    async endBoard({ id, stopped }: { id: string; stopped: boolean }): Promise<RunBoardResult> {
+      const { folder } = ownBoard(id);
+      if (stopped) await fenceBoard(folder, 'requested');
+      await endBoard(folder);
+      boards.delete(id);
+      return { id, tasks: tally(folder.view().tasks) };
+    },
+  };
+}
+
+/** Undefined when the workflow has closed without a result. */
+const resultOfWorkflow = (client: Client, workflowId: string, signal: AbortSignal): Promise<Run | undefined> =>
+  client
+    .withAbortSignal(signal, () => client.workflow.getHandle(workflowId).result())
+    .catch((error) => {
+      signal.throwIfAborted();
+      if (!(error instanceof WorkflowFailedError || error instanceof WorkflowNotFoundError)) throw error;
+    });
+
+/** The folder has the last word: a run can be ended without its workflow, and a workflow closed without its run. */
+async function endOfRun(run: RunFolder, closed: Promise<unknown>, signal: AbortSignal): Promise<Run | undefined> {
+  const isOver = () => (run.custody === 'held' ? undefined : true);
+  await Promise.race([closed, until(run.dir, isOver, { signal, everyMs: 5000 })]);
+  if (!run.has('spec')) return undefined;
+  if (!isOver()) await endRun(new OpenRun(run), TERMINATED);
+  return run.view();
+}

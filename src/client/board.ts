@@ -1,5 +1,58 @@
+import type { Board, BoardTask, PlannedTask } from '../domain/board.js';
+import { GafferError } from '../domain/errors.js';
+import type { TaskInput } from '../domain/task.js';
+import { some } from '../domain/text.js';
+import { storedBoards } from '../run/board/folder.js';
+import type { Abortable, RepoOptions } from './api.js';
+import { LocalBoard } from './board-handle.js';
 import type { Session } from './session.js';
 
-export type BoardCalls = object;
+export type { Board, BoardTask, PlannedTask };
 
-export const boardCalls = (_session: Session): BoardCalls => ({});
+export interface BoardOptions extends RepoOptions {
+  /** The tasks themselves, a folder or a YAML file that holds them, or a label of open GitHub issues. */
+  tasks: TaskInput[] | { path: string } | { label: string };
+  /** How many coders work at once. Default: 4. */
+  jobs?: number;
+  /** False to start a coder even for a task whose `done_when` holds. */
+  preflight?: boolean;
+}
+
+export interface BoardHandle {
+  readonly id: string;
+  /** True when `board` found the same board under way, and joined that. */
+  readonly joined: boolean;
+  status(): Promise<Board>;
+  /** The board at once, then a few times a second at most, and last as it ended. Revives the local service. */
+  updates(options?: Abortable): AsyncIterable<Board>;
+  /** Waits until no task is left that can run. */
+  result(options?: Abortable): Promise<Board>;
+  /** Starts no further task, stops the board's runs and waits for that. */
+  stop(options?: { force?: boolean } & Abortable): Promise<Board>;
+  /** The board's page in the Temporal UI, where that is known. */
+  url(): Promise<string | null>;
+}
+
+export interface BoardCalls {
+  /** Starts a run for each task, as its needs succeed. */
+  board(options: BoardOptions): Promise<BoardHandle>;
+  /** The tasks in order, and which are done already. Starts no agent, but may run the checks on the base. */
+  planBoard(options: BoardOptions): Promise<PlannedTask[]>;
+  /** By id, or a unique prefix of one. Throws `not_found`. */
+  getBoard(id: string): Promise<BoardHandle>;
+}
+
+const starting = () => import('./board-starting.js');
+
+export const boardCalls = (session: Session): BoardCalls => ({
+  board: async (options) => LocalBoard.begin(session, await (await starting()).startBoard(session, options)),
+  planBoard: async (options) => (await starting()).rehearseBoard(session, options),
+
+  async getBoard(name) {
+    const found = storedBoards(session.home).filter((board) => board.id.startsWith(name) && board.has('spec'));
+    const [board] = found;
+    if (!board) throw new GafferError('not_found', `There is no board "${name}" in ${session.home.dir}.`);
+    if (found.length === 1) return new LocalBoard(session, board);
+    throw new GafferError('not_found', `"${name}" could be ${some(found.map(({ id }) => id))}. Type more of the id.`);
+  },
+});

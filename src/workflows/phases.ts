@@ -27,7 +27,7 @@ export class Phases {
     this.rounds = ticket.run.rounds;
     this.#id = ticket.run.id;
     this.#host = new RunHost(ticket.queue, (away) => progress.hostIsAway(away));
-    this.#seat = new Seat(ticket);
+    this.#seat = new Seat(ticket.board, (wait) => progress.wait(wait));
   }
 
   preflight(): Promise<Halt | undefined> {

@@ -1,1 +1,1 @@
-export {};
+export { runBoard } from './run-board.js';

@@ -1,15 +1,47 @@
+import { condition, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { Wait } from '../../domain/events.js';
-import type { Ticket } from '../../domain/workflow-interface.js';
+import type { Halt } from '../../domain/objection.js';
+import { tell } from '../turns.js';
+import { rateLimited, releaseSeat, requestSeat, seatGranted } from './signals.js';
 
-/** A run's dealings with its board, if it has one. */
+/** A run asks again at growing intervals, which is how it learns that its board was terminated. */
+const FIRST_ASK_MS = 2000;
+const LONGEST_ASK_MS = 120_000;
+
+/** A run's dealings with its board, if it has one. A board that has closed holds nobody up. */
 export class Seat {
-  constructor(readonly ticket: Ticket) {}
+  constructor(
+    private readonly board: string | null,
+    private readonly onWait: (wait: Wait) => void,
+  ) {}
 
-  /** Does a round's coding in one of the board's places for coders. */
-  whileCoding<T>(_round: number, work: () => Promise<T>): Promise<T> {
-    return work();
+  /** Does a round's coding in one of the board's seats for coders. A run is admitted with a seat for its first. */
+  async whileCoding(round: number, code: () => Promise<Halt | undefined>): Promise<Halt | undefined> {
+    if (!this.board) return code();
+    if (round > 1) await this.#take(this.board, round);
+    const halt = await code();
+    // After a halt the coder may be alive until the run's ending, which frees the seat too.
+    if (!halt) await tell(this.board, releaseSeat, { workflowId: workflowInfo().workflowId, round });
+    return halt;
   }
 
   /** Tells the board that the run is about to wait. */
-  async announce(_wait: Wait & { until: string }): Promise<void> {}
+  async announce({ reason, until }: Wait & { until: string }): Promise<void> {
+    if (!this.board || reason !== 'rate_limit') return;
+    await tell(this.board, rateLimited, { workflowId: workflowInfo().workflowId, until });
+  }
+
+  async #take(board: string, round: number): Promise<void> {
+    let granted = false;
+    const onGrant = (forRound: number) => {
+      granted ||= forRound === round;
+    };
+    setHandler(seatGranted, onGrant, { description: "The board's word that this run's coder may start." });
+    const message = "Waiting for another of the board's coders to finish.";
+    this.onWait({ reason: 'coder_slot', message, until: null });
+    const turn = { workflowId: workflowInfo().workflowId, round };
+    for (let pause = FIRST_ASK_MS; await tell(board, requestSeat, turn); pause = Math.min(pause * 2, LONGEST_ASK_MS)) {
+      if (granted || (await condition(() => granted, pause, { summary: message }))) return;
+    }
+  }
 }

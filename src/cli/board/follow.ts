@@ -1,0 +1,43 @@
+import type { BoardHandle } from '../../client/index.js';
+import { type Board, boardExitCode } from '../../domain/board.js';
+import { animate, canAnimate } from '../animate.js';
+import type { JsonFlag } from '../options.js';
+import { lookOf, print, printJson } from '../output.js';
+import { oneLine } from '../render/text.js';
+import { clock } from '../render/words.js';
+import { boardHeader, boardReport, liveBoard, stateOf } from './table.js';
+
+/** Shows a board until it has ended, prints its report, and sets the exit code. */
+export async function followBoard(
+  handle: BoardHandle,
+  { json, hint, signal }: JsonFlag & { hint: string; signal?: AbortSignal },
+): Promise<void> {
+  // An exit before the end, as when stdout is closed, must not read as a success.
+  process.exitCode = 1;
+  const out = json ? process.stderr : process.stdout;
+  let board = await handle.status();
+  out.write(`${boardHeader(board, lookOf(out)).join('\n')}\n`);
+
+  const live = canAnimate(out);
+  const watch = async () => {
+    let before: Board | undefined;
+    for await (board of handle.updates({ signal })) {
+      if (!live) out.write(changeLines(before, board).join(''));
+      before = board;
+    }
+  };
+  await (live ? animate(out, () => liveBoard(board, hint, lookOf(out), out.rows), watch()) : watch());
+
+  process.exitCode = boardExitCode(board);
+  await (json ? printJson(board) : print([...(live ? [] : ['']), ...boardReport(board, lookOf())]));
+}
+
+/** For a log: a line for each task that has moved on. */
+function changeLines(before: Board | undefined, { tasks }: Board): string[] {
+  const time = clock(new Date().toISOString());
+  return tasks.flatMap((task, index) => {
+    const earlier = before?.tasks[index];
+    const state = stateOf(task);
+    return state === (earlier ? stateOf(earlier) : 'pending') ? [] : `${time}  ${oneLine(task.id)}: ${state}\n`;
+  });
+}

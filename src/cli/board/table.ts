@@ -1,0 +1,115 @@
+import { type Board, type BoardTask, type PlannedTask, tally } from '../../domain/board.js';
+import { succeeded } from '../../domain/outcome.js';
+import { clip as shorten, some } from '../../domain/text.js';
+import { clip, hang, table } from '../render/layout.js';
+import { glyph, type Look, type Mark, styleOf } from '../render/look.js';
+import { commandLine, oneLine, plural } from '../render/text.js';
+import { dollars, duration, facts, shortCommit, tokens } from '../render/words.js';
+
+const HEADS = ['  TASK', 'STATUS', 'TIME', 'COST', 'RUN', 'TITLE'];
+const ID_LENGTH = 32;
+
+export function boardHeader({ id, name, base, deliver, jobs, tasks, warnings }: Board, look: Look): string[] {
+  const from = `from ${base.ref} at ${shortCommit(base.commit)}`;
+  const about = facts(id, plural(tasks.length, 'task'), `${plural(jobs, 'coder')} at once`, `by ${deliver}`, from);
+  return [
+    ...hang('', look.paint('bold', oneLine(name)), look),
+    ...hang('', look.paint('dim', oneLine(about)), look),
+    ...warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, oneLine(message), look)),
+    '',
+  ];
+}
+
+/** Every task, why those that did not succeed did not, and what to type next. */
+export function boardReport(board: Board, look: Look): string[] {
+  const failed = board.tasks.filter(({ status }) => ['bad', 'warn'].includes(markOf(status)));
+  const unrun = (task: BoardTask) => task.status === 'stopped' && !task.runId && board.stopped;
+  const reasons = failed
+    .filter((task) => !unrun(task))
+    .flatMap(({ id, status, message }) => hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look));
+  const firstRun = failed.find(({ runId }) => runId)?.runId;
+  const next = board.phase === 'ended' ? (firstRun ? [['show', firstRun]] : []) : [['attach', board.id], ['stop', board.id]];
+  return [
+    ...taskTable(board.tasks, look),
+    '',
+    ...(reasons.length > 0 ? [...reasons, ''] : []),
+    ...hang('', summary(board, look), look),
+    ...next.map((words) => look.paint('cyan', `  ${commandLine('gaffer', ...words)}`)),
+  ];
+}
+
+/** One frame of a live board. It always fits the terminal: running tasks come first, then failures, then the next. */
+export function liveBoard(board: Board, hint: string, look: Look, rows: number): string[] {
+  const room = Math.max(1, rows - 4);
+  const urgency = ({ status }: BoardTask) => ['busy', 'bad', 'warn', 'none', 'good'].indexOf(markOf(status));
+  const shown = new Set(board.tasks.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, room));
+  const hidden = board.tasks.length - shown.size;
+  return [
+    ...taskTable(
+      board.tasks.filter((task) => shown.has(task)),
+      look,
+    ),
+    hidden > 0 ? look.paint('dim', `  and ${hidden} more`) : '',
+    clip(facts(summary(board, look), look.paint('dim', hint)), look),
+  ].slice(-Math.max(1, rows - 1));
+}
+
+/** Where a task stands, in a word or two. */
+export function stateOf({ status, phase, round, waiting }: BoardTask): string {
+  if (!phase) return status;
+  const waits = waiting && (waiting.reason === 'rate_limit' ? 'rate-limited' : 'waiting');
+  return [phase, round && round > 1 && `round ${round}`, waits].filter(Boolean).join(', ');
+}
+
+export function planTable(tasks: PlannedTask[], look: Look): string[] {
+  const heads = ['#', 'TASK', 'STATUS', 'NEEDS', 'TITLE'].map((head) => look.paint('dim', head));
+  const rows = tasks.map(({ id, status, needs, title }, index) => [
+    String(index + 1),
+    idCell(id),
+    look.paint(styleOf(markOf(status)), status),
+    oneLine(some(needs, 3)) || '-',
+    oneLine(title),
+  ]);
+  const notes = tasks
+    .filter(({ message }) => message)
+    .flatMap(({ id, status, message }) => hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look));
+  const { pending = 0, already_done = 0 } = tally(tasks);
+  return [
+    ...table([heads, ...rows]).map((line) => clip(line, look)),
+    '',
+    ...(notes.length > 0 ? [...notes, ''] : []),
+    `${pending} to do, ${already_done} already done. Nothing was started.`,
+  ];
+}
+
+function taskTable(tasks: BoardTask[], look: Look): string[] {
+  const rows = tasks.map((task) => [
+    `${glyph(markOf(task.status), look)} ${idCell(task.id)}`,
+    look.paint(styleOf(markOf(task.status)), stateOf(task)),
+    timeOf(task, look.now) || '-',
+    dollars(task.usage) || '-',
+    oneLine(task.runId ?? '-'),
+    oneLine(task.title),
+  ]);
+  return table([HEADS.map((head) => look.paint('dim', head)), ...rows]).map((line) => clip(line, look));
+}
+
+function summary(board: Board, { paint, now }: Look): string {
+  const counts = Object.entries(tally(board.tasks)).map(([status, count]) =>
+    paint(styleOf(markOf(status)), `${count} ${status}`),
+  );
+  const cutShort = board.stopped === 'terminated' ? 'Terminated' : board.phase === 'ended' ? 'Stopped' : 'Stopping';
+  const { usage } = board;
+  return facts(board.stopped && cutShort, counts.join(', '), timeOf(board, now), dollars(usage), tokens(usage));
+}
+
+const idCell = (id: string): string => oneLine(shorten(id, ID_LENGTH));
+
+const timeOf = ({ startedAt, endedAt }: Pick<BoardTask, 'startedAt' | 'endedAt'>, now: number): string =>
+  startedAt ? duration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt)) : '';
+
+function markOf(status: string): Mark {
+  if (succeeded(status)) return 'good';
+  if (status === 'running' || status === 'pending') return status === 'running' ? 'busy' : 'none';
+  return ['unresolved', 'stopped', 'blocked'].includes(status) ? 'warn' : 'bad';
+}

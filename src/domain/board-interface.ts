@@ -1,0 +1,59 @@
+import type { Tally } from './board.js';
+import type { Overrides } from './config.js';
+import type { RawStart, Ticket } from './workflow-interface.js';
+
+/** What `runBoard` is told of a board. The tasks and their results stay in the board's folder. */
+export interface BoardTicket {
+  id: string;
+  /** The task queue of the host that has that folder. */
+  queue: string;
+  jobs: number;
+  /** How many runs may be under way, coding or not. */
+  mostRuns: number;
+}
+
+/** A task's run, from its admission until the board has its result. */
+export interface Flight {
+  task: string;
+  workflowId: string;
+  /** True for a run that was there already, and is not the board's to stop. */
+  joined: boolean;
+  /** The round for which the run has, or last had or asked for, a coder's seat. */
+  round: number;
+  seat: 'held' | 'wanted' | 'free';
+  /** When its wait for a rate limit ends, in milliseconds since the epoch. */
+  limitedUntil?: number;
+}
+
+export interface RunBoardInput {
+  board: BoardTicket;
+  /** These two are carried over a continue-as-new. */
+  flights?: Flight[];
+  stopping?: boolean;
+}
+
+export interface RunBoardResult {
+  id: string;
+  tasks: Tally;
+}
+
+/** A task for whichever host serves the repository's URL. */
+export type SpreadStart = RawStart & {
+  overrides: Overrides;
+  preflight: boolean;
+  /** The commits that its base must contain. */
+  after: string[];
+  board: { id: string; workflowId: string };
+};
+
+export interface Start extends Pick<Flight, 'task' | 'workflowId' | 'joined'> {
+  title: string;
+  input: { admitted: Ticket } | SpreadStart;
+}
+
+export interface Starts {
+  starts: Start[];
+  /** Whether asking again, before any run has ended, could start more. */
+  more: boolean;
+  stopped: boolean;
+}

@@ -1,0 +1,131 @@
+import type { DeliveryMode } from './config.js';
+import type { Phase, Wait, Warning } from './events.js';
+import { type Status, succeeded } from './outcome.js';
+import type { Run } from './run.js';
+import type { Task } from './task.js';
+import { some } from './text.js';
+import { addUsage, NO_USAGE, type Usage } from './usage.js';
+
+export const DEFAULT_JOBS = 4;
+export const MOST_JOBS = 500;
+
+/** How one of a board's tasks ended. It has no run of its own if it was skipped, or could not be started. */
+export interface TaskResult {
+  status: Status;
+  message: string;
+  runId: string | null;
+  /** The task's work, which the tasks that need it start from. */
+  commit: string | null;
+  startedAt: string | null;
+  endedAt: string | null;
+  usage: Usage;
+}
+
+export interface BoardTask extends Omit<TaskResult, 'status'> {
+  id: string;
+  title: string;
+  needs: string[];
+  status: Status | 'pending' | 'running' | 'blocked';
+  /** These three are null unless the task is running. */
+  phase: Phase | null;
+  round: number | null;
+  waiting: Wait | null;
+}
+
+/** A board as users and programs see it. */
+export interface Board {
+  id: string;
+  workflowId: string;
+  /** Where the tasks came from: a path or a label. */
+  name: string;
+  repo: string;
+  base: { ref: string; commit: string };
+  deliver: DeliveryMode;
+  jobs: number;
+  phase: 'running' | 'stopping' | 'ended';
+  /** Null unless the board was cut short. */
+  stopped: 'requested' | 'terminated' | null;
+  startedAt: string;
+  endedAt: string | null;
+  usage: Usage;
+  warnings: Warning[];
+  tasks: BoardTask[];
+}
+
+/** What a board would do with a task. */
+export interface PlannedTask extends Pick<BoardTask, 'id' | 'title' | 'needs' | 'message' | 'runId'> {
+  status: 'pending' | 'already_done';
+}
+
+export type Results = ReadonlyMap<string, TaskResult>;
+type Planned = Pick<Task, 'id' | 'title' | 'needs'>;
+
+const NO_RUN = { message: '', runId: null, commit: null, startedAt: null, endedAt: null, usage: NO_USAGE };
+
+export const withoutRun = (status: Status, message: string): TaskResult => ({ ...NO_RUN, status, message });
+
+const factsOf = (run: Run): Omit<TaskResult, 'status'> => ({
+  message: run.outcome?.message ?? '',
+  runId: run.id,
+  commit: run.commit,
+  startedAt: run.startedAt,
+  endedAt: run.outcome?.at ?? null,
+  usage: run.usage,
+});
+
+export const resultOf = (run: Run): TaskResult | undefined =>
+  run.outcome ? { ...factsOf(run), status: run.outcome.status } : undefined;
+
+/** The tasks that have no result yet and whose needs have all succeeded, in the plan's order. */
+export const readyTasks = <T extends Planned>(tasks: T[], results: Results): T[] =>
+  tasks.filter(({ id, needs }) => !results.has(id) && needs.every((need) => succeeded(results.get(need)?.status ?? '')));
+
+/** The commits that a task must start from. A need that made no commit stands for its own needs. */
+export function workNeededBy(task: Planned, byId: ReadonlyMap<string, Planned>, results: Results): string[] {
+  const commits = new Set<string>();
+  const needs = new Set(task.needs);
+  for (const id of needs) {
+    const commit = results.get(id)?.commit;
+    if (commit) commits.add(commit);
+    else for (const need of byId.get(id)?.needs ?? []) needs.add(need);
+  }
+  return [...commits];
+}
+
+/** Where each task stands. `tasks` has needs first, and a task in `running` has no run while its host has not said. */
+export function foldTasks(
+  tasks: Planned[],
+  results: Results,
+  running: ReadonlyMap<string, Run | undefined>,
+  ended: boolean,
+): BoardTask[] {
+  const failed = new Set<string>();
+  const stateOf = ({ id, needs }: Planned): Pick<BoardTask, 'status'> & Partial<BoardTask> => {
+    const run = running.get(id);
+    const result = results.get(id) ?? (run && resultOf(run));
+    if (result) return result;
+    if (run) return { ...factsOf(run), status: 'running', phase: run.phase, round: run.round, waiting: run.waiting };
+    if (running.has(id)) return { status: 'running', phase: 'queued' };
+    const unmet = needs.filter((need) => failed.has(need));
+    if (unmet.length > 0) return { status: 'blocked', message: `It needs ${some(unmet)}, which did not succeed.` };
+    return ended ? { status: 'stopped', message: 'The board was stopped first.' } : { status: 'pending' };
+  };
+  return tasks.map((task) => {
+    const { id, title, needs } = task;
+    const { status, ...state } = stateOf(task);
+    if (status !== 'pending' && status !== 'running' && !succeeded(status)) failed.add(id);
+    return { id, status, title, needs, phase: null, round: null, waiting: null, ...NO_RUN, ...state };
+  });
+}
+
+export const usageOfTasks = (tasks: BoardTask[]): Usage => tasks.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
+
+export type Tally = Partial<Record<BoardTask['status'], number>>;
+
+export function tally(tasks: Pick<BoardTask, 'status'>[]): Tally {
+  const counts: Tally = {};
+  for (const { status } of tasks) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
+}
+
+export const boardExitCode = ({ tasks }: Board): number => (tasks.every(({ status }) => succeeded(status)) ? 0 : 30);

@@ -1,0 +1,177 @@
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
+import {
+  CancellationScope,
+  condition,
+  ParentClosePolicy,
+  setCurrentDetails,
+  setHandler,
+  startChild,
+} from '@temporalio/workflow';
+import type { BoardTicket, Flight, RunBoardInput, RunBoardResult, Start } from '../../domain/board-interface.js';
+import { Seats } from '../../domain/board-seats.js';
+import { inline } from '../../domain/markdown.js';
+import { clip } from '../../domain/text.js';
+import { RunHost } from '../host.js';
+import { stopSignal } from '../interruption.js';
+import { tell } from '../turns.js';
+import { rateLimited, releaseSeat, requestSeat, seatGranted } from './signals.js';
+
+/** The runs that a board has under way. Its plan and its results are its host's to keep. */
+export class BoardRuns {
+  readonly #board: BoardTicket;
+  readonly #host: RunHost;
+  readonly #seats: Seats;
+  readonly #toldToStop = new Set<string>();
+  #stopping: boolean;
+  /** False from when the host has no task ready until a run ends. */
+  #mayBeReady = true;
+  #hostIsAway = false;
+  #changed = false;
+  #failure?: unknown;
+
+  constructor({ board, flights, stopping = false }: RunBoardInput) {
+    this.#board = board;
+    this.#seats = new Seats(board, flights);
+    this.#stopping = stopping;
+    this.#host = new RunHost(board.queue, (away) => {
+      this.#hostIsAway = away;
+      this.#describe();
+    });
+    this.#listen();
+  }
+
+  get finished(): boolean {
+    if (this.#stopping) return this.#seats.flights.every(({ joined }) => joined);
+    return this.#seats.flights.length === 0 && !this.#mayBeReady;
+  }
+
+  carried(): RunBoardInput {
+    return { board: this.#board, flights: this.#seats.flights, stopping: this.#stopping };
+  }
+
+  /** Follows the runs that an earlier execution started. */
+  resume(): void {
+    for (const flight of this.#seats.flights) this.#follow(flight);
+  }
+
+  /** Does whatever can be done now. */
+  async advance(): Promise<void> {
+    if (this.#failure) throw this.#failure;
+    this.#changed = false;
+    await (this.#stopping ? this.#stopRuns() : Promise.all([this.#grantSeats(), this.#startTasks()]));
+    this.#describe();
+  }
+
+  /** Waits until there may be more to do. */
+  async news(): Promise<void> {
+    if (this.#changed || this.#room() > 0) return;
+    const limitedFor = this.#seats.limitedFor(Date.now());
+    if (limitedFor === 0) await condition(() => this.#changed);
+    else await condition(() => this.#changed, limitedFor, { summary: 'No new task while a run is rate-limited' });
+  }
+
+  end(): Promise<RunBoardResult> {
+    return this.#host.control('End the board', (on) => on.endBoard({ id: this.#board.id, stopped: this.#stopping }));
+  }
+
+  #listen(): void {
+    const seats = this.#seats;
+    const stop = () => {
+      this.#stopping = true;
+      this.#changed = true;
+    };
+    // Anyone who reaches Temporal can send a signal, with anything in it.
+    const heed =
+      <Message extends object>(handle: (message: Message) => void) =>
+      (message: Message) => {
+        if (message) handle(message);
+        this.#changed = true;
+      };
+    CancellationScope.current().cancelRequested.catch(stop);
+    setHandler(stopSignal, stop, { description: "Starts no further task, and stops the board's runs." });
+    setHandler(
+      requestSeat,
+      heed(({ workflowId, round }) => seats.request(workflowId, round)),
+      { description: "A run asks for a seat for its next round's coder." },
+    );
+    setHandler(
+      releaseSeat,
+      heed(({ workflowId, round }) => seats.release(workflowId, round)),
+      { description: "A run's coder has finished." },
+    );
+    setHandler(
+      rateLimited,
+      heed(({ workflowId, until }) => seats.limit(workflowId, Date.parse(until))),
+      { description: 'A run is waiting out a rate limit, so no new task should start.' },
+    );
+  }
+
+  #room(): number {
+    return this.#mayBeReady && !this.#stopping ? this.#seats.room(Date.now()) : 0;
+  }
+
+  async #grantSeats(): Promise<void> {
+    await Promise.all(this.#seats.grant().map(({ workflowId, round }) => tell(workflowId, seatGranted, round)));
+  }
+
+  async #startTasks(): Promise<void> {
+    const seats = this.#room();
+    if (seats === 0) return;
+    this.#mayBeReady = false;
+    const asked = { id: this.#board.id, seats, flying: this.#seats.flights.map(({ task }) => task) };
+    const { starts, more, stopped } = await this.#host.control('Admit the next tasks', (on) => on.startTasks(asked));
+    this.#mayBeReady ||= more;
+    this.#stopping ||= stopped;
+    this.#changed ||= stopped;
+    await Promise.all(starts.map((start) => this.#launch(start)));
+  }
+
+  async #launch(start: Start): Promise<void> {
+    this.#seats.add(start);
+    await startChild('runTask', {
+      args: [start.input],
+      workflowId: start.workflowId,
+      workflowIdReusePolicy: 'REJECT_DUPLICATE',
+      // A run outlives a continue-as-new, and its board's termination.
+      parentClosePolicy: ParentClosePolicy.ABANDON,
+      workflowTaskTimeout: '5s',
+      staticSummary: inline(clip(start.title, 100)),
+    }).catch((error) => {
+      // A run that was joined has its workflow, and reconciliation may have been quicker with a new one.
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    });
+    this.#follow(start);
+  }
+
+  /** Through an activity, since a child's result reaches only the execution that started it. */
+  #follow({ task, workflowId }: Pick<Flight, 'task' | 'workflowId'>): void {
+    void this.#host
+      .work(`Follow ${inline(clip(task, 100))}`, (on) => on.followTask({ id: this.#board.id, task }))
+      .catch((error) => {
+        this.#failure = error;
+      })
+      .then(() => {
+        this.#seats.remove(workflowId);
+        this.#mayBeReady = true;
+        this.#changed = true;
+      });
+  }
+
+  async #stopRuns(): Promise<void> {
+    const runs = this.#seats.flights.filter(({ workflowId, joined }) => !joined && !this.#toldToStop.has(workflowId));
+    for (const { workflowId } of runs) this.#toldToStop.add(workflowId);
+    await Promise.all(runs.map(({ workflowId }) => tell(workflowId, stopSignal)));
+  }
+
+  #describe(): void {
+    const { flights, coding } = this.#seats;
+    const lines = [
+      this.#stopping && '**Stopping.**',
+      this.#hostIsAway && '**Waiting for the host that has the board.**',
+      this.#seats.limitedFor(Date.now()) > 0 && '**A run is rate-limited, so no new task starts.**',
+      `Runs under way: ${flights.length}. Seats for coders: ${coding} of ${this.#board.jobs} taken.`,
+      `Every task and its result: \`gaffer show ${inline(this.#board.id)}\``,
+    ];
+    setCurrentDetails(lines.filter(Boolean).join('\n\n'));
+  }
+}

@@ -78,7 +78,9 @@ export const resultOf = (run: Run): TaskResult | undefined =>
 
 /** The tasks that have no result yet and whose needs have all succeeded, in the plan's order. */
 export const readyTasks = <T extends Planned>(tasks: T[], results: Results): T[] =>
-  tasks.filter(({ id, needs }) => !results.has(id) && needs.every((need) => succeeded(results.get(need)?.status ?? '')));
+  tasks.filter(
+    ({ id, needs }) => !results.has(id) && needs.every((need) => succeeded(results.get(need)?.status ?? '')),
+  );
 
 /** The commits that a task must start from. A need that made no commit stands for its own needs. */
 export function workNeededBy(task: Planned, byId: ReadonlyMap<string, Planned>, results: Results): string[] {

@@ -28,7 +28,15 @@ export function boardReport(board: Board, look: Look): string[] {
     .filter((task) => !unrun(task))
     .flatMap(({ id, status, message }) => hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look));
   const firstRun = failed.find(({ runId }) => runId)?.runId;
-  const next = board.phase === 'ended' ? (firstRun ? [['show', firstRun]] : []) : [['attach', board.id], ['stop', board.id]];
+  const next =
+    board.phase === 'ended'
+      ? firstRun
+        ? [['show', firstRun]]
+        : []
+      : [
+          ['attach', board.id],
+          ['stop', board.id],
+        ];
   return [
     ...taskTable(board.tasks, look),
     '',

@@ -13,5 +13,7 @@ export const withRunOrBoard = <T>(name: string, use: Uses<T>): Promise<T> =>
     if (!name.startsWith('board-')) return use.run(await gaffer.get(name));
     const board = await gaffer.getBoard(name).catch((error) => error as Error);
     if (!(board instanceof Error)) return use.board(board);
-    return use.run(await gaffer.get(name).catch((error) => Promise.reject(codeOf(error) === 'not_found' ? board : error)));
+    return use.run(
+      await gaffer.get(name).catch((error) => Promise.reject(codeOf(error) === 'not_found' ? board : error)),
+    );
   });

@@ -1,0 +1,169 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { answers, check, eventually, isAlive, reviewer, script, useWorld } from '../world/index.js';
+import { boardFile, journal, LEAVE_FILE, only, statuses, taskOf, tasksOf, taskWhen } from './scene.js';
+
+const world = useWorld();
+
+test('a task starts from the work that it needs, a failure blocks only its dependents, and a rerun redoes only the rest', async () => {
+  const coders = journal(world);
+  const mended = world.path('mended');
+  const agent = script(`${coders.note()}; ${only('bad', `test -e ${mended} || exit 0`)}; ${LEAVE_FILE}`);
+  const repo = await world.repo({ config: { agent, budget_usd: 2.5 } });
+  const tasks = tasksOf({ both: ['a', 'b'], a: [], b: [], bad: [], late: ['bad'] });
+  await repo.write({ 'board.yaml': boardFile(tasks) });
+
+  const { stdout, stderr, exitCode } = await repo.gaffer('board', 'board.yaml', '--json');
+  const first = JSON.parse(stdout);
+  expect(statuses(first)).toEqual({ a: 'shipped', b: 'shipped', both: 'shipped', bad: 'rejected', late: 'blocked' });
+  expect(exitCode).toBe(30);
+  expect(stderr.split('\n')[0]).toMatch(/^5 tasks.*at most \$12\.50/);
+  expect(taskOf(first, 'late').runId).toBeNull();
+  const both = await repo.json('show', taskOf(first, 'both').runId);
+  expect(await repo.filesAt(both.branch)).toEqual(expect.arrayContaining(['a.txt', 'b.txt', 'both.txt']));
+  expect(both.diff.files).toBe(1);
+  expect((await repo.gaffer('show', first.id)).stdout).toContain('late: It needs bad, which did not succeed.');
+
+  await repo.git('branch', '-D', both.branch);
+  await world.exec('touch', [mended]);
+  const again = await repo.gaffer('board', 'board.yaml');
+  expect(again.stdout).toContain('2 already_done, 3 shipped');
+  expect(again.exitCode).toBe(0);
+  expect(coders.lines().slice(4).sort()).toEqual(['bad', 'both', 'late']);
+});
+
+test('a task whose needs conflict gets no coder, and is told why', async () => {
+  const repo = await world.repo({ config: { agent: script('echo $GAFFER_TASK_ID > same.txt') } });
+  const handle = await world.client.board({ repo: repo.dir, tasks: tasksOf({ a: [], b: [], both: ['a', 'b'] }) });
+
+  expect(taskOf(await handle.result(), 'both')).toMatchObject({
+    status: 'unresolved',
+    runId: null,
+    message: expect.stringContaining('conflicts in same.txt'),
+  });
+});
+
+test('a board that cannot be run is refused before anything starts', async () => {
+  const repo = await world.repo({ config: { agent: script(LEAVE_FILE) } });
+  await repo.write({ 'cycle.yaml': boardFile(tasksOf({ fine: [], a: ['b'], b: ['a'] })) });
+  const refusals = await Promise.all([
+    repo.gaffer('board', 'cycle.yaml'),
+    repo.gaffer('board', 'cycle.yaml', '--jobs', '501'),
+    repo.gaffer('board'),
+  ]);
+
+  expect(refusals.map(({ exitCode, stderr }) => [exitCode, stderr])).toEqual([
+    [2, expect.stringContaining('a → b → a')],
+    [2, expect.stringContaining('from 1 to 500')],
+    [2, expect.stringContaining('--label')],
+  ]);
+  await expect(world.client.get('fine')).rejects.toMatchObject({ code: 'not_found' });
+});
+
+test('with one job, the second coder starts while the first run is being judged, and a later round goes before a new task', async () => {
+  const [coders, judging, coding] = [journal(world), world.gate(), world.gate()];
+  const blocker = answers({ findings: [{ finding: 'Not yet.', severity: 'blocker' }] });
+  const objects = `if [ $GAFFER_ROUND = 1 ]; then ${judging.wait}; ${blocker}; exit; fi`;
+  const config = {
+    agent: script(
+      `${coders.note('$GAFFER_TASK_ID $GAFFER_ROUND')}; ${only('b', coding.wait)}; echo $GAFFER_ROUND > "$GAFFER_TASK_ID"`,
+    ),
+    reviewers: [reviewer('first', `${only('a', objects)}; ${answers({ findings: [] })}`)],
+  };
+  const repo = await world.repo({ config });
+  const handle = await world.client.board({ repo: repo.dir, jobs: 1, tasks: tasksOf({ a: [], b: [], c: [] }) });
+
+  await Promise.all([judging.reached(), coding.reached()]);
+  const during = await handle.status();
+  expect(during.tasks.map(({ status, phase }) => phase ?? status)).toEqual(['judging', 'coding', 'pending']);
+
+  judging.open();
+  const temporal = await world.temporal();
+  const history = () => temporal.workflow.getHandle(during.workflowId).fetchHistory();
+  await eventually(async () => JSON.stringify(await history()).includes('requestSeat'));
+  expect(coders.lines()).toEqual(['a 1', 'b 1']);
+  const opened = new Date().toISOString();
+  coding.open();
+
+  const board = await handle.result();
+  expect(statuses(board)).toEqual({ a: 'shipped', b: 'shipped', c: 'shipped' });
+  expect(coders.lines()).toEqual(['a 1', 'b 1', 'a 2', 'c 1']);
+  // Its deadline counts from here.
+  expect(taskOf(board, 'c').startedAt > opened).toBe(true);
+});
+
+test('no task starts while a run waits out a rate limit', async () => {
+  const gate = world.gate();
+  const repo = await world.repo({
+    config: { agent: script(`${only('limited', 'exit 75')}; ${only('other', gate.wait)}; ${LEAVE_FILE}`) },
+  });
+  const tasks = tasksOf({ limited: [], other: [], next: [] });
+  const handle = await world.client.board({ repo: repo.dir, jobs: 2, tasks });
+  const { workflowId } = await handle.status();
+  const temporal = await world.temporal();
+  await eventually(async () =>
+    JSON.stringify(await temporal.workflow.getHandle(workflowId).fetchHistory()).includes('rateLimited'),
+  );
+
+  gate.open();
+  await taskWhen(handle, 'other', ({ status }) => status === 'shipped');
+  const waiting = await handle.status();
+  expect(taskOf(waiting, 'next').status).toBe('pending');
+
+  await (await world.client.get(taskOf(waiting, 'limited').runId)).stop();
+  expect(statuses(await handle.result())).toEqual({ limited: 'stopped', other: 'shipped', next: 'shipped' });
+});
+
+test('a task that is running already is joined, and so is a board; stopping the board stops only its own runs', async () => {
+  const gate = world.gate();
+  const repo = await world.repo({ config: { agent: script(`${LEAVE_FILE}; ${gate.wait}`) } });
+  const theirs = await repo.start({ task: { id: 'theirs' } });
+  const theirCoder = await gate.reached();
+  await repo.write({ 'board.yaml': boardFile(tasksOf({ theirs: [], own: [], never: [] })) });
+  const { stdout: id } = await repo.gaffer('board', 'board.yaml', '--jobs', '2', '--detach');
+  const ownCoder = await gate.reached(2);
+
+  const twice = await repo.json('board', 'board.yaml', '--detach');
+  expect(twice.id).toBe(id);
+  expect(taskOf(twice, 'theirs').runId).toBe(theirs.id);
+
+  const attached = repo.gaffer('attach', id);
+  const stopped = await (await world.client.getBoard(id)).stop();
+  expect(stopped).toMatchObject({ phase: 'ended', stopped: 'requested' });
+  expect(taskOf(stopped, 'never')).toMatchObject({ status: 'stopped', runId: null });
+  const own = await repo.json('show', taskOf(stopped, 'own').runId);
+  expect(own.outcome.status).toBe('stopped');
+  expect(await repo.filesAt(own.branch)).toContain('own.txt');
+  expect([isAlive(ownCoder), isAlive(theirCoder)]).toEqual([false, true]);
+  expect((await attached).exitCode).toBe(30);
+  expect(existsSync(join(world.home, 'boards', id, 'env.json'))).toBe(false);
+  await (await world.temporal()).workflow.getHandle(stopped.workflowId).result();
+
+  gate.open();
+  expect((await theirs.result()).outcome.status).toBe('shipped');
+  expect(gate.pids()).toHaveLength(2);
+});
+
+test('a dry run prints the order and what preflight finds done, and leaves nothing behind', async () => {
+  const front = (fields) => `---\n${fields}\n---\nDo it.\n`;
+  const repo = await world.repo({
+    config: { agent: script(LEAVE_FILE), checks: [check('test -e week.js')] },
+    files: {
+      'week.js': 'exports.parseIsoWeek = () => 1;\n',
+      'tasks/1-month.md': front('needs: [2-week]\ndone_when: { files: [month.js] }'),
+      'tasks/2-week.md': front('done_when: { symbols: [parseIsoWeek] }'),
+      'tasks/3-year.md': front('done_when: { files: [week.js], command: "false" }'),
+    },
+  });
+
+  const { tasks } = await repo.json('board', 'tasks', '--dry-run');
+  expect(tasks.map(({ id, status }) => `${id} ${status}`)).toEqual([
+    '2-week already_done',
+    '1-month pending',
+    '3-year pending',
+  ]);
+  expect(tasks[0].message).toContain('Check "test" passed');
+  expect((await repo.git('worktree', 'list')).split('\n')).toHaveLength(1);
+  await expect(world.client.get('2-week')).rejects.toMatchObject({ code: 'not_found' });
+});

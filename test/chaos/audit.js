@@ -49,7 +49,7 @@ export const PROMISES = {
 
   'the outcome is announced once': ({ run, endedEvents, starts, announced }) => {
     const lost = run.warnings.some(({ kind }) => kind === 'on_outcome_failed');
-    return endedEvents === 1 && count(starts, (name) => name === 'on_outcome') <= 1 && (announced.length === 1 || lost);
+    return endedEvents === 1 && count(starts, (name) => name === 'on_outcome') <= 1 && (lost || announced.length === 1);
   },
 
   'no two coders, checks or reviewers run at once': ({ overlaps }) => overlaps.length === 0,

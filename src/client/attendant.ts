@@ -1,6 +1,7 @@
 import { codeOf, GafferError } from '../domain/errors.js';
 import { changes } from '../files/watch.js';
 import type { RunFolder } from '../store/run-folder.js';
+import { requestStart } from '../store/start-requests.js';
 import { serviceState } from '../worker/service/index.js';
 import type { Session } from './session.js';
 
@@ -69,7 +70,7 @@ export class Attendant {
     if (run.custody !== 'held' || run.spec.server !== (await session.server()).name) return;
     try {
       await session.revive();
-      if (!this.#started) {
+      if (!this.#started && !(await requestStart(run, session.signal()))) {
         const [client, { startWorkflow }] = await Promise.all([
           session.client(),
           import('../activities/start-workflow.js'),

@@ -43,6 +43,7 @@ test.each([
   [{ 'uv.lock': '', 'tests/test_a.py': '' }, 'uv sync --frozen', 'uv run pytest'],
   [{ 'poetry.lock': '', 'pyproject.toml': '[tool.pytest.ini_options]' }, 'poetry install', 'poetry run pytest'],
   [{ 'test_a.py': '' }, undefined, 'pytest'],
+  [{ 'uv.lock': '', '.venv/pyvenv.cfg': '', 'test_a.py': '' }, undefined, 'pytest'],
   [{ Gemfile: '', '.rspec': '' }, 'bundle install', 'bundle exec rspec'],
   [{ 'composer.json': '', 'phpunit.xml': '' }, 'composer install --no-interaction', 'vendor/bin/phpunit'],
   [{ 'Cargo.toml': '', 'tests/a.rs': '' }, undefined, 'cargo test'],

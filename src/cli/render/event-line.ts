@@ -44,7 +44,8 @@ function describe(event: RunEvent): string | undefined {
     case 'delivery.finished':
       return `delivered ${shortCommit(event.commit)}: ${delivery(event)}`;
     case 'warning':
-      return `warning: ${event.message}`;
+      // Preflight's own line says that the base is red.
+      return event.kind === 'baseline_red' ? undefined : `warning: ${event.message}`;
     case 'run.ended':
       return `ended: ${event.outcome.status} (${event.outcome.reason})`;
     default:

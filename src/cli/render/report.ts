@@ -36,13 +36,14 @@ export function report(run: Run, look: Look): string[] {
   const inner = { ...look, columns: look.columns - LABEL_WIDTH };
   const prose = (text?: string | false | null) => (text ? hang('', safe(text).trim(), inner) : []);
   const change = run.diff && run.commit && facts(diffSize(run.diff), shortCommit(run.commit), run.branch);
+  const warnings = run.warnings.filter(({ message }) => !run.preflight?.note.includes(message));
 
   const sections = {
     Waiting: prose(run.waiting && waiting(run.waiting, look.now)),
     Preflight: prose(run.preflight?.note !== run.outcome?.message && run.preflight?.note),
     Checks: run.checks.flatMap((check) => checkLines(check, inner)),
     Findings: run.findings.flatMap((finding) => findingLines(finding, inner)),
-    Warnings: run.warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, safe(message), inner)),
+    Warnings: warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, safe(message), inner)),
     Change: prose(change),
     PR: prose(run.pullRequest?.url),
     Settled: prose(run.settlement?.result),

@@ -47,14 +47,22 @@ function node({ has, read }: Project): Habits {
   return using(hasDependencies ? 'npm install --no-package-lock' : undefined, 'npm test');
 }
 
+const PYTHON_MANAGERS = [
+  { lock: 'uv.lock', tool: 'uv', sync: 'sync --frozen' },
+  { lock: 'poetry.lock', tool: 'poetry', sync: 'install' },
+  { lock: 'pdm.lock', tool: 'pdm', sync: 'sync' },
+  { lock: 'Pipfile.lock', tool: 'pipenv', sync: 'sync --dev' },
+];
+
 function python(project: Project): Habits {
-  const { has } = project;
-  const using = (setup: string | undefined, test: string) => ({ setup, test: usesPytest(project) ? test : undefined });
-  if (has('uv.lock')) return using('uv sync --frozen', 'uv run pytest');
-  if (has('poetry.lock')) return using('poetry install', 'poetry run pytest');
-  if (has('pdm.lock')) return using('pdm sync', 'pdm run pytest');
-  if (has('Pipfile.lock')) return using('pipenv sync --dev', 'pipenv run pytest');
-  return usesPytest(project) ? { test: pytest(project) } : {};
+  const { has, env } = project;
+  const tested = usesPytest(project);
+  const manager = PYTHON_MANAGERS.find(({ lock }) => has(lock));
+  // Many contributors to a locked project use a virtual environment of their own instead of its tool.
+  if (manager && (findProgram(manager.tool, env) || !(env.VIRTUAL_ENV || has('.venv')))) {
+    return { setup: `${manager.tool} ${manager.sync}`, test: tested ? `${manager.tool} run pytest` : undefined };
+  }
+  return tested ? { test: pytest(project) } : {};
 }
 
 function usesPytest({ root, has, read }: Project): boolean {
@@ -72,7 +80,7 @@ function pytest({ root, env }: Project): string {
   const own = env.VIRTUAL_ENV ? undefined : findProgram('pytest', { PATH: join(root, '.venv/bin') });
   if (own) return `'${join(dirname(own), 'python').replaceAll("'", `'\\''`)}' -m pytest`;
   const [program, python] = ['pytest', 'python3'].map((name) => findProgram(name, env));
-  return program && python && dirname(program) === dirname(python) ? 'python3 -m pytest' : 'pytest';
+  return python && (program ? dirname(program) === dirname(python) : env.VIRTUAL_ENV) ? 'python3 -m pytest' : 'pytest';
 }
 
 function ruby({ has }: Project): Habits {

@@ -85,6 +85,8 @@ export interface RunHandle {
 export interface ServiceStatus {
   temporal: { address: string | null; ui: string | null; pid: number | null };
   worker: { pid: number | null };
+  /** The repositories that are open to whoever reaches this Temporal. */
+  repos?: string[];
 }
 
 /** Connects to Temporal, and starts the local service, only when a call needs them. */
@@ -100,8 +102,8 @@ export interface Core {
   init(options?: { repo?: string }): Promise<{ file: string; text: string }>;
   /** Starts the local service. Whoever reaches its Temporal can run code in the `repos` that this opens. */
   up(options?: { repos?: string[] }): Promise<ServiceStatus>;
-  /** Stops the local service. Running coders go on, and their runs resume with the service. */
-  down(): Promise<void>;
+  /** Stops the local service; running coders go on. With `repos`, only closes those again. */
+  down(options?: { repos?: string[] }): Promise<void>;
   status(): Promise<ServiceStatus>;
   close(): Promise<void>;
 }

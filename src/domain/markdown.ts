@@ -21,3 +21,12 @@ export function fenced(text: string, language = ''): string {
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${body}\n${fence}`;
 }
+
+/** Temporal allows a summary 400 bytes of JSON, and no character takes more than four once it is escaped. */
+const LONGEST_SUMMARY = 96;
+
+/** Anyone's text as the summary of a workflow, an activity or a timer. */
+export function summary(text: string): string {
+  const characters = [...text];
+  return inline(characters.length > LONGEST_SUMMARY ? `${characters.slice(0, LONGEST_SUMMARY - 1).join('')}…` : text);
+}

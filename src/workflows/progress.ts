@@ -1,13 +1,28 @@
-import { defineQuery, setHandler } from '@temporalio/workflow';
+import { defineSearchAttributeKey } from '@temporalio/common';
+import {
+  defineQuery,
+  log,
+  setCurrentDetails,
+  setHandler,
+  upsertSearchAttributes,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { detailsPage } from '../domain/details-page.js';
 import type { Phase, Wait } from '../domain/events.js';
 import type { Run } from '../domain/run.js';
+import { searchAttributesOf } from '../domain/search-attributes.js';
+import { measureOutcome, measurePhase } from './metrics.js';
 
 export const statusQuery = defineQuery<Run>('status');
 
 /** What the workflow shows of its run. The run's folder is the truth; this is as of the latest activity. */
 export class Progress {
+  #phaseBegan = Date.now();
+
   constructor(private run: Run) {
     setHandler(statusQuery, () => this.run, { description: 'The run: its phase, checks, findings and outcome.' });
+    // A run that has a host enters its first phase in this same workflow task.
+    if (!run.host) this.#show();
   }
 
   enter(phase: Phase, round = this.run.round): void {
@@ -23,7 +38,30 @@ export class Progress {
   }
 
   update(run: Run): void {
-    // An activity that was being cancelled may report after the ending has.
-    if (!this.run.outcome) this.run = run;
+    const before = this.run;
+    if (stageOf(run) < stageOf(before)) return;
+    this.run = run.outcome ? { ...run, phase: 'ended', waiting: null } : run;
+    if (this.run.phase !== before.phase) {
+      if (before.phase !== 'queued') measurePhase(before.phase, this.#phaseBegan);
+      this.#phaseBegan = Date.now();
+      if (!run.outcome) log.info('Phase started', { run: run.id, phase: run.phase, round: run.round });
+    }
+    if (run.outcome && !before.outcome) measureOutcome(run, run.outcome);
+    this.#show();
   }
+
+  /** The details cost no history. An upsert is an event, so it is made only for a change. */
+  #show(): void {
+    setCurrentDetails(detailsPage(this.run, Date.now()));
+    const changed = Object.entries(searchAttributesOf(this.run))
+      .map(([name, value]) => ({ key: defineSearchAttributeKey(name, 'KEYWORD'), value }))
+      .filter(({ key, value }) => value && value !== workflowInfo().typedSearchAttributes.get(key));
+    if (changed.length > 0) upsertSearchAttributes(changed);
+  }
+}
+
+/** An activity that was being cancelled may report late, and must not take the run back. */
+function stageOf({ phase, outcome, custody }: Run): number {
+  if (outcome) return custody === 'held' ? 2 : 3;
+  return phase === 'ending' ? 1 : 0;
 }

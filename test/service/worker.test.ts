@@ -16,7 +16,7 @@ const failure = (code, text) => ({ code, message: expect.stringContaining(text) 
 test('a home has one worker, for one Temporal, and a killed one is revived', async () => {
   const { temporal, worker } = await scene.ensure();
   await ready();
-  const second = registerWorker(scene.home, { server: 'local', foreground: true });
+  const second = registerWorker(scene.home, { server: 'local', foreground: false });
   await expect(second).rejects.toMatchObject(failure('refused', `pid ${worker.pid}`));
   await expect(scene.ensure({ server: 'elsewhere' })).rejects.toMatchObject(failure('refused', 'gaffer down'));
 

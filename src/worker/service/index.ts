@@ -1,6 +1,7 @@
 // Every command loads this folder, so nothing in it imports a heavy package before it is needed.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { systemTable } from '../../process/table.js';
 import { ensureWorker, reasonToReplace, stopWorker, workerFor } from './background-worker.js';
 import { serviceFile, withServiceLock } from './daemon.js';
 import { LOCAL, type ServiceOptions } from './options.js';
@@ -28,6 +29,8 @@ export function serviceState(home: string): ServiceState {
 
 /** Starts whatever is not running, and resolves once Temporal answers. For a cluster, that is only the worker. */
 export async function ensureService(given: ServiceOptions): Promise<ServiceState> {
+  // Refuses a system that Gaffer does not support, before anything is installed on it.
+  systemTable();
   const options = { ...given, home: resolve(given.home) };
   const { home, server = LOCAL } = options;
   const worker = workerFor(options);

@@ -1,6 +1,5 @@
+import { SEARCH_ATTRIBUTES } from '../../domain/search-attributes.js';
 import { LOOPBACK, type Ports } from './server-record.js';
-
-const SEARCH_ATTRIBUTES = ['GafferRepo', 'GafferTask', 'GafferPhase', 'GafferStatus', 'GafferHost'];
 
 const SETTINGS = {
   'frontend.enableServerVersionCheck': false,

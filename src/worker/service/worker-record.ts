@@ -2,7 +2,7 @@ import { GafferError } from '../../domain/errors.js';
 import { readRecord, replaceFile } from '../../files/records.js';
 import { type Identity, self } from '../../process/identity.js';
 import { type Build, thisBuild } from './build.js';
-import { isAlive, serviceFile, withServiceLock } from './daemon.js';
+import { isAlive, serviceFile, stopDaemon, withServiceLock } from './daemon.js';
 import { LOCAL } from './options.js';
 import { addressOf, readServer } from './server-record.js';
 
@@ -36,7 +36,7 @@ export function embeddedAddress(home: string, server: string): string | undefine
   return record && addressOf(record.ports);
 }
 
-/** Makes this process the home's one worker. */
+/** Makes this process the home's one worker. One in the foreground takes over from one in the background. */
 export async function registerWorker(home: string, { server, foreground }: WorkerRole): Promise<void> {
   const register = () =>
     writeWorker(home, {
@@ -52,10 +52,14 @@ export async function registerWorker(home: string, { server, foreground }: Worke
   await withServiceLock(home, async () => {
     const other = liveWorker(home);
     if (!other) return register();
-    throw new GafferError(
-      'refused',
-      `${home} has a worker already (pid ${other.identity.pid}). Stop it with "gaffer down", or set another GAFFER_HOME.`,
-    );
+    if (!foreground || other.foreground || other.server !== server) {
+      throw new GafferError(
+        'refused',
+        `${home} has a worker already (pid ${other.identity.pid}). Stop it with "gaffer down", or set another GAFFER_HOME.`,
+      );
+    }
+    await stopDaemon('The worker', other.identity);
+    await register();
   });
 }
 

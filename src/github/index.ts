@@ -2,14 +2,14 @@
 import type { TaskInput } from '../domain/task.js';
 import { connect } from './api.js';
 import { issue, issuesLabelled } from './issues.js';
-import { ensurePullRequest, type FoundPullRequest, type PullRequestDraft } from './pull-request.js';
+import { ensurePullRequest, type FoundPullRequest, type PullRequestDraft, pullRequestFrom } from './pull-request.js';
 import { locateRepository } from './repository.js';
 import { type Standing, type StandingOptions, standing } from './standing.js';
 import { tokenFor } from './token.js';
 
 export type { ChangeRequest } from './change-requests.js';
 export type { RemoteCheck } from './checks.js';
-export { CHECKS_GRACE_MS, type Decision, decide } from './decision.js';
+export { CHECKS_GRACE_MS, CHECKS_SETTLE_MS, type Decision, decide } from './decision.js';
 export { GitHubRefusal, GitHubUnavailable, RateLimited } from './errors.js';
 export type { FoundPullRequest, PullRequestDraft, Standing };
 
@@ -25,6 +25,7 @@ export interface GitHub {
   issue(number: number): Promise<TaskInput>;
   issuesLabelled(label: string): Promise<TaskInput[]>;
   ensurePullRequest(draft: PullRequestDraft): Promise<FoundPullRequest>;
+  pullRequestFrom(branch: string): Promise<FoundPullRequest | undefined>;
   standing(number: number, commit: string, options?: StandingOptions): Promise<Standing>;
 }
 
@@ -36,6 +37,7 @@ export async function openGitHub({ remoteUrl, env, signal }: GitHubOptions): Pro
     issue: (number) => issue(api, number),
     issuesLabelled: (label) => issuesLabelled(api, label),
     ensurePullRequest: (draft) => ensurePullRequest(api, draft),
+    pullRequestFrom: (branch) => pullRequestFrom(api, branch),
     standing: (number, commit, options) => standing(api, number, commit, options),
   };
 }

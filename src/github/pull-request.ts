@@ -18,6 +18,8 @@ export interface FoundPullRequest {
   number: number;
   url: string;
   state: PullRequestState;
+  /** Its last commit, which stays known after the branch is deleted. */
+  head: string;
 }
 
 export const stateOf = (pull: { state: string; merged_at: string | null }): PullRequestState =>
@@ -28,8 +30,20 @@ export async function ensurePullRequest(api: Api, draft: PullRequestDraft): Prom
   const body = clip(draft.body, BODY_LENGTH);
   const pull = (await find(api, draft.head)) ?? (await create(api, { ...draft, body }));
   if ((pull.body ?? '') !== body) await api.octokit.pulls.update({ ...api.repo, pull_number: pull.number, body });
-  return { number: pull.number, url: pull.html_url, state: stateOf(pull) };
+  return summaryOf(pull);
 }
+
+export async function pullRequestFrom(api: Api, branch: string): Promise<FoundPullRequest | undefined> {
+  const pull = await find(api, branch);
+  return pull && summaryOf(pull);
+}
+
+const summaryOf = (pull: Awaited<ReturnType<typeof create>>): FoundPullRequest => ({
+  number: pull.number,
+  url: pull.html_url,
+  state: stateOf(pull),
+  head: pull.head.sha,
+});
 
 async function find({ octokit, repo }: Api, head: string) {
   const { data: newestFirst } = await octokit.pulls.list({ ...repo, head: `${repo.owner}:${head}`, state: 'all' });

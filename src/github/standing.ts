@@ -9,6 +9,8 @@ export interface Standing {
   commit: string;
   /** Another commit for a moment after a push, and for good once someone else has pushed. */
   head: string;
+  /** True once GitHub has found that the pull request cannot be merged as it is. */
+  conflicted: boolean;
   ci: 'none' | RemoteCheck['state'];
   checks: RemoteCheck[];
   /** `answered`: the coder has been shown the request, and `commit` is its reply. */
@@ -39,6 +41,7 @@ export async function standing(
     state,
     commit,
     head: pull.head.sha,
+    conflicted: pull.mergeable === false,
     ci: (['failed', 'pending', 'green'] as const).find((it) => checks.some((check) => check.state === it)) ?? 'none',
     checks,
     changeRequests: requests.map((request) => ({

@@ -1,7 +1,10 @@
+import { afterAll } from '@jest/globals';
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { eventsOf, eventually } from '../world/index.js';
+import { connect } from '../../dist/client/index.js';
+import { ScriptedGitHub } from '../github/scripted-github.js';
+import { eventsOf, eventually, script } from '../world/index.js';
 
 export const read = (...path) => (existsSync(join(...path)) ? readFileSync(join(...path), 'utf8') : undefined);
 
@@ -47,4 +50,34 @@ export async function pushTo(colleague, branch, files) {
   const commit = await colleague.commit(files, "A colleague's change");
   await colleague.git('push', 'origin', `HEAD:refs/heads/${branch}`);
   return commit;
+}
+
+/** Answers with a maker of checkouts that deliver by pull request, each with an origin and a GitHub of its own. */
+export function useGitHubs(world) {
+  const open = [];
+  afterAll(() => Promise.all(open.map((it) => it.close())));
+
+  return async ({ coder = 'echo $GAFFER_RUN_ID $GAFFER_ROUND >> work', files, env: more, ...config } = {}) => {
+    const prompts = world.path('prompts');
+    const agent = script(`cat > ${prompts}.$GAFFER_ROUND; ${coder}`);
+    const repo = await world.repo({ files, config: { agent, deliver: 'pr', ...config } });
+    const remote = await withOrigin(world, repo);
+    const github = await ScriptedGitHub.start(remote.origin);
+    const env = { ...github.env, ...more };
+    const client = await connect({ env: { ...world.env, ...env } });
+    open.push(github, client);
+    return {
+      ...{ repo, github, client, ...remote },
+      start: ({ task, ...options } = {}) =>
+        client.start({ repo: repo.dir, task: { id: 'T-1', prompt: 'Do the task.', ...task }, ...options }),
+      gaffer: (...args) => world.gaffer(args, { cwd: repo.dir, env }),
+      prompt: (round) => read(`${prompts}.${round}`),
+      /** Waits until Gaffer has asked for the checks of a `count`th commit, and answers with that commit. */
+      watched: (count = 1) =>
+        eventually(() => {
+          const commits = github.requests.flatMap(({ path }) => /^commits\/(\w+)\/statuses/.exec(path)?.[1] ?? []);
+          return [...new Set(commits)][count - 1];
+        }),
+    };
+  };
 }

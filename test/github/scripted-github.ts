@@ -145,7 +145,7 @@ export class ScriptedGitHub {
       );
       return { list: pulls.map(this.#view).reverse() };
     },
-    'POST pulls': ({ body }) => this.#openPull(body),
+    'POST pulls': ({ body }) => this.openPull(body),
     'GET pulls/(\\d+)': (_, number) => found(this.#pull(number) && this.#view(this.#pull(number))),
     'PATCH pulls/(\\d+)': ({ body }, number) => found(this.#view(Object.assign(this.#pull(number), body))),
     'GET pulls/(\\d+)/reviews': (_, number) => ({
@@ -167,7 +167,7 @@ export class ScriptedGitHub {
     },
   };
 
-  #openPull({ head, base, title, body = null }) {
+  openPull({ head, base, title, body = null }) {
     const label = `${OWNER}:${head}`;
     if (!this.headOf(head)) return invalid({ field: 'head', code: 'invalid' });
     if (!this.headOf(base)) return invalid({ field: 'base', code: 'invalid' });
@@ -177,7 +177,7 @@ export class ScriptedGitHub {
     }
     const number = this.#nextNumber();
     const refs = { head: { ref: head, label }, base: { ref: base } };
-    const pull = { number, title, body, ...refs, labels: [], state: 'open', merged_at: null };
+    const pull = { number, title, body, ...refs, labels: [], state: 'open', merged_at: null, mergeable: null };
     this.pulls.push({ ...pull, html_url: `${SITE}/pull/${number}` });
     return { status: 201, body: this.#view(this.#pull(number)) };
   }

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from '@jest/globals';
-import { CHECKS_GRACE_MS, decide } from '../../src/github/index.js';
+import { CHECKS_GRACE_MS, CHECKS_SETTLE_MS, decide } from '../../src/github/index.js';
 import { DRAFT, useScene } from './scene.js';
 
 const scene = useScene();
@@ -9,7 +9,7 @@ beforeEach(async () => {
   scene.server.permissions = { writer: 'write', admin: 'admin', reader: 'read' };
 });
 
-const decision = async ({ after = 0, since } = {}) =>
+const decision = async ({ after = CHECKS_SETTLE_MS, since } = {}) =>
   decide(await scene.github.standing(number, scene.commit, { since }), after);
 const action = async (options?) => (await decision(options)).action;
 const checkRun = (name, conclusion, more = {}) => scene.server.addCheckRun(scene.commit, { name, conclusion, ...more });
@@ -22,6 +22,16 @@ describe('CI', () => {
       action: 'ship',
       message: expect.stringMatching(/^No CI/),
     });
+  });
+
+  test('that is green at once is given time to list its other checks', async () => {
+    checkRun('licence', 'success');
+    expect(await action({ after: CHECKS_SETTLE_MS - 1 })).toBe('wait');
+  });
+
+  test('that a conflict keeps from starting is not taken to be absent', async () => {
+    scene.server.pulls[0].mergeable = false;
+    expect(await action({ after: CHECKS_GRACE_MS })).toBe('conflict');
   });
 
   test('that was green for an older commit does not count', async () => {

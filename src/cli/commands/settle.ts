@@ -1,3 +1,23 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { withGaffer } from '../connection.js';
+import { type JsonFlag, runArgument, withOptions } from '../options.js';
+import { print, printJson } from '../output.js';
 
-export const settle = new Command('settle');
+const WORDS = {
+  integrated: 'is settled: its work has landed.',
+  discarded: 'is settled: its work is discarded. No branch or pull request was touched.',
+  open: 'is still unresolved: its work has not landed. Settle it with --merge or --discard, or retry it.',
+};
+
+export const settle = new Command('settle')
+  .description('resolve an unresolved run; with no flag, look whether its work has landed')
+  .addArgument(runArgument())
+  .option('--merge', 'run the checks, and merge the work if they pass')
+  .addOption(new Option('--discard', 'give the work up').conflicts('merge'))
+  .action(async (id: string, { merge, discard, json }: JsonFlag & { merge?: boolean; discard?: boolean }) => {
+    const action = merge ? 'merge' : discard ? 'discard' : undefined;
+    const run = await withGaffer((gaffer) => gaffer.settle(id, { action }));
+    await (json ? printJson(run) : print([`Run ${run.id} ${WORDS[run.settlement?.result ?? 'open']}`]));
+  });
+
+withOptions(settle, 'json');

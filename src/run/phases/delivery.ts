@@ -6,6 +6,7 @@ import { deliverOnBranch } from '../delivery/branch.js';
 import { deliveredEnding } from '../delivery/delivered.js';
 import { deliverByMerge } from '../delivery/merge.js';
 import { lookAgain } from '../delivery/patience.js';
+import { deliverByPullRequest } from '../delivery/pull-request.js';
 import type { OpenRun } from '../open-run.js';
 import { object, objectionTo } from '../rounds.js';
 import { judgementOf } from './judge.js';
@@ -24,7 +25,7 @@ export async function deliver(run: OpenRun, round: number): Promise<Halt> {
     return await inConfiguredWay(run, round);
   } catch (error) {
     if (!(error instanceof RemoteFailure)) throw error;
-    if (error.passing) throw lookAgain(run, 'pull_request', `Waiting for ${ORIGIN}: ${error.message}`);
+    if (error.passing) throw lookAgain(run, 'remote', `Waiting for ${ORIGIN}: ${error.message}`);
     return final(ending('unresolved', 'push_refused', `${ORIGIN} cannot be used: ${error.message}`));
   }
 }
@@ -32,7 +33,7 @@ export async function deliver(run: OpenRun, round: number): Promise<Halt> {
 function inConfiguredWay(run: OpenRun, round: number): Promise<Halt> {
   const { target } = run.spec;
   if (!target) return deliverOnBranch(run, round);
-  return deliverByMerge(run, round, target);
+  return (run.config.deliver === 'pr' ? deliverByPullRequest : deliverByMerge)(run, round, target);
 }
 
 /** The store has the last word, not the workflow: anyone who reaches Temporal can schedule an activity. */

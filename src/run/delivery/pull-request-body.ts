@@ -1,0 +1,38 @@
+import { fenced, inline } from '../../domain/markdown.js';
+import { evidenceSections } from '../../domain/summary-page.js';
+import { clip } from '../../domain/text.js';
+import type { OpenRun } from '../open-run.js';
+
+const TASK_LENGTH = 20_000;
+
+/** The warnings that bear on the change. The others are about the submitter's machine. */
+const ABOUT_THE_CHANGE = ['flaky', 'tests_weakened'];
+
+/** What Gaffer measured on `commit`. The coder's own account is no evidence, and is left out. */
+export function pullRequestBody(run: OpenRun, commit: string): string {
+  const { task, config } = run.spec;
+  const view = run.folder.view();
+  const warnings = view.warnings
+    .filter(({ kind }) => ABOUT_THE_CHANGE.includes(kind))
+    .map(({ kind, message }) => ({ kind, message: message.replaceAll(`${view.dir}/`, '') }));
+  const reviewers = config.reviewers.map(({ name }) => inline(name)).join(', ');
+  // Events are redacted as they are recorded, which is before the escaping that would hide a secret from it.
+  const evidence = [
+    [
+      view.checks.length > 0 ? 'Gaffer ran the checks below itself.' : 'No check is configured.',
+      reviewers ? `Its reviewing agents (${reviewers}) left no blocker.` : 'No reviewing agent is configured.',
+    ].join(' '),
+    ...evidenceSections({ ...view, warnings }),
+  ];
+  const issue = /^GH-(\d+)$/.exec(task.id)?.[1];
+  return [
+    ...(issue ? [`Closes #${issue}.`] : []),
+    `Written by a coding agent in Gaffer run \`${view.id}\`, round ${view.round} of ${view.rounds}, up to ${commit}.`,
+    ...evidence.map((block) => withoutReferences(run.redact(block))),
+    '## Task',
+    fenced(clip(run.redact(task.prompt), TASK_LENGTH), 'text'),
+  ].join('\n\n');
+}
+
+/** GitHub acts on plain text too: it notifies `@someone`, and closes `fixes #1`. A zero-width space breaks those up. */
+const withoutReferences = (text: string): string => text.replace(/@(?=\w)|#(?=\d)|\bGH(?=-\d)|:(?=\/\/)/gi, '$&\u200b');

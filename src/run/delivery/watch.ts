@@ -1,0 +1,95 @@
+import { pullRequestFeedback } from '../../agents/prompts/index.js';
+import type { PullRequest } from '../../domain/events.js';
+import { final, type Halt } from '../../domain/objection.js';
+import { ending } from '../../domain/outcome.js';
+import { clip, short } from '../../domain/text.js';
+import { mergeTrees } from '../../git/commit.js';
+import { hasLanded } from '../../git/landed.js';
+import { Remote } from '../../git/remote.js';
+import { type Decision, decide } from '../../github/decision.js';
+import type { GitHub, Standing } from '../../github/index.js';
+import { RunFolder } from '../../store/run-folder.js';
+import { OpenRun, RunEnded } from '../open-run.js';
+import { object } from '../rounds.js';
+import { objectToConflict } from './combine.js';
+import { markDelivered } from './delivered.js';
+import { headOf } from './github.js';
+import { lookAgain } from './patience.js';
+
+/** A round's commit in its pull request. */
+export interface Published extends PullRequest {
+  commit: string;
+  base: string;
+  /** Since when CI could have started. */
+  at: number;
+}
+
+/** Takes one look at the pull request. Throws `MustWait` while there is nothing to do about it. */
+export async function watch(run: OpenRun, round: number, github: GitHub, published: Published): Promise<Halt> {
+  const { number, url, commit } = published;
+  const remote = new Remote(run.git, { signal: run.signal });
+  const standing = await github.standing(number, commit, { since: heardUntil(run, round) });
+  const head = (await isBuiltOn(run, remote, published, standing)) ? commit : standing.head;
+  const decision = decide({ ...standing, head }, Date.now() - published.at);
+
+  switch (decision.action) {
+    case 'ship':
+      return final(await run.guarded(() => markDelivered(run, commit, url, clip(decision.message, 1000))));
+    case 'closed':
+      return final(ending('unresolved', 'pr_closed', `${decision.message} See ${url}`));
+    case 'revise':
+      return revise(run, round, decision);
+    case 'conflict': {
+      const tip = await remote.tipOf(published.base);
+      const merged = tip ? await mergeTrees(run.git, tip, commit) : undefined;
+      // GitHub's verdict lags behind a push, so git has the last word.
+      if (tip && merged?.clean === false) {
+        return objectToConflict(run, round, { branch: published.base, tip }, merged.conflicts);
+      }
+    }
+  }
+  throw lookAgain(run, 'pull_request', clip(decision.message, 1000));
+}
+
+/** Whether the pull request has moved on to commits of someone else's that keep this run's work. */
+async function isBuiltOn(run: OpenRun, remote: Remote, { number, url, commit }: Published, { head, state }: Standing) {
+  if (head === commit || state === 'closed') return false;
+  const tip = await (state === 'open' ? remote.tipOf(headOf(run.spec)) : remote.fetch(`refs/pull/${number}/head`));
+  // For a moment after a push, GitHub still shows the commit before it.
+  if (tip !== head) return false;
+  if (await hasLanded(run.git, commit, tip)) return true;
+  if (state !== 'open') return false;
+  throw new RunEnded(ending('unresolved', 'push_refused', `Someone has taken ${short(commit)} out of ${url}`));
+}
+
+async function revise(run: OpenRun, round: number, decision: Extract<Decision, { action: 'revise' }>): Promise<Halt> {
+  const { message, failedChecks, changeRequests } = decision;
+  const halt = await object(run, round, {
+    ending: ending('rejected', failedChecks.length > 0 ? 'checks_failed' : 'blockers', clip(message, 2000)),
+    feedback: pullRequestFeedback({
+      failedChecks: failedChecks.map(({ name, summary, url }) => ({ name, summary, url: url ?? undefined })),
+      requests: changeRequests.flatMap(({ author, body, comments }) => [
+        ...(body.trim() || comments.length === 0 ? [{ author, body }] : []),
+        ...comments.map(({ file, line, body }) => ({ author, body, path: file, line: line ?? undefined })),
+      ]),
+    }),
+  });
+  // Stored second: after a crash here the coder hears a request twice, rather than never.
+  const latest = changeRequests
+    .map(({ submittedAt }) => submittedAt)
+    .sort()
+    .at(-1);
+  if (latest) await run.once(`${round}.heard`, () => latest);
+  return halt;
+}
+
+/** The time, on GitHub's clock, of the latest request that went to a coder before this round, in retried runs too. */
+function heardUntil(run: OpenRun, round: number): string {
+  for (let past = round - 1; past > 0; past--) {
+    const heard = run.recall<string>(`${past}.heard`);
+    if (heard) return heard;
+  }
+  const retried = run.spec.retry && new RunFolder(run.folder.home, run.spec.retry.of);
+  if (!retried?.has('spec')) return new Date(0).toISOString();
+  return heardUntil(new OpenRun(retried), retried.spec.config.rounds + 1);
+}

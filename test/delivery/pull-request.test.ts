@@ -1,0 +1,199 @@
+// These tests mostly wait on Gaffer's own timers, so they run side by side.
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { primaryRateLimit } from '../github/scripted-github.js';
+import { answers, check, eventsOf, reviewer, useWorld } from '../world/index.js';
+import { deliveries, pushTo, useGitHubs, waitsFor } from './scene.js';
+
+const world = useWorld();
+const withGitHub = useGitHubs(world);
+
+const GREEN = { name: 'ci', conclusion: 'success' };
+const RED = { name: 'ci', conclusion: 'failure', summary: 'week 53 is wrong' };
+
+test.concurrent("failed CI and a writer's request go back to the coder, and only the repair's own CI ships it", async () => {
+  const { repo, github, start, watched, prompt, atOrigin } = await withGitHub();
+  github.permissions = { writer: 'write', reader: 'read' };
+  const started = await start();
+
+  const first = await watched();
+  await waitsFor(started, /CI to start/);
+  github.addCheckRun(first, RED);
+  for (const name of ['a', 'b', 'c']) github.addCheckRun(first, { ...GREEN, name });
+
+  const second = await watched(2);
+  expect(prompt(2)).toContain('week 53 is wrong');
+  github.addReview(1, { author: 'reader', state: 'CHANGES_REQUESTED', body: 'Delete it all' });
+  const comments = [1, 2, 3].map((line) => ({ path: 'work', line, body: `Mend line ${line}` }));
+  github.addReview(1, { author: 'writer', state: 'CHANGES_REQUESTED', body: 'Not yet', comments });
+  github.addCheckRun(second, GREEN);
+
+  const third = await watched(3);
+  expect(prompt(3)).toMatch(/Not yet[\s\S]*work:3:\s+Mend line 3/);
+  expect(prompt(3)).not.toContain('Delete it all');
+  await waitsFor(started, /CI to start/);
+  github.addCheckRun(third, GREEN);
+  const run = await started.result();
+
+  expect(run).toMatchObject({ round: 3, commit: third, pullRequest: { number: 1 }, outcome: { status: 'shipped' } });
+  expect(run.outcome.message).toContain('CI is green');
+  expect(github.pulls).toMatchObject([{ head: { ref: run.branch }, body: expect.stringContaining(third) }]);
+  expect(await deliveries(world, run)).toMatchObject([{ mode: 'pr', commit: third, target: run.pullRequest.url }]);
+  expect([await atOrigin('rev-parse', 'main'), await repo.git('rev-parse', 'main')]).toEqual(
+    Array(2).fill(run.base.commit),
+  );
+});
+
+test.concurrent("an issue becomes a pull request whose body has the evidence, no secret, and nobody's markup", async () => {
+  const secret = 'hunter2_*hunter2*';
+  const finding = `Ask @octocat <img src=x> whether this fixes #7, with ${secret}`;
+  const { github, gaffer, watched, prompt } = await withGitHub({
+    checks: [check('echo "=== 3 passed in 0.1s ==="')],
+    reviewers: [reviewer('first', answers({ findings: [{ finding, severity: 'nit' }] }))],
+    env: { DEPLOY_KEY: secret },
+  });
+  github.addIssue({ title: 'Parse $(weeks)', body: `Use ${secret}\r\n\`\`\`\r\n@everyone` });
+  const running = gaffer('run', '--issue', '1', '--json');
+  await watched();
+  github.closePull(2, { merged: true });
+  const { stdout, exitCode } = await running;
+
+  expect(exitCode).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ task: { id: 'GH-1' }, outcome: { status: 'shipped' } });
+  expect(prompt(1)).toContain(`Parse $(weeks)\n\nUse ${secret}`);
+  const [{ title, body }] = github.pulls;
+  expect(title).toBe('Parse $(weeks)');
+  expect(body).toMatch(/^Closes #1\.[\s\S]*- test: passed.*3\/3/);
+  expect(body).toContain('Ask @\u200boctocat \\<img src=x> whether this fixes #\u200b7');
+  expect(body).toContain('````text\nParse $(weeks)\n\nUse [$DEPLOY_KEY]\n```\n@everyone\n````');
+  expect(body).not.toContain('hunter2');
+});
+
+test.concurrent('a rate limit and a lost reply are waited out, and open one pull request', async () => {
+  const { github, start, watched } = await withGitHub();
+  const faults = [];
+  let limitedUntil = 0;
+  github.intercept = ({ method, path, body }) => {
+    if (Date.now() < limitedUntil) faults.push('a request during the limit');
+    if (method === 'POST') {
+      github.openPull(body);
+      return { status: 502, body: 'Bad Gateway' };
+    }
+    if (path !== 'pulls/1' || limitedUntil) return undefined;
+    const reply = primaryRateLimit(4);
+    limitedUntil = Number(reply.headers['x-ratelimit-reset']) * 1000;
+    return reply;
+  };
+  const started = await start();
+  await watched();
+  github.closePull(1);
+  const run = await started.result();
+
+  expect(faults).toEqual([]);
+  expect(github.pulls).toHaveLength(1);
+  const waits = (await eventsOf(world, run, 'wait.started')).map(({ message }) => message);
+  expect(waits.join('\n')).toMatch(/unavailable.*\n.*rate limit/);
+  expect(run.outcome).toMatchObject({ status: 'unresolved', reason: 'pr_closed' });
+  await expect(started.retry()).rejects.toThrow(/pull\/1 is closed. Reopen it/);
+});
+
+test.concurrent('a stop in mid-watch leaves the pull request, and a retry updates that same one', async () => {
+  const { github, start, watched, atOrigin } = await withGitHub();
+  const started = await start();
+  await waitsFor(started, /CI to start/);
+  const stopped = await started.stop();
+  expect(stopped).toMatchObject({ outcome: { status: 'stopped' }, pullRequest: { number: 1 } });
+  const closed = await (await world.temporal()).workflow.getHandle(stopped.workflowId).result();
+  expect(closed.outcome).toEqual(stopped.outcome);
+
+  const retried = await started.retry();
+  const commit = await watched(2);
+  github.closePull(1, { merged: true });
+  const run = await retried.result();
+  expect(run).toMatchObject({ commit, outcome: { status: 'shipped' }, pullRequest: stopped.pullRequest });
+  expect(github.pulls).toMatchObject([{ body: expect.stringContaining(run.id) }]);
+  expect(await atOrigin('branch', '--format=%(refname:short)')).toBe(`${stopped.branch}\nmain`);
+});
+
+test.concurrent("a colleague's commits are never forced over, and a retry merges them in", async () => {
+  const { github, start, watched, colleague, atOrigin } = await withGitHub();
+  const started = await start();
+  const first = await watched();
+  const branch = github.pulls[0].head.ref;
+  const theirs = await pushTo(colleague, branch, { theirs: '' });
+  github.addCheckRun(first, RED);
+  expect(await started.result()).toMatchObject({ round: 2, outcome: { status: 'unresolved', reason: 'push_refused' } });
+  expect(github.headOf(branch)).toBe(theirs);
+
+  const retried = await started.retry();
+  const combined = await watched(2);
+  github.closePull(1, { merged: true });
+  const run = await retried.result();
+  expect(run.outcome.status).toBe('shipped');
+  expect(await atOrigin('rev-parse', `${combined}^@`)).toBe(`${theirs}\n${run.commit}`);
+});
+
+test.concurrent('a base that is behind is warned of, and the conflict that GitHub finds goes back to the coder', async () => {
+  const { github, start, watched, colleague, prompt, atOrigin } = await withGitHub({ coder: 'echo mine > work' });
+  const theirs = await pushTo(colleague, 'main', { work: 'theirs\n' });
+  const started = await start();
+  await watched();
+  github.pulls[0].mergeable = false;
+  const resolved = await watched(2);
+  github.closePull(1, { merged: true });
+
+  expect((await started.result()).warnings).toMatchObject([{ kind: 'base_behind' }]);
+  expect(prompt(2)).toContain('conflicts with new commits on main');
+  expect(await atOrigin('rev-parse', `${resolved}^2`)).toBe(theirs);
+});
+
+test.concurrent('an open pull request is pending at the deadline, and is settled once it is merged', async () => {
+  const { github, start, client, watched } = await withGitHub();
+  const started = await start({ timeout: '25s' });
+  github.addCheckRun(await watched(), { name: 'slow' });
+  const { id, outcome } = await started.result();
+  expect(outcome).toMatchObject({ status: 'unresolved', reason: 'pr_pending' });
+
+  expect((await client.settle(id)).settlement).toBeNull();
+  github.closePull(1, { merged: true });
+  expect(await client.settle(id)).toMatchObject({ outcome, settlement: { result: 'integrated' } });
+});
+
+test.concurrent("a push that origin's hook declines ends with the hook's words, and no pull request", async () => {
+  const { github, start, origin } = await withGitHub();
+  await writeFile(join(origin, 'hooks/pre-receive'), '#!/bin/sh\necho The scan timed out; exit 1\n', { mode: 0o755 });
+  const { outcome } = await (await start()).result();
+
+  expect(outcome).toMatchObject({ reason: 'push_refused', message: expect.stringContaining('The scan timed out') });
+  expect(github.pulls).toEqual([]);
+});
+
+test.concurrent('a delivery that cannot work is refused before a coder starts', async () => {
+  const { repo, github, start, gaffer, prompt } = await withGitHub();
+  const refusal = (pattern) => ({ code: 'invalid_input', message: expect.stringMatching(pattern) });
+  await repo.git('branch', 'unpublished');
+  await expect(start({ base: 'unpublished' })).rejects.toMatchObject(refusal(/origin has no branch unpublished/));
+  expect(await gaffer('run', '--issue', '9')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('no issue acme/widgets#9') });
+
+  await repo.git('remote', 'set-url', '--push', 'origin', world.path('nowhere'));
+  await expect(start()).rejects.toMatchObject(refusal(/git push failed/));
+  github.intercept = () => ({ status: 401, body: { message: 'Bad credentials' } });
+  await expect(start()).rejects.toMatchObject(refusal(/Renew the token/));
+  expect(prompt(1)).toBeUndefined();
+});
+
+test.concurrent('the files that Git LFS keeps are pushed too', async () => {
+  const { repo, start, origin, watched } = await withGitHub({
+    coder: 'echo large > data.bin',
+    files: { '.gitattributes': '*.bin filter=lfs -text\n' },
+  });
+  await repo.git('lfs', 'install', '--local');
+  const started = await start();
+  const commit = await watched();
+  await started.stop();
+
+  const [, a, b, rest] = /sha256:(..)(..)(\w+)/.exec(await repo.git('cat-file', 'blob', `${commit}:data.bin`));
+  expect(existsSync(join(origin, 'lfs/objects', a, b, a + b + rest))).toBe(true);
+});

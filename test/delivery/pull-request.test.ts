@@ -2,16 +2,32 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import { primaryRateLimit } from '../github/scripted-github.js';
-import { answers, check, eventsOf, reviewer, useWorld } from '../world/index.js';
-import { deliveries, pushTo, useGitHubs, waitsFor } from './scene.js';
+import { answers, check, reviewer, useWorld } from '../world/index.js';
+import { pushTo, useGitHubs, waitsFor } from './scene.js';
 
 const world = useWorld();
 const withGitHub = useGitHubs(world);
+let temporal;
+beforeAll(async () => {
+  temporal = await world.temporal();
+});
 
 const GREEN = { name: 'ci', conclusion: 'success' };
 const RED = { name: 'ci', conclusion: 'failure', summary: 'week 53 is wrong' };
+
+test.concurrent('an open pull request is pending at the deadline, and is settled once it is merged', async () => {
+  const { github, start, json, watched } = await withGitHub();
+  const started = await start('--timeout', '30s');
+  github.addCheckRun(await watched(), { name: 'slow' });
+  const { id, outcome } = await started.result();
+  expect(outcome).toMatchObject({ status: 'unresolved', reason: 'pr_pending' });
+
+  expect((await json('settle', id)).settlement).toBeNull();
+  github.closePull(1, { merged: true });
+  expect(await json('settle', id)).toMatchObject({ outcome, settlement: { result: 'integrated' } });
+});
 
 test.concurrent("failed CI and a writer's request go back to the coder, and only the repair's own CI ships it", async () => {
   const { repo, github, start, watched, prompt, atOrigin } = await withGitHub();
@@ -40,7 +56,9 @@ test.concurrent("failed CI and a writer's request go back to the coder, and only
   expect(run).toMatchObject({ round: 3, commit: third, pullRequest: { number: 1 }, outcome: { status: 'shipped' } });
   expect(run.outcome.message).toContain('CI is green');
   expect(github.pulls).toMatchObject([{ head: { ref: run.branch }, body: expect.stringContaining(third) }]);
-  expect(await deliveries(world, run)).toMatchObject([{ mode: 'pr', commit: third, target: run.pullRequest.url }]);
+  expect(started.events('delivery.finished')).toMatchObject([
+    { mode: 'pr', commit: third, target: run.pullRequest.url },
+  ]);
   expect([await atOrigin('rev-parse', 'main'), await repo.git('rev-parse', 'main')]).toEqual(
     Array(2).fill(run.base.commit),
   );
@@ -72,7 +90,7 @@ test.concurrent("an issue becomes a pull request whose body has the evidence, no
 });
 
 test.concurrent('a rate limit and a lost reply are waited out, and open one pull request', async () => {
-  const { github, start, watched } = await withGitHub();
+  const { github, gaffer, start, watched } = await withGitHub();
   const faults = [];
   let limitedUntil = 0;
   github.intercept = ({ method, path, body }) => {
@@ -93,19 +111,19 @@ test.concurrent('a rate limit and a lost reply are waited out, and open one pull
 
   expect(faults).toEqual([]);
   expect(github.pulls).toHaveLength(1);
-  const waits = (await eventsOf(world, run, 'wait.started')).map(({ message }) => message);
+  const waits = started.events('wait.started').map(({ message }) => message);
   expect(waits.join('\n')).toMatch(/unavailable.*\n.*rate limit/);
   expect(run.outcome).toMatchObject({ status: 'unresolved', reason: 'pr_closed' });
-  await expect(started.retry()).rejects.toThrow(/pull\/1 is closed. Reopen it/);
+  expect((await gaffer('retry', run.id)).stderr).toContain('pull/1 is closed. Reopen it');
 });
 
 test.concurrent('a stop in mid-watch leaves the pull request, and a retry updates that same one', async () => {
-  const { github, start, watched, atOrigin } = await withGitHub();
+  const { github, json, start, watched, atOrigin } = await withGitHub();
   const started = await start();
   await waitsFor(started, /CI to start/);
-  const stopped = await started.stop();
+  const stopped = await json('stop', started.id);
   expect(stopped).toMatchObject({ outcome: { status: 'stopped' }, pullRequest: { number: 1 } });
-  const closed = await (await world.temporal()).workflow.getHandle(stopped.workflowId).result();
+  const closed = await temporal.workflow.getHandle(stopped.workflowId).result();
   expect(closed.outcome).toEqual(stopped.outcome);
 
   const retried = await started.retry();
@@ -149,18 +167,6 @@ test.concurrent('a base that is behind is warned of, and the conflict that GitHu
   expect(await atOrigin('rev-parse', `${resolved}^2`)).toBe(theirs);
 });
 
-test.concurrent('an open pull request is pending at the deadline, and is settled once it is merged', async () => {
-  const { github, start, client, watched } = await withGitHub();
-  const started = await start({ timeout: '25s' });
-  github.addCheckRun(await watched(), { name: 'slow' });
-  const { id, outcome } = await started.result();
-  expect(outcome).toMatchObject({ status: 'unresolved', reason: 'pr_pending' });
-
-  expect((await client.settle(id)).settlement).toBeNull();
-  github.closePull(1, { merged: true });
-  expect(await client.settle(id)).toMatchObject({ outcome, settlement: { result: 'integrated' } });
-});
-
 test.concurrent("a push that origin's hook declines ends with the hook's words, and no pull request", async () => {
   const { github, start, origin } = await withGitHub();
   await writeFile(join(origin, 'hooks/pre-receive'), '#!/bin/sh\necho The scan timed out; exit 1\n', { mode: 0o755 });
@@ -171,28 +177,28 @@ test.concurrent("a push that origin's hook declines ends with the hook's words, 
 });
 
 test.concurrent('a delivery that cannot work is refused before a coder starts', async () => {
-  const { repo, github, start, gaffer, prompt } = await withGitHub();
-  const refusal = (pattern) => ({ code: 'invalid_input', message: expect.stringMatching(pattern) });
+  const { repo, github, gaffer, prompt } = await withGitHub();
+  const expectRefusal = async (words, ...args) =>
+    expect(await gaffer('run', ...args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(words) });
   await repo.git('branch', 'unpublished');
-  await expect(start({ base: 'unpublished' })).rejects.toMatchObject(refusal(/origin has no branch unpublished/));
-  expect(await gaffer('run', '--issue', '9')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('no issue acme/widgets#9') });
-
+  await expectRefusal('origin has no branch unpublished', 'Do it', '--base', 'unpublished');
+  await expectRefusal('no issue acme/widgets#9', '--issue', '9');
   await repo.git('remote', 'set-url', '--push', 'origin', world.path('nowhere'));
-  await expect(start()).rejects.toMatchObject(refusal(/git push failed/));
+  await expectRefusal('git push failed', 'Do it');
   github.intercept = () => ({ status: 401, body: { message: 'Bad credentials' } });
-  await expect(start()).rejects.toMatchObject(refusal(/Renew the token/));
+  await expectRefusal('Renew the token', 'Do it');
   expect(prompt(1)).toBeUndefined();
 });
 
 test.concurrent('the files that Git LFS keeps are pushed too', async () => {
-  const { repo, start, origin, watched } = await withGitHub({
+  const { repo, json, start, origin, watched } = await withGitHub({
     coder: 'echo large > data.bin',
     files: { '.gitattributes': '*.bin filter=lfs -text\n' },
   });
   await repo.git('lfs', 'install', '--local');
   const started = await start();
   const commit = await watched();
-  await started.stop();
+  await json('stop', started.id);
 
   const [, a, b, rest] = /sha256:(..)(..)(\w+)/.exec(await repo.git('cat-file', 'blob', `${commit}:data.bin`));
   expect(existsSync(join(origin, 'lfs/objects', a, b, a + b + rest))).toBe(true);

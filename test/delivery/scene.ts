@@ -1,8 +1,9 @@
-import { afterAll } from '@jest/globals';
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { connect } from '../../dist/client/index.js';
+import { afterAll } from '@jest/globals';
+import { Home } from '../../dist/store/home.js';
+import { RunFolder } from '../../dist/store/run-folder.js';
 import { ScriptedGitHub } from '../github/scripted-github.js';
 import { eventsOf, eventually, script } from '../world/index.js';
 
@@ -52,7 +53,10 @@ export async function pushTo(colleague, branch, files) {
   return commit;
 }
 
-/** Answers with a maker of checkouts that deliver by pull request, each with an origin and a GitHub of its own. */
+/**
+ * Answers with a maker of checkouts that deliver by pull request, each with an origin and a GitHub of its own. They are
+ * driven through the command line, since Jest refuses the client's lazy imports among concurrent tests.
+ */
 export function useGitHubs(world) {
   const open = [];
   afterAll(() => Promise.all(open.map((it) => it.close())));
@@ -64,13 +68,23 @@ export function useGitHubs(world) {
     const remote = await withOrigin(world, repo);
     const github = await ScriptedGitHub.start(remote.origin);
     const env = { ...github.env, ...more };
-    const client = await connect({ env: { ...world.env, ...env } });
-    open.push(github, client);
+    const gaffer = (...args) => world.gaffer(args, { cwd: repo.dir, env });
+    const json = (...args) => world.json(args, { cwd: repo.dir, env });
+    const begin = async (...args) => {
+      const { id } = await json(...args, '--detach');
+      const folder = new RunFolder(new Home(world.env), id);
+      return {
+        id,
+        status: () => folder.view(),
+        events: (type) => folder.events.of(type),
+        result: () => eventually(() => folder.custody !== 'held' && folder.view()),
+        retry: () => begin('retry', id),
+      };
+    };
+    open.push(github);
     return {
-      ...{ repo, github, client, ...remote },
-      start: ({ task, ...options } = {}) =>
-        client.start({ repo: repo.dir, task: { id: 'T-1', prompt: 'Do the task.', ...task }, ...options }),
-      gaffer: (...args) => world.gaffer(args, { cwd: repo.dir, env }),
+      ...{ repo, github, gaffer, json, ...remote },
+      start: (...flags) => begin('run', 'Do the task.', ...flags),
       prompt: (round) => read(`${prompts}.${round}`),
       /** Waits until Gaffer has asked for the checks of a `count`th commit, and answers with that commit. */
       watched: (count = 1) =>

@@ -1,6 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
 import { codeOf, messageOf } from '../domain/errors.js';
+import { foldRun } from '../domain/fold.js';
 import { OpenRun } from '../run/open-run.js';
 import type { Home } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
@@ -10,7 +11,14 @@ const HEARTBEAT_MS = 2000;
 /** Heartbeats for as long as `work` takes. */
 export async function heartbeating<T>(details: () => unknown, work: () => Promise<T>): Promise<T> {
   const context = Context.current();
-  const timer = setInterval(() => context.heartbeat(details()), HEARTBEAT_MS);
+  const timer = setInterval(() => {
+    try {
+      context.heartbeat(details());
+    } catch {
+      // One run's unreadable files must not bring the worker down.
+      context.heartbeat();
+    }
+  }, HEARTBEAT_MS);
   try {
     return await work();
   } finally {
@@ -30,8 +38,11 @@ export function openOwnRun(home: Home, id: string, signal?: AbortSignal): OpenRu
   throw ApplicationFailure.nonRetryable(`Run ${id} belongs to another workflow.`, 'not_admitted');
 }
 
-/** What an operator sees of a pending activity. */
+/** What an operator sees of a pending activity, which is fresher than what its workflow knows. */
 export function heartbeatOf({ spec, events }: OpenRun) {
-  const { type, at, ...latest } = events.all().at(-1) ?? {};
-  return { run: spec.id, host: spec.host, latest: type, at, launch: 'launch' in latest ? latest.launch : undefined };
+  const { phase, round, waiting, usage } = foldRun(spec, events.all());
+  const { type, at, ...rest } = events.all().at(-1) ?? {};
+  const latest = { type, at, launch: 'launch' in rest ? rest.launch : undefined };
+  const secondsLeft = Math.max(0, Math.round((Date.parse(spec.deadline) - Date.now()) / 1000));
+  return { run: spec.id, host: spec.host, phase, round, waiting: waiting?.message, secondsLeft, usage, latest };
 }

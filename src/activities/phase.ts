@@ -16,6 +16,9 @@ import { heartbeating, heartbeatOf, openOwnRun } from './attending.js';
 /** A fault that comes back this often is not worth another retry. A worker's death is not counted. */
 const MOST_FAULTS = 3;
 
+/** Nothing can be recorded until there is room again, so the run waits for that. A keeper passes these on as text. */
+const NO_ROOM = /\b(ENOSPC|EDQUOT|EROFS)\b/;
+
 /** How long git gets to finish after the fence. A delivery may be updating the user's files, so it gets far longer. */
 const GIT_MS = 1000;
 const DELIVERY_MS = 60_000;
@@ -48,7 +51,7 @@ export function asActivity<Input extends { id: string }>(home: Home, phase: Phas
         run.signal.throwIfAborted();
         const message = run.redact(messageOf(error));
         log.warn('A phase failed', { run: id, message });
-        faults.set(id, (faults.get(id) ?? 0) + 1);
+        if (!NO_ROOM.test(message)) faults.set(id, (faults.get(id) ?? 0) + 1);
         if ((faults.get(id) ?? 0) < MOST_FAULTS) throw new Error(message);
         reason = ending('errored', 'internal', clip(message, 2000));
       }

@@ -1,4 +1,4 @@
-import { codeOf, GafferError } from '../domain/errors.js';
+import { codeOf, GafferError, messageOf } from '../domain/errors.js';
 import { changes } from '../files/watch.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { requestStart } from '../store/start-requests.js';
@@ -15,6 +15,7 @@ const MOST_FAILURES = 3;
 /** Sees to it that a run which somebody waits for has a service and a workflow. */
 export class Attendant {
   #started = false;
+  #warned = false;
   #failures = 0;
   #attending?: Promise<void>;
 
@@ -83,6 +84,9 @@ export class Attendant {
       // A call that Temporal did not answer is simply made again.
       if (codeOf(error) === 'service_unavailable' && ++this.#failures < MOST_FAILURES) return;
       if (error instanceof GafferError) throw error;
+      if (this.#warned || !(error as NodeJS.ErrnoException).syscall) return;
+      this.#warned = true;
+      session.notice(`The service cannot be restarted, so the run waits: ${messageOf(error)}`);
     }
   }
 }

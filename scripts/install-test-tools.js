@@ -1,19 +1,79 @@
-// Installs the agent programs that the tests drive into .tools/agents. They are too large for package.json.
-import { cp, readFile, writeFile } from 'node:fs/promises';
+// Installs what the tests drive and package.json cannot hold: the agent programs, a browser, and two of git's friends.
+import { existsSync } from 'node:fs';
+import { cp, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import which from 'which';
 
 const pinned = fileURLToPath(new URL('../test/agents/programs', import.meta.url));
-const folder = fileURLToPath(new URL('../.tools/agents', import.meta.url));
-// Written last, and inside node_modules, so that neither a broken-off install nor a deleted one counts.
-const receipt = join(folder, 'node_modules', '.installed');
+const tools = fileURLToPath(new URL('../.tools', import.meta.url));
+const run = execa({ stdio: ['ignore', 'ignore', 'inherit'] });
 
-const wanted = `${process.platform} ${process.arch}\n${await readFile(join(pinned, 'package-lock.json'), 'utf8')}`;
+/** The tests find each of these in .tools/bin, under its name. */
+const PROGRAMS = [
+  { name: 'git-lfs', debian: 'git-lfs', conda: 'git-lfs' },
+  { name: 'ssh-keygen', debian: 'openssh-client', conda: 'openssh' },
+  {
+    name: 'chromium',
+    debian: 'chromium',
+    also: ['chromium-browser', 'google-chrome', '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'],
+  },
+];
 
-if ((await readFile(receipt, 'utf8').catch(() => '')) !== wanted) {
+await installAgents();
+await linkPrograms();
+
+async function installAgents() {
+  const folder = join(tools, 'agents');
+  // Written last, and inside node_modules, so that neither a broken-off install nor a deleted one counts.
+  const receipt = join(folder, 'node_modules', '.installed');
+  const wanted = `${process.platform} ${process.arch}\n${await readFile(join(pinned, 'package-lock.json'), 'utf8')}`;
+  if ((await readFile(receipt, 'utf8').catch(() => '')) === wanted) return;
+
   console.error('Installing the agent programs for the tests into .tools/agents (about 1.6 GB, once).');
   await cp(pinned, folder, { recursive: true });
-  await execa('npm', ['install', '--no-audit', '--no-fund', '--loglevel=error'], { cwd: folder, stdio: 'inherit' });
+  await run({ cwd: folder })`npm install --no-audit --no-fund --loglevel=error`;
   await writeFile(receipt, wanted);
+}
+
+/** A program that cannot be had fails the tests that need it, and no others. */
+async function linkPrograms() {
+  await mkdir(join(tools, 'bin'), { recursive: true });
+  const unlinked = PROGRAMS.filter(({ name }) => !existsSync(join(tools, 'bin', name)));
+  await fromDebian(unlinked.filter((program) => !locate(program))).catch(warn);
+  for (const program of unlinked) {
+    const found = locate(program) ?? (await fromCondaForge(program).catch(warn));
+    const link = join(tools, 'bin', program.name);
+    await rm(link, { force: true });
+    if (found) await symlink(found, link);
+    else console.error(`Some tests will fail without ${program.name}. Get it: sudo apt-get install ${program.debian}`);
+  }
+}
+
+function locate({ name, also = [] }) {
+  return [name, ...also].map((each) => which.sync(each, { nothrow: true })).find(Boolean);
+}
+
+/** Only for root, as in CI and containers. Nobody is asked for a password. */
+async function fromDebian(programs) {
+  if (programs.length === 0 || process.getuid() !== 0 || !locate({ name: 'apt-get' })) return;
+  const packages = programs.map(({ debian }) => debian);
+  console.error(`Installing for the tests, with apt-get: ${packages.join(', ')}.`);
+  const apt = run({ env: { DEBIAN_FRONTEND: 'noninteractive' } });
+  await apt`apt-get update --quiet`;
+  await apt`apt-get install --yes --quiet --no-install-recommends ${packages}`;
+}
+
+async function fromCondaForge({ name, conda: spec }) {
+  const conda = locate({ name: 'micromamba', also: ['mamba', 'conda'] });
+  if (!spec || !conda) return undefined;
+  const prefix = join(tools, name);
+  console.error(`Installing ${spec} for the tests, from conda-forge, into .tools/${name}.`);
+  await run`${conda} create --yes --quiet --prefix ${prefix} --override-channels --channel conda-forge ${spec}`;
+  return join(prefix, 'bin', name);
+}
+
+function warn(error) {
+  console.error(error.shortMessage ?? error.message);
 }

@@ -77,7 +77,7 @@ export interface RunHandle {
   /** Ends the run and waits for that. Throws `unproven` when its processes cannot be proved gone. */
   stop(options?: { force?: boolean } & Abortable): Promise<EndedRun>;
   /** Starts a new run of the same task from this run's branch. */
-  retry(options?: { text?: string } & Overrides): Promise<RunHandle>;
+  retry(options?: { text?: string } & Overrides & Abortable): Promise<RunHandle>;
   /** The run's page in the Temporal UI, where that is known. */
   url(): Promise<string | null>;
 }
@@ -90,7 +90,7 @@ export interface ServiceStatus {
 }
 
 /** Connects to Temporal, and starts the local service, only when a call needs them. */
-export interface Core {
+export interface Core extends AsyncDisposable {
   readonly home: string;
   start(options: StartOptions): Promise<RunHandle>;
   review(options: ReviewOptions): Promise<RunHandle>;
@@ -105,5 +105,8 @@ export interface Core {
   /** Stops the local service; running coders go on. With `repos`, only closes those again. */
   down(options?: { repos?: string[] }): Promise<void>;
   status(): Promise<ServiceStatus>;
+  /** The list of runs in the Temporal UI. Null while the local service is down, or a cluster's UI is not known. */
+  url(): Promise<string | null>;
+  /** Ends this client's waits and connections, so that the process can exit. Runs and the service go on. */
   close(): Promise<void>;
 }

@@ -1,7 +1,55 @@
-import { DefaultLogger, Runtime } from '@temporalio/worker';
+import { DefaultLogger, Runtime, type RuntimeOptions } from '@temporalio/worker';
+import { messageOf } from '../domain/errors.js';
 import type { Home } from '../store/home.js';
+import { logLine, openLog } from './log.js';
+import { thisBuild } from './service/build.js';
+import { telemetrySettings } from './telemetry-settings.js';
 
-/** Sets up the SDK's runtime for a worker process, once, before it connects. */
-export function installRuntime(_home: Home, _env: NodeJS.ProcessEnv): void {
-  Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
+const SECONDS = [1, 5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 14_400];
+const BUCKETS = {
+  gaffer_phase_seconds: SECONDS,
+  gaffer_run_seconds: SECONDS,
+  gaffer_run_cost_usd: [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 50, 100],
+};
+
+/**
+ * Sets up the SDK's runtime for a worker process, once, before it connects: its log, and its metrics if they are asked
+ * for. Answers with a function that writes out the rest of the log, to be awaited before the process exits.
+ */
+export function installRuntime(home: Home, env: NodeJS.ProcessEnv, { foreground = false } = {}): () => Promise<void> {
+  const { level, metrics } = telemetrySettings(env);
+  const file = openLog(home.path('service'));
+  const logger = new DefaultLogger(level, (entry) => {
+    const line = logLine(entry);
+    file.write(line);
+    if (foreground) process.stderr.write(line);
+  });
+  const install = (telemetryOptions: RuntimeOptions['telemetryOptions']) =>
+    Runtime.install({
+      logger,
+      shutdownSignals: [],
+      telemetryOptions: {
+        // The SDK's core is talkative, so it is heard in full only by someone who is debugging.
+        logging: { forward: {}, filter: { core: level === 'INFO' ? 'WARN' : level, other: 'ERROR' } },
+        ...telemetryOptions,
+      },
+    });
+
+  let runtime: Runtime;
+  try {
+    const prometheus = { useSecondsForDurations: true, histogramBucketOverrides: BUCKETS };
+    runtime = install(metrics ? { metrics: { prometheus: { ...prometheus, bindAddress: metrics } } } : {});
+  } catch (error) {
+    if (!metrics) throw error;
+    // Runs matter more than their metrics.
+    logger.error(`No metrics are served on ${metrics}. Set GAFFER_METRICS to a free port.`, {
+      cause: messageOf(error),
+    });
+    runtime = install({});
+  }
+  logger.info('Worker starting', { version: thisBuild().version, pid: process.pid, host: home.host });
+  return () => {
+    runtime.flushLogs();
+    return file.close();
+  };
 }

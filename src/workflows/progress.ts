@@ -41,13 +41,17 @@ export class Progress {
     const before = this.run;
     if (stageOf(run) < stageOf(before)) return;
     this.run = run.outcome ? { ...run, phase: 'ended', waiting: null } : run;
-    if (this.run.phase !== before.phase) {
-      if (before.phase !== 'queued') measurePhase(before.phase, this.#phaseBegan);
-      this.#phaseBegan = Date.now();
-      if (!run.outcome) log.info('Phase started', { run: run.id, phase: run.phase, round: run.round });
-    }
-    if (run.outcome && !before.outcome) measureOutcome(run, run.outcome);
+    // A start that has joined another workflow's run shows that run, and leaves the counting to its own.
+    if (run.workflowId === workflowInfo().workflowId) this.#measure(before, this.run);
     this.#show();
+  }
+
+  #measure(before: Run, run: Run): void {
+    if (run.phase === before.phase && run.round === before.round) return;
+    if (before.phase !== 'queued') measurePhase(before.phase, this.#phaseBegan);
+    this.#phaseBegan = Date.now();
+    if (run.outcome) measureOutcome(run, run.outcome);
+    else log.info('Phase started', { run: run.id, phase: run.phase, round: run.round });
   }
 
   /** The details cost no history. An upsert is an event, so it is made only for a change. */

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import type { Gaffer } from '../../client/index.js';
 import { GafferError } from '../../domain/errors.js';
 import { withGaffer } from '../connection.js';
 import { runArgument } from '../options.js';
@@ -6,18 +7,23 @@ import { print } from '../output.js';
 import { safe } from '../render/text.js';
 
 export const ui = new Command('ui')
-  .description("open the Temporal UI, or a run's page in it")
+  .description('open the Temporal UI, or the page of a run or board in it')
   .addArgument(runArgument('[run]'))
   .action(async (id: string | undefined) => {
     const url = await withGaffer(async (gaffer) => {
-      const handle = id === undefined ? undefined : await gaffer.get(id);
-      const { temporal } = await gaffer.up();
-      return handle ? handle.url() : temporal.ui;
+      const page = id === undefined ? gaffer : await runOrBoard(gaffer, id);
+      if (!(await gaffer.status()).temporal.address) await gaffer.up();
+      return page.url();
     });
-    if (!url) throw new GafferError('not_found', "Gaffer does not know where this Temporal server's UI is.");
+    if (!url) {
+      throw new GafferError('not_found', "Set GAFFER_UI to the address of this cluster's Temporal UI, and try again.");
+    }
     await print([safe(url)]);
     if (process.stdout.isTTY) await openBrowser(url);
   });
+
+const runOrBoard = (gaffer: Gaffer, id: string) =>
+  gaffer.get(id).catch((noRun) => gaffer.getBoard(id).catch(() => Promise.reject(noRun)));
 
 async function openBrowser(url: string): Promise<void> {
   const { spawn } = await import('node:child_process');

@@ -1,4 +1,5 @@
 import { GafferError } from '../../domain/errors.js';
+import { telemetrySettings } from '../telemetry-settings.js';
 import { isOlder, thisBuild, WORKER_PROGRAM } from './build.js';
 import { awaitStart, serviceFile, startDaemon, startFailure, stopDaemon, withoutTemporalSettings } from './daemon.js';
 import { LOCAL, type ServiceOptions } from './options.js';
@@ -29,6 +30,8 @@ export function reasonToReplace(home: string, worker: WorkerRecord): string | un
 /** Brings a worker up. The caller holds the service's lock. */
 export async function ensureWorker(options: ServiceOptions): Promise<void> {
   const { home, env, server = LOCAL, onNotice } = options;
+  // A bad setting is refused here, where the user sees it, and before a working worker has made way.
+  telemetrySettings(env);
   const found = workerFor(options);
   if (found) {
     const reason = reasonToReplace(home, found);

@@ -11,18 +11,25 @@ const HOW_TO_GET =
   'Install it from https://docs.temporal.io/cli (with Homebrew: brew install temporal), ' +
   'then put it on PATH or name it in GAFFER_TEMPORAL_CLI.';
 
-/** The path of Temporal's `temporal` program, which is installed into Gaffer's cache if the machine has none. */
-export async function temporalProgram(env: NodeJS.ProcessEnv, onNotice?: OnNotice): Promise<string> {
+/** The path of Temporal's `temporal` program, if the machine or Gaffer's cache has one. */
+export async function findTemporalProgram(env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const named = env.GAFFER_TEMPORAL_CLI;
   const found = await locate(named || 'temporal', env);
   if (found) return found;
   if (named) {
     throw new GafferError('missing_program', `GAFFER_TEMPORAL_CLI names ${named}, which is no program. ${HOW_TO_GET}`);
   }
+  const cached = join(await cacheFolder(env), 'temporal');
+  return existsSync(cached) ? cached : undefined;
+}
+
+/** The same, but installed into Gaffer's cache if there is none. */
+export async function temporalProgram(env: NodeJS.ProcessEnv, onNotice?: OnNotice): Promise<string> {
+  const found = await findTemporalProgram(env);
+  if (found) return found;
 
   const cache = await cacheFolder(env);
   const program = join(cache, 'temporal');
-  if (existsSync(program)) return program;
   try {
     await mkdir(cache, { recursive: true });
     await withLock(join(cache, 'lock'), async () => {

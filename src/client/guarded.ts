@@ -1,0 +1,62 @@
+import { addAbortListener } from 'node:events';
+import { GafferError, messageOf } from '../domain/errors.js';
+import type { Abortable } from './api.js';
+import { checkArguments } from './options.js';
+
+/** These heed their signal only until a run exists, so that no run is started whose handle nobody gets. */
+const STARTING = new Set<PropertyKey>(['start', 'review', 'board', 'retry']);
+const STREAMS = new Set<PropertyKey>(['events', 'transcript', 'updates']);
+
+/** Gives every call of a client, and of the handles that it gives out, checked arguments, a signal and typed errors. */
+export function guarded<T extends object>(calls: T): T {
+  return new Proxy(calls, {
+    get(target, name) {
+      const member: unknown = Reflect.get(target, name);
+      if (typeof member !== 'function' || name in Object.prototype) return member;
+      return (...args: unknown[]) => {
+        const call = () => {
+          checkArguments(name, args);
+          return member.apply(target, args);
+        };
+        if (STREAMS.has(name)) return stream(call());
+        return answer(call, (args.at(-1) as Abortable | undefined)?.signal, !STARTING.has(name));
+      };
+    },
+  });
+}
+
+async function answer(call: () => unknown, signal: AbortSignal | undefined, atOnce: boolean): Promise<unknown> {
+  signal?.throwIfAborted();
+  let listener: Disposable | undefined;
+  const aborted = new Promise((_, reject) => {
+    if (signal && atOnce) listener = addAbortListener(signal, () => reject(signal.reason));
+  });
+  try {
+    const value = await Promise.race([call(), aborted]);
+    return isHandle(value) ? guarded(value) : value;
+  } catch (error) {
+    throw typed(error);
+  } finally {
+    listener?.[Symbol.dispose]();
+  }
+}
+
+async function* stream(items: AsyncIterable<unknown>): AsyncGenerator<unknown> {
+  try {
+    yield* items;
+  } catch (error) {
+    throw typed(error);
+  }
+}
+
+const isHandle = (value: unknown): value is object => typeof (value as { result?: unknown })?.result === 'function';
+
+/** Temporal's client reports a failed call as a gRPC error, or as an error of its own that has one as its cause. */
+function typed(error: unknown): unknown {
+  if (error instanceof GafferError) return error;
+  for (let cause = error as Record<string, unknown> | undefined; cause; cause = cause.cause as typeof cause) {
+    if (typeof cause.code !== 'number' || typeof cause.details !== 'string') continue;
+    return new GafferError('service_unavailable', `A call to Temporal failed: ${messageOf(cause)}`, { cause: error });
+  }
+  return error;
+}

@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import { chromium } from 'playwright-core';
+import { packageFile } from '../../dist/files/package.js';
+
+const PROGRAM = packageFile('.tools/bin/chromium');
+
+/** Lends `use` a page of a real browser, which reaches nothing but loopback. */
+export async function withPage(use) {
+  if (!existsSync(PROGRAM)) {
+    throw new Error(
+      'This test needs Chromium. Install it (on Debian: sudo apt-get install chromium) or Google Chrome, ' +
+        'and run "npm test" again.',
+    );
+  }
+  const browser = await chromium.launch({
+    executablePath: PROGRAM,
+    args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+  try {
+    const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, timezoneId: 'UTC', locale: 'en-US' });
+    page.setDefaultTimeout(90_000);
+    return await use(page);
+  } finally {
+    await browser.close();
+  }
+}

@@ -126,8 +126,9 @@ export class OpenRun {
   }
 
   /** Work on the run's worktrees and refs, one process at a time. */
-  locked<T>(work: () => Promise<T>): Promise<T> {
-    return withLock(this.folder.path('lock'), work, { signal: this.signal });
+  locked<T>(work: () => Promise<T>, giveUp?: AbortSignal): Promise<T> {
+    const signal = giveUp ? AbortSignal.any([this.signal, giveUp]) : this.signal;
+    return withLock(this.folder.path('lock'), work, { signal });
   }
 
   /** The same, for work that must not begin after the fence. An ending waits for such work that has begun. */

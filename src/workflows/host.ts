@@ -31,6 +31,9 @@ type Call<T> = (activities: ReturnType<typeof activitiesOn>) => Promise<T>;
 
 /** The host that has a run's files. While it is away the run waits for it, and says so. */
 export class RunHost {
+  /** True from when the host took no activity until it takes one again. */
+  isAway = false;
+
   constructor(
     private readonly queue: string,
     private readonly onAway: (away: boolean) => void,
@@ -49,12 +52,16 @@ export class RunHost {
   async #call<T>(queue: string, summary: string, call: Call<T>): Promise<T> {
     for (;;) {
       try {
-        return await call(activitiesOn(queue, { summary, scheduleToStartTimeout: '15s' }));
+        const result = await call(activitiesOn(queue, { summary, scheduleToStartTimeout: '15s' }));
+        this.isAway = false;
+        return result;
       } catch (error) {
         if (!wasNotTaken(error)) throw error;
       }
+      this.isAway = true;
       this.onAway(true);
       await activitiesOn(queue, { summary: 'Wait for the host to come back' }).presence();
+      this.isAway = false;
       this.onAway(false);
     }
   }

@@ -186,6 +186,13 @@ describe('a forced stop', () => {
     expect(results(scene)).toEqual(['completed']);
   });
 
+  test("that never gets the run's lock gives up when its time is over, and says what to do", async () => {
+    const { open, folder } = await admitted(world);
+    await open().once('ending-bound', Date.now);
+    await open().locked(() => expect(force(open())).rejects.toThrow(/is still active.*gaffer down/));
+    expect(folder.view().outcome).toBeNull();
+  });
+
   test('that cannot confirm absence saves nothing, records nothing, and can be repeated', async () => {
     const { open, folder, orphanCoder, repo } = await admitted(world);
     const { pid, dir } = await orphanCoder();

@@ -19,6 +19,8 @@ export interface EndOptions {
 
 /** What an ending may take, besides the grace of its processes. */
 const BOUND_MS = 90_000;
+/** How long the run's lock is waited for even when that time is up. */
+const LOCK_MS = 2000;
 
 /**
  * Ends a run: the one way that any run ends. Any number of processes may call it at once, and again after a crash at
@@ -46,6 +48,7 @@ export async function endRun(run: OpenRun, proposed: Ending, { mustProve, table 
     },
   );
 
+  if (mustProve) await awaitLock(run, until).catch(stillActive);
   const whole = await run.locked(async () => {
     run.record({ type: 'run.started' });
     const read = await run.attempt('output_unread', "An agent's output could not be read", () => collectAgents(run));
@@ -63,6 +66,19 @@ export async function endRun(run: OpenRun, proposed: Ending, { mustProve, table 
 function boundOf(run: OpenRun): Promise<number> | number {
   const fromNow = () => Date.now() + 2 * run.config.grace + BOUND_MS;
   return run.folder.custody === 'retained' ? fromNow() : run.once('ending-bound', fromNow);
+}
+
+/** A frozen worker may hold the run's lock for ever, and could still move a ref when it wakes. */
+async function awaitLock(run: OpenRun, until: number): Promise<void> {
+  const late = AbortSignal.timeout(Math.max(LOCK_MS, until - Date.now()));
+  await run
+    .locked(async () => {}, late)
+    .catch((error) => {
+      if (!late.aborted) throw error;
+      throw new Error(
+        'Another process is still at work in its worktree. If the worker is stuck, run "gaffer down" first.',
+      );
+    });
 }
 
 const launchesOf = (run: OpenRun): string[] =>

@@ -6,6 +6,7 @@ import { type Assessment, assessmentSchema, parseAssessment } from '../../domain
 import { ending } from '../../domain/outcome.js';
 import { clip } from '../../domain/text.js';
 import { uncommittedSummary } from '../../git/history.js';
+import { endLaunch } from '../../process/custody.js';
 import { attend } from '../agent/attend.js';
 import { briefingFor } from '../agent/briefing.js';
 import { runningCoder, steer } from '../agent/steer.js';
@@ -40,7 +41,10 @@ export async function supervise(run: OpenRun, round: number, number: number): Pr
     if (action === 'stop') throw new RunEnded(ending('stopped', 'supervisor', message || 'The supervisor said stop.'));
   } catch (error) {
     if (error instanceof RunEnded || run.signal.aborted) throw error;
+    // The coder finished just before its steer.
     if (codeOf(error) === 'refused') return;
+    // Whatever went wrong, the next assessment must not find this one running.
+    await endLaunch(run.launchDir(key), { until: Date.now() + run.config.grace });
     const message = `The supervisor gave no assessment: ${clip(messageOf(error), 500)}`;
     // One that is broken fails every time, so a round gets one warning.
     run.record({ type: 'warning', kind: 'supervisor_failed', message }, `supervisor_failed:${round}`);

@@ -51,7 +51,8 @@ export function asActivity<Input extends { id: string }>(home: Home, phase: Phas
         run.signal.throwIfAborted();
         const message = run.redact(messageOf(error));
         log.warn('A phase failed', { run: id, message });
-        if (!NO_ROOM.test(message)) faults.set(id, (faults.get(id) ?? 0) + 1);
+        if (NO_ROOM.test(message)) warnOfStorage(run);
+        else faults.set(id, (faults.get(id) ?? 0) + 1);
         if ((faults.get(id) ?? 0) < MOST_FAULTS) throw new Error(message);
         reason = ending('errored', 'internal', clip(message, 2000));
       }
@@ -98,6 +99,14 @@ async function heedFence(run: OpenRun, letGo: AbortController, over: AbortSignal
   for (;;) {
     await sleep(delivering ? DELIVERY_MS : Math.max(run.config.grace, GIT_MS), undefined, { signal: over });
     await run.endGitCommands();
+  }
+}
+
+function warnOfStorage(run: OpenRun): void {
+  try {
+    run.warn({ kind: 'storage', message: 'The run waits, since a disk is full or read-only. See "gaffer doctor".' });
+  } catch {
+    // It is the home's own disk, rather than the repository's.
   }
 }
 

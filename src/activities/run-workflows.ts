@@ -2,6 +2,7 @@ import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { GafferError, messageOf } from '../domain/errors.js';
 import type { OpenWorkflow, WorkflowState, Workflows } from '../run/upkeep/workflows.js';
 import type { RunFolder } from '../store/run-folder.js';
+import { attendBoard } from './board-workflow.js';
 import { startWorkflow } from './start-workflow.js';
 
 const CALL_MS = 10_000;
@@ -26,6 +27,7 @@ export function runWorkflows(server: string, connect: () => Promise<Client>): Wo
   return {
     server,
     stateOf: (run) => call(async (client) => (await stateOf(client, run).catch(unlessGone)) ?? 'missing'),
+    attend: (board) => call((client) => attendBoard(client, board)),
     open: () => call(listOpen),
     start: (run) => call((client) => startWorkflow(client, run)),
     wake: (run) => call((client) => handle(client, run).signal('stop').catch(unlessGone)),
@@ -48,8 +50,8 @@ async function stateOf(client: Client, run: RunFolder): Promise<WorkflowState> {
 async function listOpen(client: Client): Promise<OpenWorkflow[]> {
   const open: OpenWorkflow[] = [];
   const query = 'WorkflowType = "runTask" AND ExecutionStatus = "Running"';
-  for await (const { workflowId, startTime, searchAttributes } of client.workflow.list({ query })) {
-    open.push({ workflowId, taskId: searchAttributes.GafferTask?.[0]?.toString(), startedAt: startTime.getTime() });
+  for await (const { workflowId, searchAttributes } of client.workflow.list({ query })) {
+    open.push({ workflowId, runId: searchAttributes.GafferRun?.[0]?.toString() });
   }
   return open;
 }

@@ -1,6 +1,5 @@
 import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { inline } from '../domain/markdown.js';
-import { clip } from '../domain/text.js';
+import { summary } from '../domain/markdown.js';
 import { type RunTaskInput, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { ticketFor } from '../run/ticket.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -17,7 +16,7 @@ export async function startWorkflow(client: Client, run: RunFolder): Promise<voi
       workflowIdReusePolicy: 'REJECT_DUPLICATE',
       // A workflow task that a killed worker had taken is lost for this long.
       workflowTaskTimeout: '5s',
-      staticSummary: inline(clip(run.spec.task.title, 100)),
+      staticSummary: summary(run.spec.task.title),
     });
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;

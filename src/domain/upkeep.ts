@@ -1,5 +1,6 @@
 /** Something that a reconciliation pass put right. */
 export interface Repair {
+  /** The id of a run, or of a board. */
   run: string;
   action: 'started' | 'ended' | 'released' | 'woken' | 'closed' | 'removed' | 'freed';
   message: string;
@@ -20,6 +21,9 @@ export interface ReconcileInput {
 
 /** The Schedule that reconciles the host with this task queue. */
 export const scheduleIdOf = (hostQueue: string): string => `gaffer-reconcile-${hostQueue.replace(/^gaffer-/, '')}`;
+
+/** How long an ended run's files are kept, unless `gc` is told otherwise. */
+export const GC_AGE = '30d';
 
 export interface Collection {
   dryRun: boolean;

@@ -1,5 +1,5 @@
 import { type Client, ScheduleAlreadyRunning, type ScheduleOptions } from '@temporalio/client';
-import { inline } from '../domain/markdown.js';
+import { summary } from '../domain/markdown.js';
 import { type ReconcileInput, scheduleIdOf } from '../domain/upkeep.js';
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import type { Home } from '../store/home.js';
@@ -19,7 +19,7 @@ export async function scheduleReconciliation(client: Client, home: Home): Promis
       // A pass that hangs would have all later ones skipped.
       workflowExecutionTimeout: '5m',
       workflowTaskTimeout: '5s',
-      staticSummary: `Reconciles the runs on ${inline(home.host)}`,
+      staticSummary: summary(`Reconciles the runs on ${home.host}`),
     },
     // Each pass looks at everything, so one that was missed need not be made up for.
     policies: { overlap: 'SKIP', catchupWindow: '1m' },

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Runtime } from '@temporalio/worker';
 import type { Host } from '../activities/types.js';
 import { messageOf } from '../domain/errors.js';
+import { activeBoards } from '../run/board/folder.js';
 import { unreleasedRuns } from '../store/runs.js';
 import { scheduleReconciliation } from './schedule.js';
 
@@ -33,7 +34,7 @@ async function ensureSchedule({ client, home }: Host, signal?: AbortSignal): Pro
  */
 async function releaseAbandonedActivities({ home, client, server }: Host, identity: string): Promise<void> {
   await Promise.allSettled(
-    unreleasedRuns(home).map(async ({ spec }) => {
+    [...unreleasedRuns(home), ...activeBoards(home)].map(async ({ spec }) => {
       if (spec.server !== server) return;
       const { workflowId } = spec;
       const { raw } = await client.workflow.getHandle(workflowId).describe();

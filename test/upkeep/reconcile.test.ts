@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
+import { runWorkflows } from '../../dist/activities/run-workflows.js';
 import { parseTask } from '../../dist/domain/task-schema.js';
 import { admit } from '../../dist/run/admission/admit.js';
 import { readSource } from '../../dist/run/admission/source.js';
 import { ticketFor } from '../../dist/run/ticket.js';
+import { reconcile } from '../../dist/run/upkeep/reconcile.js';
 import { markUnreleased, newId } from '../../dist/store/runs.js';
 import { eventsOf, eventually, isAlive, script, useWorld } from '../world/index.js';
 import { folderOf, homeOf, pauseSchedule, repairsOf, runAtGate, scheduleOf, workflowOf } from './scene.js';
@@ -12,16 +14,20 @@ import { folderOf, homeOf, pauseSchedule, repairsOf, runAtGate, scheduleOf, work
 const world = useWorld();
 beforeAll(() => pauseSchedule(world));
 
-/** What a command leaves that is killed between admitting a run and starting its workflow. */
-async function admitOnly(more = {}, config = {}) {
+/** The worker starts the workflows of its own server's runs by itself, so these runs name it differently. */
+const ALIAS = 'alias';
+const passAsAlias = () =>
+  reconcile(
+    homeOf(world),
+    runWorkflows(ALIAS, () => world.temporal()),
+  );
+
+async function admitOnly(config = {}) {
   const repo = await world.repo({ config: { agent: script('echo done > work.txt'), ...config } });
   const { source } = await readSource({ repo: repo.dir, env: world.env });
-  const draft = { ...source, task: parseTask({ id: 'T-1', prompt: 'Do it.' }), server: 'local', preflight: true };
-  return (await admit(homeOf(world), { ...draft, ...more }, world.env)).run;
+  const draft = { ...source, task: parseTask({ id: 'T-1', prompt: 'Do it.' }), server: ALIAS, preflight: true };
+  return (await admit(homeOf(world), draft, world.env)).run;
 }
-
-const passUntil = (run, action) =>
-  eventually(async () => repairsOf(await world.client.reconcile(), run).includes(action));
 
 test('two passes at once end a terminated run once, with its work saved, and leave a live run alone', async () => {
   const told = world.path('told');
@@ -75,25 +81,24 @@ test("the host's one Schedule is bounded, and its pass ends a run that Temporal 
 });
 
 test("an admitted run with no workflow gets one, unless it is another server's", async () => {
-  const [ours, theirs] = await Promise.all([admitOnly(), admitOnly({ server: 'cluster.example:7233/default' })]);
-  const pass = await world.client.reconcile();
+  const run = await admitOnly();
 
-  expect([repairsOf(pass, ours), repairsOf(pass, theirs), pass.unproven]).toEqual([['started'], [], []]);
-  expect((await (await workflowOf(world, ours)).result()).outcome.status).toBe('shipped');
-  expect(theirs.view()).toMatchObject({ phase: 'queued', outcome: null });
-  await expect((await workflowOf(world, theirs)).describe()).rejects.toThrow(/not found/);
-  await (await world.client.get(theirs.id)).stop({ force: true });
+  expect(await world.client.reconcile()).toMatchObject({ done: [], unproven: [] });
+  await expect((await workflowOf(world, run)).describe()).rejects.toThrow(/not found/);
+
+  expect(repairsOf(await passAsAlias(), run)).toEqual(['started']);
+  expect((await (await workflowOf(world, run)).result()).outcome.status).toBe('shipped');
 });
 
 test('an announcement that a crash cut off is made, once', async () => {
   const told = world.path('told');
-  const run = await admitOnly({}, { on_outcome: `cat >> ${told}` });
+  const run = await admitOnly({ on_outcome: `cat >> ${told}` });
   const ending = { status: 'stopped', reason: 'forced', message: 'Stopped by force.' };
   await run.adopt('ending', ending);
   await run.adopt('outcome', { ...ending, at: new Date().toISOString() });
 
-  expect(repairsOf(await world.client.reconcile(), run)).toEqual(['released']);
-  expect(repairsOf(await world.client.reconcile(), run)).toEqual([]);
+  expect(repairsOf(await passAsAlias(), run)).toEqual(['released']);
+  expect(repairsOf(await passAsAlias(), run)).toEqual([]);
   expect(JSON.parse(readFileSync(told, 'utf8'))).toMatchObject({ id: run.id, outcome: ending });
 });
 
@@ -126,16 +131,28 @@ test('the workflow of an ended run is terminated if it cannot be run', async () 
   const workflow = await temporal.workflow.start('runTask', options);
   // Each task is taken and never answered, as by a worker whose code cannot replay the history.
   const take = () =>
-    temporal.workflowService.pollWorkflowTaskQueue({ namespace: 'default', taskQueue: { name: 'failing' } });
+    temporal.withDeadline(Date.now() + 60_000, () =>
+      temporal.workflowService.pollWorkflowTaskQueue({ namespace: 'default', taskQueue: { name: 'failing' } }),
+    );
   await eventually(async () => (await take()).attempt >= 3);
 
-  expect((await world.client.reconcile()).unproven).toEqual([
-    { run: run.id, message: expect.stringMatching(/keeps failing/) },
-  ]);
+  expect((await passAsAlias()).unproven).toEqual([{ run: run.id, message: expect.stringMatching(/keeps failing/) }]);
   expect(run.view().outcome).toBeNull();
   await (await world.client.get(run.id)).stop({ force: true });
-  await passUntil(run, 'closed');
+  await eventually(async () => repairsOf(await passAsAlias(), run).includes('closed'));
   expect((await workflow.describe()).status.name).toBe('TERMINATED');
+});
+
+test('a board whose workflow was terminated is ended, and its run goes on', async () => {
+  const gate = world.gate();
+  const repo = await world.repo({ config: { agent: script(`touch work.txt; ${gate.wait}`) } });
+  const board = await world.client.board({ repo: repo.dir, tasks: [{ id: 'a', prompt: 'Do it.' }] });
+  await gate.reached();
+  await (await world.temporal()).workflow.getHandle((await board.status()).workflowId).terminate();
+
+  expect(repairsOf(await world.client.reconcile(), board)).toEqual(['ended']);
+  gate.open();
+  expect((await (await world.client.get('a')).result()).outcome.status).toBe('shipped');
 });
 
 test('a raw start makes a pass, and says what is wrong with bad input', async () => {
@@ -143,6 +160,7 @@ test('a raw start makes a pass, and says what is wrong with bad input', async ()
   const raw = (...args) => workflow.execute('reconcile', { workflowId: newId(), taskQueue: 'gaffer', args });
 
   expect(await raw({ queue: await homeOf(world).queue() })).toMatchObject({ unproven: [] });
+  expect(await raw()).toMatchObject({ unproven: [] });
   for (const input of ['now', [], { queue: 7 }, { queue: 'payments' }, { host: 'a' }]) {
     await expect(raw(input)).rejects.toMatchObject({ cause: { message: expect.stringMatching(/takes no input, or/) } });
   }
@@ -170,7 +188,7 @@ test('while Temporal is down nothing is taken for dead, and a run that was stopp
   expect(blind.unproven).toContainEqual({ run: live.run.id, message: expect.stringMatching(/out of order/) });
   expect(isAlive(live.pid)).toBe(true);
 
-  await passUntil(run, 'woken');
+  await eventually(async () => repairsOf(await world.client.reconcile(), run).includes('woken'));
   expect((await (await workflowOf(world, run)).result()).outcome.reason).toBe('forced');
   expect((await (await scheduleOf(world)).describe()).state.paused).toBe(true);
   live.gate.open();

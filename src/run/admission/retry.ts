@@ -1,14 +1,26 @@
+import { findingsFeedback } from '../../agents/prompts/index.js';
 import type { Overrides } from '../../domain/config.js';
 import { GafferError } from '../../domain/errors.js';
+import type { Objection } from '../../domain/objection.js';
+import type { EndedRun } from '../../domain/run.js';
 import type { Env } from '../../git/git.js';
 import type { RunFolder } from '../../store/run-folder.js';
+import { runsOfTask } from '../../store/task-lock.js';
 import { guidanceOf } from '../agent/briefing.js';
 import { OpenRun } from '../open-run.js';
+import { judgementOf } from '../phases/judge.js';
+import { isVerified } from '../phases/verification.js';
 import { objectionTo } from '../rounds.js';
+import { retentionOf } from '../upkeep/retention.js';
 import type { Draft } from './admit.js';
 import { readSource } from './source.js';
 
-/** A new run of an ended run's task: from its branch, against its base, and under today's configuration. */
+const refused = (message: string) => new GafferError('refused', message);
+
+/**
+ * A new run of an ended run's task: from its branch, against its base, and under today's configuration. A review is
+ * made again, of the same commits.
+ */
 export async function draftRetry(
   folder: RunFolder,
   { text, ...flags }: { text?: string } & Overrides,
@@ -16,15 +28,17 @@ export async function draftRetry(
 ): Promise<Omit<Draft, 'server'>> {
   const old = new OpenRun(folder);
   const { spec } = old;
-  const { outcome, round, commit } = folder.view();
-  if (!outcome) {
-    throw new GafferError('refused', `Run ${spec.id} is still going. Steer it, or stop it before you retry it.`);
-  }
+  const ended = endedView(folder);
+  const question =
+    ended.outcome.reason === 'needs_input' ? `The coder asked: ${ended.outcome.message}\n\nThe answer: ` : '';
+  const added = text?.trim() ? [question + text] : [];
+  assertWillBeHeard(folder, added);
 
   const given = Object.entries(flags).filter(([, value]) => value !== undefined && String(value) !== '');
   const { source } = await readSource({
     ...spec.overrides,
     ...Object.fromEntries(given),
+    mode: spec.mode,
     repo: spec.checkout,
     base: await baseToRead(old),
     config: spec.configFile,
@@ -32,13 +46,7 @@ export async function draftRetry(
     inputs: spec.task.file ? [spec.task.file] : [],
   });
 
-  // The user may have added commits to the branch since.
-  const [tip, saved] = await old.git.resolve(`refs/heads/${spec.branch}`, commit ?? spec.start);
-  const start = tip ?? saved;
-  if (!start) throw new GafferError('refused', `The work of run ${spec.id} is no longer in the repository.`);
-  const base = folder.events.of('commit.created').at(-1)?.base ?? spec.base.commit;
-  const question = outcome.reason === 'needs_input' ? `The coder asked: ${outcome.message}\n\nThe answer: ` : '';
-  const objection = objectionTo(old, round) ?? objectionTo(old, round - 1);
+  const { base, start, objection } = await workOf(old, ended);
   return {
     ...source,
     repo: spec.repo,
@@ -48,15 +56,59 @@ export async function draftRetry(
     preflight: false,
     retry: {
       of: spec.id,
-      guidance: [...guidanceOf(folder), ...(text?.trim() ? [question + text] : [])],
-      objection:
-        outcome.status === 'shipped' ? undefined : (objection ?? (round === 1 ? spec.retry?.objection : undefined)),
+      guidance: [...guidanceOf(folder), ...added],
+      objection,
       publishAs: spec.retry?.publishAs ?? spec.branch,
     },
   };
 }
 
+function endedView(folder: RunFolder): EndedRun {
+  const run = folder.view();
+  if (!run.outcome) throw refused(`Run ${run.id} is still going. Steer it, or stop it before you retry it.`);
+  if (run.custody !== 'retained') return run as EndedRun;
+  const { cause, fix } = retentionOf(folder);
+  throw refused(`Run ${run.id} still has custody of its work. ${cause} ${fix}`);
+}
+
+/** A retry joins the task's live run, if it has one, and that run would never see the new text. */
+function assertWillBeHeard(old: RunFolder, added: string[]): void {
+  const latest = runsOfTask(old.home, old.spec).at(-1);
+  if (!latest || latest.has('outcome') || added.every((text) => guidanceOf(latest).includes(text))) return;
+  throw refused(`The task has a later run, ${latest.id}, which is still going. Steer that, or stop it first.`);
+}
+
 /** The base by name where that still exists, since delivery may need a branch to aim at. */
 async function baseToRead({ git, spec: { base } }: OpenRun): Promise<string> {
   return (await git.resolve(`refs/heads/${base.ref}`))[0] ? base.ref : base.commit;
+}
+
+/** The work to go on from, what it is measured against, and what stands against it. */
+async function workOf(old: OpenRun, ended: EndedRun): Promise<{ base: string; start: string; objection?: Objection }> {
+  const { id, mode, base, branch, start } = old.spec;
+  if (ended.settlement?.result === 'discarded') return { base: base.commit, start: base.commit };
+  // The user may have added commits to the branch since.
+  const [tip, saved] = await old.git.resolve(`refs/heads/${branch}`, ended.commit ?? start);
+  const work = tip ?? saved;
+  if (!work) throw refused(`The work of run ${id} is no longer in the repository. Start afresh with "gaffer run".`);
+  return {
+    base: old.events.of('commit.created').at(-1)?.base ?? base.commit,
+    start: work,
+    objection: mode === 'task' ? standingObjection(old, ended) : undefined,
+  };
+}
+
+function standingObjection(old: OpenRun, { round, outcome }: EndedRun): Objection | undefined {
+  const latest = objectionTo(old, round);
+  if (latest) return latest;
+  // Findings that blocked nothing are still what a retry's text is likely to refer to.
+  const judgement = judgementOf(old, round);
+  if (judgement) {
+    const open = judgement.findings.some(({ dismissed }) => !dismissed);
+    return open ? { ending: outcome, feedback: findingsFeedback(judgement) } : undefined;
+  }
+  // The last round was cut short. What it was meant to answer stands, unless the checks have shown it answered.
+  const earlier = objectionTo(old, round - 1);
+  const answered = isVerified(old, round) && (earlier?.ending.reason !== 'blockers' || outcome.status === 'shipped');
+  return answered ? undefined : earlier;
 }

@@ -1,4 +1,4 @@
-import { existsSync, readlinkSync, rmSync } from 'node:fs';
+import { existsSync, readlinkSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repair } from '../../domain/upkeep.js';
 import { ifPresent, namesIn, readRecord } from '../../files/records.js';
@@ -8,6 +8,10 @@ import type { Home } from '../../store/home.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { removeRun } from '../../store/runs.js';
 import { isAdmitted } from '../../store/task-lock.js';
+import type { BoardFolder } from '../board/folder.js';
+
+/** A board is written in two steps that follow each other at once. */
+const WRITING_MS = 10 * 60_000;
 
 /** Removes what an admission left that was cut short. The folder may hold the submitter's environment. */
 export async function removeUnadmitted(run: RunFolder): Promise<Repair | undefined> {
@@ -19,6 +23,14 @@ export async function removeUnadmitted(run: RunFolder): Promise<Repair | undefin
   if (!admitter || probe(admitter) !== 'absent' || isAdmitted(run)) return undefined;
   await removeRun(run);
   return { run: run.id, action: 'removed', message: 'Its admission was cut short. Removed its folder.' };
+}
+
+/** The same for a board. */
+export async function removeUnwritten({ id, dir }: BoardFolder): Promise<Repair | undefined> {
+  const touchedAt = ifPresent(() => statSync(dir).mtimeMs) ?? Date.now();
+  if (Date.now() - touchedAt < WRITING_MS) return undefined;
+  rmSync(dir, { recursive: true, force: true });
+  return { run: id, action: 'removed', message: 'Its start was cut short. Removed its folder.' };
 }
 
 /** Frees the places that are held by runs which are released or gone. */

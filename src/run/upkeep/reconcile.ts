@@ -6,9 +6,10 @@ import type { Home } from '../../store/home.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import { unmark, unreleasedRuns } from '../../store/runs.js';
 import { isAdmitted } from '../../store/task-lock.js';
+import { type BoardFolder, storedBoards } from '../board/folder.js';
 import { endRun } from '../ending/end.js';
 import { OpenRun } from '../open-run.js';
-import { freeSlots, removeUnadmitted } from './leftovers.js';
+import { freeSlots, removeUnadmitted, removeUnwritten } from './leftovers.js';
 import { dismiss, runsWithLingeringWorkflow } from './lingering.js';
 import { retentionOf } from './retention.js';
 import type { Workflows } from './workflows.js';
@@ -21,6 +22,8 @@ const ORPHANED = {
   missing: ending('stopped', 'terminated', 'Temporal no longer has its workflow.'),
 };
 
+type Remedy<T> = (folder: T, workflows: Workflows) => Promise<Repair | undefined>;
+
 /** One pass over a home's runs. It acts only on proof, and is safe at any time, beside another pass too. */
 export async function reconcile(home: Home, workflows: Workflows, signal?: AbortSignal): Promise<Reconciliation> {
   const unreleased = unreleasedRuns(home);
@@ -30,15 +33,16 @@ export async function reconcile(home: Home, workflows: Workflows, signal?: Abort
     return [];
   };
   const limit = pLimit(AT_ONCE);
-  const repairEach = (runs: RunFolder[], repair: typeof reconcileRun) => {
-    const repairOne = async (run: RunFolder) => {
+  const repairEach = <T extends { id: string }>(folders: T[], repair: Remedy<T>) => {
+    const repairOne = async (folder: T) => {
       signal?.throwIfAborted();
-      await repair(run, workflows).then((done) => done && report.done.push(done), unproven(run.id));
+      await repair(folder, workflows).then((done) => done && report.done.push(done), unproven(folder.id));
     };
-    return Promise.all(runs.map((run) => limit(repairOne, run)));
+    return Promise.all(folders.map((folder) => limit(repairOne, folder)));
   };
 
   await repairEach(unreleased, reconcileRun);
+  await repairEach(storedBoards(home), reconcileBoard);
   await repairEach(await runsWithLingeringWorkflow(home, workflows).catch(unproven(null)), dismiss);
   report.done.push(...(await freeSlots(home).catch(unproven(null))));
   return report;
@@ -64,6 +68,13 @@ async function reconcileRun(run: RunFolder, workflows: Workflows): Promise<Repai
     throw new Error('Its workflow keeps failing. See why with "gaffer ui", or end the run with "gaffer stop".');
   }
   return state === 'closed' || state === 'missing' ? finish(run, ORPHANED[state]) : undefined;
+}
+
+async function reconcileBoard(board: BoardFolder, workflows: Workflows): Promise<Repair | undefined> {
+  if (!board.has('spec')) return removeUnwritten(board);
+  if (board.has('ended') || board.spec.server !== workflows.server) return undefined;
+  const message = await workflows.attend(board);
+  return message ? { run: board.id, action: board.has('ended') ? 'ended' : 'started', message } : undefined;
 }
 
 async function finish(folder: RunFolder, reason: Ending): Promise<Repair> {

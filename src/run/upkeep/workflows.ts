@@ -1,4 +1,5 @@
 import type { RunFolder } from '../../store/run-folder.js';
+import type { BoardFolder } from '../board/folder.js';
 
 export type WorkflowState =
   /** It has a task or an activity under way. */
@@ -12,8 +13,8 @@ export type WorkflowState =
 
 export interface OpenWorkflow {
   workflowId: string;
-  taskId?: string;
-  startedAt: number;
+  /** The run that it says it is for. */
+  runId?: string;
 }
 
 /** The workflows of one server, as reconciliation needs them. A call that gets no answer throws. */
@@ -25,4 +26,6 @@ export interface Workflows {
   start(run: RunFolder): Promise<void>;
   wake(run: RunFolder): Promise<void>;
   close(run: RunFolder): Promise<void>;
+  /** Starts a board's workflow, or ends the board if that has closed. Says what it did, if anything. */
+  attend(board: BoardFolder): Promise<string | undefined>;
 }

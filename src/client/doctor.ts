@@ -1,0 +1,101 @@
+import type { Client } from '@temporalio/client';
+import { codeOf, messageOf } from '../domain/errors.js';
+import { SEARCH_ATTRIBUTES } from '../domain/search-attributes.js';
+import { type Checkup, type Diagnosis, scheduleIdOf } from '../domain/upkeep.js';
+import { captureEnvironment } from '../run/environment/capture.js';
+import { about, askVersion } from '../run/upkeep/doctor/diagnosis.js';
+import { examineDisk } from '../run/upkeep/doctor/disk.js';
+import { examineHome, examineRuns } from '../run/upkeep/doctor/home.js';
+import { examineGit, examineProject } from '../run/upkeep/doctor/project.js';
+import { serviceState } from '../worker/service/index.js';
+import { findTemporalProgram } from '../worker/service/temporal-program.js';
+import type { Session } from './session.js';
+
+const CALL_MS = 10_000;
+const INVALID_ARGUMENT = 3;
+const RESTART = 'Restart it with "gaffer down" and "gaffer up". Running coders go on.';
+
+/** Looks at all that a run depends on. It starts, installs and repairs nothing. */
+export async function doctor(session: Session, named: { repo?: string; config?: string }): Promise<Checkup> {
+  const { home } = session;
+  const env = captureEnvironment(session.env);
+  const examinations: Record<string, () => Promise<Diagnosis | Diagnosis[]>> = {
+    Git: () => examineGit(env),
+    Temporal: () => examineTemporal(session),
+    Home: () => examineHome(home),
+    Disk: () => examineDisk('home', home.dir),
+    Repository: () => examineProject(named, env),
+    Runs: async () => examineRuns(home, (await session.server()).name, serviceState(home.dir).worker.pid !== null),
+  };
+  const found = Object.entries(examinations).map(([subject, examine]) =>
+    examine().catch((error) => about(subject).broken(messageOf(error), 'Correct that, and run "gaffer doctor" again.')),
+  );
+  const diagnoses = (await Promise.all(found)).flat();
+  return { ok: diagnoses.every(({ status }) => status !== 'broken'), diagnoses };
+}
+
+async function examineTemporal(session: Session): Promise<Diagnosis[]> {
+  const { ok, broken } = about('Temporal');
+  const { name, namespace, connection } = await session.server();
+  const { temporal, worker } = serviceState(session.home.dir);
+  if (!connection && !temporal.pid) return [await examineProgram(session.env)];
+  let client: Client;
+  try {
+    client = await session.client({ revive: false });
+    await client.withDeadline(Date.now() + CALL_MS, () => client.workflowService.describeNamespace({ namespace }));
+  } catch (error) {
+    const fix = connection
+      ? 'Check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials, or unset them to use the embedded server.'
+      : RESTART;
+    return [broken(messageOf(error), fix)];
+  }
+  const lacking = await lackingAttributes(client);
+  const answers =
+    lacking.length === 0
+      ? ok(`It answers at ${connection ? name : temporal.address}.`)
+      : broken(
+          `The namespace ${namespace} lacks search attributes: ${lacking.join(', ')}.`,
+          connection
+            ? 'Register each with "temporal operator search-attribute create --type Keyword --name NAME".'
+            : RESTART,
+        );
+  return worker.pid ? [answers, await examineSchedule(client, scheduleIdOf(await session.home.queue()))] : [answers];
+}
+
+/** Found by searching for each, since listing them takes an operator's rights. */
+async function lackingAttributes(client: Client): Promise<string[]> {
+  const searches = SEARCH_ATTRIBUTES.map((name) =>
+    client
+      .withDeadline(Date.now() + CALL_MS, () => client.workflow.count(`${name} = "none"`))
+      .then(
+        () => [],
+        (error) => (codeOf(error.cause) === INVALID_ARGUMENT ? [name] : []),
+      ),
+  );
+  return (await Promise.all(searches)).flat();
+}
+
+async function examineProgram(env: NodeJS.ProcessEnv): Promise<Diagnosis> {
+  const { ok, warning, broken } = about('Temporal');
+  const fix = 'Install it from https://docs.temporal.io/cli, then put it on PATH or name it in GAFFER_TEMPORAL_CLI.';
+  const program = await findTemporalProgram(env);
+  if (!program)
+    return warning('There is no temporal program, so the first run will download one.', `To avoid that: ${fix}`);
+  const { runs, says } = await askVersion(program, env);
+  return runs ? ok(`Down, and starts when it is needed: ${program}`) : broken(`${program} does not run: ${says}`, fix);
+}
+
+async function examineSchedule(client: Client, id: string): Promise<Diagnosis> {
+  const { ok, warning } = about('Reconciliation');
+  try {
+    const { state } = await client.withDeadline(Date.now() + CALL_MS, () => client.schedule.getHandle(id).describe());
+    return state.paused
+      ? warning(`The Schedule ${id} is paused.`, 'Resume it in the Temporal UI.')
+      : ok(`Scheduled as ${id}.`);
+  } catch (error) {
+    return warning(
+      `The Schedule ${id} cannot be read: ${messageOf(error)}`,
+      'Let the worker create Schedules, or run "gaffer reconcile" from cron.',
+    );
+  }
+}

@@ -1,0 +1,73 @@
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { eventually, isAlive, script, useWorld } from '../world/index.js';
+import { Volume } from './volume.js';
+
+const world = useWorld();
+
+(process.platform === 'linux' ? describe : describe.skip)('on a small file system of its own', () => {
+  let volume: Volume;
+  beforeAll(async () => {
+    volume = await Volume.create(world, '48m');
+  });
+  afterAll(() => volume?.close());
+
+  async function codingRepo() {
+    const gate = world.gate();
+    return { gate, repo: await world.repo({ config: { agent: script(`echo kept > work.txt; ${gate.wait}`) } }) };
+  }
+
+  test.each([
+    ['full', 'fill', 'makeRoom', /no space left on device.*Make room/],
+    ['read-only', 'makeReadOnly', 'makeWritable', /read-only file system.*GAFFER_HOME/],
+  ])(
+    'a home that is %s refuses new runs with the fix, and a live run ships afterwards',
+    async (_, spoil, mend, error) => {
+      const { gate, repo } = await codingRepo();
+      const { id } = await volume.json(['run', 'Do it.', '--detach'], { cwd: repo.dir });
+      const pid = await gate.reached();
+      await volume[spoil]();
+      gate.open();
+      await eventually(() => !isAlive(pid));
+
+      const [refusal, checkup] = await Promise.all([
+        volume.gaffer(['run', 'Do more.'], { cwd: repo.dir }),
+        volume.json(['doctor']),
+      ]).finally(() => volume[mend]());
+
+      expect([refusal.exitCode, refusal.stderr]).toEqual([1, expect.stringMatching(error)]);
+      expect(checkup.diagnoses).toContainEqual(expect.objectContaining({ subject: 'Home', status: 'broken' }));
+      const { outcome, branch } = await volume.json(['attach', id]);
+      expect(outcome).toMatchObject({ status: 'shipped' });
+      expect(await repo.git('show', `${branch}:work.txt`)).toBe('kept');
+    },
+  );
+
+  test("work that a repository's full disk cannot take stays in its worktree, and is saved once there is room", async () => {
+    const { gate, repo } = await codingRepo();
+    await volume.sh(`mkdir disk && mount -t tmpfs -o size=2m tmpfs disk && git clone -q ${repo.dir} disk/repo`);
+    const { id } = await volume.json(['run', 'Do it.', '--detach'], { cwd: `${volume.dir}/disk/repo` });
+    await gate.reached();
+    await volume.fill('disk');
+
+    const { outcome, custody, workspace, warnings } = await volume.json(['stop', id]);
+    expect([outcome.status, custody]).toEqual(['stopped', 'retained']);
+    expect(warnings).toContainEqual({ kind: 'work_unsaved', message: expect.stringMatching(/no space left/i) });
+    expect(await volume.sh(`cat ${workspace}/work.txt`)).toBe('kept');
+
+    const { diagnoses } = await volume.json(['doctor', '--repo', `${volume.dir}/disk/repo`]);
+    expect(diagnoses).toContainEqual(
+      expect.objectContaining({ status: 'broken', message: '0 MiB free in the repository.' }),
+    );
+
+    await volume.makeRoom('disk');
+    expect((await volume.json(['reconcile'])).unproven).toEqual([]);
+    expect(await volume.sh(`git -C disk/repo show ${(await volume.json(['show', id])).branch}:work.txt`)).toBe('kept');
+  });
+
+  test('a service that cannot start in a read-only home says why', async () => {
+    await volume.gaffer(['down']);
+    await volume.makeReadOnly();
+    const { exitCode, stderr } = await volume.gaffer(['up']).finally(() => volume.makeWritable());
+    expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/read-only file system.*GAFFER_HOME/)]);
+  });
+});

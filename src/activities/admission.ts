@@ -1,3 +1,153 @@
+import { Context } from '@temporalio/activity';
+import { ApplicationFailure, ApplicationFailureCategory } from '@temporalio/common';
+import { abridged } from '../domain/abridged.js';
+import { codeOf, GafferError, messageOf } from '../domain/errors.js';
+import { ending } from '../domain/outcome.js';
+import { isUrl, repoName } from '../domain/repo-name.js';
+import type { Run } from '../domain/run.js';
+import { parseStart } from '../domain/start-schema.js';
+import { clip } from '../domain/text.js';
+import type { Admitted, Offer, RawStart, Ticket } from '../domain/workflow-interface.js';
+import { until } from '../files/watch.js';
+import { admit } from '../run/admission/admit.js';
+import { draftRaw } from '../run/admission/raw.js';
+import { redactor } from '../run/environment/redact.js';
+import { ticketFor } from '../run/ticket.js';
+import { openedAs } from '../store/opened.js';
+import { RunFolder } from '../store/run-folder.js';
+import { unreleasedRuns } from '../store/runs.js';
+import { runsOfTaskId } from '../store/task-lock.js';
+import { heartbeating } from './attending.js';
+import { offerOf, place } from './placing.js';
+import { startChecks } from './start-check.js';
+import { steeringActivities } from './steering.js';
 import type { Host } from './types.js';
 
-export const admissionActivities = (_host: Host) => ({});
+/** A host with no room for another coder passes a start on this often, in case another host has room. */
+const PASSES = 3;
+const MOST_ATTEMPTS = 3;
+
+interface Asked {
+  task: string;
+  /** When this host offered to admit the start. An older run under the same workflow id is another start's. */
+  since: string;
+}
+
+interface Attempt {
+  task: string;
+  workflowId: string;
+  withdrawn: AbortController;
+  done: Promise<unknown>;
+}
+
+const ownWorkflowId = () => Context.current().info.workflowExecution?.workflowId ?? '';
+
+export function admissionActivities(host: Host) {
+  const { home, server, env } = host;
+  const attempts = new Set<Attempt>();
+  const attemptsAt = (task: string) => [...attempts].filter((attempt) => attempt.task === task);
+  const allDone = (some: Attempt[]) => Promise.allSettled(some.map(({ done }) => done));
+
+  /** The run that an earlier attempt admitted. */
+  async function earlier({ task, since }: Asked): Promise<Ticket | undefined> {
+    const isOwn = ({ spec }: RunFolder) => spec.workflowId === ownWorkflowId() && spec.startedAt >= since;
+    const run = runsOfTaskId(home, task).findLast(isOwn);
+    return run && ticketFor(run);
+  }
+
+  async function admitHere(start: ReturnType<typeof parseStart>, signal: AbortSignal): Promise<Admitted> {
+    const repo = openedAs(home, server, start.repo);
+    if (!repo) throw new GafferError('refused', `${start.repo} is not open on ${home.host}.`);
+    const elsewhere = isUrl(repo) && (await place(host, repo, start.task.id));
+    if (elsewhere) return { elsewhere };
+    const draft = await draftRaw({ ...start, repo }, { home, env, signal });
+    signal.throwIfAborted();
+    const workflowId = ownWorkflowId();
+    const { run } = await admit(home, { ...draft, server, workflowId }, env);
+    const ticket = await ticketFor(run);
+    return run.spec.workflowId === workflowId ? { ticket } : { joined: ticket };
+  }
+
+  function refusal(error: unknown): Admitted {
+    const message = clip(redactor(env)(messageOf(error)), 2000);
+    const code = error instanceof GafferError ? error.code : undefined;
+    if (code === 'invalid_input') throw ApplicationFailure.nonRetryable(message, code);
+    const mayPass = code === undefined || code === 'git_failed';
+    if (mayPass && Context.current().info.attempt < MOST_ATTEMPTS) throw new Error(message);
+    return { refused: ending('errored', codeOf(error) === 'git_failed' ? 'git_failed' : 'not_admitted', message) };
+  }
+
+  const watch = <T>(run: RunFolder, look: () => T | undefined) =>
+    until(run.dir, look, { signal: Context.current().cancellationSignal, everyMs: 5000 });
+
+  return {
+    ...startChecks(host),
+    ...steeringActivities(host),
+
+    /** Runs on a repository's queue. It changes nothing, so that a retry on another host is harmless. */
+    async offer(): Promise<Offer> {
+      if (Context.current().info.attempt > PASSES || unreleasedRuns(home).length < host.coders) return offerOf(home);
+      throw ApplicationFailure.create({ message: `${home.host} is full.`, category: ApplicationFailureCategory.BENIGN });
+    },
+
+    async admit({ start: given, since }: { start: RawStart; since: string }): Promise<Admitted> {
+      const start = parseStart(given);
+      const task = start.task.id;
+      const withdrawn = new AbortController();
+      const signal = AbortSignal.any([withdrawn.signal, Context.current().cancellationSignal]);
+      const done = heartbeating(
+        () => ({ host: home.host, repo: start.repo }),
+        async () => {
+          const ticket = await earlier({ task, since });
+          return ticket ? { ticket } : admitHere(start, signal);
+        },
+      );
+      const attempt = { task, workflowId: ownWorkflowId(), withdrawn, done };
+      attempts.add(attempt);
+      try {
+        return await done;
+      } catch (error) {
+        signal.throwIfAborted();
+        return refusal(error);
+      } finally {
+        attempts.delete(attempt);
+      }
+    },
+
+    /** Cuts this workflow's admission short. Answers with its run if there is one already, which needs an ending. */
+    async withdraw(asked: Asked): Promise<Ticket | undefined> {
+      const own = attemptsAt(asked.task).filter(({ workflowId }) => workflowId === ownWorkflowId());
+      for (const { withdrawn } of own) withdrawn.abort(new Error('The start was stopped.'));
+      await heartbeating(
+        () => ({ host: home.host }),
+        () => allDone(own),
+      );
+      return earlier(asked);
+    },
+
+    /** For a start that joined another workflow's run. */
+    awaitRun({ id }: { id: string }): Promise<Run> {
+      const run = new RunFolder(home, id);
+      return heartbeating(
+        () => ({ run: id, host: home.host }),
+        () => watch(run, () => (run.custody === 'held' ? undefined : abridged(run.view()))),
+      );
+    },
+
+    /** Completes once this host neither has nor is admitting a run of the task. */
+    awaitTask({ repo, task }: { repo: string; task: string }): Promise<void> {
+      const isLive = (run: RunFolder) => run.custody !== 'released' && repoName(run.spec.repo) === repo;
+      return heartbeating(
+        () => ({ host: home.host }),
+        async () => {
+          for (;;) {
+            await allDone(attemptsAt(task));
+            const run = runsOfTaskId(home, task).find(isLive);
+            if (!run) return;
+            await watch(run, () => run.custody === 'released' || undefined);
+          }
+        },
+      );
+    },
+  };
+}

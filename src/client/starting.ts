@@ -54,7 +54,7 @@ async function sourceFor(
 ) {
   const { task } = options;
   const inputs = task instanceof Object && 'file' in task ? [task.file] : [];
-  const { source, picked } = await readSource({ ...options, env, mode, inputs });
+  const { source, picked } = await readSource({ ...options, home: session.home, env, mode, inputs });
   for (const choice of picked) session.notice(choice);
   return source;
 }

@@ -1,5 +1,8 @@
+import type { Overrides } from './config.js';
 import type { Wait } from './events.js';
 import type { Halt } from './objection.js';
+import type { Ending } from './outcome.js';
+import { repoName } from './repo-name.js';
 import type { Run } from './run.js';
 import type { Spec } from './spec.js';
 import type { TaskInput } from './task.js';
@@ -9,6 +12,9 @@ export const WORKFLOW_QUEUE = 'gaffer';
 
 /** Short activities that end things have a queue of their own, which long activities cannot fill. */
 export const controlQueueOf = (hostQueue: string): string => `${hostQueue}-control`;
+
+/** Polled only by the hosts that opened the repository. Some clusters allow a name 255 bytes. */
+export const repoQueueOf = (repo: string): string => `gaffer-repo:${repoName(repo).replace(/[^!-~]/g, '_').slice(-200)}`;
 
 /** An admitted run. */
 export interface Ticket {
@@ -26,9 +32,31 @@ export interface Ticket {
 
 /** A start from the Temporal UI, the `temporal` program or an SDK. */
 export interface RawStart {
+  /** A URL, or a checkout's absolute path, that some host has opened. */
   repo: string;
   task: TaskInput;
   base?: string;
+  overrides?: Overrides;
+  /** False to start a coder even if the task looks done. */
+  preflight?: boolean;
+  /** Commits to merge into the base: the work of the tasks that this one needs. */
+  after?: string[];
+  board?: Spec['board'];
+}
+
+/** A host that is willing to admit a raw start. */
+export interface Offer {
+  host: string;
+  queue: string;
+  /** By the host's own clock. */
+  at: string;
+}
+
+/** How a host answers a raw start: with its run, the task's live run, the host that has the task, or no. */
+export type Admitted = { ticket: Ticket } | { joined: Ticket } | { elsewhere: Offer } | { refused: Ending };
+
+export interface Steer {
+  text: string;
 }
 
 export type RunTaskInput = RawStart | { admitted: Ticket };

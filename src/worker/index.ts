@@ -1,62 +1,127 @@
 import { Client } from '@temporalio/client';
-import { type NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
+import { startChecks } from '../activities/start-check.js';
 import type { Host } from '../activities/types.js';
+import { GafferError, messageOf } from '../domain/errors.js';
 import { controlQueueOf, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { packageFile } from '../files/package.js';
-import { serveStarts } from './starter.js';
+import { identifyRepo, openingNotice } from '../run/admission/opening.js';
+import { captureEnvironment } from '../run/environment/capture.js';
+import { Home } from '../store/home.js';
+import { markOpened } from '../store/opened.js';
+import { self } from '../process/identity.js';
+import { prepareNamespace } from './namespace.js';
+import { serveOpenedRepos } from './repo-queues.js';
+import { serveUntil } from './serving.js';
+import { chooseServer, type ServerChoice } from './server-choice.js';
+import { withServiceLock } from './service/daemon.js';
+import { LOCAL } from './service/options.js';
+import { ensureServer } from './service/server.js';
+import { embeddedAddress, markWorkerReady, registerWorker } from './service/worker-record.js';
 import { startUpkeep } from './upkeep.js';
 
-export { createActivities };
+export { createActivities, Home, type Host, startChecks };
 
-export interface GafferWorkerOptions extends Omit<Host, 'client'> {
-  connection: NativeConnection;
-  namespace: string;
+export interface GafferWorkerOptions {
+  /** Aborting shuts the worker down. Running agents go on, and its successor reattaches to them. */
   signal: AbortSignal;
-  onReady?: () => Promise<void>;
+  /** Selects the Temporal server, and is what agents and checks get. Default: `process.env`. */
+  env?: NodeJS.ProcessEnv;
+  /** Default: `GAFFER_HOME`, else the platform's state folder. */
+  home?: string;
+  /** Folders and URLs that are open, to whoever reaches the server, for as long as this process lives. */
+  repos?: string[];
+  /** How many coders run at once. Default: no limit. */
+  coders?: number;
+  /** A connection of your own to the server that `env` selects. */
+  connection?: NativeConnection;
+  /** False to leave the task queue `gaffer` to a worker of your own. */
+  workflows?: boolean;
+  /** False only for the local service's worker, which commands may replace. */
+  foreground?: boolean;
+  onNotice?: (message: string) => void;
+  onReady?: () => void;
 }
 
 /** Activities only observe processes, so a slot costs next to nothing. Coders and checks have limits of their own. */
 const ACTIVITY_SLOTS = 2000;
 
-/** Serves Gaffer's workflows and this host's activities until `signal` is aborted. Running agents are let go of. */
-export async function runWorker({ connection, namespace, signal, onReady, ...rest }: GafferWorkerOptions) {
-  const host: Host = { ...rest, client: new Client({ connection, namespace }) };
-  const queue = await host.home.queue();
-  const identity = `${process.pid}@${host.home.host}`;
-  const common = { connection, namespace, identity } satisfies Partial<WorkerOptions>;
-  const activities = createActivities(host);
-  const workers = await Promise.all([
-    Worker.create({
-      ...common,
-      taskQueue: WORKFLOW_QUEUE,
-      workflowBundle: { codePath: packageFile('dist/workflow-bundle.js') },
-      // How long a workflow waits for a worker that has died before any other may take it.
-      stickyQueueScheduleToStartTimeout: '1s',
-    }),
-    ...[queue, controlQueueOf(queue)].map((taskQueue) =>
-      Worker.create({
-        ...common,
-        taskQueue,
-        activities,
-        maxConcurrentActivityTaskExecutions: ACTIVITY_SLOTS,
-        maxHeartbeatThrottleInterval: '8s',
-      }),
-    ),
-  ]);
+/** Makes this process the worker of a home, and serves until `signal` is aborted. */
+export async function runWorker(options: GafferWorkerOptions): Promise<void> {
+  const { env = process.env, foreground = true, coders = Number.POSITIVE_INFINITY, onNotice } = options;
+  const home = new Home(env, options.home);
+  const during = self();
+  const forRuns = captureEnvironment(env);
+  const server = await chooseServer(env);
+  const repos = await Promise.all((options.repos ?? []).map((repo) => identifyRepo(repo, forRuns)));
 
-  const stopped = new AbortController();
-  const shutDown = () => {
-    stopped.abort();
-    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
-  };
-  const running = workers.map((worker) => worker.run().finally(shutDown));
-  signal.addEventListener('abort', shutDown);
-  if (signal.aborted) shutDown();
-  try {
-    await Promise.all([...running, onReady?.(), startUpkeep(host, identity), serveStarts(host, stopped.signal)]);
-  } finally {
-    shutDown();
-    await Promise.allSettled(running);
+  await home.create();
+  if (foreground && server.name === LOCAL) {
+    await withServiceLock(home.dir, () => ensureServer({ home: home.dir, env, onNotice }));
   }
+  await registerWorker(home.dir, { server: server.name, foreground });
+  const address = server.connection?.address ?? embeddedAddress(home.dir, LOCAL) ?? '';
+  const connection = options.connection ?? (await connect(server, address));
+  try {
+    const { name, namespace } = server;
+    if (name !== LOCAL) await prepareNamespace(connection, namespace);
+    for (const opened of repos) {
+      await markOpened(home, name, { ...opened, during });
+      onNotice?.(openingNotice(opened.repo, address));
+    }
+    const host: Host = { home, server: name, env: forRuns, coders, client: new Client({ connection, namespace }) };
+    await serve(host, { connection, namespace, identity: `${process.pid}@${home.host}` }, options);
+  } finally {
+    if (!options.connection) await connection.close().catch(() => {});
+  }
+}
+
+async function serve(
+  host: Host,
+  common: Required<Pick<WorkerOptions, 'connection' | 'namespace' | 'identity'>>,
+  { workflows = true, onReady, ...options }: GafferWorkerOptions,
+): Promise<void> {
+  const activities = createActivities(host);
+  const queue = await host.home.queue();
+  const ofWorkflows: WorkerOptions = {
+    taskQueue: WORKFLOW_QUEUE,
+    workflowBundle: { codePath: packageFile('dist/workflow-bundle.js') },
+    activities: { checkStart: activities.checkStart },
+    maxConcurrentActivityTaskPolls: 1,
+    // How long a workflow waits for a worker that has died before any other may take it.
+    stickyQueueScheduleToStartTimeout: '1s',
+  };
+  const ofHost = [queue, controlQueueOf(queue)].map((taskQueue) => ({
+    taskQueue,
+    activities,
+    maxConcurrentActivityTaskExecutions: ACTIVITY_SLOTS,
+    maxHeartbeatThrottleInterval: 8000,
+  }));
+  const create = (own: WorkerOptions) => Worker.create({ ...common, ...own });
+  const workers = await Promise.all([...(workflows ? [ofWorkflows] : []), ...ofHost].map(create));
+
+  // When one part fails, all stop.
+  const failed = new AbortController();
+  const signal = AbortSignal.any([options.signal, failed.signal]);
+  const parts = [
+    ...workers.map((worker) => serveUntil(worker, signal).finally(() => failed.abort())),
+    serveOpenedRepos(host, signal, (taskQueue) =>
+      create({ taskQueue, activities: { offer: activities.offer }, maxConcurrentActivityTaskPolls: 2 }),
+    ),
+    markWorkerReady(host.home.dir).then(onReady),
+    startUpkeep(host, common.identity),
+  ];
+  try {
+    await Promise.all(parts);
+  } finally {
+    failed.abort();
+    await Promise.allSettled(parts);
+  }
+}
+
+function connect({ connection }: ServerChoice, address: string): Promise<NativeConnection> {
+  return NativeConnection.connect({ ...connection, address }).catch((cause) => {
+    throw new GafferError('service_unavailable', `Temporal at ${address} does not answer: ${messageOf(cause)}`, { cause });
+  });
 }

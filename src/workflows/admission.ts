@@ -1,15 +1,91 @@
-import { ApplicationFailure } from '@temporalio/workflow';
+import {
+  ApplicationFailure,
+  allHandlersFinished,
+  CancellationScope,
+  condition,
+  proxyLocalActivities,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { Activities } from '../activities/types.js';
+import { blankRun } from '../domain/fold.js';
+import { type Ending, ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
-import type { RunTaskInput, Ticket } from '../domain/workflow-interface.js';
-import type { Interruption } from './interruption.js';
+import type { RawStart, RunTaskInput, Ticket } from '../domain/workflow-interface.js';
+import { ownFailure } from './failures.js';
+import { RunHost } from './host.js';
+import { type Interruption, stopSignal } from './interruption.js';
 import { Progress } from './progress.js';
+import { seekAdmission } from './raw-start.js';
+import { Steering } from './steering.js';
+import { tell } from './turns.js';
 
-/** Runs `work` for an admitted run. */
-export async function withAdmission(
-  input: RunTaskInput,
-  _interruption: Interruption,
-  work: (ticket: Ticket, progress: Progress) => Promise<Run>,
-): Promise<Run> {
-  if (!('admitted' in input)) throw ApplicationFailure.nonRetryable('The run was not admitted.');
-  return work(input.admitted, new Progress(input.admitted.run));
+type Work = (ticket: Ticket, progress: Progress) => Promise<Run>;
+
+const { checkStart } = proxyLocalActivities<Activities>({ startToCloseTimeout: '1 minute', summary: 'Check the input' });
+
+const FORGED = ending(
+  'errored',
+  'not_admitted',
+  'No host issued this "admitted" ticket to this workflow. Start it with {"repo": …, "task": {"id": …, "prompt": …}}.',
+);
+
+/** Does `work` for a run that a host has admitted, and for no other. Input that is not valid fails the workflow. */
+export function withAdmission(input: RunTaskInput, interruption: Interruption, work: Work): Promise<Run> {
+  const steering = new Steering();
+  return CancellationScope.nonCancellable(async () => {
+    try {
+      const checked = await checkStart(input);
+      if (checked.kind === 'ticket') {
+        const { admitted } = input as { admitted: Ticket };
+        steering.ticket = admitted;
+        return await workOnTicket(admitted, work);
+      }
+      const run = unadmitted(checked.kind === 'raw' ? { repo: checked.repo, task: checked.task } : {});
+      const progress = new Progress(run);
+      if (checked.kind !== 'raw') return turnAway(run, FORGED, progress);
+
+      const answer = await seekAdmission(input as RawStart, run, progress, interruption);
+      if ('refused' in answer) return turnAway(run, answer.refused, progress);
+      steering.ticket = 'ticket' in answer ? answer.ticket : answer.joined;
+      progress.update(steering.ticket.run);
+      return await ('ticket' in answer ? work(answer.ticket, progress) : join(answer.joined, progress, interruption));
+    } catch (error) {
+      throw ownFailure(error);
+    } finally {
+      await condition(allHandlersFinished);
+    }
+  });
+}
+
+async function workOnTicket(ticket: Ticket, work: Work): Promise<Run> {
+  const progress = new Progress(ticket.run);
+  try {
+    return await work(ticket, progress);
+  } catch (error) {
+    const failure = ownFailure(error);
+    const disowned = failure instanceof ApplicationFailure && ['not_found', 'not_admitted'].includes(failure.type ?? '');
+    if (disowned) return turnAway(unadmitted({}), FORGED, progress);
+    throw error;
+  }
+}
+
+/** Waits for the task's live run, which is another workflow's, and passes a stop on to it. */
+async function join({ run, queue }: Ticket, progress: Progress, interruption: Interruption): Promise<Run> {
+  void interruption.stopped.then(() => CancellationScope.nonCancellable(() => tell(run.workflowId, stopSignal)));
+  const host = new RunHost(queue, (away) => progress.hostIsAway(away));
+  const ended = await host.work(`Join run ${run.id}, which has this task`, (on) => on.awaitRun({ id: run.id }));
+  progress.update(ended);
+  return ended;
+}
+
+/** What is shown of a start that has no run. It goes by its workflow's id. */
+function unadmitted(known: Partial<Run>): Run {
+  const { workflowId, startTime } = workflowInfo();
+  return blankRun({ workflowId, repo: '', task: { id: '', title: '' }, startedAt: startTime.toISOString(), ...known });
+}
+
+function turnAway(run: Run, reason: Ending, progress: Progress): Run {
+  const ended: Run = { ...run, phase: 'ended', custody: 'released', outcome: { ...reason, at: new Date().toISOString() } };
+  progress.update(ended);
+  return ended;
 }

@@ -1,16 +1,18 @@
 import { Command } from 'commander';
 import { withGaffer } from '../connection.js';
 import { type JsonFlag, repeated, withOptions } from '../options.js';
-import { lookOf, print, printJson } from '../output.js';
+import { lookOf, note, print, printJson } from '../output.js';
 import { serviceLines } from '../render/service.js';
+import { commandLine } from '../render/text.js';
 
 export const up = new Command('up')
   .description('start the local service: Temporal and a worker')
-  .option('--repo <dir>', 'let whoever reaches this Temporal run code in the repository; repeatable', repeated)
+  .option('--repo <dir|url>', 'let whoever reaches this Temporal run code in the repository; repeatable', repeated)
   .action(({ repo, json }: JsonFlag & { repo?: string[] }) =>
     withGaffer(async (gaffer) => {
       const service = await gaffer.up({ repos: repo });
       await (json ? printJson(service) : print(serviceLines(service, gaffer.home, lookOf())));
+      for (const each of repo ?? []) note(`Close it again with: ${commandLine('gaffer', 'down', '--repo', each)}`);
     }),
   );
 

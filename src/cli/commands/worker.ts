@@ -1,3 +1,29 @@
 import { Command } from 'commander';
+import { positiveInteger, repeated } from '../options.js';
+import { note } from '../output.js';
 
-export const worker = new Command('worker');
+export const worker = new Command('worker')
+  .description('run a worker in the foreground, for a cluster')
+  .option('--repo <dir|url>', 'let whoever reaches Temporal run code in the repository; repeatable', repeated)
+  .option('--coders <n>', 'how many coders run at once on this host (default: no limit)', positiveInteger)
+  .addHelpText('after', '\nTEMPORAL_ADDRESS, TEMPORAL_NAMESPACE or a temporal.toml profile selects the cluster.')
+  .action(async ({ repo: repos, coders }: { repo?: string[]; coders?: number }) => {
+    const stopping = new AbortController();
+    for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+      process.on(name, () => {
+        if (stopping.signal.aborted) process.exit(1);
+        note('Shutting down. Running coders go on, and the next worker of this home reattaches to them.');
+        stopping.abort();
+      });
+    }
+    const [{ Home, runWorker }, { installRuntime }] = await Promise.all([
+      import('../../worker/index.js'),
+      import('../../worker/telemetry.js'),
+    ]);
+    const home = new Home(process.env);
+    installRuntime(home, process.env);
+    const onReady = () => note(`The worker is ready on ${home.host}, with its runs in ${home.dir}.`);
+    await runWorker({ repos, coders, signal: stopping.signal, onNotice: note, onReady });
+    // An activity that has let go of its process may still hold a timer.
+    process.exit(0);
+  });

@@ -1,19 +1,25 @@
-import { relative, resolve } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { AGENTS, assertInstalled } from '../../agents/catalogue.js';
 import type { Agent, Config, Overrides } from '../../domain/config.js';
 import { GafferError } from '../../domain/errors.js';
 import type { Warning } from '../../domain/events.js';
 import { LIMITS } from '../../domain/limits.js';
+import { isUrl, repoName } from '../../domain/repo-name.js';
 import type { Spec } from '../../domain/spec.js';
-import { some } from '../../domain/text.js';
+import { slug, some } from '../../domain/text.js';
 import type { Env } from '../../git/git.js';
-import { findRepository, findRevision, type Repository, uncommittedPaths } from '../../git/repository.js';
+import { withMirror } from '../../git/mirror.js';
+import { findRepository, findRevision, type Repository, type Revision, uncommittedPaths } from '../../git/repository.js';
+import { digest, Home } from '../../store/home.js';
 import { editablePaths } from '../environment/python.js';
 import { loadConfig } from '../input/config.js';
 import { readText } from '../input/text-file.js';
 
 export interface SourceRequest extends Overrides {
+  /** A folder in a checkout, or a URL, which is mirrored in `home` and fetched. */
   repo?: string;
+  home?: Home;
+  signal?: AbortSignal;
   base?: string;
   config?: string;
   mode?: Spec['mode'];
@@ -41,13 +47,28 @@ export type Source = Pick<
 
 /** Reads and checks all that a run depends on, so that bad input is refused before a run exists. */
 export async function readSource(request: SourceRequest): Promise<{ source: Source; picked: string[] }> {
+  const { repo = '.', base, env, signal } = request;
+  if (!isUrl(repo)) {
+    const repository = await findRepository(repo, env);
+    return readCheckout(request, repository.root, repository, findRevision(repository, base));
+  }
+  const home = request.home ?? new Home(env);
+  await home.create();
+  const name = repoName(repo);
+  const dir = home.path('mirrors', `${slug(basename(name))}-${digest(name)}`);
+  return withMirror({ dir, url: repo, base, env, signal }, (mirror, revision) =>
+    readCheckout(request, repo, mirror, Promise.resolve(revision)),
+  );
+}
+
+async function readCheckout(request: SourceRequest, repo: string, repository: Repository, finding: Promise<Revision>) {
   const { env, mode = 'task', agent, checks, timeout, rounds, deliver } = request;
   const overrides = { agent, checks, timeout, rounds, deliver };
-  const repository = await findRepository(request.repo ?? '.', env);
   const { root, commonDir } = repository;
   const [revision, loaded, editable, uncommitted] = await Promise.all([
-    findRevision(repository, request.base),
-    loadConfig({ root, file: request.config, overrides, env, coder: mode === 'task' }),
+    finding,
+    // A bad base is told first, whichever is found first.
+    loadConfig({ root, file: request.config, overrides, env, coder: mode === 'task' }).finally(() => finding),
     editablePaths(root, env),
     uncommittedPaths(repository.git, 'normal'),
   ]);
@@ -61,7 +82,7 @@ export async function readSource(request: SourceRequest): Promise<{ source: Sour
   if (config.deliver !== 'branch' && !revision.branch) {
     throw new GafferError(
       'invalid_input',
-      `Delivery by ${config.deliver} needs a branch to aim at, and "${revision.ref}" is not a local branch. Name one with --base.`,
+      `Delivery by ${config.deliver} needs a branch to aim at, and "${revision.ref}" is not ${repo === root ? 'a local' : 'a'} branch. Name one with --base.`,
     );
   }
 
@@ -71,7 +92,7 @@ export async function readSource(request: SourceRequest): Promise<{ source: Sour
   );
   const source: Source = {
     mode,
-    repo: root,
+    repo,
     checkout: root,
     commonDir,
     editable,

@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  ApplicationFailure,
+  type Client,
+  WorkflowFailedError,
+  type WorkflowHandle,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+} from '@temporalio/client';
+import { GafferError, messageOf } from '../domain/errors.js';
+import type { EndedRun, Run } from '../domain/run.js';
+import type { Abortable, RunHandle } from './api.js';
+import { type Execution, isOutage, viewOf } from './remote-view.js';
+import type { Session } from './session.js';
+import { workflowUrl } from './ui.js';
+
+const STEER_MS = 60_000;
+const OUTAGE_PAUSE_MS = 1000;
+
+/** A run whose folder is on another host, or a start that no host admitted. It is known only through Temporal. */
+export class RemoteRun implements RunHandle {
+  readonly id: string;
+
+  constructor(
+    private readonly session: Session,
+    private readonly execution: Execution,
+    private readonly run: Pick<Run, 'id' | 'host'>,
+    readonly joined = false,
+  ) {
+    this.id = run.id;
+  }
+
+  status(): Promise<Run> {
+    return this.#call(async (workflow, client) => viewOf(client, await workflow.describe()));
+  }
+
+  async result({ signal }: Abortable = {}): Promise<EndedRun> {
+    for (;;) {
+      try {
+        return await this.#call((workflow) => workflow.result(), signal);
+      } catch (error) {
+        if (error instanceof WorkflowFailedError) return (await this.status()) as EndedRun;
+        if (!isOutage(error)) throw error;
+      }
+      await sleep(OUTAGE_PAUSE_MS, undefined, { signal: this.session.signal(signal) });
+    }
+  }
+
+  async steer(text: string): Promise<void> {
+    try {
+      await this.#call((workflow, client) =>
+        client.withDeadline(Date.now() + STEER_MS, () => workflow.executeUpdate('steer', { args: [{ text }] })),
+      );
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) {
+        throw new GafferError('refused', `No coder is running: run ${this.id} is in the phase "ended".`);
+      }
+      if (!(error instanceof WorkflowUpdateFailedError)) throw error;
+      const invalid = error.cause instanceof ApplicationFailure && error.cause.type === 'invalid_input';
+      throw new GafferError(invalid ? 'invalid_input' : 'refused', messageOf(error.cause));
+    }
+  }
+
+  async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<EndedRun> {
+    if (force && !(await this.status()).outcome) throw this.#elsewhere('A stop can be forced');
+    await this.#call((workflow) => workflow.signal('stop'), signal).catch((error) => {
+      if (!(error instanceof WorkflowNotFoundError)) throw error;
+    });
+    return this.result({ signal });
+  }
+
+  events(): AsyncIterable<never> {
+    return this.#unreadable('Its events can be read');
+  }
+
+  transcript(): AsyncIterable<never> {
+    return this.#unreadable('Its transcript can be read');
+  }
+
+  async diff(): Promise<never> {
+    throw this.#elsewhere('Its diff can be read');
+  }
+
+  async retry(): Promise<never> {
+    throw this.#elsewhere('It can be retried');
+  }
+
+  url(): Promise<string | null> {
+    return workflowUrl(this.session, this.execution.workflowId);
+  }
+
+  async #call<T>(call: (workflow: WorkflowHandle, client: Client) => Promise<T>, given?: AbortSignal): Promise<T> {
+    const signal = this.session.signal(given);
+    const client = await this.session.client();
+    const workflow = client.workflow.getHandle(this.execution.workflowId, this.execution.runId);
+    try {
+      return await client.withAbortSignal(signal, () => call(workflow, client));
+    } finally {
+      signal.throwIfAborted();
+    }
+  }
+
+  #unreadable(what: string): AsyncIterable<never> {
+    return { [Symbol.asyncIterator]: () => ({ next: () => Promise.reject(this.#elsewhere(what)) }) };
+  }
+
+  #elsewhere(what: string): GafferError {
+    const { id, host } = this.run;
+    return new GafferError(
+      'elsewhere',
+      id === this.execution.workflowId
+        ? `No host has admitted ${id}, so it has no files.`
+        : `The files of run ${id} are on the host ${host}. ${what} only there.`,
+    );
+  }
+}

@@ -1,0 +1,69 @@
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import pLimit from 'p-limit';
+import { GafferError } from '../domain/errors.js';
+import { STATUSES } from '../domain/outcome.js';
+import type { Run } from '../domain/run.js';
+import { some } from '../domain/text.js';
+import type { ListOptions } from './api.js';
+import { RemoteRun } from './remote-run.js';
+import { attributeOf, viewOf } from './remote-view.js';
+import type { Session } from './session.js';
+
+const RUNS = "WorkflowType = 'runTask' AND GafferRun IS NOT NULL";
+const VIEWS_AT_ONCE = 20;
+
+/** Only text that can mean nothing else goes into a query. Any other is compared here, with what comes back. */
+const isPlain = (text: string) => /^[\w.-]+$/.test(text);
+
+const idOf = (info: WorkflowExecutionInfo) => attributeOf(info, 'GafferRun') ?? info.workflowId;
+
+/** The workflow of each run that matches, newest first. `enough` bounds those that have closed. */
+async function search(client: Client, condition: string, enough: number, keep = (_: WorkflowExecutionInfo) => true) {
+  const byRun = new Map<string, WorkflowExecutionInfo>();
+  let closed = 0;
+  // Temporal lists the running ones first, and then the others as they closed. It offers no other order.
+  for await (const info of client.workflow.list({ query: RUNS + condition, pageSize: Math.min(1000, enough + 80) })) {
+    if (!keep(info)) continue;
+    const other = byRun.get(idOf(info));
+    if (!other && info.closeTime && closed++ >= enough) break;
+    // A start that joined a run carries that run's id too.
+    if (!other || info.startTime < other.startTime) byRun.set(idOf(info), info);
+  }
+  return [...byRun.values()].sort((a, b) => b.startTime.getTime() - a.startTime.getTime());
+}
+
+/** By run id, task id (its latest run), a unique prefix of a run id, or workflow id. */
+export async function findRemote(session: Session, name: string): Promise<RemoteRun | undefined> {
+  const client = await session.client({ revive: false });
+  const isOfTask = (info: WorkflowExecutionInfo) => attributeOf(info, 'GafferTask') === name;
+  const [byId, [ofTask]] = await Promise.all([
+    isPlain(name) ? search(client, ` AND GafferRun STARTS_WITH '${name}'`, 10) : [],
+    search(client, isPlain(name) ? ` AND GafferTask = '${name}'` : '', 1, isOfTask),
+  ]);
+  const exact = byId.find((info) => idOf(info) === name) ?? ofTask;
+  if (!exact && byId.length > 1) {
+    throw new GafferError('not_found', `"${name}" could be ${some(byId.map(idOf))}. Type more of the id.`);
+  }
+  const info = exact ?? byId[0] ?? (await client.workflow.getHandle(name).describe().catch(() => undefined));
+  if (info?.type !== 'runTask') return undefined;
+  return new RemoteRun(session, info, { id: idOf(info), host: attributeOf(info, 'GafferHost') ?? '' });
+}
+
+/** The newest runs that Temporal knows, less those that the caller has. */
+export async function listRemote(
+  session: Session,
+  { limit = 20, status, signal }: ListOptions,
+  has: (id: string) => boolean,
+): Promise<Run[]> {
+  const client = await session.client({ revive: false });
+  const known = STATUSES.find((each) => each === status);
+  // A terminated workflow had no chance to say so.
+  const terminated = known === 'stopped' ? " OR ExecutionStatus = 'Terminated'" : '';
+  const condition = known ? ` AND (GafferStatus = '${known}'${terminated})` : status ? " AND ExecutionStatus = 'Running'" : '';
+  return client.withAbortSignal(session.signal(signal), async () => {
+    const found = await search(client, condition, limit, (info) => !has(idOf(info)));
+    const runs = await pLimit(VIEWS_AT_ONCE).map(found.slice(0, limit), (info) => viewOf(client, info));
+    // The index can lag.
+    return runs.filter(({ outcome }) => !status || (outcome?.status ?? 'active') === status);
+  });
+}

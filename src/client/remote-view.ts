@@ -1,0 +1,70 @@
+import {
+  type Client,
+  isGrpcServiceError,
+  TerminatedFailure,
+  type WorkflowExecutionInfo,
+  WorkflowFailedError,
+} from '@temporalio/client';
+import { codeOf, messageOf } from '../domain/errors.js';
+import type { Phase } from '../domain/events.js';
+import { blankRun } from '../domain/fold.js';
+import { ending } from '../domain/outcome.js';
+import type { Run } from '../domain/run.js';
+
+export interface Execution {
+  workflowId: string;
+  /** Temporal's own: a starter may use a workflow id again. */
+  runId?: string;
+}
+
+/** A query needs a worker. When none answers in this time, the search attributes stand in. */
+const QUERY_MS = 5000;
+const [GRPC_DEADLINE_EXCEEDED, GRPC_UNAVAILABLE] = [4, 14];
+
+export function isOutage(error: unknown): boolean {
+  if (codeOf(error) === 'service_unavailable') return true;
+  const { cause } = error as Error;
+  return isGrpcServiceError(cause) && [GRPC_DEADLINE_EXCEEDED, GRPC_UNAVAILABLE].includes(cause.code);
+}
+
+export const attributeOf = ({ typedSearchAttributes }: WorkflowExecutionInfo, name: string): string | undefined =>
+  typedSearchAttributes.get({ name, type: 'KEYWORD' });
+
+/** A run as its workflow tells it: abridged, and as of its latest activity. */
+export async function viewOf(client: Client, info: WorkflowExecutionInfo): Promise<Run> {
+  const workflow = client.workflow.getHandle(info.workflowId, info.runId);
+  if (info.status.name === 'RUNNING') {
+    return client.withDeadline(Date.now() + QUERY_MS, () => workflow.query<Run>('status')).catch(() => unanswered(info));
+  }
+  return workflow.result().catch((error) => {
+    if (error instanceof WorkflowFailedError) return cutShort(info, error.cause);
+    throw error;
+  });
+}
+
+function indexed(info: WorkflowExecutionInfo): Run {
+  const task = attributeOf(info, 'GafferTask') ?? '';
+  return blankRun({
+    id: attributeOf(info, 'GafferRun') ?? info.workflowId,
+    workflowId: info.workflowId,
+    task: { id: task, title: task },
+    repo: attributeOf(info, 'GafferRepo') ?? '',
+    host: attributeOf(info, 'GafferHost') ?? '',
+    phase: (attributeOf(info, 'GafferPhase') ?? 'queued') as Phase,
+    startedAt: info.startTime.toISOString(),
+  });
+}
+
+const unanswered = (info: WorkflowExecutionInfo): Run => ({
+  ...indexed(info),
+  waiting: { reason: 'host', message: 'No worker answers for this run, so little is known of it.', until: null },
+});
+
+/** The workflow closed without a result. The run's host records the outcome when it next reconciles. */
+function cutShort(info: WorkflowExecutionInfo, cause: unknown): Run {
+  const reason =
+    cause instanceof TerminatedFailure
+      ? ending('stopped', 'terminated', 'Its workflow was terminated.')
+      : ending('errored', 'internal', `Its workflow failed: ${messageOf(cause)}`);
+  return { ...indexed(info), phase: 'ended', outcome: { ...reason, at: (info.closeTime ?? new Date()).toISOString() } };
+}

@@ -1,0 +1,62 @@
+import { mkdir, realpath, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { GafferError } from '../domain/errors.js';
+import { assertNoCredentials } from '../domain/repo-name.js';
+import { withLock } from '../process/lock.js';
+import { type Env, Git } from './git.js';
+import type { Repository, Revision } from './repository.js';
+
+export interface MirrorRequest {
+  dir: string;
+  url: string;
+  /** Default: the remote's default branch. */
+  base?: string;
+  env: Env;
+  signal?: AbortSignal;
+}
+
+const FETCH_MS = 30 * 60_000;
+
+/**
+ * Brings this host's clone of a URL up to date, and lends it to `read` with the base checked out. The URL's branches
+ * are under `refs/remotes/origin`, so a fetch never touches a run's own branch.
+ */
+export async function withMirror<T>(
+  { dir, url, base = 'HEAD', env, signal }: MirrorRequest,
+  read: (mirror: Repository, base: Revision) => Promise<T>,
+): Promise<T> {
+  assertNoCredentials(url);
+  await mkdir(dir, { recursive: true });
+  const root = await realpath(dir);
+  const git = new Git(root, env);
+  const commonDir = join(root, '.git');
+  const refresh = async () => {
+    // Each step can be done again, so a first fetch that was cut short needs no clearing up.
+    await git.run(['init', '-q']);
+    await git.run(['config', 'remote.origin.url', url]);
+    await git.run(['config', 'remote.origin.fetch', '+refs/heads/*:refs/remotes/origin/*']);
+    const remotely = { signal, timeoutMs: FETCH_MS };
+    await git.run(['fetch', '-q', '--prune', '--tags', '--force', '--no-recurse-submodules', 'origin'], remotely);
+    const head = base === 'HEAD' ? await git.text(['ls-remote', '--symref', 'origin', 'HEAD'], remotely) : '';
+    const revision = await findBase(git, url, /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(head)?.[1] ?? base);
+    await rm(join(commonDir, 'index.lock'), { force: true });
+    await git.run(['checkout', '-q', '--force', '--detach', '--no-recurse-submodules', revision.commit]);
+    return read({ root, commonDir, git }, revision);
+  };
+  return withLock(`${root}.lock`, refresh, { signal });
+}
+
+async function findBase(git: Git, url: string, ref: string): Promise<Revision> {
+  if (ref === 'HEAD') {
+    throw new GafferError('invalid_input', `${url} has no default branch with a commit. Name a base, or push to it.`);
+  }
+  const branch = ref.replace(/^refs\/heads\//, '');
+  const tracking = `refs/remotes/origin/${branch}`;
+  const [isBranch, [onBranch, other]] = await Promise.all([
+    git.holds(['show-ref', '--verify', '-q', tracking]),
+    git.resolve(`${tracking}^{commit}`, `${ref}^{commit}`),
+  ]);
+  const commit = onBranch ?? other;
+  if (!commit) throw new GafferError('invalid_input', `${url} has no branch, tag or commit named "${ref}".`);
+  return isBranch ? { ref: branch, commit, branch } : { ref, commit, branch: null };
+}

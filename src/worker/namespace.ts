@@ -1,0 +1,32 @@
+import type { NativeConnection } from '@temporalio/worker';
+import { GafferError, messageOf } from '../domain/errors.js';
+
+const SEARCH_ATTRIBUTES = ['GafferRepo', 'GafferTask', 'GafferPhase', 'GafferStatus', 'GafferHost', 'GafferRun'];
+
+const INDEXED_VALUE_TYPE_KEYWORD = 2;
+
+/** Makes sure of a cluster's namespace and of Gaffer's search attributes in it, without which no run could move. */
+export async function prepareNamespace(connection: NativeConnection, namespace: string): Promise<void> {
+  const { workflowService, operatorService } = connection;
+  await workflowService.describeNamespace({ namespace }).catch((cause) => {
+    const message = `Temporal's namespace "${namespace}" cannot be used: ${messageOf(cause)}\nCheck TEMPORAL_NAMESPACE and the credentials.`;
+    throw new GafferError('service_unavailable', message, { cause });
+  });
+
+  // Temporal Cloud refuses the operator's calls, even one that only lists. A query answers everywhere.
+  const isKnown = (name: string) =>
+    workflowService.countWorkflowExecutions({ namespace, query: `${name} = ''` }).then(
+      () => true,
+      (error) => !/search attribute/i.test(messageOf(error)),
+    );
+  const known = await Promise.all(SEARCH_ATTRIBUTES.map(isKnown));
+  const missing = SEARCH_ATTRIBUTES.filter((_, index) => !known[index]);
+  if (missing.length === 0) return;
+  const searchAttributes = Object.fromEntries(missing.map((name) => [name, INDEXED_VALUE_TYPE_KEYWORD]));
+  await operatorService.addSearchAttributes({ namespace, searchAttributes }).catch((cause) => {
+    // Another host may have come first.
+    if (/already exist/i.test(messageOf(cause))) return;
+    const message = `The namespace "${namespace}" lacks the Keyword search attributes ${missing.join(', ')}, and they could not be added: ${messageOf(cause)}\nHave its administrator add them.`;
+    throw new GafferError('service_unavailable', message, { cause });
+  });
+}

@@ -17,6 +17,6 @@ namespace() {
 }
 
 patiently namespace
-for name in GafferRepo GafferTask GafferPhase GafferStatus GafferHost; do
+for name in GafferRun GafferRepo GafferTask GafferPhase GafferStatus GafferHost; do
   patiently temporal operator search-attribute create --namespace "$TEMPORAL_NAMESPACE" --name "$name" --type Keyword
 done

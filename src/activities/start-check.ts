@@ -1,16 +1,12 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
-import { codeOf, messageOf } from '../domain/errors.js';
+import { messageOf } from '../domain/errors.js';
 import type { Run } from '../domain/run.js';
 import { parseStart, ticketIn } from '../domain/start-schema.js';
 import { RunFolder } from '../store/run-folder.js';
 import type { Host } from './types.js';
 
 export type CheckedStart = { kind: 'ticket' | 'forged' } | ({ kind: 'raw' } & Pick<Run, 'repo' | 'task'>);
-
-/** Bad input is the starter's to mend: no retry would help. */
-export const asFailure = (error: unknown): unknown =>
-  codeOf(error) === 'invalid_input' ? ApplicationFailure.nonRetryable(messageOf(error), 'invalid_input') : error;
 
 /**
  * The local activity with which `runTask` begins, so any worker that hosts that workflow must have it. Validating
@@ -23,7 +19,7 @@ export const startChecks = ({ home }: Pick<Host, 'home'>) => ({
       const { repo, task } = parseStart(input);
       return { kind: 'raw', repo, task: { id: task.id, title: task.title } };
     } catch (error) {
-      throw asFailure(error);
+      throw ApplicationFailure.nonRetryable(messageOf(error), 'invalid_input');
     }
 
     /** Another host's ticket is checked by that host, in each activity. */

@@ -1,4 +1,4 @@
-import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { GafferError } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
@@ -6,7 +6,7 @@ import type { Run } from '../domain/run.js';
 import { some } from '../domain/text.js';
 import type { ListOptions } from './api.js';
 import { RemoteRun } from './remote-run.js';
-import { attributeOf, viewOf } from './remote-view.js';
+import { attributeOf, type Described, viewOf } from './remote-view.js';
 import type { Session } from './session.js';
 
 const RUNS = "WorkflowType = 'runTask' AND GafferRun IS NOT NULL";
@@ -15,11 +15,11 @@ const VIEWS_AT_ONCE = 20;
 /** Only text that can mean nothing else goes into a query. Any other is compared here, with what comes back. */
 const isPlain = (text: string) => /^[\w.-]+$/.test(text);
 
-const idOf = (info: WorkflowExecutionInfo) => attributeOf(info, 'GafferRun') ?? info.workflowId;
+const idOf = (info: Described) => attributeOf(info, 'GafferRun') ?? info.workflowId;
 
 /** The workflow of each run that matches, newest first. `enough` bounds those that have closed. */
-async function search(client: Client, condition: string, enough: number, keep = (_: WorkflowExecutionInfo) => true) {
-  const byRun = new Map<string, WorkflowExecutionInfo>();
+async function search(client: Client, condition: string, enough: number, keep = (_: Described) => true) {
+  const byRun = new Map<string, Described>();
   let closed = 0;
   // Temporal lists the running ones first, and then the others as they closed. It offers no other order.
   for await (const info of client.workflow.list({ query: RUNS + condition, pageSize: Math.min(1000, enough + 80) })) {
@@ -35,7 +35,7 @@ async function search(client: Client, condition: string, enough: number, keep = 
 /** By run id, task id (its latest run), a unique prefix of a run id, or workflow id. */
 export async function findRemote(session: Session, name: string): Promise<RemoteRun | undefined> {
   const client = await session.client({ revive: false });
-  const isOfTask = (info: WorkflowExecutionInfo) => attributeOf(info, 'GafferTask') === name;
+  const isOfTask = (info: Described) => attributeOf(info, 'GafferTask') === name;
   const [byId, [ofTask]] = await Promise.all([
     isPlain(name) ? search(client, ` AND GafferRun STARTS_WITH '${name}'`, 10) : [],
     search(client, isPlain(name) ? ` AND GafferTask = '${name}'` : '', 1, isOfTask),
@@ -62,7 +62,8 @@ export async function listRemote(
   const condition = known ? ` AND (GafferStatus = '${known}'${terminated})` : status ? " AND ExecutionStatus = 'Running'" : '';
   return client.withAbortSignal(session.signal(signal), async () => {
     const found = await search(client, condition, limit, (info) => !has(idOf(info)));
-    const runs = await pLimit(VIEWS_AT_ONCE).map(found.slice(0, limit), (info) => viewOf(client, info));
+    const inTurn = pLimit(VIEWS_AT_ONCE);
+    const runs = await Promise.all(found.slice(0, limit).map((info) => inTurn(viewOf, client, info)));
     // The index can lag.
     return runs.filter(({ outcome }) => !status || (outcome?.status ?? 'active') === status);
   });

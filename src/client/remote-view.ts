@@ -10,12 +10,15 @@ import type { Phase } from '../domain/events.js';
 import { blankRun } from '../domain/fold.js';
 import { ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
+import type { SearchAttribute } from '../domain/search-attributes.js';
 
 export interface Execution {
   workflowId: string;
   /** Temporal's own: a starter may use a workflow id again. */
   runId?: string;
 }
+
+export type Described = Omit<WorkflowExecutionInfo, 'raw'>;
 
 /** A query needs a worker. When none answers in this time, the search attributes stand in. */
 const QUERY_MS = 5000;
@@ -27,14 +30,19 @@ export function isOutage(error: unknown): boolean {
   return isGrpcServiceError(cause) && [GRPC_DEADLINE_EXCEEDED, GRPC_UNAVAILABLE].includes(cause.code);
 }
 
-export const attributeOf = ({ typedSearchAttributes }: WorkflowExecutionInfo, name: string): string | undefined =>
+export const attributeOf = ({ typedSearchAttributes }: Described, name: SearchAttribute): string | undefined =>
   typedSearchAttributes.get({ name, type: 'KEYWORD' });
 
 /** A run as its workflow tells it: abridged, and as of its latest activity. */
-export async function viewOf(client: Client, info: WorkflowExecutionInfo): Promise<Run> {
+export async function viewOf(client: Client, info: Described): Promise<Run> {
   const workflow = client.workflow.getHandle(info.workflowId, info.runId);
   if (info.status.name === 'RUNNING') {
-    return client.withDeadline(Date.now() + QUERY_MS, () => workflow.query<Run>('status')).catch(() => unanswered(info));
+    const ask = async () => {
+      const run = await workflow.query<Run>('status');
+      // A start that joined a run hears no more of it until its end.
+      return run.workflowId === info.workflowId ? run : client.workflow.getHandle(run.workflowId).query<Run>('status');
+    };
+    return client.withDeadline(Date.now() + QUERY_MS, ask).catch(() => unanswered(info));
   }
   return workflow.result().catch((error) => {
     if (error instanceof WorkflowFailedError) return cutShort(info, error.cause);
@@ -42,7 +50,7 @@ export async function viewOf(client: Client, info: WorkflowExecutionInfo): Promi
   });
 }
 
-function indexed(info: WorkflowExecutionInfo): Run {
+function indexed(info: Described): Run {
   const task = attributeOf(info, 'GafferTask') ?? '';
   return blankRun({
     id: attributeOf(info, 'GafferRun') ?? info.workflowId,
@@ -55,13 +63,13 @@ function indexed(info: WorkflowExecutionInfo): Run {
   });
 }
 
-const unanswered = (info: WorkflowExecutionInfo): Run => ({
+const unanswered = (info: Described): Run => ({
   ...indexed(info),
   waiting: { reason: 'host', message: 'No worker answers for this run, so little is known of it.', until: null },
 });
 
 /** The workflow closed without a result. The run's host records the outcome when it next reconciles. */
-function cutShort(info: WorkflowExecutionInfo, cause: unknown): Run {
+function cutShort(info: Described, cause: unknown): Run {
   const reason =
     cause instanceof TerminatedFailure
       ? ending('stopped', 'terminated', 'Its workflow was terminated.')

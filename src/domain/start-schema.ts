@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DELIVERY_MODES } from './config.js';
 import { name, table, text } from './fields.js';
 import { assertNoCredentials, isUrl } from './repo-name.js';

@@ -19,6 +19,7 @@ import { withServiceLock } from './service/daemon.js';
 import { LOCAL } from './service/options.js';
 import { ensureServer } from './service/server.js';
 import { embeddedAddress, markWorkerReady, registerWorker } from './service/worker-record.js';
+import { serveStarts } from './starter.js';
 import { startUpkeep } from './upkeep.js';
 
 export { createActivities, Home, type Host, startChecks };
@@ -87,7 +88,7 @@ async function serve(
   const ofWorkflows: WorkerOptions = {
     taskQueue: WORKFLOW_QUEUE,
     workflowBundle: { codePath: packageFile('dist/workflow-bundle.js') },
-    activities: { checkStart: activities.checkStart },
+    activities: { checkStart: activities.checkStart, reconciliation: activities.reconciliation },
     maxConcurrentActivityTaskPolls: 1,
     // How long a workflow waits for a worker that has died before any other may take it.
     stickyQueueScheduleToStartTimeout: '1s',
@@ -110,7 +111,8 @@ async function serve(
       create({ taskQueue, activities: { offer: activities.offer }, maxConcurrentActivityTaskPolls: 2 }),
     ),
     markWorkerReady(host.home.dir).then(onReady),
-    startUpkeep(host, common.identity),
+    serveStarts(host, signal),
+    startUpkeep(host, common.identity, signal),
   ];
   try {
     await Promise.all(parts);

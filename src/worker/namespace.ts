@@ -1,7 +1,6 @@
 import type { NativeConnection } from '@temporalio/worker';
 import { GafferError, messageOf } from '../domain/errors.js';
-
-const SEARCH_ATTRIBUTES = ['GafferRepo', 'GafferTask', 'GafferPhase', 'GafferStatus', 'GafferHost', 'GafferRun'];
+import { SEARCH_ATTRIBUTES } from '../domain/search-attributes.js';
 
 const INDEXED_VALUE_TYPE_KEYWORD = 2;
 

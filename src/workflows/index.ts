@@ -1,4 +1,5 @@
 export * from './board/index.js';
 export { mergeQueue } from './merge-queue.js';
+export { placement } from './placement.js';
 export * from './reconcile.js';
 export { runTask } from './run-task.js';

@@ -31,7 +31,8 @@ export async function seekAdmission(
     let offer = await findHost(start.repo);
     if (!offer) return { refused: nobodyOpened(start.repo) };
     for (;;) {
-      const [host, since] = [turnTo(offer), offer.at];
+      const host: RunHost = turnTo(offer);
+      const since: string = offer.at;
       asked = { host, since };
       const answer: Admitted = await host.work('Admit the task', (on) => on.admit({ start, since }));
       if (!('elsewhere' in answer)) return answer;

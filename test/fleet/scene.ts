@@ -1,0 +1,45 @@
+import { pathToFileURL } from 'node:url';
+import { eventually } from '../world/index.js';
+
+let starts = 0;
+
+/** A start as the Temporal UI or any SDK makes it. */
+export async function rawStart(world, input, workflowId = `raw-${++starts}`) {
+  const { workflow } = await world.temporal();
+  return workflow.start('runTask', { taskQueue: 'gaffer', workflowId, args: input === undefined ? [] : [input] });
+}
+
+/** Why a workflow or an update failed. */
+export const causeOf = (promise) =>
+  promise.then(
+    (value) => Promise.reject(new Error(`It did not fail: ${JSON.stringify(value)}`)),
+    ({ cause }) => ({ type: cause.type, message: cause.message }),
+  );
+
+export const statusWhen = (workflow, holds) =>
+  eventually(async () => {
+    const run = await workflow.query('status');
+    return holds(run) && run;
+  });
+
+/** A bare repository with a checkout's commits, as a forge would have it. */
+export async function publish(world, repo) {
+  const dir = `${world.path('origin')}.git`;
+  await repo.git('clone', '--bare', '--quiet', '.', dir);
+  await repo.git('remote', 'add', 'origin', dir);
+  const git = async (...args) => (await world.exec('git', args, { cwd: dir, reject: true })).stdout;
+  return { url: pathToFileURL(dir).href, dir, git };
+}
+
+/** Every byte that Temporal holds of a workflow, with the payloads decoded. */
+export async function historyText(workflow) {
+  const texts = [];
+  const collect = (value) => {
+    if (value instanceof Uint8Array || Buffer.isBuffer(value)) texts.push(Buffer.from(value).toString());
+    else if (typeof value === 'string') texts.push(value);
+    else if (typeof value === 'object' && value) Object.values(value).forEach(collect);
+  };
+  collect(await workflow.fetchHistory());
+  collect((await workflow.describe()).raw);
+  return texts.join('\n');
+}

@@ -1,34 +1,61 @@
 import { Context } from '@temporalio/activity';
+import { type Client, ScheduleNotFoundError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
 import { messageOf } from '../domain/errors.js';
 import type { Run } from '../domain/run.js';
 import { parseStart, ticketIn } from '../domain/start-schema.js';
+import { scheduleIdOf } from '../domain/upkeep.js';
+import type { Home } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
-import type { Host } from './types.js';
 
 export type CheckedStart = { kind: 'ticket' | 'forged' } | ({ kind: 'raw' } & Pick<Run, 'repo' | 'task'>);
+
+interface Checker {
+  home: Home;
+  /** Without one, a ticket that names an unknown host waits for that host. */
+  client?: Client;
+}
+
+/** A new host's first ticket can be here before its worker has finished starting. */
+const NEW_HOST_MS = 20_000;
 
 /**
  * The local activity with which `runTask` begins, so any worker that hosts that workflow must have it. Validating
  * here keeps zod out of the workflows' bundle, and lets a schema change without breaking the replay of older runs.
  */
-export const startChecks = ({ home }: Pick<Host, 'home'>) => ({
+export const startChecks = (checker: Checker) => ({
   async checkStart(input: unknown): Promise<CheckedStart> {
-    if (input instanceof Object && 'admitted' in input) return { kind: (await isGenuine(input)) ? 'ticket' : 'forged' };
+    if (input instanceof Object && 'admitted' in input) {
+      return { kind: (await isGenuine(checker, input)) ? 'ticket' : 'forged' };
+    }
     try {
       const { repo, task } = parseStart(input);
       return { kind: 'raw', repo, task: { id: task.id, title: task.title } };
     } catch (error) {
       throw ApplicationFailure.nonRetryable(messageOf(error), 'invalid_input');
     }
-
-    /** Another host's ticket is checked by that host, in each activity. */
-    async function isGenuine(input: unknown): Promise<boolean> {
-      const ticket = ticketIn(input);
-      const workflowId = Context.current().info.workflowExecution?.workflowId;
-      if (!ticket || ticket.run.workflowId !== workflowId) return false;
-      if (ticket.queue !== (await home.queue())) return true;
-      return new RunFolder(home, ticket.run.id).read('spec')?.workflowId === workflowId;
-    }
   },
 });
+
+/** Of another host's ticket, only that the host exists. That host checks the rest, in each activity. */
+async function isGenuine({ home, client }: Checker, input: unknown): Promise<boolean> {
+  const ticket = ticketIn(input);
+  const workflowId = Context.current().info.workflowExecution?.workflowId;
+  if (!ticket || ticket.run.workflowId !== workflowId) return false;
+  if (ticket.queue !== (await home.queue())) return !client || hostExists(client, ticket.queue);
+  return new RunFolder(home, ticket.run.id).read('spec')?.workflowId === workflowId;
+}
+
+/** Every host has a Schedule for its reconciliation, which stays while the host is away. */
+async function hostExists(client: Client, queue: string): Promise<boolean> {
+  const schedule = client.schedule.getHandle(scheduleIdOf(queue));
+  for (const giveUpAt = Date.now() + NEW_HOST_MS; Date.now() < giveUpAt; await Context.current().sleep(1000)) {
+    // No answer is no proof that the host does not exist.
+    const absent = await schedule.describe().then(
+      () => false,
+      (error) => error instanceof ScheduleNotFoundError,
+    );
+    if (!absent) return true;
+  }
+  return false;
+}

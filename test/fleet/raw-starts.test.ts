@@ -17,12 +17,12 @@ async function opened(config) {
   return repo;
 }
 
-test('reaching the port runs nothing in a repository that nobody opened, or that was closed again', async () => {
+test.concurrent('reaching the port runs nothing in a repository that nobody opened, or that was closed again', async () => {
   const ran = world.path('ran');
   const config = { agent: script(`touch ${ran}`), setup: `touch ${ran}` };
   const [never, closed] = [await world.repo({ config }), await opened(config)];
   expect((await closed.gaffer('down', '--repo', '.')).exitCode).toBe(0);
-  expect((await world.client.status()).repos).toEqual([]);
+  expect((await world.client.status()).repos).not.toContain(closed.dir);
   const starts = await Promise.all([never, closed].map(({ dir }) => rawStart(world, { repo: dir, task: task('T') })));
 
   // While those wait for a taker: a start that is stopped meanwhile, and a steer of a run that was started here.
@@ -65,7 +65,7 @@ test('invalid input fails the workflow and says why', async () => {
   expect(await runsOf(repo)).toEqual([]);
 });
 
-test('a ticket that no host issued to the workflow is turned away, and the run that it names goes on', async () => {
+test.concurrent('a ticket that no host issued to the workflow is turned away, and the run that it names goes on', async () => {
   const gate = world.gate();
   const repo = await world.repo({ config: { agent: script(`${gate.wait}; touch new`) } });
   const handle = await repo.start();

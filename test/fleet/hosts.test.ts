@@ -1,0 +1,139 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { check, eventually, isAlive, script, useWorld } from '../world/index.js';
+import { Fleet } from './fleet.js';
+import { historyText, publish, rawStart, statusWhen } from './scene.js';
+
+const SECRET = 'hunter2-0f3a9c7e51b8';
+let fleet;
+// Registered before the world's own, so that the workers are gone when it looks for leftovers.
+afterAll(() => fleet?.close());
+const world = useWorld();
+
+let repo, origin, alpha, beta, laptop;
+/** The file that a task's coder runs. */
+const coderOf = (task) => `${world.dir}/coder-${task}`;
+const coding = (task, lines) => writeFileSync(coderOf(task), lines);
+
+beforeAll(async () => {
+  repo = await world.repo({
+    config: { agent: script(`. "${coderOf('$GAFFER_TASK_ID')}"`), checks: [check('test -e README.md')] },
+  });
+  origin = await publish(world, repo);
+  fleet = await Fleet.open(world);
+  [alpha, beta, laptop] = ['alpha', 'beta', 'laptop'].map((name) => fleet.host(name));
+  // The two spellings of the URL are one repository.
+  await Promise.all([alpha.work('--repo', origin.url, '--coders', '1'), beta.work('--repo', `${origin.url}/`, '--coders', '1')]);
+}, 200_000);
+
+test('a machine with none of the files starts, lists, shows, steers, follows and stops runs', async () => {
+  const gate = world.gate();
+  const odd = "it's \\ odd' OR 1=1";
+  coding('steered', `${gate.wait}; cp "$GAFFER_INBOX" inbox; echo "[$DEPLOY_KEY]" > key`);
+  coding(odd, `touch begun; ${world.gate().wait}`);
+  const start = (id) => laptop.json(['run', 'Do it.', '--id', id, '--repo', origin.url, '--detach'], { DEPLOY_KEY: SECRET });
+  const steered = await start('steered');
+  await gate.reached();
+  const stopped = await start(odd);
+  expect([steered.host, stopped.host].sort()).toEqual(['alpha', 'beta']);
+
+  await eventually(async () => (await laptop.json(['list', '--status', 'active'])).length === 2);
+  expect((await laptop.json(['list'])).map(({ id }) => id)).toEqual([stopped.id, steered.id]);
+  expect(await laptop.json(['show', 'steered'])).toMatchObject({ id: steered.id, phase: 'coding' });
+  expect(await laptop.gaffer(['logs', steered.id.slice(0, -1)])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining(`on the host ${steered.host}`),
+  });
+  expect((await laptop.json(['stop', odd])).outcome).toMatchObject({ status: 'stopped', reason: 'requested' });
+
+  const attached = laptop.gaffer(['attach', steered.id]);
+  expect((await laptop.gaffer(['steer', steered.id, 'Be brief.'])).exitCode).toBe(0);
+  gate.open();
+  expect(await attached).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('shipped') });
+  expect(await laptop.gaffer(['steer', steered.id, 'More.'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('"ended"'),
+  });
+
+  const { branch, workflowId } = await laptop.json(['show', steered.id]);
+  expect(JSON.parse(await origin.git('show', `${branch}:inbox`))).toEqual({ text: 'Be brief.' });
+  expect(await origin.git('show', `${branch}:key`)).toBe('[]');
+  expect(await historyText(fleet.client.workflow.getHandle(workflowId))).not.toContain(SECRET);
+  expect((await laptop.json(['status'])).worker.pid).toBeNull();
+});
+
+test('each admission fetches, and reads gaffer.toml from its base', async () => {
+  await repo.git('switch', '--create', 'next');
+  const commit = await repo.commit({ 'gaffer.toml': '[agent]\nkind = "command"\ncommand = "touch from-next"\n' });
+  await repo.git('push', '--quiet', 'origin', 'next');
+  const from = (base) => ['run', 'Do it.', '--id', base, '--repo', origin.url, '--base', base];
+  const [run, unknown] = await Promise.all([laptop.json(from('next')), laptop.gaffer(from('nope'))]);
+
+  expect(run).toMatchObject({ base: { ref: 'next', commit }, outcome: { status: 'shipped', reason: 'unchecked' } });
+  expect(await origin.git('ls-tree', '--name-only', run.branch)).toContain('from-next');
+  expect(unknown).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('no branch, tag or commit named "nope"') });
+});
+
+test('starts of one task at the same instant make one run, whichever hosts take them', async () => {
+  const gate = world.gate();
+  coding('once', `${gate.wait}; touch new`);
+  const input = { repo: origin.url, task: { id: 'once', prompt: 'Do it.' } };
+  const starts = await Promise.all([1, 2, 3, 4].map(() => rawStart(fleet, input)));
+  await gate.reached();
+  // Its host is full now, so this one is taken by the other.
+  starts.push(await rawStart(fleet, input));
+  await Promise.all(starts.map((start) => statusWhen(start, ({ id }) => id !== start.workflowId)));
+  gate.open();
+
+  const runs = await Promise.all(starts.map((start) => start.result()));
+  expect(new Set(runs.map(({ id, outcome }) => `${id} ${outcome.status}`))).toEqual(new Set([`${runs[0].id} shipped`]));
+  expect(gate.pids()).toHaveLength(1);
+});
+
+test("two hosts share a board; a killed one's run waits for it, reattaches, and is not duplicated", async () => {
+  const gates = { alpha: world.gate(), beta: world.gate() };
+  const ids = ['a', 'b', 'c'];
+  const started = world.path('started');
+  const lines = `echo $GAFFER_TASK_ID >> ${started}; touch $GAFFER_TASK_ID
+    if [ $GAFFER_HOST = alpha ]; then ${gates.alpha.wait}; else ${gates.beta.wait}; fi`;
+  for (const id of ids) coding(id, lines);
+  const file = `${world.path('board')}.yaml`;
+  const tasks = ids.map((id) => ({ id, prompt: `Do ${id}.`, needs: id === 'c' ? ['a', 'b'] : [] }));
+  writeFileSync(file, JSON.stringify({ tasks }));
+
+  const board = alpha.json(['board', file, '--repo', origin.url]);
+  const [, coder] = await Promise.all([gates.alpha.reached(), gates.beta.reached()]);
+  const [run] = (await beta.json(['list', '--status', 'active'])).filter(({ host }) => host === 'beta');
+  await beta.kill();
+  gates.alpha.open();
+
+  const workflow = fleet.client.workflow.getHandle(run.workflowId);
+  const { waiting } = await statusWhen(workflow, (status) => status.waiting);
+  expect(waiting).toMatchObject({ reason: 'host', message: expect.stringContaining('beta') });
+  await beta.work('--repo', origin.url, '--coders', '1');
+  expect(isAlive(coder)).toBe(true);
+  gates.beta.open();
+
+  const { tasks: results } = await board;
+  expect(results.map(({ status }) => status)).toEqual(['shipped', 'shipped', 'shipped']);
+  expect(results.map(({ runId }) => runId)).toContain(run.id);
+  expect(readFileSync(started, 'utf8').split('\n').filter(Boolean).sort()).toEqual(ids);
+  const { branch } = await laptop.json(['show', 'c']);
+  expect((await origin.git('ls-tree', '--name-only', branch)).split('\n')).toEqual(expect.arrayContaining(ids));
+}, 200_000);
+
+test('a worker that is asked to shut down leaves its coder running, and closes its repositories', async () => {
+  const gate = world.gate();
+  coding('last', `${gate.wait}; touch new`);
+  const start = await rawStart(fleet, { repo: origin.url, task: { id: 'last', prompt: 'Do it.' } });
+  const coder = await gate.reached();
+  const host = { alpha, beta }[(await start.query('status')).host];
+
+  expect((await host.shutDown()).exitCode).toBe(0);
+  expect(isAlive(coder)).toBe(true);
+  expect((await host.json(['status'])).repos).toEqual([]);
+  gate.open();
+  await host.work();
+  expect((await start.result()).outcome.status).toBe('shipped');
+  expect(gate.pids()).toHaveLength(1);
+});

@@ -87,7 +87,10 @@ export function admissionActivities(host: Host) {
     /** Runs on a repository's queue. It changes nothing, so that a retry on another host is harmless. */
     async offer(): Promise<Offer> {
       if (Context.current().info.attempt > PASSES || unreleasedRuns(home).length < host.coders) return offerOf(home);
-      throw ApplicationFailure.create({ message: `${home.host} is full.`, category: ApplicationFailureCategory.BENIGN });
+      throw ApplicationFailure.create({
+        message: `${home.host} is full.`,
+        category: ApplicationFailureCategory.BENIGN,
+      });
     },
 
     async admit({ start: given, since }: { start: RawStart; since: string }): Promise<Admitted> {

@@ -44,7 +44,13 @@ export async function findRemote(session: Session, name: string): Promise<Remote
   if (!exact && byId.length > 1) {
     throw new GafferError('not_found', `"${name}" could be ${some(byId.map(idOf))}. Type more of the id.`);
   }
-  const info = exact ?? byId[0] ?? (await client.workflow.getHandle(name).describe().catch(() => undefined));
+  const info =
+    exact ??
+    byId[0] ??
+    (await client.workflow
+      .getHandle(name)
+      .describe()
+      .catch(() => undefined));
   if (info?.type !== 'runTask') return undefined;
   return new RemoteRun(session, info, { id: idOf(info), host: attributeOf(info, 'GafferHost') ?? '' });
 }
@@ -59,7 +65,11 @@ export async function listRemote(
   const known = STATUSES.find((each) => each === status);
   // A terminated workflow had no chance to say so.
   const terminated = known === 'stopped' ? " OR ExecutionStatus = 'Terminated'" : '';
-  const condition = known ? ` AND (GafferStatus = '${known}'${terminated})` : status ? " AND ExecutionStatus = 'Running'" : '';
+  const condition = known
+    ? ` AND (GafferStatus = '${known}'${terminated})`
+    : status
+      ? " AND ExecutionStatus = 'Running'"
+      : '';
   return client.withAbortSignal(session.signal(signal), async () => {
     const found = await search(client, condition, limit, (info) => !has(idOf(info)));
     const inTurn = pLimit(VIEWS_AT_ONCE);

@@ -53,14 +53,21 @@ async function taskFor({ env }: Session, { task, repo }: StartOptions): Promise<
 }
 
 /** Waits until the start has a run, or has been turned away. */
-async function admission(session: Session, client: Client, workflow: WorkflowHandle, signal: AbortSignal): Promise<Run> {
+async function admission(
+  session: Session,
+  client: Client,
+  workflow: WorkflowHandle,
+  signal: AbortSignal,
+): Promise<Run> {
   const ask = () => client.withDeadline(Date.now() + QUERY_MS, () => workflow.query<Run>('status'));
   for (let told: string | undefined; ; await sleep(LOOK_MS, undefined, { signal })) {
     const run = await client.withAbortSignal(signal, ask).catch(() => undefined);
     signal.throwIfAborted();
     if (run && run.id !== workflow.workflowId) return run;
     if ((await workflow.describe()).status.name !== 'RUNNING') return workflow.result().catch(refusal);
-    const why = run ? run.waiting?.message : `No worker has taken ${workflow.workflowId} yet. Is "gaffer worker" running?`;
+    const why = run
+      ? run.waiting?.message
+      : `No worker has taken ${workflow.workflowId} yet. Is "gaffer worker" running?`;
     if (why && why !== told) session.notice(why);
     told = why;
   }

@@ -36,7 +36,9 @@ export const runCalls = (session: Session): Pick<Core, 'start' | 'review' | 'get
     const isStored = (id: string) => /^[a-z0-9]+$/.test(id) && existsSync(session.home.path('runs', id));
     try {
       const others = await (await remote()).listRemote(session, options, isStored);
-      return [...stored, ...others].sort((a, b) => b.startedAt.localeCompare(a.startedAt)).slice(0, options.limit ?? 20);
+      return [...stored, ...others]
+        .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
+        .slice(0, options.limit ?? 20);
     } catch (error) {
       options.signal?.throwIfAborted();
       if (stored.length === 0) throw error;

@@ -1,7 +1,8 @@
 import { GafferError } from './errors.js';
 
 /** Git's URLs, less those that name a helper program. Anything else is a folder. */
-export const isUrl = (repo: string): boolean => /^((https?|ssh|git|file):\/\/[^-]|\w[\w.-]*@\w[\w.-]*:[^:])/i.test(repo);
+export const isUrl = (repo: string): boolean =>
+  /^((https?|ssh|git|file):\/\/[^-]|\w[\w.-]*@\w[\w.-]*:[^:])/i.test(repo);
 
 /** One name for the usual spellings of a folder or a URL. Hosts and starters meet under it. */
 export function repoName(repo: string): string {

@@ -14,7 +14,10 @@ export const WORKFLOW_QUEUE = 'gaffer';
 export const controlQueueOf = (hostQueue: string): string => `${hostQueue}-control`;
 
 /** Polled only by the hosts that opened the repository. Some clusters allow a name 255 bytes. */
-export const repoQueueOf = (repo: string): string => `gaffer-repo:${repoName(repo).replace(/[^!-~]/g, '_').slice(-200)}`;
+export const repoQueueOf = (repo: string): string =>
+  `gaffer-repo:${repoName(repo)
+    .replace(/[^!-~]/g, '_')
+    .slice(-200)}`;
 
 /** An admitted run. */
 export interface Ticket {

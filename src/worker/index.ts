@@ -6,19 +6,19 @@ import type { Host } from '../activities/types.js';
 import { GafferError, messageOf } from '../domain/errors.js';
 import { controlQueueOf, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { packageFile } from '../files/package.js';
+import { self } from '../process/identity.js';
 import { identifyRepo, openingNotice } from '../run/admission/opening.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { Home } from '../store/home.js';
 import { markOpened } from '../store/opened.js';
-import { self } from '../process/identity.js';
 import { prepareNamespace } from './namespace.js';
 import { serveOpenedRepos } from './repo-queues.js';
-import { serveUntil } from './serving.js';
 import { chooseServer, type ServerChoice } from './server-choice.js';
 import { withServiceLock } from './service/daemon.js';
 import { LOCAL } from './service/options.js';
 import { ensureServer } from './service/server.js';
 import { embeddedAddress, markWorkerReady, registerWorker } from './service/worker-record.js';
+import { serveUntil } from './serving.js';
 import { serveStarts } from './starter.js';
 import { startUpkeep } from './upkeep.js';
 
@@ -124,6 +124,8 @@ async function serve(
 
 function connect({ connection }: ServerChoice, address: string): Promise<NativeConnection> {
   return NativeConnection.connect({ ...connection, address }).catch((cause) => {
-    throw new GafferError('service_unavailable', `Temporal at ${address} does not answer: ${messageOf(cause)}`, { cause });
+    throw new GafferError('service_unavailable', `Temporal at ${address} does not answer: ${messageOf(cause)}`, {
+      cause,
+    });
   });
 }

@@ -6,6 +6,8 @@ const stopping = new AbortController();
 for (const name of ['SIGTERM', 'SIGINT']) process.on(name, () => stopping.abort());
 installRuntime(new Home(process.env), process.env);
 // The service's worker serves the embedded Temporal whatever profile has been written since the service chose it.
-const env = process.argv.includes('--local') ? { ...process.env, TEMPORAL_ADDRESS: '', TEMPORAL_NAMESPACE: '' } : process.env;
+const env = process.argv.includes('--local')
+  ? { ...process.env, TEMPORAL_ADDRESS: '', TEMPORAL_NAMESPACE: '' }
+  : process.env;
 await runWorker({ env, foreground: false, signal: stopping.signal });
 process.exit(0);

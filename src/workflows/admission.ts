@@ -21,7 +21,10 @@ import { tell } from './turns.js';
 
 type Work = (ticket: Ticket, progress: Progress) => Promise<Run>;
 
-const { checkStart } = proxyLocalActivities<Activities>({ startToCloseTimeout: '1 minute', summary: 'Check the input' });
+const { checkStart } = proxyLocalActivities<Activities>({
+  startToCloseTimeout: '1 minute',
+  summary: 'Check the input',
+});
 
 const FORGED = ending(
   'errored',
@@ -63,7 +66,8 @@ async function workOnTicket(ticket: Ticket, work: Work): Promise<Run> {
     return await work(ticket, progress);
   } catch (error) {
     const failure = ownFailure(error);
-    const disowned = failure instanceof ApplicationFailure && ['not_found', 'not_admitted'].includes(failure.type ?? '');
+    const disowned =
+      failure instanceof ApplicationFailure && ['not_found', 'not_admitted'].includes(failure.type ?? '');
     if (disowned) return turnAway(unadmitted({}), FORGED, progress);
     throw error;
   }
@@ -85,7 +89,12 @@ function unadmitted(known: Partial<Run>): Run {
 }
 
 function turnAway(run: Run, reason: Ending, progress: Progress): Run {
-  const ended: Run = { ...run, phase: 'ended', custody: 'released', outcome: { ...reason, at: new Date().toISOString() } };
+  const ended: Run = {
+    ...run,
+    phase: 'ended',
+    custody: 'released',
+    outcome: { ...reason, at: new Date().toISOString() },
+  };
   progress.update(ended);
   return ended;
 }

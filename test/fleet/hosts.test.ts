@@ -23,7 +23,10 @@ beforeAll(async () => {
   fleet = await Fleet.open(world);
   [alpha, beta, laptop] = ['alpha', 'beta', 'laptop'].map((name) => fleet.host(name));
   // The two spellings of the URL are one repository.
-  await Promise.all([alpha.work('--repo', origin.url, '--coders', '1'), beta.work('--repo', `${origin.url}/`, '--coders', '1')]);
+  await Promise.all([
+    alpha.work('--repo', origin.url, '--coders', '1'),
+    beta.work('--repo', `${origin.url}/`, '--coders', '1'),
+  ]);
 }, 200_000);
 
 test('a machine with none of the files starts, lists, shows, steers, follows and stops runs', async () => {
@@ -31,7 +34,8 @@ test('a machine with none of the files starts, lists, shows, steers, follows and
   const odd = "it's \\ odd' OR 1=1";
   coding('steered', `${gate.wait}; cp "$GAFFER_INBOX" inbox; echo "[$DEPLOY_KEY]" > key`);
   coding(odd, `touch begun; ${world.gate().wait}`);
-  const start = (id) => laptop.json(['run', 'Do it.', '--id', id, '--repo', origin.url, '--detach'], { DEPLOY_KEY: SECRET });
+  const start = (id) =>
+    laptop.json(['run', 'Do it.', '--id', id, '--repo', origin.url, '--detach'], { DEPLOY_KEY: SECRET });
   const steered = await start('steered');
   await gate.reached();
   const stopped = await start(odd);
@@ -71,7 +75,10 @@ test('each admission fetches, and reads gaffer.toml from its base', async () => 
 
   expect(run).toMatchObject({ base: { ref: 'next', commit }, outcome: { status: 'shipped', reason: 'unchecked' } });
   expect(await origin.git('ls-tree', '--name-only', run.branch)).toContain('from-next');
-  expect(unknown).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('no branch, tag or commit named "nope"') });
+  expect(unknown).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('no branch, tag or commit named "nope"'),
+  });
 });
 
 test('starts of one task at the same instant make one run, whichever hosts take them', async () => {

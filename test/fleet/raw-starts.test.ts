@@ -177,7 +177,9 @@ test("no value from the submitter's environment is in a finished run's history",
       reviewers: [reviewer('first', finding)],
     },
   });
-  const asking = await world.repo({ config: { agent: script('echo "Is $DEPLOY_KEY right?" > $GAFFER_QUESTION_FILE') } });
+  const asking = await world.repo({
+    config: { agent: script('echo "Is $DEPLOY_KEY right?" > $GAFFER_QUESTION_FILE') },
+  });
   const runs = await Promise.all([repo.run({ task: { prompt: `Rotate ${SECRET}.` } }), asking.run()]);
   expect(runs.map(({ outcome }) => outcome.reason)).toEqual(['blockers', 'needs_input']);
 

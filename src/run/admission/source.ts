@@ -9,7 +9,13 @@ import type { Spec } from '../../domain/spec.js';
 import { slug, some } from '../../domain/text.js';
 import type { Env } from '../../git/git.js';
 import { withMirror } from '../../git/mirror.js';
-import { findRepository, findRevision, type Repository, type Revision, uncommittedPaths } from '../../git/repository.js';
+import {
+  findRepository,
+  findRevision,
+  type Repository,
+  type Revision,
+  uncommittedPaths,
+} from '../../git/repository.js';
 import { digest, Home } from '../../store/home.js';
 import { editablePaths } from '../environment/python.js';
 import { loadConfig } from '../input/config.js';

@@ -27,7 +27,7 @@ import type { Host } from './types.js';
 const PASSES = 3;
 const MOST_ATTEMPTS = 3;
 
-interface Asked {
+export interface Asked {
   task: string;
   /** When this host offered to admit the start. An older run under the same workflow id is another start's. */
   since: string;

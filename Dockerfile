@@ -15,6 +15,9 @@ FROM node
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates git git-lfs openssh-client tini \
   && rm -rf /var/lib/apt/lists/*
+# Git asks this for a GitHub repository's credentials, so that GH_TOKEN serves fetches and pushes too.
+RUN git config --system credential.https://github.com.helper \
+  '!f() { test -z "$GH_TOKEN" || printf "username=x-access-token\npassword=%s\n" "$GH_TOKEN"; }; f'
 COPY --from=build /opt/gaffer /opt/gaffer
 RUN chmod +x /opt/gaffer/dist/bin/gaffer.js && ln -s /opt/gaffer/dist/bin/gaffer.js /usr/local/bin/gaffer
 

@@ -89,7 +89,7 @@ services:
 
   worker:
     build: .
-    command: worker ${GAFFER_REPO:+--repo=$GAFFER_REPO}
+    command: worker --coders=${GAFFER_CODERS:-4} ${GAFFER_REPO:+--repo=$GAFFER_REPO}
     environment:
       <<: *client
       # A run stays with its host, so the name must outlast the container.

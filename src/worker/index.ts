@@ -66,7 +66,7 @@ export async function runWorker(options: GafferWorkerOptions): Promise<void> {
   const connection = options.connection ?? (await connect(server, address));
   try {
     const { name, namespace } = server;
-    if (name !== LOCAL) await prepareNamespace(connection, namespace);
+    await prepareNamespace(connection, namespace);
     for (const opened of repos) {
       await markOpened(home, name, { ...opened, during });
       onNotice?.(openingNotice(opened.repo, address));

@@ -4,7 +4,7 @@ import { SEARCH_ATTRIBUTES } from '../domain/search-attributes.js';
 
 const INDEXED_VALUE_TYPE_KEYWORD = 2;
 
-/** Makes sure of a cluster's namespace and of Gaffer's search attributes in it, without which no run could move. */
+/** Makes sure of the namespace and of Gaffer's search attributes in it, without which no run could move. */
 export async function prepareNamespace(connection: NativeConnection, namespace: string): Promise<void> {
   const { workflowService, operatorService } = connection;
   await workflowService.describeNamespace({ namespace }).catch((cause) => {

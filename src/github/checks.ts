@@ -6,6 +6,8 @@ export interface RemoteCheck {
   state: 'pending' | 'green' | 'failed';
   summary: string;
   url: string | null;
+  /** The GitHub Actions job behind it, if it is one. */
+  job?: number;
 }
 
 const SUMMARY_LENGTH = 4000;
@@ -34,9 +36,10 @@ export async function checksOf({ octokit, repo }: Api, commit: string): Promise<
     .filter((run) => run.head_sha === commit)
     .filter((run) => run.conclusion !== 'cancelled' || !listed.some((it) => it.name === run.name && it.id > run.id));
   return [
-    ...runs.map(({ name, conclusion, output, html_url }) => {
+    ...runs.map(({ id, app, name, conclusion, output, html_url }) => {
       const summary = [output.title, output.summary, output.text].filter(Boolean).join('\n');
-      return check(name, conclusion, summary, html_url);
+      const job = app?.slug === 'github-actions' ? Number(id) : undefined;
+      return { ...check(name, conclusion, summary, html_url), job };
     }),
     ...latest(statuses, (status) => status.context).map((it) =>
       check(it.context, it.state, it.description, it.target_url),

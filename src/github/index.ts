@@ -2,6 +2,7 @@
 import type { TaskInput } from '../domain/task.js';
 import { connect } from './api.js';
 import { issue, issuesLabelled } from './issues.js';
+import { jobLogOf } from './job-log.js';
 import { ensurePullRequest, type FoundPullRequest, type PullRequestDraft, pullRequestFrom } from './pull-request.js';
 import { locateRepository } from './repository.js';
 import { type Standing, type StandingOptions, standing } from './standing.js';
@@ -26,6 +27,7 @@ export interface GitHub {
   issuesLabelled(label: string): Promise<TaskInput[]>;
   ensurePullRequest(draft: PullRequestDraft): Promise<FoundPullRequest>;
   pullRequestFrom(branch: string): Promise<FoundPullRequest | undefined>;
+  jobLog(job: number): Promise<string>;
   standing(number: number, commit: string, options?: StandingOptions): Promise<Standing>;
 }
 
@@ -38,6 +40,7 @@ export async function openGitHub({ remoteUrl, env, signal }: GitHubOptions): Pro
     issuesLabelled: (label) => issuesLabelled(api, label),
     ensurePullRequest: (draft) => ensurePullRequest(api, draft),
     pullRequestFrom: (branch) => pullRequestFrom(api, branch),
+    jobLog: (job) => jobLogOf(api, job),
     standing: (number, commit, options) => standing(api, number, commit, options),
   };
 }

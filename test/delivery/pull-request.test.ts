@@ -15,17 +15,24 @@ beforeAll(async () => {
 });
 
 const GREEN = { name: 'ci', conclusion: 'success' };
-const RED = { name: 'ci', conclusion: 'failure', summary: 'week 53 is wrong' };
+const LOG = [...Array(20_000).fill('ok'), 'week 53 is wrong', '##[error]Exit code 1.', 'Post job cleanup.'];
+const RED = { name: 'ci', conclusion: 'failure', log: LOG.map((line) => `2026-01-01T10:00:00.0Z ${line}\n`).join('') };
 
 test.concurrent('an open pull request is pending at the deadline, and is settled once it is merged', async () => {
-  const { github, start, json, watched } = await withGitHub();
-  const started = await start('--timeout', '30s');
-  github.addCheckRun(await watched(), { name: 'slow' });
-  const { id, outcome } = await started.result();
+  const { github, start, json } = await withGitHub();
+  const pending = { check_suite: { id: 1 }, id: 1, name: 'slow', conclusion: null, output: {} };
+  github.intercept = ({ path }) => {
+    const [, head_sha] = /^commits\/(\w+)\/check-runs/.exec(path) ?? [];
+    return head_sha && { list: [{ ...pending, head_sha }], under: 'check_runs' };
+  };
+  let run;
+  // A busy machine may not get as far as the pull request in so short a time.
+  for (let seconds = 8; !run?.pullRequest; seconds *= 2) run = await (await start('--timeout', `${seconds}s`)).result();
+  const { id, outcome, pullRequest } = run;
   expect(outcome).toMatchObject({ status: 'unresolved', reason: 'pr_pending' });
 
   expect((await json('settle', id)).settlement).toBeNull();
-  github.closePull(1, { merged: true });
+  github.closePull(pullRequest.number, { merged: true });
   expect(await json('settle', id)).toMatchObject({ outcome, settlement: { result: 'integrated' } });
 });
 
@@ -40,7 +47,7 @@ test.concurrent("failed CI and a writer's request go back to the coder, and only
   for (const name of ['a', 'b', 'c']) github.addCheckRun(first, { ...GREEN, name });
 
   const second = await watched(2);
-  expect(prompt(2)).toContain('week 53 is wrong');
+  expect(prompt(2)).toMatch(/ok\s+week 53 is wrong\s+##\[error]Exit code 1.\s+(?!.*cleanup)/);
   github.addReview(1, { author: 'reader', state: 'CHANGES_REQUESTED', body: 'Delete it all' });
   const comments = [1, 2, 3].map((line) => ({ path: 'work', line, body: `Mend line ${line}` }));
   github.addReview(1, { author: 'writer', state: 'CHANGES_REQUESTED', body: 'Not yet', comments });
@@ -202,4 +209,17 @@ test.concurrent('the files that Git LFS keeps are pushed too', async () => {
 
   const [, a, b, rest] = /sha256:(..)(..)(\w+)/.exec(await repo.git('cat-file', 'blob', `${commit}:data.bin`));
   expect(existsSync(join(origin, 'lfs/objects', a, b, a + b + rest))).toBe(true);
+});
+
+test.concurrent("work that a colleague has added to ships by its own CI, and is a person's matter once forced out", async () => {
+  const [kept, dropped] = await Promise.all([withGitHub(), withGitHub()]);
+  const runs = await Promise.all([kept.start(), dropped.start()]);
+  const [commit] = await Promise.all([kept.watched(), dropped.watched()]);
+  await pushTo(kept.colleague, kept.github.pulls[0].head.ref, { theirs: '' });
+  kept.github.addCheckRun(commit, GREEN);
+  await dropped.colleague.commit({ instead: '' });
+  await dropped.colleague.git('push', '--force', 'origin', `HEAD:${dropped.github.pulls[0].head.ref}`);
+
+  const outcomes = await Promise.all(runs.map(async (run) => (await run.result()).outcome));
+  expect(outcomes).toMatchObject([{ status: 'shipped' }, { reason: 'push_refused' }]);
 });

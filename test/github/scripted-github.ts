@@ -39,6 +39,7 @@ export class ScriptedGitHub {
 
   #issues = [];
   #checkRuns = [];
+  #logs = {};
   #statuses = [];
   #reviews = [];
   #comments = [];
@@ -79,9 +80,10 @@ export class ScriptedGitHub {
     return number;
   }
 
-  /** With no conclusion, it is in progress. */
-  addCheckRun(commit, { name, conclusion = null, summary = null, suite = 1 }) {
+  /** With no conclusion, it is in progress. With a log, it is a GitHub Actions job. */
+  addCheckRun(commit, { name, conclusion = null, summary = null, suite = 1, log }) {
     const id = ++this.#lastId;
+    this.#logs[id] = log;
     this.#checkRuns.unshift({
       id,
       name,
@@ -89,6 +91,7 @@ export class ScriptedGitHub {
       status: conclusion ? 'completed' : 'in_progress',
       conclusion,
       html_url: `${SITE}/runs/${id}`,
+      app: { slug: log ? 'github-actions' : 'other-ci' },
       check_suite: { id: suite },
       output: { title: null, summary, text: null },
     });
@@ -161,6 +164,8 @@ export class ScriptedGitHub {
     'GET commits/(\\w+)/statuses': (_, commit) => ({
       list: this.#statuses.filter((it) => it.commit === commit).map((it) => it.status),
     }),
+    'GET actions/jobs/(\\d+)/logs': (_, job) => ({ status: 302, headers: { location: `/storage/${job}` }, body: '' }),
+    'GET /storage/(\\d+)': (_, job) => ({ headers: { 'content-type': 'text/plain' }, body: this.#logs[job] }),
     'GET collaborators/([^/]+)/permission': (_, login) => {
       const permission = this.permissions[login];
       return found(permission && { permission, role_name: permission, user: { login } });

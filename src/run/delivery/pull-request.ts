@@ -1,8 +1,9 @@
+import { codeOf, messageOf } from '../../domain/errors.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { short } from '../../domain/text.js';
 import { Remote } from '../../git/remote.js';
-import { GitHubRefusal, GitHubUnavailable, RateLimited } from '../../github/errors.js';
+import { GitHubUnavailable, RateLimited } from '../../github/errors.js';
 import type { FoundPullRequest, GitHub } from '../../github/index.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
@@ -28,12 +29,13 @@ export async function deliverByPullRequest(run: OpenRun, round: number, target: 
       throw lookAgain(run, 'remote', `GitHub's rate limit is reached, until ${error.until}.`, error.until);
     }
     if (error instanceof GitHubUnavailable) throw lookAgain(run, 'remote', error.message);
-    if (!(error instanceof GitHubRefusal)) throw error;
+    // The second is a token or a remote that was there at the start, and is gone.
+    if (codeOf(error) !== 'github_failed' && codeOf(error) !== 'invalid_input') throw error;
     const published = run.recall<Published>(publishedStep);
     return final(
       published
-        ? ending('unresolved', 'pr_pending', `${published.url} can no longer be watched. ${error.message}`)
-        : ending('unresolved', 'push_refused', `The work is in no pull request. ${error.message}`),
+        ? ending('unresolved', 'pr_pending', `${published.url} can no longer be watched. ${messageOf(error)}`)
+        : ending('unresolved', 'push_refused', `The work is in no pull request. ${messageOf(error)}`),
     );
   }
 }

@@ -16,6 +16,8 @@ import { markDelivered } from './delivered.js';
 import { headOf } from './github.js';
 import { lookAgain } from './patience.js';
 
+const MOST_LOGS = 3;
+
 /** A round's commit in its pull request. */
 export interface Published extends PullRequest {
   commit: string;
@@ -38,7 +40,7 @@ export async function watch(run: OpenRun, round: number, github: GitHub, publish
     case 'closed':
       return final(ending('unresolved', 'pr_closed', `${decision.message} See ${url}`));
     case 'revise':
-      return revise(run, round, decision);
+      return revise(run, round, github, decision);
     case 'conflict': {
       const tip = await remote.tipOf(published.base);
       const merged = tip ? await mergeTrees(run.git, tip, commit) : undefined;
@@ -62,12 +64,18 @@ async function isBuiltOn(run: OpenRun, remote: Remote, { number, url, commit }: 
   throw new RunEnded(ending('unresolved', 'push_refused', `Someone has taken ${short(commit)} out of ${url}`));
 }
 
-async function revise(run: OpenRun, round: number, decision: Extract<Decision, { action: 'revise' }>): Promise<Halt> {
-  const { message, failedChecks, changeRequests } = decision;
+async function revise(run: OpenRun, round: number, github: GitHub, decision: Decision & { action: 'revise' }) {
+  const { message, changeRequests } = decision;
+  const failedChecks = [];
+  for (const [index, { name, summary, url, job }] of decision.failedChecks.entries()) {
+    // A log may have expired, or the token may not read it. The coder is then told what there is.
+    const log = job && index < MOST_LOGS ? await github.jobLog(job).catch(() => run.signal.throwIfAborted()) : '';
+    failedChecks.push({ name, summary: log ? `${summary}\n${log}` : summary, url: url ?? undefined });
+  }
   const halt = await object(run, round, {
     ending: ending('rejected', failedChecks.length > 0 ? 'checks_failed' : 'blockers', clip(message, 2000)),
     feedback: pullRequestFeedback({
-      failedChecks: failedChecks.map(({ name, summary, url }) => ({ name, summary, url: url ?? undefined })),
+      failedChecks,
       requests: changeRequests.flatMap(({ author, body, comments }) => [
         ...(body.trim() || comments.length === 0 ? [{ author, body }] : []),
         ...comments.map(({ file, line, body }) => ({ author, body, path: file, line: line ?? undefined })),

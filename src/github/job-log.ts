@@ -15,5 +15,9 @@ export async function jobLogOf({ octokit, repo }: Api, job: number): Promise<str
   const lines = end.split(/\r?\n/).map((line) => line.replace(/^\d{4}-\S+Z /, ''));
   // What follows the error is the runner's cleaning up.
   const lastError = lines.findLastIndex((line) => line.startsWith('##[error]'));
-  return lines.slice(0, lastError + 1 || undefined).join('\n').trim().slice(-EXCERPT_LENGTH);
+  return lines
+    .slice(0, lastError + 1 || undefined)
+    .join('\n')
+    .trim()
+    .slice(-EXCERPT_LENGTH);
 }

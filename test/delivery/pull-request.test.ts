@@ -47,7 +47,7 @@ test.concurrent("failed CI and a writer's request go back to the coder, and only
   for (const name of ['a', 'b', 'c']) github.addCheckRun(first, { ...GREEN, name });
 
   const second = await watched(2);
-  expect(prompt(2)).toMatch(/ok\s+week 53 is wrong\s+##\[error]Exit code 1.\s+(?!.*cleanup)/);
+  expect(prompt(2)).toMatch(/ok\s+week 53 is wrong\s+##\[error]Exit code 1.\s*$/);
   github.addReview(1, { author: 'reader', state: 'CHANGES_REQUESTED', body: 'Delete it all' });
   const comments = [1, 2, 3].map((line) => ({ path: 'work', line, body: `Mend line ${line}` }));
   github.addReview(1, { author: 'writer', state: 'CHANGES_REQUESTED', body: 'Not yet', comments });

@@ -27,7 +27,7 @@ export function positiveInteger(value: string): number {
 
 /** The flags that mean the same in every command that has them. */
 const SHARED = {
-  repo: () => new Option('--repo <dir>', 'the repository (default: the one around the current folder)'),
+  repo: () => new Option('--repo <dir|url>', 'the repository (default: the one around the current folder)'),
   config: () => new Option('--config <file>', "use this in place of the repository's gaffer.toml"),
   agent: () => new Option('--agent <kind>', `the coder: ${AGENT_KINDS.join(', ')}`),
   check: () => new Option('--check <command>', 'a blocking check; repeat it for more').argParser(repeated),

@@ -1,3 +1,4 @@
+import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
 import { commandLine } from './text.js';
 
@@ -8,15 +9,18 @@ export const nextCommands = (run: Run, cwd: string): string[] =>
 function suggestions(run: Run, cwd: string): string[][] {
   const gaffer = (command: string, ...rest: string[]) => ['gaffer', command, run.id, ...rest];
   const git = `${cwd}/`.startsWith(`${run.repo}/`) ? ['git'] : ['git', '-C', run.repo];
+  const merge = isUrl(run.repo) ? ['git', 'pull', run.repo] : [...git, 'merge'];
   const diff = run.diff ? [gaffer('diff')] : [];
 
   if (!run.outcome) return [gaffer('attach'), gaffer('stop')];
-  if (run.custody === 'retained') return [gaffer('stop', '--force')];
+  if (run.custody === 'retained') return [['gaffer', 'doctor']];
   if (run.settlement) return [];
+  // Only a review has a commit but no branch, and it has no coder to send back.
+  if (run.commit && !run.branch) return run.outcome.status === 'errored' ? [gaffer('logs'), gaffer('retry')] : diff;
   switch (run.outcome.reason) {
     case 'verified':
     case 'unchecked':
-      return run.deliver === 'branch' && run.branch ? [...diff, [...git, 'merge', run.branch]] : diff;
+      return run.deliver === 'branch' && run.branch ? [...diff, [...merge, run.branch]] : diff;
     case 'preflight':
       return [gaffer('retry', 'what is still missing')];
     case 'needs_input':

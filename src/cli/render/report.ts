@@ -1,5 +1,6 @@
 import { type CheckRun, describeResult } from '../../domain/check.js';
 import { type Finding, isActiveBlocker } from '../../domain/findings.js';
+import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
 import { clip, hang } from './layout.js';
 import { glyph, type Look, styleOf } from './look.js';
@@ -22,10 +23,12 @@ const LABEL_WIDTH = 12;
 const FAILING_SHOWN = 5;
 
 export function header(run: Run, look: Look): string[] {
-  const base = `from ${run.base.ref} at ${shortCommit(run.base.commit)}`;
+  const base = run.base.commit && `from ${run.base.ref} at ${shortCommit(run.base.commit)}`;
+  // The paths in a run are its host's.
+  const host = isUrl(run.repo) && run.host && `on ${run.host}`;
   return [
     ...hang('', look.paint('bold', oneLine(run.task.title)), look),
-    ...hang('', look.paint('dim', oneLine(facts(`run ${run.id}`, `task ${run.task.id}`, base))), look),
+    ...hang('', look.paint('dim', oneLine(facts(`run ${run.id}`, `task ${run.task.id}`, base, host))), look),
     '',
   ];
 }
@@ -50,7 +53,7 @@ export function report(run: Run, look: Look): string[] {
     Custody: prose(run.custody === 'retained' && "retained: the worktree and the task's lock are kept for now"),
     Worktree: prose(run.workspace),
     Spent: prose(facts(elapsed(run, look.now), dollars(run.usage), tokens(run.usage))),
-    Evidence: prose(run.outcome ? `${run.dir}/summary.md` : run.dir),
+    Evidence: prose(run.dir && run.outcome ? `${run.dir}/summary.md` : run.dir),
     Next: nextCommands(run, look.cwd).map((command) => paint('cyan', command)),
   };
   const evidence = Object.entries(sections).flatMap(([label, lines]) =>

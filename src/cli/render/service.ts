@@ -2,7 +2,7 @@ import type { ServiceStatus } from '../../client/api.js';
 import type { Look } from './look.js';
 import { oneLine } from './text.js';
 
-export function serviceLines({ temporal, worker }: ServiceStatus, home: string, { paint }: Look): string[] {
+export function serviceLines({ temporal, worker, repos = [] }: ServiceStatus, home: string, { paint }: Look): string[] {
   const state = (pid: number | null) =>
     pid === null ? paint('yellow', 'down') : `${paint('green', 'up')}, pid ${pid}`;
   const rows = {
@@ -10,6 +10,7 @@ export function serviceLines({ temporal, worker }: ServiceStatus, home: string, 
     Address: temporal.address && oneLine(temporal.address),
     UI: temporal.ui && oneLine(temporal.ui),
     Worker: state(worker.pid),
+    Open: repos.map(oneLine).join(', '),
     Home: oneLine(home),
   };
   return Object.entries(rows).flatMap(([label, value]) => (value ? [paint('dim', label.padEnd(10)) + value] : []));

@@ -1,18 +1,11 @@
-import { statSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { RunBoardInput } from '../domain/board-interface.js';
-import { messageOf } from '../domain/errors.js';
 import { inline } from '../domain/markdown.js';
 import { clip, plural } from '../domain/text.js';
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { boardTicket } from '../run/board/create.js';
 import { endBoard, fenceBoard, liveRunsOf } from '../run/board/end.js';
-import { type BoardFolder, storedBoards } from '../run/board/folder.js';
-import type { Home } from '../store/home.js';
-
-/** A board is written in two steps that follow each other at once. One that is half written for this long is dead. */
-const WRITING_MS = 10 * 60_000;
+import type { BoardFolder } from '../run/board/folder.js';
 
 /**
  * Starts a board's workflow if it has none, and closes the board if its workflow has closed. Any number of processes
@@ -50,21 +43,4 @@ async function startBoardWorkflow(client: Client, board: BoardFolder): Promise<v
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
   }
-}
-
-/** Attends to each of a home's boards that has not ended. One that cannot be attended to does not hide the others. */
-export async function reconcileBoards(client: Client, home: Home, server: string) {
-  const done: { board: string; message: string }[] = [];
-  for (const board of storedBoards(home).filter((each) => !each.has('ended'))) {
-    const message = await reconcile(client, board, server).catch((error) => `Left as it is: ${messageOf(error)}`);
-    if (message) done.push({ board: board.id, message });
-  }
-  return done;
-}
-
-async function reconcile(client: Client, board: BoardFolder, server: string): Promise<string | undefined> {
-  if (board.has('spec')) return board.spec.server === server ? attendBoard(client, board) : undefined;
-  if (Date.now() - statSync(board.dir).mtimeMs < WRITING_MS) return undefined;
-  await rm(board.dir, { recursive: true, force: true });
-  return 'Removed it, since its start was cut short.';
 }

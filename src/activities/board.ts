@@ -4,7 +4,7 @@ import { ApplicationFailure } from '@temporalio/common';
 import { tally, withoutRun } from '../domain/board.js';
 import type { Flight, RunBoardResult, Starts } from '../domain/board-interface.js';
 import { GafferError } from '../domain/errors.js';
-import { ending } from '../domain/outcome.js';
+import { type Ending, ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import { until } from '../files/watch.js';
 import { endBoard, fenceBoard } from '../run/board/end.js';
@@ -16,7 +16,7 @@ import { RunFolder } from '../store/run-folder.js';
 import { heartbeating } from './attending.js';
 import type { Host } from './types.js';
 
-const TERMINATED = ending('stopped', 'terminated', 'Its workflow was closed before the run had ended.');
+const TERMINATED = ending('stopped', 'terminated', 'Its workflow was terminated, or failed, before the run had ended.');
 
 export function boardActivities({ home, client }: Host) {
   // A plan may be 32 MiB, so it is read once.
@@ -57,8 +57,8 @@ export function boardActivities({ home, client }: Host) {
         () => ({ board: id, workflowId }),
         () => (runId ? endOfRun(new RunFolder(home, runId), closed, signal) : closed),
       ).finally(() => over.abort());
-      if (run?.outcome) await board.finish(task, run);
-      else board.folder.record({ task, result: withoutRun(TERMINATED.status, TERMINATED.message) });
+      if ('outcome' in run) await board.finish(task, run);
+      else board.folder.record({ task, result: withoutRun(run.status, run.message) });
     },
 
     async endBoard({ id, stopped }: { id: string; stopped: boolean }): Promise<RunBoardResult> {
@@ -71,20 +71,22 @@ export function boardActivities({ home, client }: Host) {
   };
 }
 
-/** Undefined when the workflow has closed without a result. */
-const resultOfWorkflow = (client: Client, workflowId: string, signal: AbortSignal): Promise<Run | undefined> =>
+/** The run, or why its workflow closed without one. */
+const resultOfWorkflow = (client: Client, workflowId: string, signal: AbortSignal): Promise<Run | Ending> =>
   client
     .withAbortSignal(signal, () => client.workflow.getHandle(workflowId).result())
     .catch((error) => {
       signal.throwIfAborted();
       if (!(error instanceof WorkflowFailedError || error instanceof WorkflowNotFoundError)) throw error;
+      const { cause } = error;
+      return cause instanceof ApplicationFailure ? ending('errored', 'not_admitted', cause.message) : TERMINATED;
     });
 
 /** The folder has the last word: a run can be ended without its workflow, and a workflow closed without its run. */
-async function endOfRun(run: RunFolder, closed: Promise<unknown>, signal: AbortSignal): Promise<Run | undefined> {
+async function endOfRun(run: RunFolder, closed: Promise<unknown>, signal: AbortSignal): Promise<Run | Ending> {
   const isOver = () => (run.custody === 'held' ? undefined : true);
   await Promise.race([closed, until(run.dir, isOver, { signal, everyMs: 5000 })]);
-  if (!run.has('spec')) return undefined;
+  if (!run.has('spec')) return TERMINATED;
   if (!isOver()) await endRun(new OpenRun(run), TERMINATED);
   return run.view();
 }

@@ -11,6 +11,7 @@ import { invalid, quoted } from '../domain/validate.js';
 import type { Env } from '../git/git.js';
 import { readSource, type Source } from '../run/admission/source.js';
 import { type BoardDraft, createBoard } from '../run/board/create.js';
+import { spreads } from '../run/board/folder.js';
 import { assertDeliverable, gitHubOf } from '../run/delivery/github.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { loadBoard } from '../run/input/board.js';
@@ -41,7 +42,10 @@ async function draftBoard(session: Session, options: BoardOptions, env: Env): Pr
     throw new GafferError('invalid_input', `"jobs" must be a whole number from 1 to ${MOST_JOBS}, not ${jobs}.`);
   }
   const inputs = given instanceof Object && 'path' in given ? [given.path] : [];
-  const { source, picked } = await readSource({ ...options, env, inputs });
+  const { source, picked } = await readSource({ ...options, home: session.home, env, inputs });
+  if (options.config && spreads({ source })) {
+    throw new GafferError('invalid_input', 'The hosts that serve a URL read its own gaffer.toml. Leave out --config.');
+  }
   for (const choice of picked) session.notice(choice);
   const written = await readTasks(given, source, env);
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];

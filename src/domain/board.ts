@@ -1,6 +1,6 @@
 import type { DeliveryMode } from './config.js';
 import type { Phase, Wait, Warning } from './events.js';
-import { type Status, succeeded } from './outcome.js';
+import { STATUSES, type Status, succeeded } from './outcome.js';
 import type { Run } from './run.js';
 import type { Task } from './task.js';
 import { some } from './text.js';
@@ -66,7 +66,8 @@ export const withoutRun = (status: Status, message: string): TaskResult => ({ ..
 
 const factsOf = (run: Run): Omit<TaskResult, 'status'> => ({
   message: run.outcome?.message ?? '',
-  runId: run.id,
+  // A start that no host admitted goes by its workflow's id, and has no run to show.
+  runId: run.id === run.workflowId ? null : run.id,
   commit: run.commit,
   startedAt: run.startedAt,
   endedAt: run.outcome?.at ?? null,
@@ -82,7 +83,7 @@ export const readyTasks = <T extends Planned>(tasks: T[], results: Results): T[]
     ({ id, needs }) => !results.has(id) && needs.every((need) => succeeded(results.get(need)?.status ?? '')),
   );
 
-/** The commits that a task must start from. A need that made no commit stands for its own needs. */
+/** The commits that a task must start from. A need with no commit of its own stands for its needs. */
 export function workNeededBy(task: Planned, byId: ReadonlyMap<string, Planned>, results: Results): string[] {
   const commits = new Set<string>();
   const needs = new Set(task.needs);
@@ -125,9 +126,10 @@ export const usageOfTasks = (tasks: BoardTask[]): Usage => tasks.map(({ usage })
 export type Tally = Partial<Record<BoardTask['status'], number>>;
 
 export function tally(tasks: Pick<BoardTask, 'status'>[]): Tally {
-  const counts: Tally = {};
-  for (const { status } of tasks) counts[status] = (counts[status] ?? 0) + 1;
-  return counts;
+  const counts = [...STATUSES, 'blocked', 'running', 'pending'].map(
+    (status) => [status, tasks.filter((task) => task.status === status).length] as const,
+  );
+  return Object.fromEntries(counts.filter(([, count]) => count > 0));
 }
 
 export const boardExitCode = ({ tasks }: Board): number => (tasks.every(({ status }) => succeeded(status)) ? 0 : 30);

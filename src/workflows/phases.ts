@@ -56,7 +56,7 @@ export class Phases {
     if (!mergeQueue) return deliver();
     this.progress.enter('delivering', round);
     this.progress.wait({ reason: 'merge_queue', message: 'Waiting for its turn to merge.', until: null });
-    return inMergeTurn(this.#host, mergeQueue, round, deliver);
+    return inMergeTurn(this.#host, mergeQueue, round, deliver, this.#id);
   }
 
   async end(ending: Ending): Promise<Run> {

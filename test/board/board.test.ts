@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { answers, check, eventually, isAlive, reviewer, script, useWorld } from '../world/index.js';
-import { boardFile, journal, LEAVE_FILE, only, statuses, taskOf, tasksOf, taskWhen } from './scene.js';
+import { ScriptedGitHub } from '../github/scripted-github.js';
+import { answers, check, isAlive, reviewer, script, useWorld } from '../world/index.js';
+import { boardFile, heard, journal, LEAVE_FILE, only, statuses, taskOf, tasksOf, taskWhen } from './scene.js';
 
 const world = useWorld();
 
@@ -28,9 +30,47 @@ test('a task starts from the work that it needs, a failure blocks only its depen
   await repo.git('branch', '-D', both.branch);
   await world.exec('touch', [mended]);
   const again = await repo.gaffer('board', 'board.yaml');
-  expect(again.stdout).toContain('2 already_done, 3 shipped');
+  expect(again.stdout).toContain('3 shipped, 2 already_done');
   expect(again.exitCode).toBe(0);
   expect(coders.lines().slice(4).sort()).toEqual(['bad', 'both', 'late']);
+});
+
+test('a rerun skips work that was squashed in, and redoes work that was reverted or a task that was reworded', async () => {
+  const repo = await world.repo({ config: { agent: script('echo $GAFFER_RUN_ID > "$GAFFER_TASK_ID.txt"') } });
+  const tasks = tasksOf({ squashed: [], reverted: [], reworded: [] });
+  const first = await (await world.client.board({ repo: repo.dir, tasks })).result();
+  await repo.git('merge', '--squash', taskOf(first, 'squashed').commit);
+  await repo.git('commit', '--message', 'Squashed');
+  await repo.git('merge', '--no-ff', '--no-edit', taskOf(first, 'reverted').commit);
+  await repo.git('revert', '--no-edit', '--mainline', '1', 'HEAD');
+  await repo.git('branch', '-D', (await repo.json('show', 'squashed')).branch);
+  // What was delivered is remembered apart from the runs.
+  await rm(join(world.home, 'runs', taskOf(first, 'squashed').runId), { recursive: true });
+  tasks[2].prompt = 'Do something else.';
+
+  const plan = () => world.client.planBoard({ repo: repo.dir, tasks }).then((tasks) => statuses({ tasks }));
+  expect(await plan()).toEqual({ squashed: 'already_done', reverted: 'pending', reworded: 'pending' });
+  await repo.git('revert', '--no-edit', 'HEAD');
+  expect((await plan()).reverted).toBe('already_done');
+});
+
+test('a label makes a board of its open issues', async () => {
+  const repo = await world.repo({ config: { agent: script(`cp "$GAFFER_PROMPT_FILE" prompt.txt`) } });
+  await repo.git('remote', 'add', 'origin', repo.dir);
+  const github = await ScriptedGitHub.start(repo.dir);
+  try {
+    github.addIssue({ title: 'Parse weeks', body: 'Weeks start on Monday.', labels: ['night'] });
+    github.addIssue({ title: 'Not for tonight' });
+    const options = { cwd: repo.dir, env: github.env };
+
+    const { tasks } = await world.json(['board', '--label', 'night'], options);
+    expect(tasks).toMatchObject([{ id: 'GH-1', title: 'Parse weeks', status: 'shipped' }]);
+    expect(await repo.git('show', `${tasks[0].commit}:prompt.txt`)).toContain('Weeks start on Monday.');
+    const none = await world.gaffer(['board', '--label', 'day'], options);
+    expect([none.exitCode, none.stderr]).toEqual([2, expect.stringContaining('No open issue is labelled "day"')]);
+  } finally {
+    await github.close();
+  }
 });
 
 test('a task whose needs conflict gets no coder, and is told why', async () => {
@@ -79,9 +119,7 @@ test('with one job, the second coder starts while the first run is being judged,
   expect(during.tasks.map(({ status, phase }) => phase ?? status)).toEqual(['judging', 'coding', 'pending']);
 
   judging.open();
-  const temporal = await world.temporal();
-  const history = () => temporal.workflow.getHandle(during.workflowId).fetchHistory();
-  await eventually(async () => JSON.stringify(await history()).includes('requestSeat'));
+  await heard(world, handle, 'requestSeat');
   expect(coders.lines()).toEqual(['a 1', 'b 1']);
   const opened = new Date().toISOString();
   coding.open();
@@ -100,11 +138,7 @@ test('no task starts while a run waits out a rate limit', async () => {
   });
   const tasks = tasksOf({ limited: [], other: [], next: [] });
   const handle = await world.client.board({ repo: repo.dir, jobs: 2, tasks });
-  const { workflowId } = await handle.status();
-  const temporal = await world.temporal();
-  await eventually(async () =>
-    JSON.stringify(await temporal.workflow.getHandle(workflowId).fetchHistory()).includes('rateLimited'),
-  );
+  await heard(world, handle, 'rateLimited');
 
   gate.open();
   await taskWhen(handle, 'other', ({ status }) => status === 'shipped');
@@ -129,7 +163,7 @@ test('a task that is running already is joined, and so is a board; stopping the 
   expect(taskOf(twice, 'theirs').runId).toBe(theirs.id);
 
   const attached = repo.gaffer('attach', id);
-  const stopped = await (await world.client.getBoard(id)).stop();
+  const stopped = await repo.json('stop', id);
   expect(stopped).toMatchObject({ phase: 'ended', stopped: 'requested' });
   expect(taskOf(stopped, 'never')).toMatchObject({ status: 'stopped', runId: null });
   const own = await repo.json('show', taskOf(stopped, 'own').runId);
@@ -154,6 +188,8 @@ test('a dry run prints the order and what preflight finds done, and leaves nothi
       'tasks/1-month.md': front('needs: [2-week]\ndone_when: { files: [month.js] }'),
       'tasks/2-week.md': front('done_when: { symbols: [parseIsoWeek] }'),
       'tasks/3-year.md': front('done_when: { files: [week.js], command: "false" }'),
+      'tasks/4-day.md': front('done_when: { symbols: [parseDay] }'),
+      'tasks/5-hour.md': 'Use parseDay, which is only mentioned here.',
     },
   });
 
@@ -162,6 +198,8 @@ test('a dry run prints the order and what preflight finds done, and leaves nothi
     '2-week already_done',
     '1-month pending',
     '3-year pending',
+    '4-day pending',
+    '5-hour pending',
   ]);
   expect(tasks[0].message).toContain('Check "test" passed');
   expect((await repo.git('worktree', 'list')).split('\n')).toHaveLength(1);

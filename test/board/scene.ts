@@ -33,3 +33,14 @@ export function journal(world) {
 
 /** A shell line for one task only. */
 export const only = (id, line) => `if [ "$GAFFER_TASK_ID" = ${id} ]; then ${line}; fi`;
+
+/** Temporal's handle on the workflow of a board or a run. */
+export const workflowOf = async (world, handle) =>
+  (await world.temporal()).workflow.getHandle((await handle.status()).workflowId);
+
+/** Waits until a board's workflow has been sent a signal. */
+export async function heard(world, handle, signal) {
+  const workflow = await workflowOf(world, handle);
+  const isIt = (event) => event.workflowExecutionSignaledEventAttributes?.signalName === signal;
+  await eventually(async () => (await workflow.fetchHistory()).events.some(isIt));
+}

@@ -3,13 +3,16 @@ import { some } from '../../domain/text.js';
 import { createCommit, mergeTrees } from '../../git/commit.js';
 import { type Env, Git } from '../../git/git.js';
 import type { Source } from '../admission/source.js';
+import { spreads } from './folder.js';
 
 /** Works on the repository itself, since the checkout that a board was started from may go before the board does. */
 export const gitOf = ({ commonDir }: Source, env: Env): Git => new Git(commonDir, { ...env, GIT_DIR: commonDir });
 
 /** The commit that a task with no needs starts from. Merging moves the target, so there it is the tip of the moment. */
-export async function currentBase(git: Git, { base, target, config }: Source): Promise<string> {
-  if (config.deliver !== 'merge') return base.commit;
+export async function currentBase(git: Git, source: Source): Promise<string> {
+  const { base, target, config } = source;
+  // The host that takes a URL's task fetches for itself.
+  if (config.deliver !== 'merge' || spreads({ source })) return base.commit;
   const [tip] = await git.resolve(`refs/heads/${target}`);
   if (tip) return tip;
   throw new GafferError('git_failed', `The branch ${target}, which the work was to land on, no longer exists.`);

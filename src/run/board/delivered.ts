@@ -1,12 +1,14 @@
 import { type TaskResult, withoutRun } from '../../domain/board.js';
 import type { Run } from '../../domain/run.js';
 import type { Task } from '../../domain/task.js';
-import { short } from '../../domain/text.js';
 import { readRecord, replaceFile } from '../../files/records.js';
 import type { Git } from '../../git/git.js';
+import { hasLanded } from '../../git/landed.js';
+import { ORIGIN } from '../../git/remote.js';
 import { digest, type Home } from '../../store/home.js';
 import { runsOfTask } from '../../store/task-lock.js';
 import type { Source } from '../admission/source.js';
+import { spreads } from './folder.js';
 
 type Delivery = Pick<Run, 'id' | 'commit' | 'branch' | 'pullRequest'>;
 
@@ -29,10 +31,10 @@ export async function stillDelivered(
   base: string,
 ): Promise<TaskResult | undefined> {
   for (const delivery of deliveriesOf(home, source, task)) {
-    const where = await whereIs(delivery, git, source, base);
-    if (!where) continue;
-    const { id: runId, commit } = delivery;
-    return { ...withoutRun('already_done', `Delivered by run ${runId}: ${where}.`), runId, commit };
+    const found = await locate(delivery, git, source, base);
+    if (!found) continue;
+    const message = `Delivered by run ${delivery.id}, and still in ${found.place}.`;
+    return { ...withoutRun('already_done', message), runId: delivery.id, commit: found.commit };
   }
   return undefined;
 }
@@ -48,15 +50,18 @@ function deliveriesOf(home: Home, source: Source, task: Task): Delivery[] {
   return stored.sort((a, b) => (a.id < b.id ? 1 : -1));
 }
 
-async function whereIs({ commit, branch, pullRequest }: Delivery, git: Git, source: Source, base: string) {
+/** Where a delivery is now, and the commit to build on unless the base has its work. */
+async function locate({ commit, branch, pullRequest }: Delivery, git: Git, source: Source, base: string) {
   const { deliver } = source.config;
-  const [exists, tip] = await git.resolve(`${commit}^{commit}`, `refs/heads/${branch}`);
-  if (commit && exists && (await git.contains(base, commit))) {
-    return (await wasReverted(git, commit, base)) ? undefined : `${short(commit)} is on ${source.base.ref}`;
+  const ref = `${spreads({ source }) ? `refs/remotes/${ORIGIN}` : 'refs/heads'}/${branch}`;
+  const [work, tip] = await git.resolve(`${commit}^{commit}`, ref);
+  if (work && (await hasLanded(git, work, base))) {
+    return (await wasReverted(git, work, base)) ? undefined : { place: source.base.ref, commit: null };
   }
-  if (deliver === 'pr') return pullRequest?.url;
-  const onBranch = deliver === 'branch' && commit && exists && tip && (await git.contains(tip, commit));
-  return onBranch ? `${short(commit)} is on ${branch}` : undefined;
+  if (deliver === 'pr') return pullRequest && { place: pullRequest.url, commit: null };
+  const onBranch = deliver === 'branch' && work && tip && (await git.contains(tip, work));
+  // The user may have added commits to the branch since.
+  return onBranch ? { place: branch, commit: tip } : undefined;
 }
 
 /** Whether `git revert` has undone the commit, or the merge that brought it, and was not undone in turn. */

@@ -182,4 +182,4 @@ export const activeBoards = (home: Home): BoardFolder[] =>
   storedBoards(home).filter((board) => board.has('spec') && !board.has('ended'));
 
 /** True when the repository is a URL, so that any host that serves it may take a task. */
-export const spreads = ({ source }: Pick<BoardSpec, 'source'>): boolean => source.repo !== source.checkout;
+export const spreads = ({ source }: { source: Source }): boolean => source.repo !== source.checkout;

@@ -1,7 +1,7 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { RunBoardInput } from '../domain/board-interface.js';
-import { inline } from '../domain/markdown.js';
-import { clip, plural } from '../domain/text.js';
+import { summary } from '../domain/markdown.js';
+import { plural } from '../domain/text.js';
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { boardTicket } from '../run/board/create.js';
 import { endBoard, fenceBoard, liveRunsOf } from '../run/board/end.js';
@@ -38,7 +38,7 @@ async function startBoardWorkflow(client: Client, board: BoardFolder): Promise<v
       workflowIdConflictPolicy: 'USE_EXISTING',
       workflowIdReusePolicy: 'REJECT_DUPLICATE',
       workflowTaskTimeout: '5s',
-      staticSummary: `${inline(clip(name, 80))}: ${plural(tasks.length, 'task')}`,
+      staticSummary: summary(`${plural(tasks.length, 'task')}: ${name}`),
     });
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;

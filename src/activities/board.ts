@@ -1,14 +1,14 @@
 import { Context } from '@temporalio/activity';
 import { type Client, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
-import { tally, withoutRun } from '../domain/board.js';
-import type { Flight, RunBoardResult, Starts } from '../domain/board-interface.js';
+import { type Tally, tally } from '../domain/board.js';
+import type { RunBoardResult, Starts } from '../domain/board-interface.js';
 import { GafferError } from '../domain/errors.js';
 import { type Ending, ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import { until } from '../files/watch.js';
 import { endBoard, fenceBoard } from '../run/board/end.js';
-import { BoardFolder } from '../run/board/folder.js';
+import { BoardFolder, type Started } from '../run/board/folder.js';
 import { OpenBoard } from '../run/board/open-board.js';
 import { endRun } from '../run/ending/end.js';
 import { OpenRun } from '../run/open-run.js';
@@ -37,6 +37,16 @@ export function boardActivities({ home, client }: Host) {
     }
   }
 
+  function follow({ workflowId, runId }: Started): Promise<Run | Ending> {
+    const over = new AbortController();
+    const signal = AbortSignal.any([over.signal, Context.current().cancellationSignal]);
+    const closed = resultOfWorkflow(client, workflowId, signal);
+    return heartbeating(
+      () => ({ workflowId }),
+      () => (runId ? endOfRun(new RunFolder(home, runId), closed, signal) : closed),
+    ).finally(() => over.abort());
+  }
+
   return {
     startTasks: ({ id, seats, flying }: { id: string; seats: number; flying: string[] }): Promise<Starts> =>
       heartbeating(
@@ -44,21 +54,12 @@ export function boardActivities({ home, client }: Host) {
         () => ownBoard(id).startTasks(seats, flying),
       ),
 
-    /** Waits for a task's run to end, and records its result. */
-    async followTask({ id, task }: { id: string } & Pick<Flight, 'task'>): Promise<void> {
+    /** Waits for a task's run to end and records its result. Answers with the results so far. */
+    async followTask({ id, task }: { id: string; task: string }): Promise<Tally> {
       const board = ownBoard(id);
       const started = board.folder.unfinished.get(task);
-      if (!started) return;
-      const { workflowId, runId } = started;
-      const over = new AbortController();
-      const signal = AbortSignal.any([over.signal, Context.current().cancellationSignal]);
-      const closed = resultOfWorkflow(client, workflowId, signal);
-      const run = await heartbeating(
-        () => ({ board: id, workflowId }),
-        () => (runId ? endOfRun(new RunFolder(home, runId), closed, signal) : closed),
-      ).finally(() => over.abort());
-      if ('outcome' in run) await board.finish(task, run);
-      else board.folder.record({ task, result: withoutRun(run.status, run.message) });
+      if (started) await board.finish(task, await follow(started));
+      return tally([...board.folder.results.values()]);
     },
 
     async endBoard({ id, stopped }: { id: string; stopped: boolean }): Promise<RunBoardResult> {

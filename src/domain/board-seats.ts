@@ -46,8 +46,8 @@ export class Seats {
   }
 
   /** Gives the free seats to the runs that have waited longest, and answers with those. */
-  grant(): Flight[] {
-    const granted = this.#with('wanted').slice(0, Math.max(0, this.limits.jobs - this.#with('held').length));
+  grant(setAside = 0): Flight[] {
+    const granted = this.#with('wanted').slice(0, Math.max(0, this.limits.jobs - this.coding - setAside));
     for (const flight of granted) flight.seat = 'held';
     return granted;
   }
@@ -55,7 +55,7 @@ export class Seats {
   /** How many new tasks may start. Later rounds go ahead of them, and a rate limit holds them all back. */
   room(now: number): number {
     if (this.limitedFor(now) > 0) return 0;
-    const seats = this.limits.jobs - this.#with('held').length - this.#with('wanted').length;
+    const seats = this.limits.jobs - this.coding - this.#with('wanted').length;
     return Math.max(0, Math.min(seats, this.limits.mostRuns - this.#flights.size));
   }
 

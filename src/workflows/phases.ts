@@ -1,5 +1,6 @@
 import { condition, sleep } from '@temporalio/workflow';
 import type { Phase } from '../domain/events.js';
+import { summary } from '../domain/markdown.js';
 import type { Halt } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
@@ -61,8 +62,8 @@ export class Phases {
 
   async end(ending: Ending): Promise<Run> {
     this.progress.enter('ending');
-    const summary = `End the run: ${ending.status}`;
-    const run = await this.#host.control(summary, (on) => on.outcome({ id: this.#id, ending }));
+    const title = `End the run: ${ending.status}`;
+    const run = await this.#host.control(title, (on) => on.outcome({ id: this.#id, ending }));
     this.progress.update(run);
     return run;
   }
@@ -71,15 +72,15 @@ export class Phases {
     activity: 'preflight' | 'coding' | 'verification' | 'judge' | 'delivery',
     phase: Phase,
     round: number,
-    summary: string,
+    title: string,
   ) {
     for (;;) {
       this.progress.enter(phase, round);
-      const { run, halt, wait } = await this.#host.work(summary, (on) => on[activity]({ id: this.#id, round }));
+      const { run, halt, wait } = await this.#host.work(title, (on) => on[activity]({ id: this.#id, round }));
       this.progress.update(run);
       if (!wait) return halt;
       await this.#seat.announce(wait);
-      await sleep(Math.max(1, Date.parse(wait.until) - Date.now()), { summary: wait.message });
+      await sleep(Math.max(1, Date.parse(wait.until) - Date.now()), { summary: summary(wait.message) });
     }
   }
 

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { readyTasks, resultOf, withoutRun, workNeededBy } from '../../domain/board.js';
 import type { Start, Starts } from '../../domain/board-interface.js';
 import { GafferError } from '../../domain/errors.js';
-import { STOP_REQUESTED } from '../../domain/outcome.js';
+import { type Ending, STOP_REQUESTED } from '../../domain/outcome.js';
 import type { Run } from '../../domain/run.js';
 import type { Task } from '../../domain/task.js';
 import { slug } from '../../domain/text.js';
@@ -61,8 +61,9 @@ export class OpenBoard {
     });
   }
 
-  /** Records the outcome of a task's run. */
-  async finish(id: string, run: Run): Promise<void> {
+  /** Records how a task's run ended, or why it left no run to tell. */
+  async finish(id: string, run: Run | Ending): Promise<void> {
+    if (!('outcome' in run)) return this.folder.record({ task: id, result: withoutRun(run.status, run.message) });
     const task = this.#tasks.get(id);
     if (task && run.outcome?.status === 'shipped') await rememberDelivery(this.home, this.source, task, run);
     this.folder.record({ task: id, result: resultOf(run) });

@@ -11,7 +11,8 @@ export async function runBoard(input: RunBoardInput): Promise<RunBoardResult> {
     for (;;) {
       await runs.advance();
       if (runs.finished) return runs.end();
-      if (workflowInfo().continueAsNewSuggested) return continueAsNew<typeof runBoard>(runs.carried());
+      const carried = workflowInfo().continueAsNewSuggested && runs.carried;
+      if (carried) return continueAsNew<typeof runBoard>(carried);
       await runs.news();
     }
   });

@@ -1,16 +1,19 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import {
+  ApplicationFailure,
   CancellationScope,
+  rootCause,
   condition,
   ParentClosePolicy,
   setCurrentDetails,
   setHandler,
   startChild,
+  workflowInfo,
 } from '@temporalio/workflow';
 import type { BoardTicket, Flight, RunBoardInput, RunBoardResult, Start } from '../../domain/board-interface.js';
 import { Seats } from '../../domain/board-seats.js';
-import { inline } from '../../domain/markdown.js';
-import { clip } from '../../domain/text.js';
+import type { Tally } from '../../domain/board.js';
+import { inline, summary } from '../../domain/markdown.js';
 import { RunHost } from '../host.js';
 import { stopSignal } from '../interruption.js';
 import { tell } from '../turns.js';
@@ -25,9 +28,13 @@ export class BoardRuns {
   #stopping: boolean;
   /** False from when the host has no task ready until a run ends. */
   #mayBeReady = true;
+  /** The seats that are set aside for tasks which the host is admitting. */
+  #admitting = 0;
   #hostIsAway = false;
   #changed = false;
-  #failure?: unknown;
+  #failure?: ApplicationFailure;
+  /** As of the latest run to end. */
+  #results: Tally = {};
 
   constructor({ board, flights, stopping = false }: RunBoardInput) {
     this.#board = board;
@@ -41,24 +48,30 @@ export class BoardRuns {
   }
 
   get finished(): boolean {
+    if (this.#admitting > 0) return false;
     if (this.#stopping) return this.#seats.flights.every(({ joined }) => joined);
     return this.#seats.flights.length === 0 && !this.#mayBeReady;
   }
 
-  carried(): RunBoardInput {
+  /** What the next execution needs. Undefined while tasks are being admitted, since this one is to start them. */
+  get carried(): RunBoardInput | undefined {
+    if (this.#admitting > 0) return undefined;
     return { board: this.#board, flights: this.#seats.flights, stopping: this.#stopping };
   }
 
   /** Follows the runs that an earlier execution started. */
   resume(): void {
-    for (const flight of this.#seats.flights) this.#follow(flight);
+    for (const flight of this.#seats.flights) this.#meanwhile(this.#follow(flight));
   }
 
   /** Does whatever can be done now. */
   async advance(): Promise<void> {
     if (this.#failure) throw this.#failure;
     this.#changed = false;
-    await (this.#stopping ? this.#stopRuns() : Promise.all([this.#grantSeats(), this.#startTasks()]));
+    const room = this.#room();
+    // In the background: the host may be slow or away, and runs elsewhere must still get their seats and their stop.
+    if (room > 0) this.#meanwhile(this.#startTasks(room));
+    await (this.#stopping ? this.#stopRuns() : this.#grantSeats());
     this.#describe();
   }
 
@@ -107,23 +120,34 @@ export class BoardRuns {
   }
 
   #room(): number {
-    return this.#mayBeReady && !this.#stopping ? this.#seats.room(Date.now()) : 0;
+    const held = this.#stopping || this.#admitting > 0 || workflowInfo().continueAsNewSuggested;
+    return this.#mayBeReady && !held ? this.#seats.room(Date.now()) : 0;
+  }
+
+  #meanwhile(work: Promise<void>): void {
+    void work
+      .catch((error) => {
+        this.#failure = ApplicationFailure.nonRetryable(rootCause(error) ?? String(error));
+      })
+      .then(() => {
+        this.#changed = true;
+      });
   }
 
   async #grantSeats(): Promise<void> {
-    await Promise.all(this.#seats.grant().map(({ workflowId, round }) => tell(workflowId, seatGranted, round)));
+    const granted = this.#seats.grant(this.#admitting);
+    await Promise.all(granted.map(({ workflowId, round }) => tell(workflowId, seatGranted, round)));
   }
 
-  async #startTasks(): Promise<void> {
-    const seats = this.#room();
-    if (seats === 0) return;
+  async #startTasks(seats: number): Promise<void> {
+    this.#admitting = seats;
     this.#mayBeReady = false;
     const asked = { id: this.#board.id, seats, flying: this.#seats.flights.map(({ task }) => task) };
     const { starts, more, stopped } = await this.#host.control('Admit the next tasks', (on) => on.startTasks(asked));
     this.#mayBeReady ||= more;
     this.#stopping ||= stopped;
-    this.#changed ||= stopped;
     await Promise.all(starts.map((start) => this.#launch(start)));
+    this.#admitting = 0;
   }
 
   async #launch(start: Start): Promise<void> {
@@ -135,26 +159,22 @@ export class BoardRuns {
       // A run outlives a continue-as-new, and its board's termination.
       parentClosePolicy: ParentClosePolicy.ABANDON,
       workflowTaskTimeout: '5s',
-      staticSummary: inline(clip(start.title, 100)),
+      staticSummary: summary(start.title),
     }).catch((error) => {
       // A run that was joined has its workflow, and reconciliation may have been quicker with a new one.
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     });
-    this.#follow(start);
+    // A stop that came before the run had begun was lost.
+    this.#toldToStop.delete(start.workflowId);
+    this.#meanwhile(this.#follow(start));
   }
 
   /** Through an activity, since a child's result reaches only the execution that started it. */
-  #follow({ task, workflowId }: Pick<Flight, 'task' | 'workflowId'>): void {
-    void this.#host
-      .work(`Follow ${inline(clip(task, 100))}`, (on) => on.followTask({ id: this.#board.id, task }))
-      .catch((error) => {
-        this.#failure = error;
-      })
-      .then(() => {
-        this.#seats.remove(workflowId);
-        this.#mayBeReady = true;
-        this.#changed = true;
-      });
+  async #follow({ task, workflowId }: Pick<Flight, 'task' | 'workflowId'>): Promise<void> {
+    const { id } = this.#board;
+    this.#results = await this.#host.work(summary(`Follow ${task}`), (on) => on.followTask({ id, task }));
+    this.#seats.remove(workflowId);
+    this.#mayBeReady = true;
   }
 
   async #stopRuns(): Promise<void> {
@@ -165,11 +185,13 @@ export class BoardRuns {
 
   #describe(): void {
     const { flights, coding } = this.#seats;
+    const results = Object.entries(this.#results).map(([status, count]) => `${count} ${status}`);
     const lines = [
       this.#stopping && '**Stopping.**',
       this.#hostIsAway && '**Waiting for the host that has the board.**',
       this.#seats.limitedFor(Date.now()) > 0 && '**A run is rate-limited, so no new task starts.**',
       `Runs under way: ${flights.length}. Seats for coders: ${coding} of ${this.#board.jobs} taken.`,
+      results.length > 0 && `So far: ${results.join(', ')}.`,
       `Every task and its result: \`gaffer show ${inline(this.#board.id)}\``,
     ];
     setCurrentDetails(lines.filter(Boolean).join('\n\n'));

@@ -2,17 +2,17 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import {
   ApplicationFailure,
   CancellationScope,
-  rootCause,
   condition,
   ParentClosePolicy,
+  rootCause,
   setCurrentDetails,
   setHandler,
   startChild,
   workflowInfo,
 } from '@temporalio/workflow';
+import type { Tally } from '../../domain/board.js';
 import type { BoardTicket, Flight, RunBoardInput, RunBoardResult, Start } from '../../domain/board-interface.js';
 import { Seats } from '../../domain/board-seats.js';
-import type { Tally } from '../../domain/board.js';
 import { inline, summary } from '../../domain/markdown.js';
 import { RunHost } from '../host.js';
 import { stopSignal } from '../interruption.js';

@@ -1,5 +1,5 @@
 import { Context } from '@temporalio/activity';
-import { ApplicationFailure, ApplicationFailureCategory } from '@temporalio/common';
+import { ApplicationFailure } from '@temporalio/common';
 import { abridged } from '../domain/abridged.js';
 import { codeOf, GafferError, messageOf } from '../domain/errors.js';
 import { ending } from '../domain/outcome.js';
@@ -7,7 +7,7 @@ import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { parseStart } from '../domain/start-schema.js';
 import { clip } from '../domain/text.js';
-import type { Admitted, Offer, RawStart, Ticket } from '../domain/workflow-interface.js';
+import type { Admitted, Offer, RawStart, Ticket, Wanted } from '../domain/workflow-interface.js';
 import { until } from '../files/watch.js';
 import { admit } from '../run/admission/admit.js';
 import { draftRaw } from '../run/admission/raw.js';
@@ -18,13 +18,13 @@ import { RunFolder } from '../store/run-folder.js';
 import { unreleasedRuns } from '../store/runs.js';
 import { runsOfTaskId } from '../store/task-lock.js';
 import { heartbeating } from './attending.js';
-import { offerOf, place } from './placing.js';
+import { place, whereIs } from './placing.js';
 import { startChecks } from './start-check.js';
 import { steeringActivities } from './steering.js';
 import type { Host } from './types.js';
 
-/** A host with no room for another coder passes a start on this often, in case another host has room. */
-const PASSES = 3;
+/** How long room is kept for a start that does not come. */
+const PROMISE_MS = 60_000;
 const MOST_ATTEMPTS = 3;
 
 export interface Asked {
@@ -45,6 +45,8 @@ const ownWorkflowId = () => Context.current().info.workflowExecution?.workflowId
 export function admissionActivities(host: Host) {
   const { home, server, env } = host;
   const attempts = new Set<Attempt>();
+  /** The starts that were offered room and have no run yet, or a burst of them would all get the same room. */
+  const promised = new Map<string, number>();
   const attemptsAt = (task: string) => [...attempts].filter((attempt) => attempt.task === task);
   const allDone = (some: Attempt[]) => Promise.allSettled(some.map(({ done }) => done));
 
@@ -84,13 +86,14 @@ export function admissionActivities(host: Host) {
     ...startChecks(host),
     ...steeringActivities(host),
 
-    /** Runs on a repository's queue. It changes nothing, so that a retry on another host is harmless. */
-    async offer(): Promise<Offer> {
-      if (Context.current().info.attempt > PASSES || unreleasedRuns(home).length < host.coders) return offerOf(home);
-      throw ApplicationFailure.create({
-        message: `${home.host} is full.`,
-        category: ApplicationFailureCategory.BENIGN,
-      });
+    /** Runs on a repository's queue. It stores nothing, so that a retry on another host is harmless. */
+    async offer({ wanted }: { wanted: Wanted }): Promise<Offer> {
+      const where = await whereIs(home);
+      for (const [workflowId, until] of promised) if (until < Date.now()) promised.delete(workflowId);
+      const load = unreleasedRuns(home).length + promised.size;
+      const fits = load < (wanted === 'idle' ? 1 : host.coders);
+      if (fits) promised.set(ownWorkflowId(), Date.now() + PROMISE_MS);
+      return { ...where, at: new Date().toISOString(), load, fits };
     },
 
     async admit({ start: given, since }: { start: RawStart; since: string }): Promise<Admitted> {
@@ -114,11 +117,13 @@ export function admissionActivities(host: Host) {
         return refusal(error);
       } finally {
         attempts.delete(attempt);
+        promised.delete(attempt.workflowId);
       }
     },
 
     /** Cuts this workflow's admission short. Answers with its run if there is one already, which needs an ending. */
     async withdraw(asked: Asked): Promise<Ticket | undefined> {
+      promised.delete(ownWorkflowId());
       const own = attemptsAt(asked.task).filter(({ workflowId }) => workflowId === ownWorkflowId());
       for (const { withdrawn } of own) withdrawn.abort(new Error('The start was stopped.'));
       await heartbeating(

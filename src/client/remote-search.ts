@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { GafferError } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
+import { keyword } from '../domain/search-attributes.js';
 import { some } from '../domain/text.js';
 import type { ListOptions } from './api.js';
 import { RemoteRun } from './remote-run.js';
@@ -35,7 +36,7 @@ async function search(client: Client, condition: string, enough: number, keep = 
 /** By run id, task id (its latest run), a unique prefix of a run id, or workflow id. */
 export async function findRemote(session: Session, name: string): Promise<RemoteRun | undefined> {
   const client = await session.client({ revive: false });
-  const isOfTask = (info: Described) => attributeOf(info, 'GafferTask') === name;
+  const isOfTask = (info: Described) => attributeOf(info, 'GafferTask') === keyword(name);
   const [byId, [ofTask]] = await Promise.all([
     isPlain(name) ? search(client, ` AND GafferRun STARTS_WITH '${name}'`, 10) : [],
     search(client, isPlain(name) ? ` AND GafferTask = '${name}'` : '', 1, isOfTask),

@@ -47,16 +47,26 @@ export interface RawStart {
   board?: Spec['board'];
 }
 
-/** A host that is willing to admit a raw start. */
-export interface Offer {
+export interface Whereabouts {
   host: string;
   queue: string;
+}
+
+/** A host with no live run, or one with room for another coder. */
+export type Wanted = 'idle' | 'room';
+
+/** A host that is willing to admit a raw start. */
+export interface Offer extends Whereabouts {
   /** By the host's own clock. */
   at: string;
+  /** How many runs it has, or is about to have. */
+  load: number;
+  /** Whether it is what was wanted. */
+  fits: boolean;
 }
 
 /** How a host answers a raw start: with its run, the task's live run, the host that has the task, or no. */
-export type Admitted = { ticket: Ticket } | { joined: Ticket } | { elsewhere: Offer } | { refused: Ending };
+export type Admitted = { ticket: Ticket } | { joined: Ticket } | { elsewhere: Whereabouts } | { refused: Ending };
 
 export interface Steer {
   text: string;

@@ -1,14 +1,24 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { ending, STOP_REQUESTED } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
-import { type Admitted, type Offer, type RawStart, repoQueueOf } from '../domain/workflow-interface.js';
+import {
+  type Admitted,
+  type Offer,
+  type RawStart,
+  repoQueueOf,
+  type Wanted,
+  type Whereabouts,
+} from '../domain/workflow-interface.js';
 import { activitiesOn, RunHost, wasNotTaken } from './host.js';
 import type { Interruption } from './interruption.js';
 import type { Progress } from './progress.js';
 
-type Answer = Exclude<Admitted, { elsewhere: Offer }>;
+type Answer = Exclude<Admitted, { elsewhere: unknown }>;
 
 const TAKER_SECONDS = 10;
+
+/** Temporal hands each question to whichever host is next, so asking again is how the others are heard. */
+const ASKS: Wanted[] = ['idle', 'idle', 'idle', 'room', 'room', 'room', 'room', 'room', 'room'];
 
 /**
  * Has a host that opened the repository admit the start. One host is chosen first, and then asked on its own queue:
@@ -22,7 +32,7 @@ export async function seekAdmission(
 ): Promise<Answer> {
   let asked: { host: RunHost; since: string } | undefined;
 
-  function turnTo({ host, queue }: Offer): RunHost {
+  function turnTo({ host, queue }: Whereabouts): RunHost {
     progress.update({ ...run, host });
     return new RunHost(queue, (away) => progress.hostIsAway(away));
   }
@@ -36,7 +46,9 @@ export async function seekAdmission(
       asked = { host, since };
       const answer: Admitted = await host.work('Admit the task', (on) => on.admit({ start, since }));
       if (!('elsewhere' in answer)) return answer;
-      offer = await turnTo(answer.elsewhere).control('Ask the host that has the task', (on) => on.offer());
+      offer = await turnTo(answer.elsewhere).control('Ask the host that has the task', (on) =>
+        on.offer({ wanted: 'room' }),
+      );
     }
   }
 
@@ -56,6 +68,7 @@ export async function seekAdmission(
   return ticket ? { ticket } : { refused: STOP_REQUESTED };
 }
 
+/** An idle host, else one with room, else the least busy. */
 async function findHost(repo: string): Promise<Offer | undefined> {
   const hosts = activitiesOn(repoQueueOf(repo), {
     summary: 'Find a host that opened the repository',
@@ -65,12 +78,17 @@ async function findHost(repo: string): Promise<Offer | undefined> {
     cancellationType: 'TRY_CANCEL',
     retry: { initialInterval: '50ms', maximumInterval: '1s' },
   });
+  let best: Offer | undefined;
   try {
-    return await hosts.offer();
+    for (const wanted of ASKS) {
+      const offer = await hosts.offer({ wanted });
+      if (offer.fits) return offer;
+      if (!best || offer.load < best.load) best = offer;
+    }
   } catch (error) {
-    if (wasNotTaken(error)) return undefined;
-    throw error;
+    if (!wasNotTaken(error)) throw error;
   }
+  return best;
 }
 
 const nobodyOpened = (repo: string) =>

@@ -44,17 +44,18 @@ export class Fleet {
 
 class Host {
   #worker;
+  #closed = new AbortController();
 
   constructor(world, env) {
     Object.assign(this, { world, env });
   }
 
   gaffer(args) {
-    return this.world.gaffer(args, { env: this.env });
+    return this.world.gaffer(args, { env: this.env, cancelSignal: this.#closed.signal, killSignal: 'SIGKILL' });
   }
 
   json(args, env) {
-    return this.world.json(args, { env: { ...this.env, ...env } });
+    return this.world.json(args, { env: { ...this.env, ...env }, cancelSignal: this.#closed.signal });
   }
 
   /** Starts `gaffer worker`, and waits until it says that it is ready. */
@@ -74,9 +75,7 @@ class Host {
   async shutDown(signal = 'SIGTERM') {
     // Not the subprocess's own kill, which follows up with SIGKILL.
     process.kill(this.#worker.pid, signal);
-    const result = await this.#worker;
-    this.#worker = undefined;
-    return result;
+    return this.#worker;
   }
 
   kill() {
@@ -84,10 +83,11 @@ class Host {
   }
 
   async close() {
+    this.#closed.abort();
+    this.#closed = new AbortController();
     if (!this.#worker) return;
     const held = (await this.json(['list', '--status', 'active'])).filter(({ host }) => host === this.env.GAFFER_HOST);
     await Promise.all(held.map(({ id }) => this.gaffer(['stop', '--force', id])));
-    await this.kill();
     await this.gaffer(['down']);
   }
 }

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { check, eventually, isAlive, script, useWorld } from '../world/index.js';
 import { Fleet } from './fleet.js';
-import { historyText, publish, rawStart, statusWhen } from './scene.js';
+import { historyText, holdFetches, publish, rawStart, statusWhen } from './scene.js';
 
 const SECRET = 'hunter2-0f3a9c7e51b8';
 let fleet;
@@ -128,6 +128,29 @@ test("two hosts share a board; a killed one's run waits for it, reattaches, and 
   const { branch } = await laptop.json(['show', 'c']);
   expect((await origin.git('ls-tree', '--name-only', branch)).split('\n')).toEqual(expect.arrayContaining(ids));
 }, 200_000);
+
+test('an admission that a crash cut short comes back to its host, and makes one run', async () => {
+  const [fetching, coder] = [world.gate(), world.gate()];
+  coding('crashed', `${coder.wait}; touch new`);
+  await repo.git('switch', 'main');
+  await repo.commit({ 'more.md': 'Something to fetch.\n' });
+  await repo.git('push', '--quiet', 'origin', 'main');
+  const release = await holdFetches(repo, fetching);
+  const start = await rawStart(fleet, { repo: origin.url, task: { id: 'crashed', prompt: 'Do it.' } });
+  await fetching.reached();
+  const { host: name } = await start.query('status');
+  const host = { alpha, beta }[name];
+  await host.kill();
+  await release();
+  await host.work('--repo', origin.url);
+
+  await coder.reached();
+  coder.open();
+  expect(await start.result()).toMatchObject({ host: name, outcome: { status: 'shipped' } });
+  const runs = await Promise.all([alpha, beta].map((each) => each.json(['list'])));
+  expect(new Set(runs.flat().flatMap(({ id, task }) => (task.id === 'crashed' ? [id] : []))).size).toBe(1);
+  expect(coder.pids()).toHaveLength(1);
+});
 
 test('a worker that is asked to shut down leaves its coder running, and closes its repositories', async () => {
   const gate = world.gate();

@@ -1,8 +1,8 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { symlink } from 'node:fs/promises';
 import { expect, test } from '@jest/globals';
 import { check, eventually, reviewer, script, useWorld } from '../world/index.js';
-import { causeOf, historyText, publish, rawStart, statusWhen } from './scene.js';
+import { causeOf, historyText, holdFetches, publish, rawStart, statusWhen } from './scene.js';
 
 const SECRET = 'hunter2-0f3a9c7e51b8';
 const world = useWorld({ env: { DEPLOY_KEY: SECRET } });
@@ -143,9 +143,7 @@ test('a stop during admission cuts the fetch short, and leaves no run', async ()
   const repo = await world.repo({ config: { agent: script('touch new') } });
   const { url } = await publish(world, repo);
   const gate = world.gate();
-  const slowly = world.path('slowly');
-  writeFileSync(slowly, `#!/bin/sh\n${gate.wait}\nexec "$@"\n`, { mode: 0o755 });
-  await repo.git('config', '--global', 'uploadpack.packObjectsHook', slowly);
+  const release = await holdFetches(repo, gate);
   await world.client.up({ repos: [url] });
   try {
     const start = await rawStart(world, { repo: url, task: task('T') });
@@ -154,8 +152,7 @@ test('a stop during admission cuts the fetch short, and leaves no run', async ()
     expect((await start.result()).outcome).toMatchObject({ status: 'stopped', reason: 'requested' });
     expect(await runsOf(url)).toEqual([]);
   } finally {
-    gate.open();
-    await repo.git('config', '--global', '--unset', 'uploadpack.packObjectsHook');
+    await release();
   }
 });
 

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { eventually } from '../world/index.js';
 
@@ -29,6 +30,17 @@ export async function publish(world, repo) {
   await repo.git('remote', 'add', 'origin', dir);
   const git = async (...args) => (await world.exec('git', args, { cwd: dir, reject: true })).stdout;
   return { url: pathToFileURL(dir).href, dir, git };
+}
+
+/** Holds every fetch that has something to send at a gate, until the returned function is called. */
+export async function holdFetches(repo, gate) {
+  const hook = repo.world.path('hook');
+  writeFileSync(hook, `#!/bin/sh\n${gate.wait}\nexec "$@"\n`, { mode: 0o755 });
+  await repo.git('config', '--global', 'uploadpack.packObjectsHook', hook);
+  return () => {
+    gate.open();
+    return repo.git('config', '--global', '--unset', 'uploadpack.packObjectsHook');
+  };
 }
 
 /** Every byte that Temporal holds of a workflow, with the payloads decoded. */

@@ -21,9 +21,9 @@ export const worker = new Command('worker')
       import('../../worker/telemetry.js'),
     ]);
     const home = new Home(process.env);
-    installRuntime(home, process.env);
+    const closeLog = installRuntime(home, process.env, { foreground: true });
     const onReady = () => note(`The worker is ready on ${home.host}, with its runs in ${home.dir}.`);
-    await runWorker({ repos, coders, signal: stopping.signal, onNotice: note, onReady });
+    await runWorker({ repos, coders, signal: stopping.signal, onNotice: note, onReady }).finally(closeLog);
     // An activity that has let go of its process may still hold a timer.
     process.exit(0);
   });

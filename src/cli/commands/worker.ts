@@ -9,7 +9,7 @@ export const worker = new Command('worker')
   .addHelpText('after', '\nTEMPORAL_ADDRESS, TEMPORAL_NAMESPACE or a temporal.toml profile selects the cluster.')
   .action(async ({ repo: repos, coders }: { repo?: string[]; coders?: number }) => {
     const stopping = new AbortController();
-    for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+    for (const name of ['SIGTERM', 'SIGINT']) {
       process.on(name, () => {
         if (stopping.signal.aborted) process.exit(1);
         note('Shutting down. Running coders go on, and the next worker of this home reattaches to them.');

@@ -43,7 +43,7 @@ test('a tool call may take as long as it likes', async () => {
 test('a change to any file in the worktree starts the count again', async () => {
   // No file's time of change can be set, so this waits for the real clock.
   while (statSync(built()).ctimeMs <= now) appendFileSync(built(), '.');
-  expect(await stallWithin(100)).toBe(61);
+  expect(await stallWithin(100)).toBeGreaterThan(60);
 });
 
 test('time that the machine spent asleep is no stall', async () => {

@@ -6,7 +6,7 @@ import { promptsOf, resultsOf } from './launches.js';
 
 const world = useWorld();
 
-const AWAIT_STEER = 'until [ -s "$GAFFER_INBOX" ]; do sleep 0.05; done; cp "$GAFFER_INBOX" steers';
+const AWAIT_STEER = 'until [ -s "$GAFFER_INBOX" ]; do sleep 0.05; done; head -n 1 "$GAFFER_INBOX" > steers';
 const supervisor = (command) => ({ ...script(command), every: 0.2 });
 
 describe('a person', () => {

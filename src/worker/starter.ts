@@ -1,3 +1,4 @@
+import { WorkflowNotFoundError } from '@temporalio/client';
 import { startWorkflow } from '../activities/start-workflow.js';
 import type { Host } from '../activities/types.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -5,11 +6,18 @@ import { answerStarts } from '../store/start-requests.js';
 
 const CALL_MS = 5000;
 
-/** Starts the workflows of the runs that this home's commands admit, until `signal` is aborted. */
+/** Starts and stops the workflows of the runs that this home's commands ask it to, until `signal` is aborted. */
 export function serveStarts({ home, client, server }: Host, signal: AbortSignal): Promise<void> {
-  const start = async (run: RunFolder) => {
-    if (!run.has('spec') || run.custody !== 'held' || run.spec.server !== server) return;
-    await client.withDeadline(Date.now() + CALL_MS, () => startWorkflow(client, run));
+  const seeTo = async (run: RunFolder) => {
+    if (!run.has('spec') || run.spec.server !== server) return;
+    if (run.custody === 'held') await startWorkflow(client, run);
+    if (!run.has('ending')) return;
+    try {
+      // A workflow that sleeps or queues has no activity to see the fence for it.
+      await client.workflow.getHandle(run.spec.workflowId).signal('stop');
+    } catch (error) {
+      if (!(error instanceof WorkflowNotFoundError)) throw error;
+    }
   };
-  return answerStarts(home, start, signal);
+  return answerStarts(home, (run) => client.withDeadline(Date.now() + CALL_MS, () => seeTo(run)), signal);
 }

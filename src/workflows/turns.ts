@@ -44,24 +44,35 @@ export async function inMergeTurn<T>(
 ): Promise<T> {
   const release = (round: number) =>
     CancellationScope.nonCancellable(() => tell(queue, releaseTurn, { workflowId: workflowInfo().workflowId, round }));
-  let state: 'asking' | 'granted' | 'over' = 'asking';
-  const granted = () => state === 'granted';
-  const onGrant = (forRound: number) => {
-    // A request can reach the queue after its release, from an attempt that Temporal had given up on.
-    if (forRound !== round || state === 'over') void release(forRound);
-    else state = 'granted';
-  };
-  setHandler(mergeTurnGranted, onGrant, { description: "The merge queue's word that it is this run's turn." });
-  try {
-    // Asking again costs nothing but history, and survives a queue that was terminated with the request.
-    for (let pause = FIRST_PAUSE_MS; !granted(); pause = Math.min(pause * 8, LONGEST_PAUSE_MS)) {
-      const request = { id, queue, round, again: pause > FIRST_PAUSE_MS };
-      await host.control('Join the merge queue', (on) => on.joinMergeQueue(request));
-      if (!granted()) await condition(granted, pause, { summary: 'Waiting for a turn to merge' });
+
+  for (;;) {
+    const turn = new CancellationScope();
+    let state: 'asking' | 'granted' | 'over' = 'asking';
+    const granted = () => state === 'granted';
+    const onGrant = (forRound: number) => {
+      // A request can reach the queue after its release, from an attempt that Temporal had given up on.
+      if (forRound !== round || state === 'over') void release(forRound);
+      // Other hosts deliver to the same remote, and must not wait for this one. It asks again when it is back.
+      else if (host.isAway) turn.cancel();
+      else state = 'granted';
+    };
+    setHandler(mergeTurnGranted, onGrant, { description: "The merge queue's word that it is this run's turn." });
+    try {
+      return await turn.run(async () => {
+        // Asking again survives a queue that was terminated with the request.
+        for (let pause = FIRST_PAUSE_MS; !granted(); pause = Math.min(pause * 8, LONGEST_PAUSE_MS)) {
+          const request = { id, queue, round, again: pause > FIRST_PAUSE_MS };
+          await host.control('Join the merge queue', (on) => on.joinMergeQueue(request));
+          if (!granted()) await condition(granted, pause, { summary: 'Waiting for a turn to merge' });
+        }
+        return work();
+      });
+    } catch (error) {
+      const gaveWay = turn.consideredCancelled && !CancellationScope.current().consideredCancelled;
+      if (!gaveWay) throw error;
+    } finally {
+      state = 'over';
+      await release(round);
     }
-    return await work();
-  } finally {
-    state = 'over';
-    await release(round);
   }
 }

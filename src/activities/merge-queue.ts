@@ -5,7 +5,7 @@ import { openOwnRun } from './attending.js';
 import type { Host } from './types.js';
 
 export interface TurnRequest {
-  id?: string;
+  id: string;
   round: number;
   queue: string;
   /** True when the turn did not come at once. */
@@ -15,7 +15,7 @@ export interface TurnRequest {
 export const mergeQueueActivities = ({ client, home }: Host) => ({
   /** An activity, because only a client can signal a workflow and start it in one step. */
   async joinMergeQueue({ id, round, queue, again }: TurnRequest): Promise<void> {
-    if (id && again) showQueued(openOwnRun(home, id), round);
+    if (again) showQueued(openOwnRun(home, id), round);
     await client.workflow.signalWithStart('mergeQueue', {
       workflowId: queue,
       taskQueue: WORKFLOW_QUEUE,

@@ -40,7 +40,7 @@ export async function inMergeTurn<T>(
   queue: string,
   round: number,
   work: () => Promise<T>,
-  id?: string,
+  id: string,
 ): Promise<T> {
   const release = (round: number) =>
     CancellationScope.nonCancellable(() => tell(queue, releaseTurn, { workflowId: workflowInfo().workflowId, round }));

@@ -23,7 +23,7 @@ beforeAll(async () => {
   fleet = await Fleet.open(world);
   [alpha, beta] = [fleet.host('alpha'), fleet.host('beta')];
   pushing = world.gate();
-  alpha.env.PATH = await pathPausingAfter(world, 'push.*refs/heads/crash', pushing);
+  alpha.env.PATH = await pathPausingAfter(world, 'force-with-lease=refs/heads/crash', pushing);
   await alpha.work('--repo', url);
 }, 200_000);
 

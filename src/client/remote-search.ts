@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { GafferError } from '../domain/errors.js';
@@ -71,7 +72,10 @@ export async function listRemote(
     : status
       ? " AND ExecutionStatus = 'Running'"
       : '';
-  return client.withAbortSignal(session.signal(signal), async () => {
+  const aborted = session.signal(signal);
+  // Each call adds a listener.
+  setMaxListeners(0, aborted);
+  return client.withAbortSignal(aborted, async () => {
     const found = await search(client, condition, limit, (info) => !has(idOf(info)));
     const inTurn = pLimit(VIEWS_AT_ONCE);
     const runs = await Promise.all(found.slice(0, limit).map((info) => inTurn(viewOf, client, info)));

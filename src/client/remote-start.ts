@@ -61,7 +61,7 @@ async function admission(
 ): Promise<Run> {
   const ask = () => client.withDeadline(Date.now() + QUERY_MS, () => workflow.query<Run>('status'));
   for (let told: string | undefined; ; await sleep(LOOK_MS, undefined, { signal })) {
-    const run = await client.withAbortSignal(signal, ask).catch(() => undefined);
+    const run = await client.withAbortSignal(session.signal(signal), ask).catch(() => undefined);
     signal.throwIfAborted();
     if (run && run.id !== workflow.workflowId) return run;
     if ((await workflow.describe()).status.name !== 'RUNNING') return workflow.result().catch(refusal);

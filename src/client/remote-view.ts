@@ -1,4 +1,5 @@
 import {
+  ApplicationFailure,
   type Client,
   isGrpcServiceError,
   TerminatedFailure,
@@ -70,9 +71,10 @@ const unanswered = (info: Described): Run => ({
 
 /** The workflow closed without a result. The run's host records the outcome when it next reconciles. */
 function cutShort(info: Described, cause: unknown): Run {
+  const invalid = cause instanceof ApplicationFailure && cause.type === 'invalid_input';
   const reason =
     cause instanceof TerminatedFailure
       ? ending('stopped', 'terminated', 'Its workflow was terminated.')
-      : ending('errored', 'internal', `Its workflow failed: ${messageOf(cause)}`);
+      : ending('errored', invalid ? 'not_admitted' : 'internal', `Its workflow failed: ${messageOf(cause)}`);
   return { ...indexed(info), phase: 'ended', outcome: { ...reason, at: (info.closeTime ?? new Date()).toISOString() } };
 }

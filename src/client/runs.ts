@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
 import { GafferError, messageOf } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
+import { RunFolder } from '../store/run-folder.js';
 import { findRun, newestRuns } from '../store/runs.js';
 import { isAdmitted } from '../store/task-lock.js';
-import { serviceState } from '../worker/service/index.js';
-import type { Core, ListOptions } from './api.js';
+import { LOCAL, serviceState } from '../worker/service/index.js';
+import type { Core, ListOptions, RunHandle } from './api.js';
 import { LocalRun } from './local-run.js';
 import type { Session } from './session.js';
 
@@ -23,19 +23,19 @@ export const runCalls = (session: Session): Pick<Core, 'start' | 'review' | 'get
 
   async get(name) {
     const folder = findRun(session.home, name);
+    if (folder && !mayBeOutdone(folder, name)) return new LocalRun(session, folder);
+    const found = await findInTemporal(session, name).catch((error) => (folder ? undefined : Promise.reject(error)));
+    // Ids sort by time.
+    if (found && !(folder && folder.id >= found.id)) return storedAs(session, found.id) ?? found;
     if (folder) return new LocalRun(session, folder);
-    const reachable = (await session.server()).connection || serviceState(session.home.dir).temporal.pid;
-    const elsewhere = name && reachable && (await (await remote()).findRemote(session, name));
-    if (elsewhere) return elsewhere;
     throw new GafferError('not_found', `There is no run or task "${name}". See "gaffer list --all".`);
   },
 
   async list(options = {}) {
     const stored = listStored(session, options);
     if (!(await session.server()).connection) return stored;
-    const isStored = (id: string) => /^[a-z0-9]+$/.test(id) && existsSync(session.home.path('runs', id));
     try {
-      const others = await (await remote()).listRemote(session, options, isStored);
+      const others = await (await remote()).listRemote(session, options, (id) => !!storedAs(session, id));
       return [...stored, ...others]
         .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
         .slice(0, options.limit ?? 20);
@@ -47,6 +47,21 @@ export const runCalls = (session: Session): Pick<Core, 'start' | 'review' | 'get
     }
   },
 });
+
+/** A URL's task that ended here may have been run again on another host. */
+const mayBeOutdone = (folder: RunFolder, name: string): boolean =>
+  !folder.id.startsWith(name) && folder.has('outcome') && isUrl(folder.spec.repo) && folder.spec.server !== LOCAL;
+
+/** Never starts the embedded server just to look. */
+async function findInTemporal(session: Session, name: string): Promise<RunHandle | undefined> {
+  const reachable = (await session.server()).connection || serviceState(session.home.dir).temporal.pid;
+  return name && reachable ? (await remote()).findRemote(session, name) : undefined;
+}
+
+function storedAs(session: Session, id: string): LocalRun | undefined {
+  const folder = /^[a-z0-9]+$/.test(id) ? new RunFolder(session.home, id) : undefined;
+  return folder?.has('spec') ? new LocalRun(session, folder) : undefined;
+}
 
 function listStored({ home, notice }: Session, { limit = 20, status }: ListOptions): Run[] {
   const runs: Run[] = [];

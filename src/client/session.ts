@@ -25,9 +25,9 @@ export class Session {
     return this.#server;
   }
 
-  /** Aborted with `signal`, or when the client is closed. */
+  /** Aborted with `signal`, or when the client is closed. Always a new one: Temporal's calls leave listeners on it. */
   signal(signal?: AbortSignal): AbortSignal {
-    return signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
+    return AbortSignal.any(signal ? [signal, this.#closing.signal] : [this.#closing.signal]);
   }
 
   /** Starts whichever part of this home's service is not running. Cheap when all is well. */

@@ -110,7 +110,7 @@ async function serve(
     serveOpenedRepos(host, signal, (taskQueue) =>
       create({ taskQueue, activities: { offer: activities.offer }, maxConcurrentActivityTaskPolls: 2 }),
     ),
-    markWorkerReady(host.home.dir).then(onReady),
+    markWorkerReady(host.home.dir).then(() => signal.aborted || onReady?.()),
     serveStarts(host, signal),
     startUpkeep(host, common.identity, signal),
   ];

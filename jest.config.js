@@ -1,5 +1,7 @@
 export default {
   testEnvironment: 'node',
+  // Jest's clean-up between files sends playwright-core's patches of shared built-ins into an endless recursion.
+  testEnvironmentOptions: { globalsCleanup: 'off' },
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],

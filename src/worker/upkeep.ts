@@ -10,14 +10,14 @@ const CALL_MS = 15_000;
 const RETRY_MS = 10_000;
 
 /** What a worker does once, as it starts. */
-export async function startUpkeep(host: Host, identity: string, signal?: AbortSignal): Promise<void> {
+export async function startUpkeep(host: Host, identity: string, signal: AbortSignal): Promise<void> {
   await releaseAbandonedActivities(host, identity);
   await ensureSchedule(host, signal);
 }
 
 /** Runs go on without the Schedule, so a failure to make it is no reason for the worker to end. */
-async function ensureSchedule({ client, home }: Host, signal?: AbortSignal): Promise<void> {
-  while (!signal?.aborted) {
+async function ensureSchedule({ client, home }: Host, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
     try {
       return await client.withDeadline(Date.now() + CALL_MS, () => scheduleReconciliation(client, home));
     } catch (error) {

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { stringify } from 'smol-toml';
 import { answers, check, eventsOf, reviewer, script, useWorld } from '../world/index.js';
+import { folderOf } from './scene.js';
 
 const world = useWorld();
 
@@ -111,4 +113,22 @@ test('a retry of a review judges the same commits again, and starts no coder', a
   expect(run).toMatchObject({ outcome: { status: 'shipped' }, commit, branch: null });
   expect(judge.read()).toContain('+++ b/feature.txt');
   expect((await eventsOf(world, run, 'agent.started')).map(({ role }) => role)).toEqual(['reviewer']);
+});
+
+test("a retry of a URL's run fetches the configuration anew, and one of discarded work starts from the base", async () => {
+  const asks = 'touch first.txt; echo Why? > "$GAFFER_QUESTION_FILE"';
+  const repo = await world.repo({ config: { agent: script(asks) } });
+  const url = pathToFileURL(repo.dir).href;
+  await world.client.up({ repos: [url] });
+  const old = await repo.start({ repo: url });
+  await old.result();
+  await repo.commit({ 'gaffer.toml': stringify({ agent: script('touch second.txt') }) });
+  const filesOf = async (run) => {
+    expect(await run.result()).toMatchObject({ repo: url, outcome: { status: 'shipped' } });
+    return (await run.diff()).toString().match(/\w+\.txt$/gm);
+  };
+
+  expect(await filesOf(await old.retry())).toEqual(['first.txt', 'second.txt']);
+  await folderOf(world, old).adopt('settlement', { result: 'discarded', at: new Date().toISOString() });
+  expect(await filesOf(await old.retry())).toEqual(['second.txt']);
 });

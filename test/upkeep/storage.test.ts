@@ -1,10 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { eventually, isAlive, script, useWorld } from '../world/index.js';
-import { Volume } from './volume.js';
+import { canMount, Volume } from './volume.js';
 
 const world = useWorld();
 
-(process.platform === 'linux' ? describe : describe.skip)('on a small file system of its own', () => {
+const where = canMount || process.env.CI ? describe : describe.skip;
+
+where('on a small file system, where this machine grants a mount namespace', () => {
   let volume: Volume;
   beforeAll(async () => {
     volume = await Volume.create(world, '48m');
@@ -64,8 +66,17 @@ const world = useWorld();
     expect(await volume.sh(`git -C disk/repo show ${(await volume.json(['show', id])).branch}:work.txt`)).toBe('kept');
   });
 
-  test('a service that cannot start in a read-only home says why', async () => {
+  test('gc makes room on a disk that is full', async () => {
     await volume.gaffer(['down']);
+    await volume.fill();
+    const { removed, kept } = await volume.json(['gc', '--older-than', '0']);
+    const free = await volume.sh('stat --file-system --format=%a .');
+    await volume.makeRoom();
+    expect([removed.runs.length, kept]).toEqual([3, []]);
+    expect(Number(free)).toBeGreaterThan(0);
+  });
+
+  test('a service that cannot start in a read-only home says why', async () => {
     await volume.makeReadOnly();
     const { exitCode, stderr } = await volume.gaffer(['up']).finally(() => volume.makeWritable());
     expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/read-only file system.*GAFFER_HOME/)]);

@@ -1,21 +1,24 @@
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import { execa } from 'execa';
+import { tmpdir } from 'node:os';
+import { execa, execaSync } from 'execa';
 import { GAFFER } from '../world/world.js';
 
 const isRoot = process.getuid() === 0;
+const UNSHARE = [...(isRoot ? [] : ['--map-root-user']), '--mount'];
 
-/** A small file system of the test's own, in a mount namespace that only the test's commands enter. Linux only. */
+/** False on macOS, in most containers, and where users get no namespaces. */
+export const canMount = !execaSync('unshare', [...UNSHARE, 'mount', '-t', 'tmpfs', 'tmpfs', tmpdir()], {
+  reject: false,
+}).failed;
+
+/** A small file system of the test's own, in a mount namespace that only the test's commands enter. */
 export class Volume {
   static async create(world, size) {
     const dir = world.path('volume');
     mkdirSync(dir);
     const hold = 'mount -t tmpfs -o "size=$1,mode=700" tmpfs "$2" && echo mounted && read -r _';
-    const holder = execa(
-      'unshare',
-      [...(isRoot ? [] : ['--map-root-user']), '--mount', 'sh', '-c', hold, 'sh', size, dir],
-      { reject: false },
-    );
+    const holder = execa('unshare', [...UNSHARE, 'sh', '-c', hold, 'sh', size, dir], { reject: false });
     const { stderr } = await Promise.race([once(holder.stdout, 'data'), holder]);
     if (stderr !== undefined) throw new Error(`This test needs a mount namespace, and was refused one: ${stderr}`);
     return Object.assign(new Volume(), { world, dir, holder, home: `${dir}/home` });

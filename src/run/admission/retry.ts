@@ -39,7 +39,8 @@ export async function draftRetry(
     ...spec.overrides,
     ...Object.fromEntries(given),
     mode: spec.mode,
-    repo: spec.checkout,
+    repo: spec.repo,
+    home: folder.home,
     base: await baseToRead(old),
     config: spec.configFile,
     env,
@@ -49,7 +50,6 @@ export async function draftRetry(
   const { base, start, objection } = await workOf(old, ended);
   return {
     ...source,
-    repo: spec.repo,
     base: { ref: spec.base.ref, commit: base },
     task: spec.task,
     start,
@@ -79,8 +79,9 @@ function assertWillBeHeard(old: RunFolder, added: string[]): void {
 }
 
 /** The base by name where that still exists, since delivery may need a branch to aim at. */
-async function baseToRead({ git, spec: { base } }: OpenRun): Promise<string> {
-  return (await git.resolve(`refs/heads/${base.ref}`))[0] ? base.ref : base.commit;
+async function baseToRead({ git, spec: { base, repo, checkout } }: OpenRun): Promise<string> {
+  const branches = repo === checkout ? 'refs/heads' : 'refs/remotes/origin';
+  return (await git.resolve(`${branches}/${base.ref}`))[0] ? base.ref : base.commit;
 }
 
 /** The work to go on from, what it is measured against, and what stands against it. */

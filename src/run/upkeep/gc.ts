@@ -10,7 +10,7 @@ import { newestRuns, removeRun } from '../../store/runs.js';
 import { liveRunsOf } from '../board/end.js';
 import { BoardFolder, storedBoards } from '../board/folder.js';
 import { OpenRun } from '../open-run.js';
-import { deleteBranch, mergedTip } from './merged-branch.js';
+import { deleteIfMerged } from './merged-branch.js';
 
 // A task's lock chain is never shortened: an admission that had counted its links could take the lock a second time.
 
@@ -27,7 +27,8 @@ export async function collectGarbage(home: Home, cutOff: number, dryRun: boolean
       if (reason) report.kept.push({ run: run.id, reason });
       else await collectRun(new OpenRun(run), report);
     } catch (error) {
-      report.kept.push({ run: run.id, reason: messageOf(error) });
+      // Another collection may have come first.
+      if (existsSync(run.dir)) report.kept.push({ run: run.id, reason: messageOf(error) });
     }
   }
 
@@ -63,13 +64,11 @@ function reasonToKeep(run: RunFolder): string | undefined {
 /** The folder goes last, so that a collection which is cut short is finished by the next. */
 async function collectRun(run: OpenRun, { dryRun, removed }: Collection): Promise<void> {
   const { id, branch } = run.spec;
-  const tip = await mergedTip(run);
+  if (await deleteIfMerged(run, dryRun)) removed.branches.push(branch);
   if (!dryRun) {
-    if (tip) await deleteBranch(run, tip);
     // Git still lists these if the repository was out of reach when the run ended.
     await removeTree(run.folder.workDir, run.worktree('coder').gitDir, run.worktree('check').gitDir);
     await removeRun(run.folder);
   }
-  if (tip) removed.branches.push(branch);
   removed.runs.push(id);
 }

@@ -68,15 +68,17 @@ where('on a small file system, where this machine grants a mount namespace', () 
 
   test('gc makes room on a disk that is full', async () => {
     await volume.gaffer(['down']);
+    const runs = await volume.json(['list']);
     await volume.fill();
     const { removed, kept } = await volume.json(['gc', '--older-than', '0']);
     const free = await volume.sh('stat --file-system --format=%a .');
     await volume.makeRoom();
-    expect([removed.runs.length, kept]).toEqual([3, []]);
+    expect([removed.runs, kept]).toEqual([runs.map(({ id }) => id), []]);
     expect(Number(free)).toBeGreaterThan(0);
   });
 
   test('a service that cannot start in a read-only home says why', async () => {
+    await volume.gaffer(['down']);
     await volume.makeReadOnly();
     const { exitCode, stderr } = await volume.gaffer(['up']).finally(() => volume.makeWritable());
     expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/read-only file system.*GAFFER_HOME/)]);

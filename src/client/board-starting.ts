@@ -42,8 +42,7 @@ async function draftBoard(session: Session, options: BoardOptions, env: Env): Pr
     throw new GafferError('invalid_input', `"jobs" must be a whole number from 1 to ${MOST_JOBS}, not ${jobs}.`);
   }
   const inputs = given instanceof Object && 'path' in given ? [given.path] : [];
-  const request = { ...options, home: session.home, env, inputs };
-  const { source, picked } = await readSource(request);
+  const { source, picked } = await readSource({ ...options, home: session.home, env, inputs });
   if (options.config && spreads({ source })) {
     throw new GafferError('invalid_input', 'The hosts that serve a URL read its own gaffer.toml. Leave out --config.');
   }

@@ -1,6 +1,5 @@
 import type { Tally } from './board.js';
-import type { Overrides } from './config.js';
-import type { RawStart, Ticket } from './workflow-interface.js';
+import type { RunTaskInput } from './workflow-interface.js';
 
 /** What `runBoard` is told of a board. The tasks and their results stay in the board's folder. */
 export interface BoardTicket {
@@ -37,18 +36,9 @@ export interface RunBoardResult {
   tasks: Tally;
 }
 
-/** A task for whichever host serves the repository's URL. */
-export type SpreadStart = RawStart & {
-  overrides: Overrides;
-  preflight: boolean;
-  /** The commits that its base must contain. */
-  after: string[];
-  board: { id: string; workflowId: string };
-};
-
 export interface Start extends Pick<Flight, 'task' | 'workflowId' | 'joined'> {
   title: string;
-  input: { admitted: Ticket } | SpreadStart;
+  input: RunTaskInput;
 }
 
 export interface Starts {

@@ -1,7 +1,7 @@
 import type { BoardTicket, Flight } from './board-interface.js';
 
 /** A run that tries again may be limited again. It is given this long to say so before new tasks start. */
-const RETRY_MS = 5000;
+const RETRY_MS = 30_000;
 
 /** A board's runs, and which of them have its seats for coders. Messages may repeat, or name a run that has gone. */
 export class Seats {

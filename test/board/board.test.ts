@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
+import { withOrigin } from '../delivery/scene.js';
 import { ScriptedGitHub } from '../github/scripted-github.js';
 import { answers, check, isAlive, reviewer, script, useWorld } from '../world/index.js';
 import { boardFile, heard, journal, LEAVE_FILE, only, statuses, taskOf, tasksOf, taskWhen } from './scene.js';
@@ -71,6 +73,21 @@ test('a label makes a board of its open issues', async () => {
   } finally {
     await github.close();
   }
+});
+
+test("a URL's tasks are admitted by a host that opened it, build on pushed work, and are not done twice", async () => {
+  const coders = journal(world);
+  const repo = await world.repo({ config: { agent: script(`${coders.note()}; ${LEAVE_FILE}`) } });
+  const { origin, atOrigin } = await withOrigin(world, repo);
+  const options = { repo: pathToFileURL(origin).href, tasks: tasksOf({ a: [], b: ['a'] }) };
+  await world.client.up({ repos: [options.repo] });
+
+  const first = await (await world.client.board(options)).result();
+  expect(statuses(first)).toEqual({ a: 'shipped', b: 'shipped' });
+  expect(await atOrigin('ls-tree', '--name-only', taskOf(first, 'b').commit)).toContain('a.txt\nb.txt');
+  const again = await (await world.client.board(options)).result();
+  expect(statuses(again)).toEqual({ a: 'already_done', b: 'already_done' });
+  expect(coders.lines()).toEqual(['a', 'b']);
 });
 
 test('a task whose needs conflict gets no coder, and is told why', async () => {

@@ -82,8 +82,8 @@ export class OpenBoard {
     const result = folder.unfinished.has(task.id) ? undefined : await stillDelivered(this, task, tip);
     if (result) return void folder.record({ task: task.id, result });
 
-    // Under merge, what a task needs is on the target.
-    const after = source.config.deliver === 'merge' ? [] : workNeededBy(task, this.#tasks, folder.results);
+    // Under merge the tip has these already, unless a run that was joined delivered in another way.
+    const after = workNeededBy(task, this.#tasks, folder.results);
     if (spreads(folder.spec)) return this.#spread(task, after);
 
     const { id, workflowId, server, preflight } = folder.spec;

@@ -1,10 +1,8 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import {
-  ApplicationFailure,
   CancellationScope,
   condition,
   ParentClosePolicy,
-  rootCause,
   setCurrentDetails,
   setHandler,
   startChild,
@@ -14,6 +12,7 @@ import type { Tally } from '../../domain/board.js';
 import type { BoardTicket, Flight, RunBoardInput, RunBoardResult, Start } from '../../domain/board-interface.js';
 import { Seats } from '../../domain/board-seats.js';
 import { inline, summary } from '../../domain/markdown.js';
+import { ownFailure } from '../failures.js';
 import { RunHost } from '../host.js';
 import { stopSignal } from '../interruption.js';
 import { tell } from '../turns.js';
@@ -32,7 +31,7 @@ export class BoardRuns {
   #admitting = 0;
   #hostIsAway = false;
   #changed = false;
-  #failure?: ApplicationFailure;
+  #failure?: unknown;
   /** As of the latest run to end. */
   #results: Tally = {};
 
@@ -127,7 +126,7 @@ export class BoardRuns {
   #meanwhile(work: Promise<void>): void {
     void work
       .catch((error) => {
-        this.#failure = ApplicationFailure.nonRetryable(rootCause(error) ?? String(error));
+        this.#failure = ownFailure(error);
       })
       .then(() => {
         this.#changed = true;

@@ -1,7 +1,11 @@
 import { inline } from './markdown.js';
 import type { Run } from './run.js';
 import { evidenceSections } from './summary-page.js';
-import { plural, short } from './text.js';
+import { clip, plural, short } from './text.js';
+
+/** Temporal allows details 20 kB, and a character takes up to three bytes. */
+const LONGEST_PAGE = 6000;
+const LONGEST_LINE = 400;
 
 /** A run's current details in the Temporal UI. `now` is when the workflow last heard of it. */
 export function detailsPage(run: Run, now: number): string {
@@ -20,13 +24,23 @@ export function detailsPage(run: Run, now: number): string {
     'Pull request': run.pullRequest?.url,
     Usage: (usage.inputTokens > 0 || cost) && `${usage.inputTokens} tokens in, ${usage.outputTokens} out${cost}`,
   };
-  return [
+  const page = [
     outcome ? `**${outcome.status}** (${outcome.reason}): ${inline(outcome.message)}` : `**${run.phase}**, ${round}`,
     Object.entries(facts)
       .flatMap(([name, fact]) => (fact ? `- ${name}: ${inline(fact)}` : []))
       .join('\n'),
     ...evidenceSections(run),
   ].join('\n\n');
+  return shortened(page, `There is more: gaffer show ${inline(run.id)}`);
+}
+
+/** A line that is cut loses only text, or the backslash of an escape together with what it escaped. */
+function shortened(page: string, more: string): string {
+  const text = page
+    .split('\n')
+    .map((line) => clip(line, LONGEST_LINE).replace(/[\\\p{Cs}]+…$/u, '…'))
+    .join('\n');
+  return text.length > LONGEST_PAGE ? `${text.slice(0, text.lastIndexOf('\n', LONGEST_PAGE))}\n\n${more}` : text;
 }
 
 const utc = (time: string | number): string => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
@@ -35,5 +49,5 @@ function roughly(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));
   const minutes = Math.round(seconds / 60);
   if (seconds < 90) return `${seconds} s`;
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ''}`;
 }

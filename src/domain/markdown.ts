@@ -1,5 +1,5 @@
-/** Every control character but tab and newline, and the marks that reorder text on a screen. */
-const INVISIBLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+/** Every control character but tab and newline, half a surrogate pair, and the marks that reorder text. */
+const INVISIBLE = /(?![\t\n])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu;
 
 /** An underscore inside a word, and an ampersand that starts no entity, mean nothing and so stay readable. */
 const MARKUP = /[\\`*[\]<|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w+;)|^[#>+=-]|#$/gu;

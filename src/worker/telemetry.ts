@@ -12,6 +12,9 @@ const BUCKETS = {
   gaffer_run_cost_usd: [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 50, 100],
 };
 
+/** Each task queue has only workflows or only activities, and the SDK warns of that at every start. */
+const BY_DESIGN = /^No .* registered, not polling/;
+
 /**
  * Sets up the SDK's runtime for a worker process, once, before it connects: its log, and its metrics if they are asked
  * for. Answers with a function that writes out the rest of the log, to be awaited before the process exits.
@@ -20,6 +23,7 @@ export function installRuntime(home: Home, env: NodeJS.ProcessEnv, { foreground 
   const { level, metrics } = telemetrySettings(env);
   const file = openLog(home.path('service'));
   const logger = new DefaultLogger(level, (entry) => {
+    if (BY_DESIGN.test(entry.message)) return;
     const line = logLine(entry);
     file.write(line);
     if (foreground) process.stderr.write(line);

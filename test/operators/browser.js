@@ -17,7 +17,7 @@ export async function withPage(use) {
     args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   });
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, timezoneId: 'UTC', locale: 'en-US' });
+    const page = await browser.newPage({ viewport: { width: 1440, height: 980 }, timezoneId: 'UTC', locale: 'en-US' });
     page.setDefaultTimeout(90_000);
     return await use(page);
   } finally {

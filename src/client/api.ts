@@ -86,7 +86,7 @@ export interface ServiceStatus {
   temporal: { address: string | null; ui: string | null; pid: number | null };
   worker: { pid: number | null };
   /** The repositories that are open to whoever reaches this Temporal. */
-  repos?: string[];
+  repos: string[];
 }
 
 /** Connects to Temporal, and starts the local service, only when a call needs them. */

@@ -8,7 +8,7 @@ const STARTING = new Set<PropertyKey>(['start', 'review', 'board', 'retry']);
 const STREAMS = new Set<PropertyKey>(['events', 'transcript', 'updates']);
 
 /** Gives every call of a client, and of the handles that it gives out, checked arguments, a signal and typed errors. */
-export function guarded<T extends object>(calls: T): T {
+export function guarded<T extends object>(calls: T, closing: AbortSignal): T {
   return new Proxy(calls, {
     get(target, name) {
       const member: unknown = Reflect.get(target, name);
@@ -18,8 +18,11 @@ export function guarded<T extends object>(calls: T): T {
           checkArguments(name, args);
           return member.apply(target, args);
         };
-        if (STREAMS.has(name)) return stream(call());
-        return answer(call, (args.at(-1) as Abortable | undefined)?.signal, !STARTING.has(name));
+        if (STREAMS.has(name)) return stream(call(), closing);
+        const { signal } = (args.at(-1) ?? {}) as Abortable;
+        return answer(call, signal instanceof AbortSignal ? signal : undefined, !STARTING.has(name)).then((value) =>
+          isHandle(value) ? guarded(value, closing) : value,
+        );
       };
     },
   });
@@ -32,8 +35,7 @@ async function answer(call: () => unknown, signal: AbortSignal | undefined, atOn
     if (signal && atOnce) listener = addAbortListener(signal, () => reject(signal.reason));
   });
   try {
-    const value = await Promise.race([call(), aborted]);
-    return isHandle(value) ? guarded(value) : value;
+    return await Promise.race([call(), aborted]);
   } catch (error) {
     throw typed(error);
   } finally {
@@ -41,11 +43,16 @@ async function answer(call: () => unknown, signal: AbortSignal | undefined, atOn
   }
 }
 
-async function* stream(items: AsyncIterable<unknown>): AsyncGenerator<unknown> {
+async function* stream(items: AsyncGenerator<unknown>, closing: AbortSignal): AsyncGenerator<unknown> {
+  // A stream that its reader has put down hears no signal, and would keep its watch and timer for ever.
+  const listener = addAbortListener(closing, () => void items.return(undefined).catch(() => {}));
   try {
     yield* items;
+    closing.throwIfAborted();
   } catch (error) {
     throw typed(error);
+  } finally {
+    listener[Symbol.dispose]();
   }
 }
 

@@ -1,4 +1,5 @@
 /// <reference types="node" preserve="true" />
+import { setMaxListeners } from 'node:events';
 import type { ConnectOptions, Core } from './api.js';
 import { type BoardCalls, boardCalls } from './board.js';
 import { guarded } from './guarded.js';
@@ -28,7 +29,7 @@ export type Gaffer = Core & BoardCalls & SettleCalls & UpkeepCalls;
 /** A client of the local service, or of the Temporal cluster that the environment selects. */
 export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
   const session = new Session(options);
-  return guarded({
+  const calls: Gaffer = {
     home: session.home.dir,
     ...runCalls(session),
     ...boardCalls(session),
@@ -39,5 +40,9 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     url: () => runsUrl(session),
     close: () => session.close(),
     [Symbol.asyncDispose]: () => session.close(),
-  } satisfies Gaffer);
+  };
+  const closing = session.signal();
+  // Every stream and wait listens to it.
+  setMaxListeners(0, closing);
+  return guarded(calls, closing);
 }

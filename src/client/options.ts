@@ -3,17 +3,19 @@ import { GafferError } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
 import type { ListOptions, RepoOptions, ReviewOptions, StartOptions } from './api.js';
 import type { BoardOptions } from './board.js';
+import type { GcOptions } from './upkeep.js';
 
 type Rule = [expected: string, holds: (value: unknown) => boolean];
 type Rules<Options> = Record<keyof Options, Rule>;
 
 const text: Rule = ['a string', (value) => typeof value === 'string'];
+const texts: Rule = ['an array of strings', (value) => Array.isArray(value) && value.every(text[1])];
 const flag: Rule = ['true or false', (value) => typeof value === 'boolean'];
-const signal: Rule = ['an AbortSignal', (value) => typeof (value as AbortSignal | null)?.aborted === 'boolean'];
+const signal: Rule = ['an AbortSignal', (value) => value instanceof AbortSignal];
 /** It has a schema of its own, further in. */
 const later: Rule = ['', () => true];
 
-const overrides: Rules<Overrides> = { agent: later, checks: later, timeout: later, rounds: later, deliver: later };
+const overrides: Rules<Overrides> = { agent: later, checks: texts, timeout: later, rounds: later, deliver: later };
 const repo: Rules<RepoOptions> = { ...overrides, repo: text, base: text, config: text, signal };
 const board: Rules<BoardOptions> = { ...repo, tasks: later, jobs: later, preflight: flag };
 
@@ -23,6 +25,9 @@ const RULES: Record<PropertyKey, Record<string, Rule> | undefined> = {
   retry: { ...overrides, text, signal },
   board,
   planBoard: board,
+  gc: { olderThan: later, dryRun: flag } satisfies Rules<GcOptions>,
+  up: { repos: texts },
+  down: { repos: texts },
   list: {
     limit: ['a number, 0 or more', (value) => typeof value === 'number' && value >= 0],
     status: [`one of active, ${STATUSES.join(', ')}`, (value) => ['active', ...STATUSES].includes(value as string)],

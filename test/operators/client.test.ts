@@ -79,6 +79,7 @@ test('a failure is a GafferError whose code says what kind it is', async () => {
     [() => client.review({ repo }), 'invalid_input', '"base" is missing'],
     [() => client.board({ repo, tasks: 'tasks/' }), 'invalid_input', 'tasks'],
     [() => client.list({ status: 'done' }), 'invalid_input', 'shipped'],
+    [() => client.gc({ dryrun: true }), 'invalid_input', 'dryRun'],
     [() => client.get(), 'invalid_input', 'string'],
     [() => client.get('absent'), 'not_found', 'absent'],
     [() => ended.steer('Too late.'), 'refused', 'ended'],

@@ -7,7 +7,8 @@ const world = useWorld({ env: { GAFFER_HOST: 'build-1' } });
 
 const decoded = (payload) => payload && defaultPayloadConverter.fromPayload(payload);
 const TITLE = 'Parse ISO weeks such as <year>-W<week>';
-const FINDING = 'Week 53 is rejected: the pattern ends in [0-4][0-9]|5[0-2], and *long* years such as <2026> have one more.';
+const FINDING =
+  'Week 53 is rejected: the pattern ends in [0-4][0-9]|5[0-2], and *long* years such as <2026> have one more.';
 
 // With GAFFER_SCREENSHOT=docs/images/temporal-ui.png, this takes the picture for the docs.
 test('an operator finds a live run by search attribute, reads its phase, cancels it and sees it stopped', async () => {
@@ -95,7 +96,9 @@ test('every step, handler and heartbeat says what it is, and a long path is inde
   });
 
   const { events } = await workflow.fetchHistory();
-  const steps = events.filter((event) => event.activityTaskScheduledEventAttributes || event.timerStartedEventAttributes);
+  const steps = events.filter(
+    (event) => event.activityTaskScheduledEventAttributes || event.timerStartedEventAttributes,
+  );
   const summaries = steps.map(({ userMetadata }) => decoded(userMetadata?.summary));
   expect(summaries).toEqual(expect.arrayContaining(['The deadline', 'Round 1: code', 'Round 1: run the checks']));
   expect(summaries.filter((summary) => !summary)).toEqual([]);

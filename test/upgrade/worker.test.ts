@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import getPort from 'get-port';
 import { packageFile } from '../../dist/files/package.js';
+import { REPLY, result, standIn } from '../agents/stand-in.js';
 import { check, eventually, isAlive, script, useWorld } from '../world/index.js';
 
 const port = await getPort({ host: '127.0.0.1' });
@@ -31,7 +32,10 @@ const logged = async () =>
 test('a newer CLI replaces the worker under a live coder, and the replay counts and logs nothing twice', async () => {
   const older = await olderGaffer();
   const gate = world.gate();
-  const repo = await world.repo({ config: { agent: script(`${gate.wait}; touch work`), checks: [check('true')] } });
+  const usage = { inputTokens: 100, cacheReadInputTokens: 0, cacheCreationInputTokens: 0, outputTokens: 10 };
+  const bill = result({ modelUsage: { model: { ...usage, costUSD: 0.25 } } });
+  const agent = await standIn(world.path('agent'), gate.wait, 'touch work', REPLY, bill);
+  const repo = await world.repo({ config: { agent, checks: [check('true')] } });
   const id = (await older(['run', 'Do the task.', '--detach'], { cwd: repo.dir })).stdout;
   const coder = await gate.reached();
   const before = await world.client.status();
@@ -53,6 +57,8 @@ test('a newer CLI replaces the worker under a live coder, and the replay counts 
   expect(await metric('gaffer_phase_seconds_count', 'phase="preflight"')).toBeUndefined();
   expect(await metric('gaffer_phase_seconds_count', 'phase="coding"')).toBe(1);
   expect(await metric('gaffer_run_seconds_sum', 'status="shipped"')).toBeGreaterThan(0);
+  expect(await metric('gaffer_run_cost_usd_sum', 'status="shipped"')).toBe(0.25);
+  expect(await metric('gaffer_tokens_total', 'direction="output"')).toBe(10);
   expect(await metric('temporal_workflow_task_replay_latency_count', 'runTask')).toBeGreaterThan(0);
 
   await world.client.down();
@@ -75,7 +81,9 @@ test("a taken metrics port costs only the metrics, and the SDK's core writes to 
     squatter.close();
   }
   const entries = await logged();
-  expect(entries.find(({ level }) => level === 'error').message).toContain(`No metrics are served on 127.0.0.1:${port}`);
+  expect(entries.find(({ level }) => level === 'error').message).toContain(
+    `No metrics are served on 127.0.0.1:${port}`,
+  );
   expect(entries.some(({ sdkComponent }) => sdkComponent === 'core')).toBe(true);
 
   const refused = await world.gaffer(['up'], { env: { GAFFER_METRICS: 'yes' } });

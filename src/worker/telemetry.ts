@@ -1,4 +1,4 @@
-import { DefaultLogger, Runtime, type RuntimeOptions } from '@temporalio/worker';
+import { DefaultLogger, type LogEntry, Runtime, type RuntimeOptions } from '@temporalio/worker';
 import { messageOf } from '../domain/errors.js';
 import type { Home } from '../store/home.js';
 import { logLine, openLog } from './log.js';
@@ -12,8 +12,9 @@ const BUCKETS = {
   gaffer_run_cost_usd: [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 50, 100],
 };
 
-/** Each task queue has only workflows or only activities, and the SDK warns of that at every start. */
-const BY_DESIGN = /^No .* registered, not polling/;
+/** What the SDK says for each task queue at every start and shutdown. */
+const isRoutine = ({ level, message }: LogEntry): boolean =>
+  /^No .* registered, not polling/.test(message) || (level === 'INFO' && message === 'Worker state changed');
 
 /**
  * Sets up the SDK's runtime for a worker process, once, before it connects: its log, and its metrics if they are asked
@@ -23,7 +24,7 @@ export function installRuntime(home: Home, env: NodeJS.ProcessEnv, { foreground 
   const { level, metrics } = telemetrySettings(env);
   const file = openLog(home.path('service'));
   const logger = new DefaultLogger(level, (entry) => {
-    if (BY_DESIGN.test(entry.message)) return;
+    if (isRoutine(entry) && level !== 'DEBUG' && level !== 'TRACE') return;
     const line = logLine(entry);
     file.write(line);
     if (foreground) process.stderr.write(line);

@@ -3,7 +3,7 @@
 // It replaces this version's folder under recorded/. Once a version is released, its folder is never recorded again.
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { historyToJSON } from '@temporalio/common/lib/proto-utils.js';
+import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { glob } from 'tinyglobby';
 import { packageFile } from '../../dist/files/package.js';
 import { thisBuild } from '../../dist/worker/service/build.js';

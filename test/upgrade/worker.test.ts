@@ -68,6 +68,18 @@ test('a newer CLI replaces the worker under a live coder, and the replay counts 
   expect(entries.filter(({ message }) => message === 'Worker starting')).toMatchObject([{ version: '0.0.1' }, {}]);
 });
 
+test('a database from before a search attribute existed gets it, and its runs go on', async () => {
+  const { address } = (await world.client.up()).temporal;
+  const remove = ['operator', 'search-attribute', 'remove', '--yes', '--name', 'GafferRun', '--address', address];
+  await world.exec(world.env.GAFFER_TEMPORAL_CLI, remove, { reject: true });
+  await world.client.down();
+
+  const run = await (await world.repo({ config: { agent: script('touch work') } })).run();
+  expect(run.outcome.status).toBe('shipped');
+  const temporal = await world.temporal();
+  await eventually(async () => (await temporal.workflow.count(`GafferRun="${run.id}"`)).count === 1);
+});
+
 test("a taken metrics port costs only the metrics, and the SDK's core writes to the same log", async () => {
   await world.client.down();
   const squatter = createServer();

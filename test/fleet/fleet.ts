@@ -3,6 +3,13 @@ import getPort from 'get-port';
 import { eventually } from '../world/index.js';
 
 const NAMESPACE = 'team';
+const SETTINGS = [
+  'frontend.enableServerVersionCheck=false',
+  'history.transferProcessorMaxPollRPS=1000',
+  // With one partition, hosts take their turns in order.
+  'matching.numTaskqueueReadPartitions=1',
+  'matching.numTaskqueueWritePartitions=1',
+];
 
 /** A cluster that knows nothing of Gaffer, and machines that each have a home and a name of their own. */
 export class Fleet {
@@ -13,7 +20,8 @@ export class Fleet {
     const port = await getPort({ host: '127.0.0.1' });
     const address = `127.0.0.1:${port}`;
     const flags = ['--headless', '--ip', '127.0.0.1', '--port', `${port}`, '--namespace', NAMESPACE];
-    const server = world.exec(world.env.GAFFER_TEMPORAL_CLI, ['server', 'start-dev', ...flags]);
+    const settings = SETTINGS.flatMap((setting) => ['--dynamic-config-value', setting]);
+    const server = world.exec(world.env.GAFFER_TEMPORAL_CLI, ['server', 'start-dev', ...flags, ...settings]);
     const connection = await eventually(() => Connection.connect({ address }).catch(() => undefined));
     return Object.assign(fleet, { world, server, address, client: new Client({ connection, namespace: NAMESPACE }) });
   }

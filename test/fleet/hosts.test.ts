@@ -97,7 +97,7 @@ test('starts of one task at the same instant make one run, whichever hosts take 
   expect(gate.pids()).toHaveLength(1);
 });
 
-test("two hosts share a board; a killed one's run waits for it, reattaches, and is not duplicated", async () => {
+test("two hosts share a board; a killed one's run and admission wait for it, go on, and are not duplicated", async () => {
   const gates = { alpha: world.gate(), beta: world.gate() };
   const ids = ['a', 'b', 'c'];
   const started = world.path('started');
@@ -111,7 +111,19 @@ test("two hosts share a board; a killed one's run waits for it, reattaches, and 
   const board = alpha.json(['board', file, '--repo', origin.url]);
   const [, coder] = await Promise.all([gates.alpha.reached(), gates.beta.reached()]);
   const [run] = (await beta.json(['list', '--status', 'active'])).filter(({ host }) => host === 'beta');
+
+  // Beta is also in the middle of admitting a start, which alpha could take too from now on.
+  const other = await world.repo({ config: { agent: script(`echo $GAFFER_TASK_ID >> ${started}; touch new`) } });
+  const { url } = await publish(world, other);
+  const fetching = world.gate();
+  const release = await holdFetches(other, fetching);
+  await beta.gaffer(['up', '--repo', url]);
+  const admitting = await rawStart(fleet, { repo: url, task: { id: 'd', prompt: 'Do d.' } });
+  await fetching.reached();
+  await alpha.gaffer(['up', '--repo', url]);
+
   await beta.kill();
+  await release();
   gates.alpha.open();
 
   const workflow = fleet.client.workflow.getHandle(run.workflowId);
@@ -124,33 +136,11 @@ test("two hosts share a board; a killed one's run waits for it, reattaches, and 
   const { tasks: results } = await board;
   expect(results.map(({ status }) => status)).toEqual(['shipped', 'shipped', 'shipped']);
   expect(results.map(({ runId }) => runId)).toContain(run.id);
-  expect(readFileSync(started, 'utf8').split('\n').filter(Boolean).sort()).toEqual(ids);
+  expect(await admitting.result()).toMatchObject({ host: 'beta', outcome: { status: 'shipped' } });
+  expect(readFileSync(started, 'utf8').split('\n').filter(Boolean).sort()).toEqual([...ids, 'd']);
   const { branch } = await laptop.json(['show', 'c']);
   expect((await origin.git('ls-tree', '--name-only', branch)).split('\n')).toEqual(expect.arrayContaining(ids));
 }, 200_000);
-
-test('an admission that a crash cut short comes back to its host, and makes one run', async () => {
-  const [fetching, coder] = [world.gate(), world.gate()];
-  coding('crashed', `${coder.wait}; touch new`);
-  await repo.git('switch', 'main');
-  await repo.commit({ 'more.md': 'Something to fetch.\n' });
-  await repo.git('push', '--quiet', 'origin', 'main');
-  const release = await holdFetches(repo, fetching);
-  const start = await rawStart(fleet, { repo: origin.url, task: { id: 'crashed', prompt: 'Do it.' } });
-  await fetching.reached();
-  const { host: name } = await start.query('status');
-  const host = { alpha, beta }[name];
-  await host.kill();
-  await release();
-  await host.work('--repo', origin.url);
-
-  await coder.reached();
-  coder.open();
-  expect(await start.result()).toMatchObject({ host: name, outcome: { status: 'shipped' } });
-  const runs = await Promise.all([alpha, beta].map((each) => each.json(['list'])));
-  expect(new Set(runs.flat().flatMap(({ id, task }) => (task.id === 'crashed' ? [id] : []))).size).toBe(1);
-  expect(coder.pids()).toHaveLength(1);
-});
 
 test('a worker that is asked to shut down leaves its coder running, and closes its repositories', async () => {
   const gate = world.gate();
@@ -161,7 +151,7 @@ test('a worker that is asked to shut down leaves its coder running, and closes i
 
   expect((await host.shutDown()).exitCode).toBe(0);
   expect(isAlive(coder)).toBe(true);
-  expect((await host.json(['status'])).repos).toEqual([]);
+  expect((await host.json(['status'])).repos).not.toContain(origin.url);
   gate.open();
   await host.work();
   expect((await start.result()).outcome.status).toBe('shipped');

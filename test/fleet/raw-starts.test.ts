@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { symlink } from 'node:fs/promises';
-import { expect, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import { check, eventually, reviewer, script, useWorld } from '../world/index.js';
 import { causeOf, historyText, holdFetches, publish, rawStart, statusWhen } from './scene.js';
 
 const SECRET = 'hunter2-0f3a9c7e51b8';
 const world = useWorld({ env: { DEPLOY_KEY: SECRET } });
+beforeAll(() => world.temporal());
 
 const task = (id) => ({ id, prompt: 'Do the task.' });
 const steer = (workflow, text) => workflow.executeUpdate('steer', { args: [{ text }] });
@@ -50,7 +51,7 @@ test.concurrent('reaching the port runs nothing in a repository that nobody open
   expect([...(await runsOf(never.dir)), ...(await runsOf(closed.dir))]).toEqual([]);
 });
 
-test('invalid input fails the workflow and says why', async () => {
+test.concurrent('invalid input fails the workflow and says why', async () => {
   const { dir: repo } = await opened({ agent: script('touch new') });
   const cases = [
     [undefined, 'The input: is missing'],
@@ -90,7 +91,7 @@ test.concurrent('a ticket that no host issued to the workflow is turned away, an
   expect(gate.pids()).toHaveLength(1);
 });
 
-test('an opened repository takes starts and steers, and a second start of the task joins its run', async () => {
+test.concurrent('an opened repository takes starts and steers, and a second start of the task joins its run', async () => {
   const [coding, checking] = [world.gate(), world.gate()];
   const repo = await world.repo({
     config: {
@@ -120,6 +121,61 @@ test('an opened repository takes starts and steers, and a second start of the ta
   expect(await second.result()).toMatchObject({ id, outcome: run.outcome });
   expect(JSON.parse(await repo.git('show', `${run.branch}:inbox`))).toEqual({ text: 'Mind the $EDGE cases.' });
   expect(coding.pids()).toHaveLength(1);
+});
+
+test.concurrent('an admission whose answer was lost finds its run again, even one that has ended', async () => {
+  const repo = await opened({ agent: script('touch new') });
+  const start = await rawStart(world, { repo: repo.dir, task: task('T') });
+  const { id } = await start.result();
+
+  // A reset has Temporal forget all that came after it asked for the admission.
+  const { events } = await start.fetchHistory();
+  const asked = events.map((event) => event.activityTaskScheduledEventAttributes);
+  await (await world.temporal()).workflowService.resetWorkflowExecution({
+    namespace: 'default',
+    requestId: id,
+    workflowExecution: { workflowId: start.workflowId },
+    workflowTaskFinishEventId: asked.find((it) => it?.activityType.name === 'admit').workflowTaskCompletedEventId,
+  });
+  const again = (await world.temporal()).workflow.getHandle(start.workflowId);
+  expect((await again.describe()).runId).not.toBe(start.firstExecutionRunId);
+  expect(await again.result()).toMatchObject({ id, outcome: { status: 'shipped' } });
+  expect(await runsOf(repo.dir)).toHaveLength(1);
+});
+
+test.concurrent("no value from the submitter's environment is in a finished run's history", async () => {
+  const finding = `echo '{"findings": [{"finding": "It logs '$DEPLOY_KEY'", "severity": "blocker"}]}'`;
+  const repo = await world.repo({
+    config: {
+      rounds: 2,
+      setup: 'echo $DEPLOY_KEY',
+      agent: script('echo "I used $DEPLOY_KEY"; touch round-$GAFFER_ROUND'),
+      checks: [
+        check('test -e round-2 || { echo "not ok 1 - $DEPLOY_KEY"; exit 1; }'),
+        check('printf "1..1\\nnot ok 1 - key $DEPLOY_KEY\\n" > out.tap; exit 1', {
+          name: 'advice',
+          severity: 'advisory',
+          report: 'out.tap',
+        }),
+      ],
+      reviewers: [reviewer('first', finding)],
+    },
+  });
+  const asking = await world.repo({
+    config: { agent: script('echo "Is $DEPLOY_KEY right?" > $GAFFER_QUESTION_FILE') },
+  });
+  const runs = await Promise.all([repo.run({ task: { prompt: `Rotate ${SECRET}.` } }), asking.run()]);
+  expect(runs.map(({ outcome }) => outcome.reason)).toEqual(['blockers', 'needs_input']);
+
+  for (const { workflowId } of runs) {
+    const workflow = (await world.temporal()).workflow.getHandle(workflowId);
+    await workflow.result();
+    const history = await historyText(workflow);
+    // The places that the secret would have reached are there.
+    expect(history).toContain('[$DEPLOY_KEY]');
+    expect(history).not.toContain(SECRET);
+  }
+  expect(runs[0].checks.flatMap(({ failing }) => failing)).not.toEqual([]);
 });
 
 test('a Schedule starts a new run each time, and a revived worker still serves the repository', async () => {
@@ -153,39 +209,5 @@ test('a stop during admission cuts the fetch short, and leaves no run', async ()
     expect(await runsOf(url)).toEqual([]);
   } finally {
     await release();
-  }
-});
-
-test("no value from the submitter's environment is in a finished run's history", async () => {
-  const finding = `echo '{"findings": [{"finding": "It logs '$DEPLOY_KEY'", "severity": "blocker"}]}'`;
-  const repo = await world.repo({
-    config: {
-      rounds: 2,
-      setup: 'echo $DEPLOY_KEY',
-      agent: script('echo "I used $DEPLOY_KEY"; touch round-$GAFFER_ROUND'),
-      checks: [
-        check('test -e round-2 || { echo "not ok 1 - $DEPLOY_KEY"; exit 1; }'),
-        check('printf "1..1\\nnot ok 1 - key $DEPLOY_KEY\\n" > out.tap; exit 1', {
-          name: 'advice',
-          severity: 'advisory',
-          report: 'out.tap',
-        }),
-      ],
-      reviewers: [reviewer('first', finding)],
-    },
-  });
-  const asking = await world.repo({
-    config: { agent: script('echo "Is $DEPLOY_KEY right?" > $GAFFER_QUESTION_FILE') },
-  });
-  const runs = await Promise.all([repo.run({ task: { prompt: `Rotate ${SECRET}.` } }), asking.run()]);
-  expect(runs.map(({ outcome }) => outcome.reason)).toEqual(['blockers', 'needs_input']);
-
-  for (const { workflowId } of runs) {
-    const workflow = (await world.temporal()).workflow.getHandle(workflowId);
-    await workflow.result();
-    const history = await historyText(workflow);
-    // The places that the secret would have reached are there.
-    expect(history).toContain('[$DEPLOY_KEY]');
-    expect(history).not.toContain(SECRET);
   }
 });

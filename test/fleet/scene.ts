@@ -19,8 +19,9 @@ export const causeOf = (promise) =>
 
 export const statusWhen = (workflow, holds) =>
   eventually(async () => {
-    const run = await workflow.query('status');
-    return holds(run) && run;
+    // A query is lost if the worker that took it is killed.
+    const run = await workflow.query('status').catch(() => undefined);
+    return run && holds(run) && run;
   });
 
 /** A bare repository with a checkout's commits, as a forge would have it. */

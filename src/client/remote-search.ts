@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { GafferError } from '../domain/errors.js';
@@ -18,6 +19,10 @@ const VIEWS_AT_ONCE = 20;
 const isPlain = (text: string) => /^[\w.-]+$/.test(text);
 
 const idOf = (info: Described) => attributeOf(info, 'GafferRun') ?? info.workflowId;
+
+/** Temporal remembers a run until the namespace's retention ends. */
+const wasRemoved = ({ home }: Session, { id, host, dir }: Run) =>
+  host === home.host && dir === home.path('runs', id) && !existsSync(dir);
 
 /** The workflow of each run that matches, newest first. `enough` bounds those that have closed. */
 async function search(client: Client, condition: string, enough: number, keep = (_: Described) => true) {
@@ -54,7 +59,14 @@ export async function findRemote(session: Session, name: string): Promise<Remote
       .describe()
       .catch(() => undefined));
   if (info?.type !== 'runTask') return undefined;
-  return new RemoteRun(session, info, { id: idOf(info), host: attributeOf(info, 'GafferHost') ?? '' });
+  const run = { id: idOf(info), host: attributeOf(info, 'GafferHost') ?? '' };
+  if (run.host === session.home.host && info.closeTime && wasRemoved(session, await viewOf(client, info))) {
+    throw new GafferError(
+      'not_found',
+      `Run ${run.id} has been removed from this home, as "gaffer gc" does with old runs.`,
+    );
+  }
+  return new RemoteRun(session, info, run);
 }
 
 /** The newest runs that Temporal knows, less those that the caller has. */
@@ -80,6 +92,7 @@ export async function listRemote(
     const inTurn = pLimit(VIEWS_AT_ONCE);
     const runs = await Promise.all(found.slice(0, limit).map((info) => inTurn(viewOf, client, info)));
     // The index can lag.
-    return runs.filter(({ outcome }) => !status || (outcome?.status ?? 'active') === status);
+    const matches = ({ outcome }: Run) => !status || (outcome?.status ?? 'active') === status;
+    return runs.filter((run) => matches(run) && !wasRemoved(session, run));
   });
 }

@@ -16,6 +16,7 @@ import type { Session } from './session.js';
 
 const LOOK_MS = 200;
 const QUERY_MS = 15_000;
+const NO_WORKER_MS = 45_000;
 
 /** Starts a task of a URL through Temporal, for any host that opened it. Nothing of this environment goes along. */
 export async function startRemote(session: Session, options: StartOptions & { repo: string }): Promise<RunHandle> {
@@ -60,17 +61,23 @@ async function admission(
   signal: AbortSignal,
 ): Promise<Run> {
   const ask = () => client.withDeadline(Date.now() + QUERY_MS, () => workflow.query<Run>('status'));
-  for (let told: string | undefined; ; await sleep(LOOK_MS, undefined, { signal })) {
+  let giveUpAt = Date.now() + NO_WORKER_MS;
+  for (let told: string | undefined; Date.now() < giveUpAt; await sleep(LOOK_MS, undefined, { signal })) {
     const run = await client.withAbortSignal(session.signal(signal), ask).catch(() => undefined);
     signal.throwIfAborted();
     if (run && run.id !== workflow.workflowId) return run;
     if ((await workflow.describe()).status.name !== 'RUNNING') return workflow.result().catch(refusal);
-    const why = run
-      ? run.waiting?.message
-      : `No worker has taken ${workflow.workflowId} yet. Is "gaffer worker" running?`;
+    if (run) giveUpAt = Date.now() + NO_WORKER_MS;
+    const why = run ? run.waiting?.message : 'Waiting for a worker.';
     if (why && why !== told) session.notice(why);
     told = why;
   }
+  // Or the next worker would run it, with nobody expecting that.
+  await workflow.signal('stop');
+  throw new GafferError(
+    'service_unavailable',
+    `No worker answered within ${NO_WORKER_MS / 1000} s, so the start was withdrawn. Run "gaffer worker --repo URL" on some host, and try again.`,
+  );
 }
 
 function refusal(error: unknown): never {

@@ -6,7 +6,6 @@ import { causeOf, historyText, holdFetches, publish, rawStart, statusWhen } from
 
 const SECRET = 'hunter2-0f3a9c7e51b8';
 const world = useWorld({ env: { DEPLOY_KEY: SECRET } });
-beforeAll(() => world.temporal());
 
 const task = (id) => ({ id, prompt: 'Do the task.' });
 const steer = (workflow, text) => workflow.executeUpdate('steer', { args: [{ text }] });
@@ -18,20 +17,34 @@ async function opened(config) {
   return repo;
 }
 
-test.concurrent('reaching the port runs nothing in a repository that nobody opened, or that was closed again', async () => {
-  const ran = world.path('ran');
-  const config = { agent: script(`touch ${ran}`), setup: `touch ${ran}` };
-  const [never, closed] = [await world.repo({ config }), await opened(config)];
-  expect((await closed.gaffer('down', '--repo', '.')).exitCode).toBe(0);
-  expect((await world.client.status()).repos).not.toContain(closed.dir);
-  const starts = await Promise.all([never, closed].map(({ dir }) => rawStart(world, { repo: dir, task: task('T') })));
+async function ticketOf({ workflowId }) {
+  const { events } = await (await world.temporal()).workflow.getHandle(workflowId).fetchHistory();
+  return JSON.parse(events[0].workflowExecutionStartedEventAttributes.input.payloads[0].data.toString()).admitted;
+}
 
-  // While those wait for a taker: a start that is stopped meanwhile, and a steer of a run that was started here.
+const issuedTo = (workflowId, ticket) => ({ ...ticket, run: { ...ticket.run, workflowId } });
+
+// These starts are turned away only after a wait, which passes while the other tests run.
+let ran, never, closed, unopened, hostless;
+beforeAll(async () => {
+  ran = world.path('ran');
+  const config = { agent: script(`touch ${ran}`), setup: `touch ${ran}` };
+  [never, closed] = [await world.repo({ config }), await opened(config)];
+  await closed.gaffer('down', '--repo', '.');
+  const ticket = await ticketOf(await (await world.repo({ config: { agent: script('true') } })).run());
+  const admitted = { ...issuedTo('hostless', ticket), queue: 'gaffer-host-nowhere-00000000' };
+  hostless = await rawStart(world, { admitted }, 'hostless');
+  unopened = await Promise.all([never, closed].map(({ dir }) => rawStart(world, { repo: dir, task: task('T') })));
+});
+
+test('a start that waits for a host refuses a steer, and can be cancelled', async () => {
   const stopped = await rawStart(world, { repo: never.dir, task: task('T') });
   expect(await causeOf(steer(stopped, 'Hurry.'))).toMatchObject({ message: expect.stringContaining('"queued"') });
   await stopped.cancel();
   expect((await stopped.result()).outcome).toMatchObject({ status: 'stopped', reason: 'requested' });
+});
 
+test('reaching the port steers no run of a repository that nobody opened', async () => {
   const gate = world.gate();
   const own = await world.repo({ config: { agent: script(`${gate.wait}; echo "[$(cat "$GAFFER_INBOX")]" > inbox`) } });
   const handle = await own.start();
@@ -43,15 +56,9 @@ test.concurrent('reaching the port runs nothing in a repository that nobody open
   });
   gate.open();
   expect(await own.git('show', `${(await handle.result()).branch}:inbox`)).toBe('[]');
-
-  for (const start of starts) {
-    expect((await start.result()).outcome).toMatchObject({ status: 'errored', reason: 'not_admitted' });
-  }
-  expect(existsSync(ran)).toBe(false);
-  expect([...(await runsOf(never.dir)), ...(await runsOf(closed.dir))]).toEqual([]);
 });
 
-test.concurrent('invalid input fails the workflow and says why', async () => {
+test('invalid input fails the workflow and says why', async () => {
   const { dir: repo } = await opened({ agent: script('touch new') });
   const cases = [
     [undefined, 'The input: is missing'],
@@ -66,32 +73,7 @@ test.concurrent('invalid input fails the workflow and says why', async () => {
   expect(await runsOf(repo)).toEqual([]);
 });
 
-test.concurrent('a ticket that no host issued to the workflow is turned away, and the run that it names goes on', async () => {
-  const gate = world.gate();
-  const repo = await world.repo({ config: { agent: script(`${gate.wait}; touch new`) } });
-  const handle = await repo.start();
-  await gate.reached();
-  const { workflow } = await world.temporal();
-  const { events } = await workflow.getHandle((await handle.status()).workflowId).fetchHistory();
-  const { admitted } = JSON.parse(events[0].workflowExecutionStartedEventAttributes.input.payloads[0].data.toString());
-  const issuedTo = (workflowId, more) => ({ ...admitted, run: { ...admitted.run, workflowId }, ...more });
-
-  const tickets = {
-    empty: {},
-    copied: admitted,
-    altered: issuedTo('altered'),
-    hostless: issuedTo('hostless', { queue: 'gaffer-host-nowhere-00000000' }),
-  };
-  const starts = Object.entries(tickets).map(([id, ticket]) => rawStart(world, { admitted: ticket }, id));
-  for (const start of await Promise.all(starts)) {
-    expect((await start.result()).outcome).toMatchObject({ status: 'errored', reason: 'not_admitted' });
-  }
-  gate.open();
-  expect((await handle.result()).outcome.status).toBe('shipped');
-  expect(gate.pids()).toHaveLength(1);
-});
-
-test.concurrent('an opened repository takes starts and steers, and a second start of the task joins its run', async () => {
+test('an opened repository takes starts and steers, and a second start of the task joins its run', async () => {
   const [coding, checking] = [world.gate(), world.gate()];
   const repo = await world.repo({
     config: {
@@ -123,7 +105,7 @@ test.concurrent('an opened repository takes starts and steers, and a second star
   expect(coding.pids()).toHaveLength(1);
 });
 
-test.concurrent('an admission whose answer was lost finds its run again, even one that has ended', async () => {
+test('an admission whose answer was lost finds its run again, even one that has ended', async () => {
   const repo = await opened({ agent: script('touch new') });
   const start = await rawStart(world, { repo: repo.dir, task: task('T') });
   const { id } = await start.result();
@@ -143,7 +125,24 @@ test.concurrent('an admission whose answer was lost finds its run again, even on
   expect(await runsOf(repo.dir)).toHaveLength(1);
 });
 
-test.concurrent("no value from the submitter's environment is in a finished run's history", async () => {
+test('a stop during admission cuts the fetch short, and leaves no run', async () => {
+  const repo = await world.repo({ config: { agent: script('touch new') } });
+  const { url } = await publish(world, repo);
+  const gate = world.gate();
+  const release = await holdFetches(repo, gate);
+  await world.client.up({ repos: [url] });
+  try {
+    const start = await rawStart(world, { repo: url, task: task('T') });
+    await gate.reached();
+    await start.signal('stop');
+    expect((await start.result()).outcome).toMatchObject({ status: 'stopped', reason: 'requested' });
+    expect(await runsOf(url)).toEqual([]);
+  } finally {
+    await release();
+  }
+});
+
+test("no value from the submitter's environment is in a finished run's history", async () => {
   const finding = `echo '{"findings": [{"finding": "It logs '$DEPLOY_KEY'", "severity": "blocker"}]}'`;
   const repo = await world.repo({
     config: {
@@ -178,6 +177,30 @@ test.concurrent("no value from the submitter's environment is in a finished run'
   expect(runs[0].checks.flatMap(({ failing }) => failing)).not.toEqual([]);
 });
 
+test('reaching the port runs nothing in a repository that nobody opened, or that was closed again', async () => {
+  for (const start of unopened) {
+    expect((await start.result()).outcome).toMatchObject({ status: 'errored', reason: 'not_admitted' });
+  }
+  expect(existsSync(ran)).toBe(false);
+  expect([...(await runsOf(never.dir)), ...(await runsOf(closed.dir))]).toEqual([]);
+});
+
+test('a ticket that no host issued to the workflow is turned away, and the run that it names goes on', async () => {
+  const gate = world.gate();
+  const repo = await world.repo({ config: { agent: script(`${gate.wait}; touch new`) } });
+  const handle = await repo.start();
+  await gate.reached();
+  const copied = await ticketOf(await handle.status());
+  const tickets = { empty: {}, copied, altered: issuedTo('altered', copied) };
+  const starts = Object.entries(tickets).map(([id, ticket]) => rawStart(world, { admitted: ticket }, id));
+  for (const start of [...(await Promise.all(starts)), hostless]) {
+    expect((await start.result()).outcome).toMatchObject({ status: 'errored', reason: 'not_admitted' });
+  }
+  gate.open();
+  expect((await handle.result()).outcome.status).toBe('shipped');
+  expect(gate.pids()).toHaveLength(1);
+});
+
 test('a Schedule starts a new run each time, and a revived worker still serves the repository', async () => {
   const repo = await opened({ agent: script('touch new') });
   await world.killWorker();
@@ -193,21 +216,4 @@ test('a Schedule starts a new run each time, and a revived worker still serves t
     await eventually(async () => (await runsOf(repo.dir)).filter((run) => run.custody === 'released').length === count);
   }
   expect((await runsOf(repo.dir)).map(({ outcome }) => outcome.status)).toEqual(['shipped', 'shipped']);
-});
-
-test('a stop during admission cuts the fetch short, and leaves no run', async () => {
-  const repo = await world.repo({ config: { agent: script('touch new') } });
-  const { url } = await publish(world, repo);
-  const gate = world.gate();
-  const release = await holdFetches(repo, gate);
-  await world.client.up({ repos: [url] });
-  try {
-    const start = await rawStart(world, { repo: url, task: task('T') });
-    await gate.reached();
-    await start.signal('stop');
-    expect((await start.result()).outcome).toMatchObject({ status: 'stopped', reason: 'requested' });
-    expect(await runsOf(url)).toEqual([]);
-  } finally {
-    await release();
-  }
 });

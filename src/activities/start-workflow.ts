@@ -1,5 +1,5 @@
 import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { summary } from '../domain/markdown.js';
+import { inline, summary } from '../domain/markdown.js';
 import { type RunTaskInput, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { ticketFor } from '../run/ticket.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -17,6 +17,7 @@ export async function startWorkflow(client: Client, run: RunFolder): Promise<voi
       // A workflow task that a killed worker had taken is lost for this long.
       workflowTaskTimeout: '5s',
       staticSummary: summary(run.spec.task.title),
+      staticDetails: `On ${inline(run.spec.host)}: \`gaffer logs ${run.id}\` for the transcript, \`gaffer diff ${run.id}\` for the change.`,
     });
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;

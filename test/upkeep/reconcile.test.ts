@@ -180,6 +180,8 @@ test('while Temporal is down nothing is taken for dead, and a run that was stopp
   });
   await world.client.down();
   await run.stop({ force: true });
+  // As if the command had been killed before it could leave word for the worker.
+  rmSync(join(world.home, 'starts'), { recursive: true, force: true });
 
   const broken = join(world.dir, 'bin', 'broken-temporal');
   writeFileSync(broken, '#!/bin/sh\necho "Error: out of order"; exit 1\n', { mode: 0o755 });

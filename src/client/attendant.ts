@@ -2,7 +2,6 @@ import { codeOf, GafferError, messageOf } from '../domain/errors.js';
 import { changes } from '../files/watch.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { requestStart } from '../store/start-requests.js';
-import { serviceState } from '../worker/service/index.js';
 import type { Session } from './session.js';
 
 /** How often a waiter makes sure of the service. */
@@ -23,20 +22,6 @@ export class Attendant {
     private readonly session: Session,
     private readonly run: RunFolder,
   ) {}
-
-  /** Wakes the workflow of a run that was stopped from here, if Temporal is up. Otherwise reconciliation will. */
-  async tellOfStop(signal?: AbortSignal): Promise<void> {
-    const { session, run } = this;
-    const { name, connection } = await session.server();
-    if (run.spec.server !== name || !(connection || serviceState(session.home.dir).temporal.pid)) return;
-    const tell = async () => {
-      const client = await session.client({ revive: false });
-      await client.withDeadline(Date.now() + CALL_MS, () =>
-        client.workflow.getHandle(run.spec.workflowId).signal('stop'),
-      );
-    };
-    await tell().catch(() => signal?.throwIfAborted());
-  }
 
   attend(): Promise<void> {
     this.#attending ??= this.#attend().finally(() => {

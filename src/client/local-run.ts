@@ -6,6 +6,7 @@ import type { EndedRun, Run } from '../domain/run.js';
 import type { TranscriptEntry } from '../domain/turn.js';
 import type { Admission } from '../run/admission/admit.js';
 import type { RunFolder } from '../store/run-folder.js';
+import { nudge } from '../store/start-requests.js';
 import type { Abortable, FollowOptions, RunHandle, TranscriptOptions } from './api.js';
 import { Attendant } from './attendant.js';
 import type { Session } from './session.js';
@@ -83,7 +84,8 @@ export class LocalRun implements RunHandle {
     const [run, { endRun }] = await Promise.all([this.#open(signal), import('../run/ending/end.js')]);
     // The ending needs neither the worker nor Temporal. The workflow sees its fence, and adopts its outcome.
     await endRun(run, force ? FORCED : STOP_REQUESTED, { mustProve: force });
-    await this.attendant.tellOfStop(signal);
+    // A workflow that sleeps or queues has no activity to see the fence for it.
+    await nudge(this.folder);
     const ended = this.folder.view() as EndedRun;
     const unproven = ended.custody === 'retained' && ended.warnings.findLast(({ kind }) => kind === 'custody_retained');
     if (unproven) throw new GafferError('unproven', `Run ${this.id} has ended, but keeps custody. ${unproven.message}`);

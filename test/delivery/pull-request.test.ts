@@ -1,10 +1,12 @@
 // These tests mostly wait on Gaffer's own timers, so they run side by side.
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { primaryRateLimit } from '../github/scripted-github.js';
-import { answers, check, reviewer, useWorld } from '../world/index.js';
+import { answers, check, eventually, reviewer, useWorld } from '../world/index.js';
 import { pushTo, useGitHubs, waitsFor } from './scene.js';
 
 const world = useWorld();
@@ -222,4 +224,22 @@ test.concurrent("work that a colleague has added to ships by its own CI, and is 
 
   const outcomes = await Promise.all(runs.map(async (run) => (await run.result()).outcome));
   expect(outcomes).toMatchObject([{ status: 'shipped' }, { reason: 'push_refused' }]);
+});
+
+test.concurrent('an origin that is down is waited for, and a push that hangs holds up no stop', async () => {
+  const gate = world.gate();
+  const { repo, json, start } = await withGitHub({ coder: `${gate.wait}; touch new` });
+  let requests = 0;
+  const server = createServer((_, response) => ++requests === 1 && response.writeHead(503).end());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  try {
+    const started = await start();
+    await repo.git('remote', 'set-url', '--push', 'origin', `http://127.0.0.1:${server.address().port}/widgets.git`);
+    gate.open();
+    await waitsFor(started, /Waiting for origin.*503/);
+    await eventually(() => requests === 2);
+    expect(await json('stop', started.id)).toMatchObject({ outcome: { status: 'stopped' }, custody: 'released' });
+  } finally {
+    server.close().closeAllConnections();
+  }
 });

@@ -23,6 +23,7 @@ export async function deliverByMerge(run: OpenRun, round: number, branch: string
   for (let attempt = 1; ; attempt++) {
     // Stored, so that after a crash the checks that are running on this tip are picked up, and not left behind.
     const tip = await run.once(`${round}.tip-${attempt}`, () => requireTip(target));
+    endWait(run, 'remote');
     if (await run.git.contains(tip, candidate)) {
       return final(await run.guarded(() => markDelivered(run, candidate, branch)));
     }

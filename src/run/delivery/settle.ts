@@ -47,7 +47,9 @@ export class UnresolvedWork {
     const commit = await this.#commit();
     if (!commit) return false;
     const isIn = async (tip?: string) => tip !== undefined && hasLanded(git, commit, tip);
-    if (await isIn(await this.#tip())) return true;
+    // A base need not be a branch of the user's own: it may be origin/main.
+    const tip = (await this.#tip()) ?? (await git.resolve(`refs/remotes/${this.#target}`))[0];
+    if (await isIn(tip)) return true;
     if (spec.config.deliver !== 'pr') return false;
 
     const remote = new Remote(git, { signal });

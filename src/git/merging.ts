@@ -28,7 +28,8 @@ export async function advanceBranch(git: Git, branch: string, from: string, to: 
     if (codeOf(error) !== 'git_failed') throw error;
     if (await overtaken()) return { result: 'overtaken' };
     if (!checkout) throw error;
-    return { result: 'refused', why: `it is checked out in ${checkout.cwd}, where ${messageOf(error)}` };
+    const words = messageOf(error).replace(/^git merge failed: (error: |fatal: )?|\nAborting$/g, '');
+    return { result: 'refused', why: `it is checked out in ${checkout.cwd}. ${words}` };
   }
   // Unlike update-ref, a merge does not name the branch that it moves.
   return { result: !checkout || (await git.contains(ref, to)) ? 'moved' : 'overtaken' };

@@ -69,6 +69,19 @@ test.each(['checked out', 'not checked out'])(
   },
 );
 
+test('a base that was taken off the target comes back with a warning', async () => {
+  const gate = world.gate();
+  const repo = await merging(`${gate.wait}; touch new`);
+  await repo.commit({ regretted: '' });
+  const started = await repo.start();
+  await gate.reached();
+  await repo.git('reset', '--hard', 'HEAD~');
+  gate.open();
+
+  expect((await started.result()).warnings).toMatchObject([{ kind: 'target_rewritten' }]);
+  expect(await repo.filesAt('main')).toEqual(expect.arrayContaining(['new', 'regretted']));
+});
+
 describe("the user's checkout", () => {
   const files = { a: 'a\n', b: 'b\n', c: 'c\n', '.gitignore': 'local\n' };
 

@@ -48,7 +48,7 @@ export function boardReport(board: Board, look: Look): string[] {
 
 /** One frame of a live board. It always fits the terminal: running tasks come first, then failures, then the next. */
 export function liveBoard(board: Board, hint: string, look: Look, rows: number): string[] {
-  const room = Math.max(1, rows - 4);
+  const room = Math.max(1, rows - 5);
   const urgency = ({ status }: BoardTask) => ['busy', 'bad', 'warn', 'none', 'good'].indexOf(markOf(status));
   const shown = new Set(board.tasks.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, room));
   const hidden = board.tasks.length - shown.size;
@@ -58,7 +58,8 @@ export function liveBoard(board: Board, hint: string, look: Look, rows: number):
       look,
     ),
     hidden > 0 ? look.paint('dim', `  and ${hidden} more`) : '',
-    clip(facts(summary(board, look), look.paint('dim', hint)), look),
+    clip(summary(board, look), look),
+    clip(look.paint('dim', hint), look),
   ].slice(-Math.max(1, rows - 1));
 }
 

@@ -58,9 +58,14 @@ async function* stream(items: AsyncGenerator<unknown>, closing: AbortSignal): As
 
 const isHandle = (value: unknown): value is object => typeof (value as { result?: unknown })?.result === 'function';
 
-/** Temporal's client reports a failed call as a gRPC error, or as an error of its own that has one as its cause. */
+/** Temporal's errors are known by name and shape, so that its packages need not be loaded. */
 function typed(error: unknown): unknown {
   if (error instanceof GafferError) return error;
+  const { name } = (error ?? {}) as Partial<Error>;
+  if (name === 'WorkflowNotFoundError') return new GafferError('not_found', messageOf(error), { cause: error });
+  if (name === 'NamespaceNotFoundError') {
+    return new GafferError('service_unavailable', `${messageOf(error)}. Check TEMPORAL_NAMESPACE.`, { cause: error });
+  }
   for (let cause = error as Record<string, unknown> | undefined; cause; cause = cause.cause as typeof cause) {
     if (typeof cause.code !== 'number' || typeof cause.details !== 'string') continue;
     return new GafferError('service_unavailable', `A call to Temporal failed: ${messageOf(cause)}`, { cause: error });

@@ -11,7 +11,11 @@ export const whereIs = async (home: Home): Promise<Whereabouts> => ({ host: home
  * A task's lock is in one home, but a URL is served by many. So a task is first placed on a host, for as long as it
  * has a run there. Answers with that host, unless it is this one.
  */
-export async function place({ home, client }: Host, url: string, task: string): Promise<Whereabouts | undefined> {
+export async function place(
+  { home, client }: Pick<Host, 'home' | 'client'>,
+  url: string,
+  task: string,
+): Promise<Whereabouts | undefined> {
   const repo = repoName(url);
   const own = await whereIs(home);
   const { workflowId, signaledRunId } = await client.workflow.signalWithStart('placement', {

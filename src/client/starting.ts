@@ -1,4 +1,6 @@
 import type { Overrides } from '../domain/config.js';
+import { GafferError } from '../domain/errors.js';
+import { isUrl } from '../domain/repo-name.js';
 import type { Task } from '../domain/task.js';
 import { parseTask } from '../domain/task-schema.js';
 import { short } from '../domain/text.js';
@@ -43,7 +45,18 @@ export async function retry(
   options: { text?: string } & Overrides,
 ): Promise<Admission> {
   const env = captureEnvironment(session.env);
-  return launch(session, await draftRetry(old, options, env), env);
+  const draft = await draftRetry(old, options, env);
+  if (!isUrl(draft.repo)) return launch(session, draft, env);
+
+  const { place } = await import('../activities/placing.js');
+  const placeHere = async () =>
+    place({ home: session.home, client: await session.client() }, draft.repo, draft.task.id);
+  const other = await placeHere();
+  if (other) throw new GafferError('refused', `Task ${draft.task.id} has a live run on the host ${other.host}.`);
+  const admission = await launch(session, draft, env);
+  // A placement lasts only while it finds a run, and the first may have looked too early.
+  await placeHere();
+  return admission;
 }
 
 async function sourceFor(

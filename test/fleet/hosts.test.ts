@@ -95,6 +95,15 @@ test('starts of one task at the same instant make one run, whichever hosts take 
   const runs = await Promise.all(starts.map((start) => start.result()));
   expect(new Set(runs.map(({ id, outcome }) => `${id} ${outcome.status}`))).toEqual(new Set([`${runs[0].id} shipped`]));
   expect(gate.pids()).toHaveLength(1);
+
+  // A retry is admitted by its host without Temporal, and is the task's one live run all the same.
+  const again = world.gate();
+  coding('once', again.wait);
+  const retried = await { alpha, beta }[runs[0].host].json(['retry', runs[0].id, '--detach']);
+  const late = await rawStart(fleet, input);
+  expect((await statusWhen(late, ({ id }) => id !== late.workflowId)).id).toBe(retried.id);
+  await late.signal('stop');
+  expect((await late.result()).outcome.status).toBe('stopped');
 });
 
 test("two hosts share a board; a killed one's run and admission wait for it, go on, and are not duplicated", async () => {

@@ -7,9 +7,10 @@ import { interleaved, timed } from '../timing.js';
 
 /** In units of a coder's `seconds`. A keeper looks often at first, and Node tidies its heap once it falls idle. */
 const SETTLING = 6;
-const WINDOW = 2;
+/** A minute by default, which takes in a reconciliation and several heartbeats of every run. */
+const WINDOW = 12;
 
-export async function idle(world, { silent, seconds, repeats = 3 }) {
+export async function idle(world, { silent, seconds, repeats = 1 }) {
   // The gate's own wait would poll. This coder only notes its keeper there.
   const gate = world.gate();
   const { repo } = await Project.create(world, { coder: `echo $PPID >> '${gate.path}.pids'; sleep 1800` });

@@ -39,7 +39,6 @@ export class Worktree {
   /** Makes the worktree afresh, on a branch that begins at `commit`. */
   async createOn(branch: string, commit: string): Promise<void> {
     await this.#add(['--no-track', '-B', branch], commit);
-    await this.git.run(['reset', '-q', '--hard', '--no-recurse-submodules'], { config: ['core.sparseCheckout=false'] });
     await updateSubmodules(this);
   }
 
@@ -49,7 +48,7 @@ export class Worktree {
       await this.unlock();
       await this.git.run(['clean', '-qffdx', ...keep.map((path) => `--exclude=/${path.replace(/^\.\//, '')}`)]);
     } else {
-      await this.#add(['--detach'], commit);
+      await this.#add(['--no-checkout', '--detach'], commit);
     }
     await checkOutWithoutInstructions(this.git, this.gitDir, commit);
     await updateSubmodules(this);
@@ -68,9 +67,10 @@ export class Worktree {
   async #add(options: string[], commit: string): Promise<void> {
     await this.remove();
     await mkdir(dirname(this.dir), { recursive: true });
-    await this.repo.run(['worktree', 'add', '-q', '--no-checkout', ...options, '--', this.dir, commit]);
-    // A new worktree inherits a sparse checkout from the user's, and a run needs every file.
+    // A new worktree would inherit a sparse checkout from the user's, and a run needs every file.
+    await this.repo.run(['worktree', 'add', '-q', ...options, '--', this.dir, commit], {
+      config: ['core.sparseCheckout=false'],
+    });
     await rm(join(this.gitDir, 'config.worktree'), { force: true });
-    await rm(join(this.gitDir, 'info', 'sparse-checkout'), { force: true });
   }
 }

@@ -6,23 +6,27 @@ import { OpenRun } from '../run/open-run.js';
 import type { Home } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
 
-const HEARTBEAT_MS = 2000;
+const FIRST_HEARTBEAT_MS = 2000;
 
-/** Heartbeats for as long as `work` takes. */
+/** Heartbeats for as long as `work` takes, and less often as it goes on: each one is a write to Temporal's database. */
 export async function heartbeating<T>(details: () => unknown, work: () => Promise<T>): Promise<T> {
   const context = Context.current();
-  const timer = setInterval(() => {
+  const longest = (context.info.heartbeatTimeoutMs || 2 * FIRST_HEARTBEAT_MS) / 2;
+  let pause = FIRST_HEARTBEAT_MS;
+  let timer = setTimeout(function beat() {
     try {
       context.heartbeat(details());
     } catch {
       // One run's unreadable files must not bring the worker down.
       context.heartbeat();
     }
-  }, HEARTBEAT_MS);
+    pause = Math.min(2 * pause, longest);
+    timer = setTimeout(beat, pause);
+  }, pause);
   try {
     return await work();
   } finally {
-    clearInterval(timer);
+    clearTimeout(timer);
   }
 }
 

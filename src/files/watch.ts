@@ -6,6 +6,9 @@ export interface WatchOptions {
   everyMs?: number;
 }
 
+/** The time to the next multiple of `everyMs`. Polls that wake together cost far less than polls that each wake alone. */
+export const untilTick = (everyMs: number): number => everyMs - (Date.now() % everyMs) + 1;
+
 /**
  * Yields at once, then whenever a file or folder changes, and at the latest every `everyMs`. Changes during the
  * loop's body make one more turn. Throws the signal's reason once it is aborted.
@@ -26,7 +29,7 @@ export async function* changes(path: string, { signal, everyMs = 1000 }: WatchOp
       changed = false;
       yield;
       if (changed) continue;
-      const timer = setTimeout(notice, watcher ? everyMs : Math.min(everyMs, 100));
+      const timer = setTimeout(notice, untilTick(watcher ? everyMs : Math.min(everyMs, 100)));
       await new Promise<void>((resolve) => {
         wake = resolve;
       });

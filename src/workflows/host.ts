@@ -40,8 +40,8 @@ export class RunHost {
   ) {}
 
   /** A long activity, which observes processes. */
-  work<T>(summary: string, call: Call<T>): Promise<T> {
-    return this.#call(this.queue, summary, call);
+  work<T>(summary: string, call: Call<T>, options?: ActivityOptions): Promise<T> {
+    return this.#call(this.queue, summary, call, options);
   }
 
   /** An activity that must not wait behind long ones. */
@@ -49,10 +49,10 @@ export class RunHost {
     return this.#call(controlQueueOf(this.queue), summary, call);
   }
 
-  async #call<T>(queue: string, summary: string, call: Call<T>): Promise<T> {
+  async #call<T>(queue: string, summary: string, call: Call<T>, options?: ActivityOptions): Promise<T> {
     for (;;) {
       try {
-        const result = await call(activitiesOn(queue, { summary, scheduleToStartTimeout: '15s' }));
+        const result = await call(activitiesOn(queue, { summary, scheduleToStartTimeout: '15s', ...options }));
         this.isAway = false;
         return result;
       } catch (error) {

@@ -13,6 +13,9 @@ import { inMergeTurn } from './turns.js';
 /** After this many assessments in one run they are spaced out, so that the history stays small. */
 const FREQUENT_ASSESSMENTS = 200;
 
+/** Hundreds of coders may be silent for hours. A worker that restarts takes its activities back without this wait. */
+const CODING = { heartbeatTimeout: '45s' } as const;
+
 /** A run's phases, as the workflow calls them. Each answers with a halt, or with nothing to go on. */
 export class Phases {
   readonly rounds: number;
@@ -76,7 +79,8 @@ export class Phases {
   ) {
     for (;;) {
       this.progress.enter(phase, round);
-      const { run, halt, wait } = await this.#host.work(title, (on) => on[activity]({ id: this.#id, round }));
+      const options = activity === 'coding' ? CODING : undefined;
+      const { run, halt, wait } = await this.#host.work(title, (on) => on[activity]({ id: this.#id, round }), options);
       this.progress.update(run);
       if (!wait) return halt;
       await this.#seat.announce(wait);

@@ -7,6 +7,7 @@ import type { Attempt } from '../../domain/recovery.js';
 import type { Session } from '../../domain/turn.js';
 import { NO_USAGE } from '../../domain/usage.js';
 import { replaceFile } from '../../files/records.js';
+import { untilTick } from '../../files/watch.js';
 import { endLaunch } from '../../process/custody.js';
 import { isClaimed, launchFiles } from '../../process/launch.js';
 import { awaitLaunch, startLaunch, wasLost } from '../launches.js';
@@ -48,7 +49,7 @@ export async function attend(run: OpenRun, key: string, request: AttemptRequest)
   const reader = new TurnReader(agent, dir);
   const watch = role === 'coder' ? stallWatch(run, dir) : undefined;
   const exited = awaitLaunch(run, key);
-  while (!(await settlesWithin(exited, Math.min(LOOK_EVERY_MS, stall / 4)))) {
+  while (!(await settlesWithin(exited, untilTick(Math.min(LOOK_EVERY_MS, stall / 4))))) {
     const { usage, openTools, finished } = reader.progress();
     if (usage !== NO_USAGE) {
       run.record({ type: 'agent.usage', ...who, usage }, `${key}:${Object.values(usage)}`);

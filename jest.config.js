@@ -1,6 +1,6 @@
 export default {
   testEnvironment: 'node',
-  // Jest's clean-up between files sends playwright-core's patches of shared built-ins into an endless recursion.
+  // Jest's clean-up of globals between files can overflow the stack after the browser test.
   testEnvironmentOptions: { globalsCleanup: 'off' },
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],

@@ -1,4 +1,4 @@
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import { GafferError, messageOf } from '../domain/errors.js';
 import type { OpenWorkflow, WorkflowState, Workflows } from '../run/upkeep/workflows.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -7,8 +7,9 @@ import { startWorkflow } from './start-workflow.js';
 
 const CALL_MS = 10_000;
 
-/** A workflow task is also tried again when its worker dies, so a few attempts mean nothing. */
-const STUCK_ATTEMPTS = 3;
+/** A workflow task is also tried again when its worker dies, so a few attempts mean nothing unless one has failed. */
+const FAILING_ATTEMPTS = 3;
+const STUCK_ATTEMPTS = 10;
 
 /** The workflows of runs, on the Temporal server that `connect` reaches. */
 export function runWorkflows(server: string, connect: () => Promise<Client>): Workflows {
@@ -41,10 +42,20 @@ function unlessGone(error: unknown): undefined {
 }
 
 async function stateOf(client: Client, run: RunFolder): Promise<WorkflowState> {
-  const { closeTime, raw } = await client.workflow.getHandle(run.spec.workflowId).describe();
+  const workflow = client.workflow.getHandle(run.spec.workflowId);
+  const { closeTime, raw } = await workflow.describe();
   if (closeTime) return 'closed';
-  if ((raw.pendingWorkflowTask?.attempt ?? 0) >= STUCK_ATTEMPTS) return 'stuck';
+  const attempt = raw.pendingWorkflowTask?.attempt ?? 0;
+  if (attempt >= STUCK_ATTEMPTS || (attempt >= FAILING_ATTEMPTS && (await isFailing(workflow)))) return 'stuck';
   return raw.pendingWorkflowTask || raw.pendingActivities?.length ? 'busy' : 'asleep';
+}
+
+async function isFailing(workflow: WorkflowHandle): Promise<boolean> {
+  const { events } = await workflow.fetchHistory();
+  const last = events?.findLast(
+    (it) => it.workflowTaskFailedEventAttributes ?? it.workflowTaskCompletedEventAttributes,
+  );
+  return Boolean(last?.workflowTaskFailedEventAttributes);
 }
 
 async function listOpen(client: Client): Promise<OpenWorkflow[]> {

@@ -125,15 +125,25 @@ test('a cut-short admission and a dead slot are cleared, an admission under way 
     for (const path of [dir, home.path('unreleased', id)]) rmSync(path, { recursive: true });
 });
 
-test('the workflow of an ended run is terminated if it cannot be run', async () => {
+test('the workflow of an ended run is terminated if it cannot be run, but not because its workers died', async () => {
   const [temporal, run] = [await world.temporal(), await admitOnly()];
-  const options = { workflowId: run.spec.workflowId, taskQueue: 'failing', workflowTaskTimeout: '50ms' };
+  const options = { workflowId: run.spec.workflowId, taskQueue: 'failing', workflowTaskTimeout: '1s' };
   const workflow = await temporal.workflow.start('runTask', options);
-  // Each task is taken and never answered, as by a worker whose code cannot replay the history.
   const take = () =>
     temporal.withDeadline(Date.now() + 60_000, () =>
       temporal.workflowService.pollWorkflowTaskQueue({ namespace: 'default', taskQueue: { name: 'failing' } }),
     );
+  // Each task is taken and never answered, as by a worker that is killed.
+  await eventually(async () => (await take()).attempt >= 3);
+  expect((await passAsAlias()).unproven).toEqual([]);
+
+  // A new event makes the next task a first attempt, whose failure Temporal records.
+  await eventually(async () => {
+    await workflow.signal('again');
+    const { taskToken } = await take();
+    await temporal.workflowService.respondWorkflowTaskFailed({ namespace: 'default', taskToken }).catch(() => {});
+    return (await workflow.fetchHistory()).events.some((event) => event.workflowTaskFailedEventAttributes);
+  });
   await eventually(async () => (await take()).attempt >= 3);
 
   expect((await passAsAlias()).unproven).toEqual([{ run: run.id, message: expect.stringMatching(/keeps failing/) }]);

@@ -2,12 +2,13 @@ import { cp, readFile, symlink, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import getPort from 'get-port';
+import getPort, { portNumbers } from 'get-port';
 import { packageFile } from '../../dist/files/package.js';
 import { REPLY, result, standIn } from '../agents/stand-in.js';
 import { check, eventually, isAlive, script, useWorld } from '../world/index.js';
 
-const port = await getPort({ host: '127.0.0.1' });
+// Below the range that outgoing connections draw from, so that it stays free between workers.
+const port = await getPort({ host: '127.0.0.1', port: portNumbers(19_000, 19_999) });
 const world = useWorld({ env: { GAFFER_METRICS: `${port}` } });
 
 /** This build, installed elsewhere under an earlier version. */

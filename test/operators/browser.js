@@ -5,7 +5,7 @@ import { packageFile } from '../../dist/files/package.js';
 const PROGRAM = packageFile('.tools/bin/chromium');
 
 /** Lends `use` a page of a real browser, which reaches nothing but loopback. */
-export async function withPage(use) {
+export async function withPage(world, use) {
   if (!existsSync(PROGRAM)) {
     throw new Error(
       'This test needs Chromium. Install it (on Debian: sudo apt-get install chromium) or Google Chrome, ' +
@@ -14,6 +14,7 @@ export async function withPage(use) {
   }
   const browser = await chromium.launch({
     executablePath: PROGRAM,
+    env: world.env,
     args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   });
   try {

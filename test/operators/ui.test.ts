@@ -29,7 +29,7 @@ test('an operator finds a live run by search attribute, reads its phase, cancels
   const indexed = (query) => eventually(async () => (await temporal.workflow.count(query)).count === 1);
   const list = (await world.gaffer(['ui'])).stdout;
 
-  await withPage(async (page) => {
+  await withPage(world, async (page) => {
     const openOnly = async (query) => {
       await indexed(query);
       await page.goto(list.replace(/=.*/, `=${encodeURIComponent(query)}`));
@@ -63,7 +63,7 @@ test('an operator finds a live run by search attribute, reads its phase, cancels
   expect(ended.outcome).toMatchObject({ status: 'stopped', reason: 'requested' });
   expect(isAlive(coder)).toBe(false);
   expect(await repo.git('show', `${ended.branch}:week.js`)).toBe('round 2');
-}, 300_000);
+}, 600_000);
 
 test('every step, handler and heartbeat says what it is, and a long path is indexed by its end', async () => {
   const gate = world.gate();

@@ -39,7 +39,7 @@ test('commands that race start one service, which outlives them and stops on req
   expect(starts()).toEqual([state.temporal.pid]);
   expect(statSync(scene.home).mode & 0o777).toBe(0o700);
   expect((await fetch(state.temporal.ui)).status).toBe(200);
-  const attributes = ['GafferHost', 'GafferPhase', 'GafferRepo', 'GafferStatus', 'GafferTask'];
+  const attributes = ['GafferHost', 'GafferPhase', 'GafferRepo', 'GafferRun', 'GafferStatus', 'GafferTask'];
   expect(await attributesIn(state.temporal.address, 'default')).toEqual(attributes);
 
   await stopService(scene.home);

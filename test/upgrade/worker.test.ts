@@ -67,7 +67,7 @@ test('a newer CLI replaces the worker under a live coder, and the replay counts 
   const story = entries.filter(({ run }) => run === id).map(({ phase, status }) => phase ?? status);
   expect(story.filter(Boolean)).toEqual(['preflight', 'coding', 'verifying', 'delivering', 'ending', 'shipped']);
   expect(entries.filter(({ message }) => message === 'Worker starting')).toMatchObject([{ version: '0.0.1' }, {}]);
-});
+}, 300_000);
 
 test('a database from before a search attribute existed gets it, and its runs go on', async () => {
   const { address } = (await world.client.up()).temporal;

@@ -1,6 +1,7 @@
 // Measures Gaffer beside its baselines, and prints the table of docs/performance.md.
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { World } from '../test/world/world.js';
+import { interrupted } from './interruption.js';
 import { board } from './lines/board.js';
 import { commands } from './lines/commands.js';
 import { flood } from './lines/flood.js';
@@ -37,9 +38,10 @@ for (const name of program.args.length > 0 ? program.args : Object.keys(LINES)) 
   try {
     rows.push(...(await inNewWorld((world) => LINES[name](world, program.opts()))));
   } catch (error) {
-    console.error(error);
+    if (!interrupted.aborted) console.error(error);
     failed.push(name);
   }
+  if (interrupted.aborted) break;
 }
 console.log(await report(rows, failed));
 process.exitCode = failed.length > 0 ? 1 : 0;
@@ -47,15 +49,11 @@ process.exitCode = failed.length > 0 ? 1 : 0;
 /** Each line has a service of its own, so that none inherits another's database or memory. */
 async function inNewWorld(measure) {
   const world = await new World().open();
-  // The service is detached, and would outlive a Ctrl-C.
-  const interrupted = () => world.close().finally(() => process.exit(130));
-  process.once('SIGINT', interrupted);
   try {
     await world.exec('git', ['config', '--global', 'user.name', 'Bench']);
     await world.exec('git', ['config', '--global', 'user.email', 'bench@example.com']);
     return await measure(world);
   } finally {
-    process.off('SIGINT', interrupted);
     await world.close();
   }
 }

@@ -1,4 +1,7 @@
+import { interrupted } from './interruption.js';
+
 export async function timed(work) {
+  interrupted.throwIfAborted();
   const start = performance.now();
   const result = await work();
   return { ms: performance.now() - start, result };

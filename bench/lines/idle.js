@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { interrupted } from '../interruption.js';
 import { Project } from '../project.js';
 import { cpuMs } from '../resources.js';
 import { count, limitRow } from '../rows.js';
@@ -15,16 +16,17 @@ export async function idle(world, { silent, seconds, repeats = 1 }) {
   const gate = world.gate();
   const { repo } = await Project.create(world, { coder: `echo $PPID >> '${gate.path}.pids'; sleep 1800` });
   const start = (n) => repo.start({ task: { id: `T-${n}` } }).then(() => gate.reached(n + 1));
+  const pause = (units) => sleep(units * seconds * 1000, undefined, { signal: interrupted });
   const limit = pLimit(4);
   await Promise.all(Array.from({ length: silent }, (_, n) => limit(start, n)));
-  await sleep(SETTLING * seconds * 1000);
+  await pause(SETTLING);
 
   const { worker, temporal } = await world.client.status();
   const parts = { worker: [worker.pid], Temporal: [temporal.pid], keepers: gate.pids() };
   const percentOf = async (pids) => {
     const used = () => pids.reduce((sum, pid) => sum + cpuMs(pid), 0);
     const before = used();
-    const { ms } = await timed(() => sleep(WINDOW * seconds * 1000));
+    const { ms } = await timed(() => pause(WINDOW));
     return (100 * (used() - before)) / ms;
   };
   const total = async () => {

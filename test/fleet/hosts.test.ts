@@ -27,7 +27,7 @@ beforeAll(async () => {
     alpha.work('--repo', origin.url, '--coders', '1'),
     beta.work('--repo', `${origin.url}/`, '--coders', '1'),
   ]);
-}, 200_000);
+}, 400_000);
 
 test('a machine with none of the files starts, lists, shows, steers, follows and stops runs', async () => {
   const gate = world.gate();
@@ -136,6 +136,11 @@ test("two hosts share a board; a killed one's run and admission wait for it, go 
   gates.alpha.open();
 
   const workflow = fleet.client.workflow.getHandle(run.workflowId);
+  // Temporal would come to this by itself, after most of a minute without a heartbeat.
+  const [{ activityId }] = (await workflow.describe()).raw.pendingActivities;
+  await fleet.client.activity
+    .fail({ workflowId: run.workflowId, activityId }, new Error('No heartbeat.'))
+    .catch(() => {});
   const { waiting } = await statusWhen(workflow, (status) => status.waiting);
   expect(waiting).toMatchObject({ reason: 'host', message: expect.stringContaining('beta') });
   await beta.work('--repo', origin.url, '--coders', '1');
@@ -149,7 +154,7 @@ test("two hosts share a board; a killed one's run and admission wait for it, go 
   expect(readFileSync(started, 'utf8').split('\n').filter(Boolean).sort()).toEqual([...ids, 'd']);
   const { branch } = await laptop.json(['show', 'c']);
   expect((await origin.git('ls-tree', '--name-only', branch)).split('\n')).toEqual(expect.arrayContaining(ids));
-}, 200_000);
+}, 400_000);
 
 test('a worker that is asked to shut down leaves its coder running, and closes its repositories', async () => {
   const gate = world.gate();

@@ -4,14 +4,15 @@ import { Random } from './random.js';
 import { PLOTS, Task } from './task.js';
 
 /**
- * Plays tasks, `runs` at a time, until `kills` processes have been killed, and then audits every one. The seed fixes
- * the tasks and the kills. Which run a kill meets depends on the machine's timing too.
+ * Plays tasks, `runs` at a time, until `kills` processes have been killed or `signal` is aborted, and then audits every
+ * one. The seed fixes the tasks and the kills. Which run a kill meets depends on the machine's timing too.
  */
-export async function chaos(world, { kills, seed, runs, onKill = () => {}, onTask = () => {} }) {
+export async function chaos(world, { kills, seed, runs, signal, onKill = () => {}, onTask = () => {} }) {
   const [live, played] = [new Set(), []];
   const killer = new Killer(world, live, onKill);
   const plots = new Random(`${seed}:plots`).shuffled(Object.keys(PLOTS));
   const over = new AbortController();
+  signal?.addEventListener('abort', () => over.abort());
   let started = 0;
 
   async function playTasks() {
@@ -27,7 +28,7 @@ export async function chaos(world, { kills, seed, runs, onKill = () => {}, onTas
 
   async function kill() {
     for (const hand of hands(new Random(`${seed}:kills`))) {
-      if (killer.kills.length === kills) return;
+      if (killer.kills.length === kills || over.signal.aborted) return;
       await killer.play(hand.slice(0, kills - killer.kills.length), over.signal);
     }
   }

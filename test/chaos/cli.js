@@ -25,9 +25,15 @@ const options = new Command('npm run chaos --')
 async function keptItsPromises(world) {
   console.log(`Seed ${options.seed}, in ${world.dir}`);
   const log = (line) => console.log(`${new Date().toISOString().slice(11, 23)}  ${line}`);
+  const enough = new AbortController();
+  process.once('SIGINT', () => {
+    log('No more kills. Waiting for the runs, to audit them.');
+    enough.abort();
+  });
   let count = 0;
   const { kills, audits } = await chaos(world, {
     ...options,
+    signal: enough.signal,
     onKill: ({ victim, phase, task }) => log(`kill ${++count}: ${victim}, with ${task} ${phase}`),
     onTask: ({ id, plot, followed }) => log(`${id} (${plot}) is ${followed.run.outcome.status}`),
   });

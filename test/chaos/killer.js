@@ -41,7 +41,7 @@ export class Killer {
 
   async play(hand, signal) {
     const left = new Set(hand);
-    for (const giveUpAt = Date.now() + STUCK_MS; left.size > 0; await sleep(10, undefined, { signal })) {
+    for (const giveUpAt = Date.now() + STUCK_MS; left.size > 0 && !signal.aborted; await sleep(10)) {
       if (Date.now() > giveUpAt) throw new Error(`No run came to these kills: ${JSON.stringify([...left])}`);
       for (const task of this.tasks) {
         const { phase, since } = this.#observe(task, left);

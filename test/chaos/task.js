@@ -90,7 +90,8 @@ export class Task {
   /** Runs a command again whenever it is killed, or gives up on a service that is killed as it starts. */
   async #insist(args) {
     while (this.complaints.length < 10) {
-      const command = this.repo.gaffer(...args(), '--json');
+      // Detached, so that a Ctrl-C for the test does not stop the run.
+      const command = this.world.gaffer([...args(), '--json'], { cwd: this.repo.dir, detached: true });
       this.commands.add(command);
       const { stdout, stderr, exitCode, isTerminated } = await command;
       this.commands.delete(command);

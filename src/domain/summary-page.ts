@@ -40,7 +40,7 @@ export function summaryPage(run: Run, lastWords: string): string {
     run.commit && `Commit: ${short(run.commit)}${run.branch ? ` on ${inline(run.branch)}` : ''}`,
     diff && `Change: ${plural(diff.files, 'file')}, +${diff.insertions} -${diff.deletions}`,
     run.pullRequest && `Pull request: ${run.pullRequest.url}`,
-    `Usage: ${usage.inputTokens} tokens in, ${usage.outputTokens} out${cost}`,
+    (usage.inputTokens > 0 || cost) && `Usage: ${usage.inputTokens} tokens in, ${usage.outputTokens} out${cost}`,
     run.preflight && `Preflight: ${inline(run.preflight.note)}`,
   ];
   const blocks = [

@@ -1,5 +1,5 @@
-import { realpath, rm, stat } from 'node:fs/promises';
-import { dirname, resolve, sep } from 'node:path';
+import { lutimes, realpath, rm, stat } from 'node:fs/promises';
+import { dirname, relative, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
 
 /** The files that a check's `report` names: that very path if it exists, else whatever matches it as a glob. */
@@ -17,11 +17,14 @@ export async function reportFiles(cwd: string, report: string): Promise<string[]
   return matches.sort();
 }
 
-/** Removes an earlier run's reports, so that they cannot pass for this one's. Nothing outside `cwd` is touched. */
-export async function clearReports(cwd: string, report: string | undefined): Promise<void> {
-  if (!report) return;
+/**
+ * Keeps what matches `report` now from passing for the next check's report. A file of the commit is made stale rather
+ * than removed, since a wide glob may match the code under test. Nothing outside `cwd` is touched.
+ */
+export async function clearReports(cwd: string, report: string, committed: Set<string>): Promise<void> {
   const inside = `${await realpath(cwd)}${sep}`;
   for (const file of await reportFiles(cwd, report)) {
-    if (`${await realpath(dirname(file))}${sep}`.startsWith(inside)) await rm(file, { force: true });
+    if (!`${await realpath(dirname(file))}${sep}`.startsWith(inside)) continue;
+    await (committed.has(relative(cwd, file)) ? lutimes(file, 0, 0) : rm(file, { force: true }));
   }
 }

@@ -99,7 +99,7 @@ test('a log gets one timed line for each event that matters', () => {
     'round 1: coding',
     'coder started (claude)',
     'coder completed · $0.42 · 12K tokens',
-    'committed bbbbbbb: 2 files, +10 -1',
+    'commit bbbbbbb: 2 files, +10 -1',
     'round 1: verifying',
     'check test: failed with exit 1 (2/3 tests)',
     'round 2: coding',

@@ -57,6 +57,11 @@ test.each([
   expect([config.setup, config.checks[0]?.command]).toEqual([setup, check]);
 });
 
+test('a virtual environment without pytest gets a check that says so, not one that merely fails', async () => {
+  const env = { ...pathWith('claude', 'python3'), VIRTUAL_ENV: '/venv' };
+  expect((await loadConfig({ root: folder({ 'test_a.py': '' }), env })).config.checks[0].command).toBe('pytest');
+});
+
 test('gaffer init writes what it found, with two reviewers', async () => {
   const [root, env] = [folder(npmProject), pathWith('claude', 'codex')];
   write(root, { 'gaffer.toml': await initialConfig(root, env) });

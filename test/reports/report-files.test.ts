@@ -99,7 +99,7 @@ test('clearing removes the matching files, and nothing outside the worktree', as
   const cwd = join(outside, 'cwd');
   symlinkSync(join(outside, 'other'), join(cwd, 'link'));
   for (const report of ['**/*.xml', 'out', '../other/b.xml', 'link/b.xml', 'link/*.xml', join(outside, 'other/*')]) {
-    await clearReports(cwd, report);
+    await clearReports(cwd, report, new Set());
   }
   expect(readdirSync(join(cwd, 'out'))).toEqual(['keep.txt']);
   expect(existsSync(join(outside, 'other/b.xml'))).toBe(true);

@@ -99,10 +99,21 @@ test('the coder is told which tests of a report failed, and the reviewers that t
   expect(readFileSync(`${prompts}.review`, 'utf8')).toContain(run.warnings[0].message);
 });
 
-test('a report that the coder committed gives no counts', async () => {
+test('a report that the coder committed gives no counts, and no file of the commit is taken for a report to clear', async () => {
   const agent = script(`echo '<testsuite><testcase name="forged"/></testsuite>' > junit.xml`);
-  const run = await (await world.repo({ config: { agent, checks: [check('true', { report: 'junit.xml' })] } })).run();
-  expect(run).toMatchObject({ checks: [{ counts: null }], warnings: [{ kind: 'report_unusable' }] });
+  const checks = [check('test -e pom.xml', { report: '*.xml' })];
+  const run = await (await world.repo({ files: { 'pom.xml': '<project/>' }, config: { agent, checks } })).run();
+  expect(run).toMatchObject({
+    checks: [{ result: 'passed', counts: null }],
+    warnings: [{ kind: 'report_unusable', message: expect.stringMatching(/junit\.xml.*stale/) }],
+  });
+});
+
+test('a test script that stops running the tests is a weakening', async () => {
+  const files = { 'a.test.js': suite('a', 'b'), 'test.sh': 'node --test' };
+  const config = { agent: script('echo "exit 0" > test.sh'), checks: [check('sh test.sh')] };
+  const run = await (await world.repo({ files, config })).run();
+  expect(run.warnings).toEqual([{ kind: 'tests_weakened', message: expect.stringContaining('where 2 passed') }]);
 });
 
 test('a protected path may not be edited, renamed or deleted', async () => {

@@ -58,14 +58,14 @@ test('a symbol counts as a whole word in a tracked file, and never in the task f
 
 test('a red base is not done, is told to the coder and the user, and is not remembered', async () => {
   const [prompt, runs] = [world.path('prompt'), world.path('runs')];
-  const checks = [check(`echo $GAFFER_ROUND >> ${runs}; test -e fixed`)];
+  const checks = [check(`echo $GAFFER_ROUND >> ${runs}; echo not fixed yet; test -e fixed`)];
   const repo = await world.repo({ files: WEEK, config: { agent: script(`cat > ${prompt}; touch fixed`), checks } });
   await repo.run({ task: { done_when: DONE_WHEN } });
   const run = await repo.run({ task: { done_when: DONE_WHEN } });
 
   expect(run).toMatchObject({ outcome: { status: 'shipped' }, warnings: [{ kind: 'baseline_red' }] });
   expect(run.checks[0]).toMatchObject({ result: 'passed', baseline: 'failed' });
-  expect(readFileSync(prompt, 'utf8')).toContain('failed with exit 1 on main');
+  expect(readFileSync(prompt, 'utf8')).toContain('failed with exit 1 on main. Its log ends: "not fixed yet".');
   expect(readFileSync(runs, 'utf8')).toBe('0\n1\n0\n1\n');
 });
 

@@ -26,7 +26,7 @@ function describe(event: RunEvent): string | undefined {
       if (event.result === 'completed' && event.role !== 'coder') return undefined;
       return facts(`${who(event)} ${event.result.replace('_', ' ')}`, dollars(event.usage), tokens(event.usage));
     case 'commit.created':
-      return `committed ${shortCommit(event.commit)}: ${diffSize(event.diff)}`;
+      return `commit ${shortCommit(event.commit)}: ${diffSize(event.diff)}`;
     case 'check.finished':
       return `check ${event.check.name}: ${describeResult(event.check)}`;
     case 'review.finished':

@@ -2,6 +2,7 @@ import { type CheckRun, describeResult } from '../../domain/check.js';
 import { type Finding, isActiveBlocker } from '../../domain/findings.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
+import { clip as clipText } from '../../domain/text.js';
 import { clip, hang } from './layout.js';
 import { glyph, type Look, styleOf } from './look.js';
 import { nextCommands } from './next.js';
@@ -21,6 +22,7 @@ import {
 
 const LABEL_WIDTH = 12;
 const FAILING_SHOWN = 5;
+const MESSAGE_SHOWN = 160;
 
 export function header(run: Run, look: Look): string[] {
   const base = run.base.commit && `from ${run.base.ref} at ${shortCommit(run.base.commit)}`;
@@ -81,7 +83,9 @@ function checkLines(check: CheckRun, look: Look): string[] {
   const name = `${check.name}${check.severity === 'advisory' ? ' (advisory)' : ''}`;
   const lines = hang(`${glyph(checkMark(check), look)} `, oneLine(`${name}: ${describeResult(check)}`), look);
   if (check.result === 'passed') return lines;
-  const failing = check.failing.slice(0, FAILING_SHOWN).map(({ name, message }) => oneLine(facts(name, message)));
+  const failing = check.failing
+    .slice(0, FAILING_SHOWN)
+    .map(({ name, message }) => facts(oneLine(name), clipText(oneLine(message), MESSAGE_SHOWN)));
   const more = check.failing.length - failing.length;
   if (more > 0) failing.push(`and ${more} more`);
   return [...lines, ...failing.map((test) => clip(`  ${test}`, look)), look.paint('dim', `  ${oneLine(check.log)}`)];

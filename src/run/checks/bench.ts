@@ -59,7 +59,8 @@ export class Bench {
   /** Stored by itself, since the next attempt replaces the report that this one wrote. */
   #attempt({ name, command, severity, timeout, report }: Check, rerun: number): Promise<CheckRun> {
     const { run, round, commit } = this;
-    const cwd = run.worktree('check').dir;
+    const { dir: cwd, git } = run.worktree('check');
+    const committed = async () => new Set(await git.list(['ls-files', '-z']));
     const purpose = round === 0 ? 'baseline' : 'check';
     return run.once(`${this.#stage}.check-${digest(name)}.${rerun}`, async () => {
       const { result, log, startedAt, durationMs } = await runCommand(run, {
@@ -71,7 +72,7 @@ export class Bench {
         command,
         cwd,
         timeoutMs: timeout,
-        before: report ? () => clearReports(cwd, report) : undefined,
+        before: report ? async () => clearReports(cwd, report, await committed()) : undefined,
       });
       const evidence = await readEvidence({ log, cwd, report, since: startedAt });
       // The task may well be to write the first tests, so the base's report is no cause for a warning.

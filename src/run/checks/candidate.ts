@@ -1,7 +1,7 @@
 import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
 import { type Ending, ending } from '../../domain/outcome.js';
-import { clip } from '../../domain/text.js';
+import { clip, plural } from '../../domain/text.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { baselineOf } from './baseline.js';
 import { Bench, inCheckTurn } from './bench.js';
@@ -48,10 +48,12 @@ async function compared(run: OpenRun, bench: Bench, check: Check): Promise<Check
   const baseline = baselineOf(run, check.name);
   const result = await bench.check(check, baseline?.result);
   const [before, after] = [baseline?.counts?.passed, result.counts?.passed];
-  if (before !== undefined && after !== undefined && after < before && result.result === 'passed') {
+  // Counts that vanish are as telling as counts that fall: the test script may have become `exit 0`.
+  if (result.result === 'passed' && (after ?? 0) < (before ?? 0)) {
+    const now = after === undefined ? 'no test could be counted' : `${plural(after, 'test')} passed`;
     run.warn({
       kind: 'tests_weakened',
-      message: `Check "${check.name}", round ${bench.round}: ${after} tests pass, where ${before} passed on the base.`,
+      message: `Check "${check.name}", round ${bench.round}: ${now}, where ${before} passed on the base.`,
     });
   }
   return result;

@@ -75,12 +75,15 @@ function usesPytest({ root, has, read }: Project): boolean {
   );
 }
 
-/** `-m` lets the tests import a project that is not installed, but only pytest's own Python can do that. */
+/**
+ * `-m` lets the tests import a project that is not installed. It is only for pytest's own Python: any other would
+ * exit 1, which reads as failing tests rather than as a missing program.
+ */
 function pytest({ root, env }: Project): string {
   const own = env.VIRTUAL_ENV ? undefined : findProgram('pytest', { PATH: join(root, '.venv/bin') });
   if (own) return `'${join(dirname(own), 'python').replaceAll("'", `'\\''`)}' -m pytest`;
   const [program, python] = ['pytest', 'python3'].map((name) => findProgram(name, env));
-  return python && (program ? dirname(program) === dirname(python) : env.VIRTUAL_ENV) ? 'python3 -m pytest' : 'pytest';
+  return program && python && dirname(program) === dirname(python) ? 'python3 -m pytest' : 'pytest';
 }
 
 function ruby({ has }: Project): Habits {

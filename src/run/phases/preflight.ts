@@ -6,6 +6,7 @@ import { findMentions, type Mention } from '../../git/history.js';
 import { preparedBase, runBaseline } from '../checks/baseline.js';
 import { inCheckTurn } from '../checks/bench.js';
 import { checkError } from '../checks/candidate.js';
+import { logTail } from '../checks/command.js';
 import { doneWhenCommand, lookForItems } from '../checks/done-when.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 
@@ -37,7 +38,7 @@ async function examine(run: OpenRun): Promise<Preflight> {
   const unstartable = mode === 'task' && baseline.find(cannotStart);
   if (unstartable) throw new RunEnded(checkError(run, unstartable));
 
-  const red = baseline.filter(blocks).map((check) => `Check "${check.name}" ${describeResult(check)} on ${base.ref}.`);
+  const red = baseline.filter(blocks).map((check) => describeRed(run, check));
   const evidence = run.spec.preflight && red.length === 0 && (await evidenceOfDone(run));
   if (evidence) {
     const commits = mentions.filter(({ onBase }) => onBase).map(describeMention);
@@ -74,6 +75,19 @@ async function evidenceOfDone(run: OpenRun): Promise<string[] | false> {
     evidence.push(`"${command.command}" ${describeResult(result)}.`);
   }
   return evidence.length > 0 && evidence;
+}
+
+/** A check that fails without counting a test may never have reached one, as with "No module named pytest". */
+function describeRed(run: OpenRun, check: CheckRun): string {
+  const red = `Check "${check.name}" ${describeResult(check)} on ${run.spec.base.ref}.`;
+  const lastLine = check.counts
+    ? undefined
+    : run
+        .redact(logTail(check.log))
+        .trim()
+        .split(/[\r\n]/)
+        .at(-1);
+  return lastLine ? `${red} Its log ends: "${clip(lastLine.trim(), 200)}".` : red;
 }
 
 const cannotStart = ({ error }: CheckRun): boolean =>

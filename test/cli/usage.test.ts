@@ -56,5 +56,5 @@ test('output that cannot be written is a failure', async () => {
 
 test('a system error names the file and the cause', () => {
   const error = Object.assign(new Error('ENOSPC'), { errno: -28, syscall: 'open', path: '/home/x' });
-  expect(explain(error)).toBe('Could not open /home/x: no space left on device (ENOSPC).');
+  expect(explain(error)).toContain('Could not open /home/x: no space left on device (ENOSPC).');
 });

@@ -31,7 +31,7 @@ export async function changeRequestsOf(api: Api, number: number): Promise<Change
   return [...standing].flatMap(([author, reviews]) =>
     reviews.map((review) => ({
       author,
-      body: review.body,
+      body: review.body ?? '',
       url: review.html_url,
       commit: review.commit_id,
       submittedAt: review.submitted_at ?? '',
@@ -49,7 +49,7 @@ export async function changeRequestsOf(api: Api, number: number): Promise<Change
 async function canWrite({ octokit, repo }: Api, username: string): Promise<boolean> {
   try {
     const { data } = await octokit.repos.getCollaboratorPermissionLevel({ ...repo, username });
-    return data.permission === 'admin' || data.permission === 'write';
+    return ['admin', 'maintain', 'write'].includes(data.permission);
   } catch (error) {
     if (refusedWith(error, 404)) return false;
     throw error;

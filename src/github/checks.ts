@@ -25,25 +25,24 @@ const STATES: Record<string, RemoteCheck['state']> = {
 };
 
 /** The latest attempt of every check on one commit. */
-export async function checksOf({ octokit, repo }: Api, commit: string): Promise<RemoteCheck[]> {
-  const query = { ...repo, ...PAGE, ref: commit };
-  const listed = await octokit.paginate(octokit.checks.listForRef, query);
-  const statuses = await octokit.paginate(octokit.repos.listCommitStatusesForRef, query);
+export async function checksOf(api: Api, commit: string): Promise<RemoteCheck[]> {
+  const { octokit, repo } = api;
+  const listed = await octokit.paginate(octokit.checks.listForRef, { ...repo, ...PAGE, ref: commit });
+  const statuses = await statusesOf(api, commit);
 
   // Two workflows may each have a job called "build", and the success of one must not hide the failure of the other.
   // So only a rerun in the same suite replaces a run, unless that was cancelled in favour of a newer one.
-  const runs = latest(listed, (run) => `${run.check_suite?.id} ${run.name}`)
+  const oldestFirst = listed.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  const runs = [...new Map(oldestFirst.map((run) => [`${run.check_suite?.id} ${run.name}`, run])).values()]
     .filter((run) => run.head_sha === commit)
     .filter((run) => run.conclusion !== 'cancelled' || !listed.some((it) => it.name === run.name && it.id > run.id));
   return [
     ...runs.map(({ id, app, name, conclusion, output, html_url }) => {
-      const summary = [output.title, output.summary, output.text].filter(Boolean).join('\n');
+      const summary = [output?.title, output?.summary, output?.text].filter(Boolean).join('\n');
       const job = app?.slug === 'github-actions' ? Number(id) : undefined;
       return { ...check(name, conclusion, summary, html_url), job };
     }),
-    ...latest(statuses, (status) => status.context).map((it) =>
-      check(it.context, it.state, it.description, it.target_url),
-    ),
+    ...statuses.map((it) => check(it.context, it.state, it.description, it.target_url)),
   ];
 }
 
@@ -54,7 +53,12 @@ const check = (name: string, result: string | null, summary: string | null, url:
   url,
 });
 
-function latest<T extends { id: number | bigint }>(attempts: T[], keyOf: (attempt: T) => string): T[] {
-  const oldestFirst = attempts.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-  return [...new Map(oldestFirst.map((attempt) => [keyOf(attempt), attempt])).values()];
+/** The latest of each context. Octokit cannot page through this reply, which is not a plain list. */
+async function statusesOf({ octokit, repo }: Api, ref: string) {
+  const statuses = [];
+  for (let page = 1; ; page++) {
+    const { data, headers } = await octokit.repos.getCombinedStatusForRef({ ...repo, ...PAGE, ref, page });
+    statuses.push(...data.statuses);
+    if (!headers.link?.includes('rel="next"')) return statuses;
+  }
 }

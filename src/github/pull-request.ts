@@ -1,4 +1,4 @@
-import type { Api } from './api.js';
+import { type Api, PAGE } from './api.js';
 import { GitHubUnavailable, refusedWith } from './errors.js';
 
 const TITLE_LENGTH = 256;
@@ -22,14 +22,14 @@ export interface FoundPullRequest {
   head: string;
 }
 
-export const stateOf = (pull: { state: string; merged_at: string | null }): PullRequestState =>
-  pull.merged_at ? 'merged' : pull.state === 'open' ? 'open' : 'closed';
+export const stateOf = (pull: { state: string; merged?: boolean; merged_at: string | null }): PullRequestState =>
+  pull.merged || pull.merged_at ? 'merged' : pull.state === 'open' ? 'open' : 'closed';
 
 /** The branch's one pull request, with this body. A closed one stays closed: a person decided that. */
 export async function ensurePullRequest(api: Api, draft: PullRequestDraft): Promise<FoundPullRequest> {
   const body = clip(draft.body, BODY_LENGTH);
   const pull = (await find(api, draft.head)) ?? (await create(api, { ...draft, body }));
-  if ((pull.body ?? '') !== body) await api.octokit.pulls.update({ ...api.repo, pull_number: pull.number, body });
+  if (pull.body !== body) await api.octokit.pulls.update({ ...api.repo, pull_number: pull.number, body });
   return summaryOf(pull);
 }
 
@@ -52,13 +52,15 @@ async function find({ octokit, repo }: Api, head: string) {
   return pulls.find((pull) => pull.state === 'open') ?? pulls[0];
 }
 
-async function create(api: Api, { head, base, title, body }: PullRequestDraft) {
+async function create({ octokit, repo }: Api, { head, base, title, body }: PullRequestDraft) {
   try {
-    return (await api.octokit.pulls.create({ ...api.repo, head, base, title: clip(title, TITLE_LENGTH), body })).data;
+    return (await octokit.pulls.create({ ...repo, head, base, title: clip(title, TITLE_LENGTH), body })).data;
   } catch (error) {
     // GitHub allows one open pull request per head and base, which settles a race.
     if (!refusedWith(error, 422) || !/already exists/.test(String(error))) throw error;
-    const winner = await find(api, head);
+    // With no filter by head, which may be what hid it.
+    const open = await octokit.paginate(octokit.pulls.list, { ...repo, ...PAGE, base });
+    const winner = open.find((pull) => pull.head.ref === head);
     if (!winner) throw new GitHubUnavailable(`it has a pull request for ${head}, but does not list it yet.`);
     return winner;
   }

@@ -89,7 +89,7 @@ export function useGitHubs(world) {
       /** Waits until Gaffer has asked for the checks of a `count`th commit, and answers with that commit. */
       watched: (count = 1) =>
         eventually(() => {
-          const commits = github.requests.flatMap(({ path }) => /^commits\/(\w+)\/statuses/.exec(path)?.[1] ?? []);
+          const commits = github.requests.flatMap(({ path }) => /^commits\/(\w+)\/status$/.exec(path)?.[1] ?? []);
           return [...new Set(commits)][count - 1];
         }),
     };

@@ -25,6 +25,16 @@ test('the loser of a race adopts the winner', async () => {
   expect(scene.server.pulls).toHaveLength(1);
 });
 
+test('a pull request is found on a later page when GitHub ignores the filter by head', async () => {
+  const first = await scene.github.ensurePullRequest(DRAFT);
+  for (const head of ['second', 'third']) {
+    await scene.push(head);
+    scene.server.openPull({ ...DRAFT, head });
+  }
+  scene.server.intercept = ({ query }) => void delete query.head;
+  expect(await scene.github.ensurePullRequest(DRAFT)).toEqual(first);
+});
+
 test.each(['closed', 'merged'])('a %s pull request is not opened again', async (state) => {
   const { number } = await scene.github.ensurePullRequest(DRAFT);
   scene.server.closePull(number, { merged: state === 'merged' });

@@ -99,6 +99,7 @@ export class ScriptedGitHub {
 
   addStatus(commit, { context, state, description = null }) {
     const id = ++this.#lastId;
+    this.#statuses = this.#statuses.filter((it) => it.commit !== commit || it.status.context !== context);
     this.#statuses.unshift({
       commit,
       status: { id, context, state, description, target_url: `https://ci.example/${id}` },
@@ -161,8 +162,9 @@ export class ScriptedGitHub {
       list: this.#checkRuns.filter((run) => run.head_sha === commit),
       under: 'check_runs',
     }),
-    'GET commits/(\\w+)/statuses': (_, commit) => ({
+    'GET commits/(\\w+)/status': (_, commit) => ({
       list: this.#statuses.filter((it) => it.commit === commit).map((it) => it.status),
+      under: 'statuses',
     }),
     'GET actions/jobs/(\\d+)/logs': (_, job) => ({ status: 302, headers: { location: `/storage/${job}` }, body: '' }),
     'GET /storage/(\\d+)': (_, job) => ({ headers: { 'content-type': 'text/plain' }, body: this.#logs[job] }),

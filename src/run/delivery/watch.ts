@@ -31,7 +31,7 @@ export async function watch(run: OpenRun, round: number, github: GitHub, publish
   const { number, url, commit } = published;
   const remote = new Remote(run.git, { signal: run.signal });
   const standing = await github.standing(number, commit, { since: heardUntil(run, round) });
-  const head = (await isBuiltOn(run, remote, published, standing)) ? commit : standing.head;
+  const head = (await holdsWork(run, remote, published, standing)) ? commit : standing.head;
   const decision = decide({ ...standing, head }, Date.now() - published.at);
 
   switch (decision.action) {
@@ -53,12 +53,13 @@ export async function watch(run: OpenRun, round: number, github: GitHub, publish
   throw lookAgain(run, 'pull_request', clip(decision.message, 1000));
 }
 
-/** Whether the pull request has moved on to commits of someone else's that keep this run's work. */
-async function isBuiltOn(run: OpenRun, remote: Remote, { number, url, commit }: Published, { head, state }: Standing) {
+/** Whether the pull request holds this run's work though GitHub shows another head, as when someone has added to it. */
+async function holdsWork(run: OpenRun, remote: Remote, { number, url, commit }: Published, standing: Standing) {
+  const { head, state, ci } = standing;
   if (head === commit || state === 'closed') return false;
   const tip = await (state === 'open' ? remote.tipOf(headOf(run.spec)) : remote.fetch(`refs/pull/${number}/head`));
-  // For a moment after a push, GitHub still shows the commit before it.
-  if (tip !== head) return false;
+  // For a while after a push, GitHub may show the commit before it. CI that has begun on this one settles that.
+  if (tip !== head) return state === 'open' && tip === commit && ci !== 'none';
   if (await hasLanded(run.git, commit, tip)) return true;
   if (state !== 'open') return false;
   throw new RunEnded(ending('unresolved', 'push_refused', `Someone has taken ${short(commit)} out of ${url}`));

@@ -1,4 +1,4 @@
-import { GafferError, messageOf } from '../domain/errors.js';
+import { codeOf, GafferError, messageOf } from '../domain/errors.js';
 import type { EndedRun } from '../domain/run.js';
 import type { Env } from '../git/git.js';
 import type { UnresolvedWork } from '../run/delivery/settle.js';
@@ -10,6 +10,8 @@ import type { Session } from './session.js';
 export interface SettleOptions extends Abortable {
   /** What to do with work that has not landed. By default, nothing. */
   action?: 'merge' | 'discard';
+  /** The branch that the work belongs on. By default, the one that the run started from. */
+  base?: string;
 }
 
 export interface SettleCalls {
@@ -21,19 +23,19 @@ export interface SettleCalls {
 }
 
 export const settleCalls = (session: Session): SettleCalls => ({
-  async settle(name, { action, signal } = {}) {
+  async settle(name, { action, base, signal } = {}) {
     const run = await runCalls(session).get(name);
     const { id, host, settlement } = await run.status();
     if (!(run instanceof LocalRun)) throw new GafferError('elsewhere', `Run ${id} can be settled only on ${host}.`);
     if (settlement?.result === 'discarded' && action === 'merge') {
       throw new GafferError('refused', `Run ${id} was discarded. To take its work up again: gaffer retry ${id}`);
     }
-    if (!settlement) await settle(session, run, { action, signal: session.signal(signal) });
+    if (!settlement) await settle(session, run, { action, base, signal: session.signal(signal) });
     return run.folder.view() as EndedRun;
   },
 });
 
-async function settle(session: Session, run: LocalRun, { action, signal }: SettleOptions): Promise<unknown> {
+async function settle(session: Session, run: LocalRun, { action, base, signal }: SettleOptions): Promise<unknown> {
   const [{ UnresolvedWork }, { captureEnvironment }] = await Promise.all([
     import('../run/delivery/settle.js'),
     import('../run/environment/capture.js'),
@@ -41,10 +43,10 @@ async function settle(session: Session, run: LocalRun, { action, signal }: Settl
   // The outcome is written a moment before the ending is complete.
   if (run.folder.has('outcome')) await run.result({ signal });
   const env = captureEnvironment(session.env);
-  const work = new UnresolvedWork(run.folder, env, signal);
+  const work = new UnresolvedWork(run.folder, env, { base, signal });
   const landed = await work.hasLanded().catch((error) => {
     // A repository or a remote that is gone must not keep a run unresolved for ever.
-    if (!action || signal?.aborted) throw error;
+    if (!action || signal?.aborted || (action === 'merge' && codeOf(error) === 'refused')) throw error;
     session.notice(`Could not look whether the work has landed: ${messageOf(error)}`);
   });
   if (landed) return work.settle('integrated');

@@ -4,7 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import { Git } from '../../src/git/git.js';
 import { hasLanded } from '../../src/git/landed.js';
 import { check, eventsOf, script, useWorld } from '../world/index.js';
-import { read } from './scene.js';
+import { read, withOrigin } from './scene.js';
 
 const world = useWorld();
 
@@ -84,6 +84,27 @@ test('discarded work keeps its branch, and its settlement stands', async () => {
 
   await repo.git('merge', run.branch);
   expect(await world.client.settle(run.id)).toMatchObject({ outcome: run.outcome, settlement });
+});
+
+test("work from origin's branch is looked for there, and work from no branch needs one named", async () => {
+  const repo = await world.repo({
+    config: { agent: script('touch $GAFFER_TASK_ID; echo Which? > $GAFFER_QUESTION_FILE') },
+  });
+  const { atOrigin } = await withOrigin(world, repo);
+  await repo.git('fetch', 'origin');
+  const bases = { remote: 'origin/main', detached: await repo.git('rev-parse', 'main') };
+  const [remote, detached] = await Promise.all(
+    Object.entries(bases).map(([id, base]) => repo.run({ task: { id }, base })),
+  );
+  const settle = async ({ id }, options?) => (await world.client.settle(id, options)).settlement?.result;
+
+  expect(await settle(remote)).toBeUndefined();
+  await atOrigin('fetch', repo.dir, `${remote.branch}:main`);
+  expect(await settle(remote)).toBe('integrated');
+
+  await expect(settle(detached)).rejects.toThrow(/Name the one that the work belongs on with --base/);
+  await repo.git('merge', detached.branch);
+  expect(await settle(detached, { base: 'main' })).toBe('integrated');
 });
 
 test('--merge refuses conflict markers that a coder left, and takes the branch once a person has mended it', async () => {

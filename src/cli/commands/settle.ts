@@ -3,6 +3,12 @@ import { withGaffer } from '../connection.js';
 import { type JsonFlag, runArgument, withOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 
+interface Flags extends JsonFlag {
+  merge?: boolean;
+  discard?: boolean;
+  base?: string;
+}
+
 const WORDS = {
   integrated: 'is settled: its work has landed.',
   discarded: 'is settled: its work is discarded. No branch or pull request was touched.',
@@ -14,9 +20,10 @@ export const settle = new Command('settle')
   .addArgument(runArgument())
   .option('--merge', 'run the checks, and merge the work if they pass')
   .addOption(new Option('--discard', 'give the work up').conflicts('merge'))
-  .action(async (id: string, { merge, discard, json }: JsonFlag & { merge?: boolean; discard?: boolean }) => {
+  .option('--base <branch>', "the branch that the work belongs on (default: the run's own base)")
+  .action(async (id: string, { merge, discard, base, json }: Flags) => {
     const action = merge ? 'merge' : discard ? 'discard' : undefined;
-    const run = await withGaffer((gaffer) => gaffer.settle(id, { action }));
+    const run = await withGaffer((gaffer) => gaffer.settle(id, { action, base }));
     await (json ? printJson(run) : print([`Run ${run.id} ${WORDS[run.settlement?.result ?? 'open']}`]));
   });
 

@@ -15,17 +15,21 @@ import { gitHubOf, headOf } from './github.js';
 /** The old run's timeout may be the very reason why it is unresolved. */
 const LEAST_TIMEOUT_MS = 2 * 3_600_000;
 
+const AT_ORIGIN = new RegExp(`^${ORIGIN}/`);
+
 const refused = (message: string) => new GafferError('refused', message);
 
 /** What an `unresolved` run left behind, as the person who settles it sees it. */
 export class UnresolvedWork {
   readonly spec: Spec;
   readonly git: Git;
+  /** The branch that the work belongs on, here and at origin. */
+  readonly #target: string;
 
   constructor(
     private readonly folder: RunFolder,
     private readonly env: Env,
-    private readonly signal?: AbortSignal,
+    private readonly options: { base?: string; signal?: AbortSignal },
   ) {
     const { id, outcome, custody } = folder.view();
     if (outcome?.status !== 'unresolved') {
@@ -34,6 +38,7 @@ export class UnresolvedWork {
     if (custody !== 'released') throw refused(`Run ${id} still holds its worktree. Run "gaffer reconcile" first.`);
     this.spec = folder.spec;
     this.git = new Git(this.spec.commonDir, { ...env, GIT_DIR: this.spec.commonDir });
+    this.#target = this.#base.replace(AT_ORIGIN, '');
   }
 
   /** The first settlement stands, as the outcome does. */
@@ -41,19 +46,21 @@ export class UnresolvedWork {
     return this.folder.adopt('settlement', { result, at: new Date().toISOString() });
   }
 
-  /** Looks at the target, then at the pull request and origin's target where the work was sent there. */
+  /** Looks at the target, then at the pull request and origin's target where the work came from or went there. */
   async hasLanded(): Promise<boolean> {
-    const { spec, git, signal } = this;
+    const { spec, git } = this;
+    const { signal } = this.options;
     const commit = await this.#commit();
     if (!commit) return false;
     const isIn = async (tip?: string) => tip !== undefined && hasLanded(git, commit, tip);
-    // A base need not be a branch of the user's own: it may be origin/main.
-    const tip = (await this.#tip()) ?? (await git.resolve(`refs/remotes/${this.#target}`))[0];
-    if (await isIn(tip)) return true;
-    if (spec.config.deliver !== 'pr') return false;
+    const [own, [tracked]] = await Promise.all([this.#tip(), git.resolve(`refs/remotes/${this.#base}`)]);
+    if (!own && !tracked && spec.config.deliver !== 'pr') throw this.#noTarget();
+    if ((await isIn(own)) || (await isIn(tracked))) return true;
+    if (spec.config.deliver !== 'pr' && !AT_ORIGIN.test(this.#base)) return false;
 
     const remote = new Remote(git, { signal });
     if (await isIn(await remote.tipOf(this.#target))) return true;
+    if (spec.config.deliver !== 'pr') return false;
     const pull = await (await gitHubOf(spec, this.env, signal)).pullRequestFrom(headOf(spec));
     if (pull?.state !== 'merged') return false;
     return pull.head === commit || isIn(await remote.fetch(`refs/pull/${pull.number}/head`));
@@ -65,7 +72,7 @@ export class UnresolvedWork {
     const target = this.#target;
     const [commit, tip] = await Promise.all([this.#commit(), this.#tip()]);
     if (!commit) throw refused(`Run ${id} has no work to merge.`);
-    if (!tip) throw refused(`${isMirrored(this.spec) ? ORIGIN : repo} has no branch ${target} to merge into.`);
+    if (!tip) throw this.#noTarget();
     const fork = await forkPoint(this, { ref: target, commit: tip }, { ref: this.spec.branch, commit });
     return {
       ...{ repo, checkout, commonDir, editable, overrides, target },
@@ -87,12 +94,17 @@ export class UnresolvedWork {
     };
   }
 
-  get #target(): string {
-    return this.spec.target ?? this.spec.base.ref;
+  get #base(): string {
+    return this.options.base ?? this.spec.target ?? this.spec.base.ref;
+  }
+
+  #noTarget(): GafferError {
+    const place = isMirrored(this.spec) ? ORIGIN : this.spec.repo;
+    return refused(`${place} has no branch ${this.#target}. Name the one that the work belongs on with --base.`);
   }
 
   #tip(): Promise<string | undefined> {
-    return destinationOf(this, this.#target, { signal: this.signal }).tip();
+    return destinationOf(this, this.#target, { signal: this.options.signal }).tip();
   }
 
   /** The run's branch as it is now, since the person may have mended it. Undefined if the run changed nothing. */

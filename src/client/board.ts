@@ -1,5 +1,5 @@
 import type { Board, BoardTask, PlannedTask } from '../domain/board.js';
-import { GafferError } from '../domain/errors.js';
+import { GafferError, messageOf } from '../domain/errors.js';
 import type { TaskInput } from '../domain/task.js';
 import { some } from '../domain/text.js';
 import { storedBoards } from '../run/board/folder.js';
@@ -40,6 +40,8 @@ export interface BoardCalls {
   planBoard(options: BoardOptions): Promise<PlannedTask[]>;
   /** By id, or a unique prefix of one. Throws `not_found`. */
   getBoard(id: string): Promise<BoardHandle>;
+  /** The boards in this home, newest first. One that cannot be read is left out, with a notice. */
+  listBoards(): Promise<Board[]>;
 }
 
 const starting = () => import('./board-starting.js');
@@ -51,8 +53,20 @@ export const boardCalls = (session: Session): BoardCalls => ({
   async getBoard(name) {
     const found = storedBoards(session.home).filter((board) => board.id.startsWith(name) && board.has('spec'));
     const [board] = found;
-    if (!board) throw new GafferError('not_found', `There is no board "${name}" in ${session.home.dir}.`);
+    if (!board) throw new GafferError('not_found', `There is no board "${name}". See "gaffer board --list".`);
     if (found.length === 1) return new LocalBoard(session, board);
     throw new GafferError('not_found', `"${name}" could be ${some(found.map(({ id }) => id))}. Type more of the id.`);
+  },
+
+  async listBoards() {
+    const boards = storedBoards(session.home).filter((board) => board.has('spec'));
+    return boards.reverse().flatMap((board) => {
+      try {
+        return [board.view()];
+      } catch (error) {
+        session.notice(`Board ${board.id} cannot be read: ${messageOf(error)}`);
+        return [];
+      }
+    });
   },
 });

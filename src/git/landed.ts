@@ -36,8 +36,12 @@ async function wasRebased(git: Git, { commit, tip }: Lines): Promise<boolean> {
 /** One commit has the whole change as its patch, or lists `commit` as `git merge --squash` does. */
 async function wasSquashed(git: Git, { commit, tip, fork }: Lines): Promise<boolean> {
   if (await git.text(['rev-list', '-n', '1', `--grep=^commit ${commit}$`, `${fork}..${tip}`, '--'])) return true;
-  const whole = await git.text(['commit-tree', `${commit}^{tree}`, '-p', fork, '-m', 'The whole change'], {
-    config: ['user.name=Gaffer', 'user.email=gaffer@localhost'],
-  });
+  const whole = await scratchCommit(git, commit, fork);
   return (await git.text(['cherry', tip, whole, fork])).startsWith('-');
 }
+
+/** The files of one commit on top of another, made only to put a question to git. */
+export const scratchCommit = (git: Git, files: string, parent: string): Promise<string> =>
+  git.text(['commit-tree', `${files}^{tree}`, '-p', parent, '-m', 'Scratch'], {
+    config: ['user.name=Gaffer', 'user.email=gaffer@localhost'],
+  });

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { withOrigin } from '../delivery/scene.js';
-import { ScriptedGitHub } from '../github/scripted-github.js';
 import { answers, check, isAlive, reviewer, script, useWorld } from '../world/index.js';
 import { boardFile, heard, journal, LEAVE_FILE, only, statuses, taskOf, tasksOf, taskWhen } from './scene.js';
 
@@ -37,9 +36,10 @@ test('a task starts from the work that it needs, a failure blocks only its depen
   expect(coders.lines().slice(4).sort()).toEqual(['bad', 'both', 'late']);
 });
 
-test('a rerun skips work that was squashed in, and redoes work that was reverted or a task that was reworded', async () => {
-  const repo = await world.repo({ config: { agent: script('echo $GAFFER_RUN_ID > "$GAFFER_TASK_ID.txt"') } });
-  const tasks = tasksOf({ squashed: [], reverted: [], reworded: [] });
+test('a rerun skips work that a person landed, and redoes work that was reverted or a task that was reworded', async () => {
+  const asks = only('asked', 'echo Which? > $GAFFER_QUESTION_FILE');
+  const repo = await world.repo({ config: { agent: script(`echo $GAFFER_RUN_ID > "$GAFFER_TASK_ID.txt"; ${asks}`) } });
+  const tasks = tasksOf({ squashed: [], reverted: [], reworded: [], asked: [] });
   const first = await (await world.client.board({ repo: repo.dir, tasks })).result();
   await repo.git('merge', '--squash', taskOf(first, 'squashed').commit);
   await repo.git('commit', '--message', 'Squashed');
@@ -51,28 +51,20 @@ test('a rerun skips work that was squashed in, and redoes work that was reverted
   tasks[2].prompt = 'Do something else.';
 
   const plan = () => world.client.planBoard({ repo: repo.dir, tasks }).then((tasks) => statuses({ tasks }));
-  expect(await plan()).toEqual({ squashed: 'already_done', reverted: 'pending', reworded: 'pending' });
+  expect(await plan()).toEqual({
+    squashed: 'already_done',
+    reverted: 'pending',
+    reworded: 'pending',
+    asked: 'pending',
+  });
   await repo.git('revert', '--no-edit', 'HEAD');
-  expect((await plan()).reverted).toBe('already_done');
-});
+  await repo.git('merge', '--no-edit', taskOf(first, 'asked').commit);
+  expect(await plan()).toMatchObject({ reverted: 'already_done', asked: 'already_done' });
 
-test('a label makes a board of its open issues', async () => {
-  const repo = await world.repo({ config: { agent: script(`cp "$GAFFER_PROMPT_FILE" prompt.txt`) } });
-  await repo.git('remote', 'add', 'origin', repo.dir);
-  const github = await ScriptedGitHub.start(repo.dir);
-  try {
-    github.addIssue({ title: 'Parse weeks', body: 'Weeks start on Monday.', labels: ['night'] });
-    github.addIssue({ title: 'Not for tonight' });
-    const options = { cwd: repo.dir, env: github.env };
-
-    const { tasks } = await world.json(['board', '--label', 'night'], options);
-    expect(tasks).toMatchObject([{ id: 'GH-1', title: 'Parse weeks', status: 'shipped' }]);
-    expect(await repo.git('show', `${tasks[0].commit}:prompt.txt`)).toContain('Weeks start on Monday.');
-    const none = await world.gaffer(['board', '--label', 'day'], options);
-    expect([none.exitCode, none.stderr]).toEqual([2, expect.stringContaining('No open issue is labelled "day"')]);
-  } finally {
-    await github.close();
-  }
+  await repo.git('revert', '--no-edit', await repo.git('rev-parse', ':/^Squashed'));
+  expect((await plan()).squashed).toBe('pending');
+  await repo.git('commit', '--amend', '--message', 'Remove it again\n\nGaffer-Task: later');
+  expect((await plan()).squashed).toBe('already_done');
 });
 
 test("a URL's tasks are admitted by a host that opened it, build on pushed work, and are not done twice", async () => {
@@ -177,6 +169,9 @@ test('a task that is running already is joined, and so is a board; stopping the 
 
   const twice = await repo.json('board', 'board.yaml', '--detach');
   expect(twice.id).toBe(id);
+  expect((await repo.gaffer('board', '--list')).stdout.split('\n')[1]).toMatch(
+    new RegExp(`^${id} +running .*board.yaml`),
+  );
   expect(taskOf(twice, 'theirs').runId).toBe(theirs.id);
 
   const attached = repo.gaffer('attach', id);

@@ -22,7 +22,7 @@ const RED = { name: 'ci', conclusion: 'failure', log: LOG.map((line) => `2026-01
 
 test.concurrent('an open pull request is pending at the deadline, and is settled once it is merged', async () => {
   const { github, start, json } = await withGitHub();
-  const pending = { check_suite: { id: 1 }, id: 1, name: 'slow', conclusion: null, output: {} };
+  const pending = { check_suite: { id: 1 }, id: 1, name: 'slow', conclusion: null };
   github.intercept = ({ path }) => {
     const [, head_sha] = /^commits\/(\w+)\/check-runs/.exec(path) ?? [];
     return head_sha && { list: [{ ...pending, head_sha }], under: 'check_runs' };
@@ -59,6 +59,9 @@ test.concurrent("failed CI and a writer's request go back to the coder, and only
   expect(prompt(3)).toMatch(/Not yet[\s\S]*work:3:\s+Mend line 3/);
   expect(prompt(3)).not.toContain('Delete it all');
   await waitsFor(started, /CI to start/);
+  // From here on, GitHub's view of the pull request lags behind the push.
+  github.intercept = ({ path }) =>
+    path === 'pulls/1' ? { body: { ...github.pulls[0], head: { sha: second } } } : undefined;
   github.addCheckRun(third, GREEN);
   const run = await started.result();
 
@@ -96,6 +99,26 @@ test.concurrent("an issue becomes a pull request whose body has the evidence, no
   expect(body).toContain('Ask @\u200boctocat \\<img src=x> whether this fixes #\u200b7');
   expect(body).toContain('````text\nParse $(weeks)\n\nUse [$DEPLOY_KEY]\n```\n@everyone\n````');
   expect(body).not.toContain('hunter2');
+});
+
+test.concurrent("a label's issues each get a pull request, which holds no seat, and a rerun opens no more", async () => {
+  const { repo, github, gaffer, watched } = await withGitHub({ coder: 'cp $GAFFER_PROMPT_FILE $GAFFER_TASK_ID' });
+  for (const title of ['Parse weeks', 'Parse days'])
+    github.addIssue({ title, body: 'From Monday.', labels: ['night'] });
+  github.addIssue({ title: 'Not for tonight' });
+  await repo.commit({ unpublished: '' });
+  const running = gaffer('board', '--label', 'night', '--jobs', '1', '--json');
+  await watched(2);
+  for (const { number } of github.pulls) github.closePull(number, { merged: true });
+  const { tasks, warnings } = JSON.parse((await running).stdout);
+
+  expect(tasks).toMatchObject(['GH-1', 'GH-2'].map((id) => ({ id, status: 'shipped' })));
+  expect(warnings).toMatchObject([{ kind: 'base_ahead' }]);
+  expect(await repo.git('show', `${tasks[0].commit}:GH-1`)).toContain('Parse weeks\n\nFrom Monday.');
+  const [again, none] = await Promise.all(['night', 'day'].map((label) => gaffer('board', '--label', label)));
+  expect(again.stdout).toMatch(/pull\/\d[\s\S]*2 already_done/);
+  expect(github.pulls).toHaveLength(2);
+  expect([none.exitCode, none.stderr]).toEqual([2, expect.stringContaining('No open issue is labelled "day"')]);
 });
 
 test.concurrent('a rate limit and a lost reply are waited out, and open one pull request', async () => {

@@ -1,4 +1,6 @@
+import prettyMs from 'pretty-ms';
 import { type Board, type BoardTask, type PlannedTask, tally } from '../../domain/board.js';
+import type { Wait } from '../../domain/events.js';
 import { succeeded } from '../../domain/outcome.js';
 import { clip as shorten, some } from '../../domain/text.js';
 import { clip, hang, table } from '../render/layout.js';
@@ -8,6 +10,12 @@ import { dollars, duration, facts, shortCommit, tokens } from '../render/words.j
 
 const HEADS = ['  TASK', 'STATUS', 'TIME', 'COST', 'RUN', 'TITLE'];
 const ID_LENGTH = 32;
+
+const WAITS: Partial<Record<Wait['reason'], string>> = {
+  rate_limit: 'rate-limited',
+  pull_request: 'watching CI',
+  merge_queue: 'in line',
+};
 
 export function boardHeader({ id, name, base, deliver, jobs, tasks, warnings }: Board, look: Look): string[] {
   const from = `from ${base.ref} at ${shortCommit(base.commit)}`;
@@ -24,9 +32,11 @@ export function boardHeader({ id, name, base, deliver, jobs, tasks, warnings }: 
 export function boardReport(board: Board, look: Look): string[] {
   const failed = board.tasks.filter(({ status }) => ['bad', 'warn'].includes(markOf(status)));
   const unrun = (task: BoardTask) => task.status === 'stopped' && !task.runId && board.stopped;
-  const reasons = failed
-    .filter((task) => !unrun(task))
-    .flatMap(({ id, status, message }) => hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look));
+  // The message of a task that shipped has the link to its pull request.
+  const linked = board.deliver === 'pr' ? board.tasks.filter(({ status }) => succeeded(status)) : [];
+  const reasons = [...linked, ...failed.filter((task) => !unrun(task))].flatMap(({ id, status, message }) =>
+    hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look),
+  );
   const firstRun = failed.find(({ runId }) => runId)?.runId;
   const next =
     board.phase === 'ended'
@@ -66,8 +76,20 @@ export function liveBoard(board: Board, hint: string, look: Look, rows: number):
 /** Where a task stands, in a word or two. */
 export function stateOf({ status, phase, round, waiting }: BoardTask): string {
   if (!phase) return status;
-  const waits = waiting && (waiting.reason === 'rate_limit' ? 'rate-limited' : 'waiting');
+  const waits = waiting && (WAITS[waiting.reason] ?? 'waiting');
   return [phase, round && round > 1 && `round ${round}`, waits].filter(Boolean).join(', ');
+}
+
+export function boardTable(boards: Board[], look: Look): string[] {
+  const heads = ['BOARD', 'STATUS', 'STARTED', 'TASKS', 'FROM'].map((head) => look.paint('dim', head));
+  const rows = boards.map(({ id, phase, startedAt, tasks, name }) => [
+    id,
+    phase,
+    `${prettyMs(Math.max(1000, look.now - Date.parse(startedAt)), { compact: true })} ago`,
+    counts(tasks, look),
+    oneLine(name),
+  ]);
+  return table([heads, ...rows]).map((line) => clip(line, look));
 }
 
 export function planTable(tasks: PlannedTask[], look: Look): string[] {
@@ -103,13 +125,21 @@ function taskTable(tasks: BoardTask[], look: Look): string[] {
   return table([HEADS.map((head) => look.paint('dim', head)), ...rows]).map((line) => clip(line, look));
 }
 
-function summary(board: Board, { paint, now }: Look): string {
-  const counts = Object.entries(tally(board.tasks)).map(([status, count]) =>
-    paint(styleOf(markOf(status)), `${count} ${status}`),
-  );
+const counts = (tasks: BoardTask[], { paint }: Look): string =>
+  Object.entries(tally(tasks))
+    .map(([status, count]) => paint(styleOf(markOf(status)), `${count} ${status}`))
+    .join(', ');
+
+function summary(board: Board, look: Look): string {
   const cutShort = board.stopped === 'terminated' ? 'Terminated' : board.phase === 'ended' ? 'Stopped' : 'Stopping';
   const { usage } = board;
-  return facts(board.stopped && cutShort, counts.join(', '), timeOf(board, now), dollars(usage), tokens(usage));
+  return facts(
+    board.stopped && cutShort,
+    counts(board.tasks, look),
+    timeOf(board, look.now),
+    dollars(usage),
+    tokens(usage),
+  );
 }
 
 const idCell = (id: string): string => oneLine(shorten(id, ID_LENGTH));

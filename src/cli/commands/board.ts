@@ -15,6 +15,7 @@ interface Flags extends RepoFlags, OverrideFlags, StartFlags {
   label?: string;
   jobs?: number;
   dryRun?: boolean;
+  list?: boolean;
   base?: string;
   preflight: boolean;
 }
@@ -25,9 +26,11 @@ export const board = new Command('board')
   .option('--label <name>', 'take the open GitHub issues with this label')
   .option('-j, --jobs <n>', 'how many coders work at once (default: 4)', positiveInteger)
   .addOption(new Option('--dry-run', 'print the order and what is done already').conflicts('detach'))
+  .addOption(new Option('--list', 'list the boards so far, newest first').conflicts(['label', 'dryRun', 'detach']))
   .option('--base <ref>', 'the commit to start from (default: HEAD)')
   .option('--no-preflight', 'start a coder even if a task looks done')
   .action(async (path: string | undefined, flags: Flags) => {
+    if (flags.list) return (await import('../board/print.js')).printBoards(flags);
     const { repo, base, config, preflight, jobs } = flags;
     const options = { tasks: tasksOf(path, flags), jobs, repo, base, config, preflight, ...overridesOf(flags) };
     const { detachBoard, rehearseBoard, stayWithBoard } = await import('../board/start.js');

@@ -5,12 +5,13 @@ import { readRecord, replaceFile } from '../../files/records.js';
 import type { Git } from '../../git/git.js';
 import { hasLanded } from '../../git/landed.js';
 import { ORIGIN } from '../../git/remote.js';
+import { wasUndone } from '../../git/undone.js';
 import { digest, type Home } from '../../store/home.js';
 import { runsOfTask } from '../../store/task-lock.js';
 import type { Source } from '../admission/source.js';
 import { spreads } from './folder.js';
 
-type Delivery = Pick<Run, 'id' | 'commit' | 'branch' | 'pullRequest'>;
+type Delivery = Pick<Run, 'id' | 'base' | 'commit' | 'branch' | 'pullRequest' | 'outcome' | 'settlement'>;
 
 /** Ids repeat from board to board, and a task that was reworded is new work. */
 const askOf = ({ id, prompt, done_when }: Task): string => digest(id, prompt, done_when);
@@ -20,8 +21,9 @@ const ledgerOf = (home: Home, { commonDir }: Source, task: Task): string =>
   home.path('delivered', `${digest(commonDir, askOf(task))}.json`);
 
 export function rememberDelivery(home: Home, source: Source, task: Task, run: Run): Promise<void> {
-  const { id, commit, branch, pullRequest } = run;
-  return replaceFile(ledgerOf(home, source, task), JSON.stringify({ id, commit, branch, pullRequest }));
+  const { id, base, commit, branch, pullRequest, outcome, settlement } = run;
+  const delivery: Delivery = { id, base, commit, branch, pullRequest, outcome, settlement };
+  return replaceFile(ledgerOf(home, source, task), JSON.stringify(delivery));
 }
 
 /** The result of a task that an earlier run delivered, if its work is still there. */
@@ -39,10 +41,10 @@ export async function stillDelivered(
   return undefined;
 }
 
-/** Newest first. */
+/** Newest first. A person may have landed an unresolved run's work without settling it. */
 function deliveriesOf(home: Home, source: Source, task: Task): Delivery[] {
   const stored = runsOfTask(home, { task, commonDir: source.commonDir })
-    .filter((run) => run.read('outcome')?.status === 'shipped' || run.read('settlement')?.result === 'integrated')
+    .filter((run) => ['shipped', 'unresolved'].includes(run.read('outcome')?.status ?? ''))
     .filter(({ spec }) => askOf(spec.task) === askOf(task))
     .map((run): Delivery => run.view());
   const remembered = readRecord<Delivery>(ledgerOf(home, source, task));
@@ -51,32 +53,18 @@ function deliveriesOf(home: Home, source: Source, task: Task): Delivery[] {
 }
 
 /** Where a delivery is now, and the commit to build on unless the base has its work. */
-async function locate({ commit, branch, pullRequest }: Delivery, git: Git, source: Source, base: string) {
+async function locate(delivery: Delivery, git: Git, source: Source, base: string) {
+  const { commit, branch, pullRequest, outcome, settlement } = delivery;
   const { deliver } = source.config;
   const ref = `${spreads({ source }) ? `refs/remotes/${ORIGIN}` : 'refs/heads'}/${branch}`;
   const [work, tip] = await git.resolve(`${commit}^{commit}`, ref);
   if (work && (await hasLanded(git, work, base))) {
-    return (await wasReverted(git, work, base)) ? undefined : { place: source.base.ref, commit: null };
+    const undone = await wasUndone(git, { base: delivery.base.commit, commit: work }, base);
+    return undone ? undefined : { place: source.base.ref, commit: null };
   }
+  if (outcome?.status !== 'shipped' && settlement?.result !== 'integrated') return undefined;
   if (deliver === 'pr') return pullRequest && { place: pullRequest.url, commit: null };
   const onBranch = deliver === 'branch' && work && tip && (await git.contains(tip, work));
   // The user may have added commits to the branch since.
   return onBranch ? { place: branch, commit: tip } : undefined;
-}
-
-/** Whether `git revert` has undone the commit, or the merge that brought it, and was not undone in turn. */
-async function wasReverted(git: Git, commit: string, base: string): Promise<boolean> {
-  const since = `${commit}..${base}`;
-  const reverts = await git.list(['log', '-z', '--reverse', '--grep=^This reverts commit ', '--format=%H %B', since]);
-  if (reverts.length === 0) return false;
-  const merges = (await git.text(['rev-list', '--merges', '--parents', since])).split('\n');
-  const merge = merges.findLast((line) => line.endsWith(` ${commit}`))?.split(' ', 1) ?? [];
-  let latest = [commit, ...merge];
-  let reverted = false;
-  for (const revert of reverts) {
-    if (!latest.some((id) => revert.includes(`This reverts commit ${id}`))) continue;
-    latest = revert.split(' ', 1);
-    reverted = !reverted;
-  }
-  return reverted;
 }

@@ -42,7 +42,10 @@ const program = new Command('gaffer')
   .description('Hand a task to a coding agent and walk away.')
   .version(version)
   .helpCommand(false)
-  .configureOutput({ outputError: (message, write) => write(safe(message)) })
+  .configureOutput({
+    outputError: (message, write) =>
+      write(safe(message).replace(/too many arguments.*/, '$& Put text that has spaces in quotes.')),
+  })
   .exitOverride()
   .addHelpText('after', '\nExample:\n  gaffer run "fix the date parser" --check "npm test"');
 

@@ -9,6 +9,7 @@ export function foldRun(spec: Spec, events: RunEvent[]): Run {
     id: spec.id,
     workflowId: spec.workflowId,
     task: { id: spec.task.id, title: spec.task.title },
+    mode: spec.mode,
     repo: spec.repo,
     base: spec.base,
     host: spec.host,
@@ -20,12 +21,15 @@ export function foldRun(spec: Spec, events: RunEvent[]): Run {
     usage: usageOf(events),
   });
   for (const event of events) apply(run, event, spec);
-  if (run.preflight?.done) run.checks = events.flatMap((e) => (e.type === 'baseline.finished' ? [e.check] : []));
+  // Preflight ends a run either as done or, before it has finished, for a check that cannot start.
+  if (run.preflight?.done ?? true)
+    run.checks = events.flatMap((e) => (e.type === 'baseline.finished' ? [e.check] : []));
   return run;
 }
 
 export const blankRun = (known: Pick<Run, 'workflowId' | 'task' | 'repo' | 'startedAt'> & Partial<Run>): Run => ({
   id: known.workflowId,
+  mode: 'task',
   base: { ref: '', commit: '' },
   host: '',
   phase: 'queued',

@@ -15,6 +15,8 @@ export interface Run {
   id: string;
   workflowId: string;
   task: { id: string; title: string };
+  /** A review judges commits that exist already: it has no coder, no branch and nothing to deliver. */
+  mode: 'task' | 'review';
   repo: string;
   base: { ref: string; commit: string };
   host: string;
@@ -32,7 +34,7 @@ export interface Run {
   workspace: string | null;
   dir: string;
   preflight: { done: boolean; note: string } | null;
-  /** Of the latest round; the baseline's for a task that was already done. */
+  /** Of the latest round; the baseline's for a run that preflight ended. */
   checks: CheckRun[];
   findings: Finding[];
   usage: Usage;

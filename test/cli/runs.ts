@@ -53,6 +53,7 @@ export const usage = { inputTokens: 12_000, outputTokens: 300, costUsd: 0.42 };
 export const run = (changes = {}) => ({
   id: 'r1',
   task: { id: 'PARSE-12', title: 'Parse ISO weeks' },
+  mode: 'task',
   repo: '/repo',
   base: { ref: 'main', commit: 'a'.repeat(40) },
   phase: 'coding',

@@ -23,7 +23,7 @@ test.each([
   [['run'], 2, 'exactly one way'],
   [['run', 'text', '-f', 'task.md'], 2, 'exactly one way'],
   [['run', '--issue', '1.5'], 2, 'whole number'],
-  [['run', 'fix', 'it'], 2, 'too many arguments'],
+  [['run', 'fix', 'it'], 2, 'in quotes'],
   [['run', 'fix it', '--json'], 2, 'repository'],
   [['review'], 2, '--base'],
   [['list', '--status', '\u001b[2Jdone'], 2, "'done' is invalid"],

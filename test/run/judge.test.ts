@@ -173,7 +173,8 @@ test('gaffer review gates commits that exist, through a crash, and moves no bran
   await repo.commit({ 'task.md': 'THE-TASK', later: 'LATER-ON-MAIN' });
   const refs = await repo.git('for-each-ref');
   const review = async (ref) => {
-    const { stdout, exitCode } = await repo.gaffer('review', ref, '--base', 'main', '-f', 'task.md', '--json');
+    const { stdout, stderr, exitCode } = await repo.gaffer('review', ref, '--base', 'main', '-f', 'task.md', '--json');
+    expect(stderr).not.toMatch('deliver');
     return [exitCode, JSON.parse(stdout).outcome.reason];
   };
 

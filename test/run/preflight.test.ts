@@ -87,6 +87,7 @@ test('a test runner that is not installed ends the run before any agent is paid'
   const { stdout, exitCode } = await repo.gaffer('run', 'Do it', '--json');
   const run = JSON.parse(stdout);
   expect(run.outcome).toMatchObject({ reason: 'check_error', message: expect.stringContaining('no-such-runner') });
+  expect(run.checks).toMatchObject([{ result: 'error', exitCode: null, error: { kind: 'not_found' } }]);
   expect(exitCode).toBe(40);
   expect(await eventsOf(world, run, 'agent.started')).toEqual([]);
 });

@@ -2,11 +2,11 @@ import prettyMs from 'pretty-ms';
 import { type Board, type BoardTask, type PlannedTask, tally } from '../../domain/board.js';
 import type { Wait } from '../../domain/events.js';
 import { succeeded } from '../../domain/outcome.js';
-import { clip as shorten, some } from '../../domain/text.js';
+import { plural, short, clip as shorten, some } from '../../domain/text.js';
 import { clip, hang, table } from '../render/layout.js';
 import { glyph, type Look, type Mark, styleOf } from '../render/look.js';
-import { commandLine, oneLine, plural } from '../render/text.js';
-import { dollars, duration, facts, shortCommit, tokens } from '../render/words.js';
+import { commandLine, oneLine } from '../render/text.js';
+import { dollars, duration, facts, tokens } from '../render/words.js';
 
 const HEADS = ['  TASK', 'STATUS', 'TIME', 'COST', 'RUN', 'TITLE'];
 const ID_LENGTH = 32;
@@ -18,7 +18,7 @@ const WAITS: Partial<Record<Wait['reason'], string>> = {
 };
 
 export function boardHeader({ id, name, base, deliver, jobs, tasks, warnings }: Board, look: Look): string[] {
-  const from = `from ${base.ref} at ${shortCommit(base.commit)}`;
+  const from = `from ${base.ref} at ${short(base.commit)}`;
   const about = facts(id, plural(tasks.length, 'task'), `${plural(jobs, 'coder')} at once`, `by ${deliver}`, from);
   return [
     ...hang('', look.paint('bold', oneLine(name)), look),

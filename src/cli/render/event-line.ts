@@ -1,7 +1,8 @@
 import { describeResult } from '../../domain/check.js';
 import type { RunEvent } from '../../domain/events.js';
+import { short } from '../../domain/text.js';
 import { oneLine } from './text.js';
-import { clock, delivery, diffSize, dollars, facts, reviewResult, shortCommit, tokens, waiting } from './words.js';
+import { clock, delivery, diffSize, dollars, facts, reviewResult, tokens, waiting } from './words.js';
 
 /** The line that a log gets for an event, if the event matters to a reader. */
 export function eventLine(event: RunEvent): string | undefined {
@@ -26,7 +27,7 @@ function describe(event: RunEvent): string | undefined {
       if (event.result === 'completed' && event.role !== 'coder') return undefined;
       return facts(`${who(event)} ${event.result.replace('_', ' ')}`, dollars(event.usage), tokens(event.usage));
     case 'commit.created':
-      return `commit ${shortCommit(event.commit)}: ${diffSize(event.diff)}`;
+      return `commit ${short(event.commit)}: ${diffSize(event.diff)}`;
     case 'check.finished':
       return `check ${event.check.name}: ${describeResult(event.check)}`;
     case 'review.finished':
@@ -42,7 +43,7 @@ function describe(event: RunEvent): string | undefined {
     case 'pull_request.opened':
       return `opened pull request ${event.url}`;
     case 'delivery.finished':
-      return `delivered ${shortCommit(event.commit)}: ${delivery(event)}`;
+      return `delivered ${short(event.commit)}: ${delivery(event)}`;
     case 'warning':
       // Preflight's own line says that the base is red.
       return event.kind === 'baseline_red' ? undefined : `warning: ${event.message}`;

@@ -15,7 +15,10 @@ export interface Live {
   hint: string;
 }
 
-const PATH: Phase[] = ['preflight', 'coding', 'verifying', 'judging', 'delivering'];
+const PATHS: Record<Run['mode'], Phase[]> = {
+  task: ['preflight', 'coding', 'verifying', 'judging', 'delivering'],
+  review: ['preflight', 'verifying', 'judging'],
+};
 const ACTIVITY_LENGTH = 300;
 
 /** One frame of a live run. It always fits the terminal, giving up first what lies ahead and then the oldest steps. */
@@ -27,7 +30,8 @@ export function liveView({ run, events, activity, hint }: Live, look: Look, rows
   if (run.waiting) steps.push(paint('yellow', `    Waiting: ${waiting(run.waiting, now)}`));
 
   const over = run.phase === 'ending' || run.phase === 'ended';
-  const ahead = over ? [] : PATH.slice(PATH.indexOf(run.phase) + 1).map((phase) => phaseLine(phase, 'none', look));
+  const path = PATHS[run.mode];
+  const ahead = over ? [] : path.slice(path.indexOf(run.phase) + 1).map((phase) => phaseLine(phase, 'none', look));
   const warnings = run.warnings.slice(-2).map(({ message }) => paint('yellow', `  ! ${oneLine(message)}`));
   const round = run.round > 0 && `round ${run.round} of ${run.rounds}`;
   const footer = paint('dim', `  ${facts(timeLeft(run, now), dollars(run.usage), round, tokens(run.usage), hint)}`);

@@ -15,8 +15,7 @@ function suggestions(run: Run, cwd: string): string[][] {
   if (!run.outcome) return [gaffer('attach'), gaffer('stop')];
   if (run.custody === 'retained') return [['gaffer', 'doctor']];
   if (run.settlement) return [];
-  // Only a review has a commit but no branch, and it has no coder to send back.
-  if (run.commit && !run.branch) return run.outcome.status === 'errored' ? [gaffer('logs'), gaffer('retry')] : diff;
+  if (run.mode === 'review') return run.outcome.status === 'errored' ? [gaffer('logs'), gaffer('retry')] : diff;
   switch (run.outcome.reason) {
     case 'verified':
     case 'unchecked':

@@ -2,30 +2,19 @@ import { type CheckRun, describeResult } from '../../domain/check.js';
 import { type Finding, isActiveBlocker } from '../../domain/findings.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
-import { clip as clipText } from '../../domain/text.js';
+import { clip as clipText, short } from '../../domain/text.js';
 import { clip, hang } from './layout.js';
 import { glyph, type Look, styleOf } from './look.js';
 import { nextCommands } from './next.js';
 import { oneLine, safe } from './text.js';
-import {
-  checkMark,
-  diffSize,
-  dollars,
-  elapsed,
-  facts,
-  outcomeMark,
-  shortCommit,
-  timeLeft,
-  tokens,
-  waiting,
-} from './words.js';
+import { checkMark, diffSize, dollars, elapsed, facts, outcomeMark, timeLeft, tokens, waiting } from './words.js';
 
 const LABEL_WIDTH = 12;
 const FAILING_SHOWN = 5;
 const MESSAGE_SHOWN = 160;
 
 export function header(run: Run, look: Look): string[] {
-  const base = run.base.commit && `from ${run.base.ref} at ${shortCommit(run.base.commit)}`;
+  const base = run.base.commit && `from ${run.base.ref} at ${short(run.base.commit)}`;
   // The paths in a run are its host's.
   const host = isUrl(run.repo) && run.host && `on ${run.host}`;
   return [
@@ -40,7 +29,7 @@ export function report(run: Run, look: Look): string[] {
   const { paint } = look;
   const inner = { ...look, columns: look.columns - LABEL_WIDTH };
   const prose = (text?: string | false | null) => (text ? hang('', safe(text).trim(), inner) : []);
-  const change = run.diff && run.commit && facts(diffSize(run.diff), shortCommit(run.commit), run.branch);
+  const change = run.diff && run.commit && facts(diffSize(run.diff), short(run.commit), run.branch);
   const warnings = run.warnings.filter(({ message }) => !run.preflight?.note.includes(message));
 
   const sections = {

@@ -2,8 +2,8 @@ import { describeResult } from '../../domain/check.js';
 import type { Phase, RunEvent } from '../../domain/events.js';
 import { isActiveBlocker } from '../../domain/findings.js';
 import { succeeded } from '../../domain/outcome.js';
+import { plural } from '../../domain/text.js';
 import type { Mark } from './look.js';
-import { plural } from './text.js';
 import { checkMark, delivery, diffSize, reviewResult } from './words.js';
 
 /** Something that a step did or is doing. Its text is as the user or the agent wrote it. */

@@ -16,8 +16,6 @@ export const oneLine = (text: string): string => safe(text).replace(/\s+/g, ' ')
 /** JSON.stringify leaves some control characters as they are. Escaped, they parse to the same value. */
 export const jsonText = (value: unknown, indent?: number): string => spelt(JSON.stringify(value, null, indent));
 
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 const quoted = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** A command to paste into a shell. */

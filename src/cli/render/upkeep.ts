@@ -1,7 +1,8 @@
+import { plural } from '../../domain/text.js';
 import type { Checkup, Collection, Diagnosis, Reconciliation } from '../../domain/upkeep.js';
 import { hang } from './layout.js';
 import { glyph, type Look, type Mark } from './look.js';
-import { oneLine, plural, safe } from './text.js';
+import { oneLine, safe } from './text.js';
 
 const entry = (mark: Mark, run: string | null, text: string, look: Look) =>
   hang(`${glyph(mark, look)} ${run ? `${oneLine(run)}  ` : ''}`, safe(text), look);

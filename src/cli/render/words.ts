@@ -3,16 +3,15 @@ import { blocks, type CheckRun } from '../../domain/check.js';
 import type { DiffSize, EventOf, Wait } from '../../domain/events.js';
 import { type Outcome, succeeded } from '../../domain/outcome.js';
 import type { Run } from '../../domain/run.js';
+import { plural } from '../../domain/text.js';
 import type { Usage } from '../../domain/usage.js';
 import type { Mark } from './look.js';
-import { oneLine, plural } from './text.js';
+import { oneLine } from './text.js';
 
 export const duration = (ms: number): string =>
   ms < 10_000 ? `${(Math.max(ms, 0) / 1000).toFixed(1)}s` : prettyMs(ms, { unitCount: 2, secondsDecimalDigits: 0 });
 
 export const clock = (at: string): string => new Date(at).toTimeString().slice(0, 8);
-
-export const shortCommit = (commit: string): string => commit.slice(0, 7);
 
 export const diffSize = ({ files, insertions, deletions }: DiffSize): string =>
   `${plural(files, 'file')}, +${insertions} -${deletions}`;

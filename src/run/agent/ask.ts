@@ -22,6 +22,6 @@ export async function ask<T>(run: OpenRun, { agent, prompt, parse, ...turn }: Qu
   if ('value' in second) return second.value;
 
   const who = turn.name === turn.role ? turn.role : `${turn.role} "${turn.name}"`;
-  const violations = clip(second.violations.join(' '), 2000);
+  const violations = clip(second.violations.join('\n'), 2000);
   throw new RunEnded(ending('errored', 'invalid_review', `The ${who} gave an invalid answer twice: ${violations}`));
 }

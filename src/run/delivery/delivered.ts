@@ -16,13 +16,14 @@ const LOOK_MS = 20_000;
 export function markDelivered(run: OpenRun, commit: string, target: string, remark?: string): Promise<Ending> {
   const { deliver: mode, reviewers } = run.config;
   return run.once('delivered', () => {
-    run.record({ type: 'delivery.finished', mode, commit, target });
+    const onlyJudged = run.spec.mode === 'review' && mode === 'branch';
+    if (!onlyJudged) run.record({ type: 'delivery.finished', mode, commit, target });
     const checks = blockingChecks(run).length + (doneWhenCommand(run) ? 1 : 0);
     const evidence = [
       checks > 0 && `${plural(checks, 'blocking check')} passed`,
       reviewers.length > 0 && `${plural(reviewers.length, 'reviewer')} left no blocker`,
     ].filter(Boolean);
-    const where = `${short(commit)} ${run.spec.mode === 'review' && mode === 'branch' ? 'can ship' : `is on ${target}`}`;
+    const where = `${short(commit)} ${onlyJudged ? 'can ship' : `is on ${target}`}`;
     const more = remark ? ` ${remark}` : '';
     return evidence.length > 0
       ? ending('shipped', 'verified', `${where}: ${evidence.join(', and ')}.${more}`)

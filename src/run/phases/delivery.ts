@@ -19,7 +19,7 @@ export async function deliver(run: OpenRun, round: number): Promise<Halt> {
   const objection = objectionTo(run, round);
   if (objection) return object(run, round, objection);
   assertEarned(run, round);
-  run.enter('delivering', round);
+  if (run.spec.mode === 'task') run.enter('delivering', round);
 
   try {
     return await inConfiguredWay(run, round);

@@ -27,15 +27,22 @@ export function foldRun(spec: Spec, events: RunEvent[]): Run {
   return run;
 }
 
-export const blankRun = (known: Pick<Run, 'workflowId' | 'task' | 'repo' | 'startedAt'> & Partial<Run>): Run => ({
-  id: known.workflowId,
+type Known = Pick<Run, 'workflowId' | 'task' | 'repo' | 'startedAt'> & Partial<Run>;
+
+/** The keys are in the order in which a run's JSON is read. */
+export const blankRun = ({ workflowId, task, repo, startedAt, ...known }: Known): Run => ({
+  id: workflowId,
+  workflowId,
+  task,
   mode: 'task',
+  repo,
   base: { ref: '', commit: '' },
   host: '',
   phase: 'queued',
   round: 1,
   rounds: 1,
-  deadline: known.startedAt,
+  startedAt,
+  deadline: startedAt,
   deliver: 'branch',
   branch: null,
   commit: null,

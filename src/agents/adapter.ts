@@ -7,7 +7,9 @@ export interface Host {
   turn: Turn;
   /** Starts the agent. If it exits or makes no sense, the turn ends without the adapter's doing. */
   start(argv: [string, ...string[]], options?: ProgramOptions): Program;
-  emit(event: Exclude<AgentEvent, { type: 'finished' | 'steered' }>): void;
+  emit(event: Exclude<AgentEvent, { type: 'finished' | 'steered' | 'streaming' }>): void;
+  /** Tells that a piece of the model's reply has arrived, so that a long reply is not taken for a stall. */
+  streaming(): void;
   /** Tells that the agent has read this message from its user. */
   heard(text: string): void;
   /** Cancels the agent, and ends the turn in this way. */

@@ -24,6 +24,7 @@ const ADAPTERS: Record<DrivenKind, () => Promise<{ open: Adapter }>> = {
 
 /** Long enough for a command that first downloads its agent. */
 const OPENING_MINUTES = 5;
+const STREAMING_EVERY_MS = 1000;
 
 /** Agents take a message that starts with a slash for a command. */
 const worded = (steer: string) => `New guidance: ${steer}`;
@@ -38,6 +39,7 @@ export class Drive implements Host {
   #program?: Program;
   #running?: { conversation: Conversation; rest: Promise<TurnEnd> };
   #unread: string[] = [];
+  #quietUntil = 0;
 
   constructor(
     readonly turn: Turn,
@@ -49,7 +51,7 @@ export class Drive implements Host {
   async run(): Promise<void> {
     void this.#watchInbox();
     void this.#boundOpening();
-    const ordinary = this.#converse().catch((error) => this.#failure(`failed: ${messageOf(error)}`));
+    const ordinary = this.#converse().catch((error) => this.#failure(`met an error: ${messageOf(error)}`));
     const end = await Promise.race([this.#cutShort.promise, ordinary]);
     this.#state = 'over';
 
@@ -71,7 +73,17 @@ export class Drive implements Host {
   }
 
   emit(event: AgentEvent): void {
-    if (this.#state !== 'finished') process.stdout.write(`${JSON.stringify(clipped(event))}\n`);
+    if (this.#state === 'finished') return;
+    process.stdout.write(`${JSON.stringify(clipped(event))}\n`);
+    if (event.type === 'usage' && (event.usage.costUsd ?? 0) > (this.turn.budgetUsd ?? Infinity)) {
+      this.giveUp({ result: 'cancelled', message: "The run's budget is spent." });
+    }
+  }
+
+  streaming(): void {
+    if (performance.now() < this.#quietUntil) return;
+    this.#quietUntil = performance.now() + STREAMING_EVERY_MS;
+    this.emit({ type: 'streaming' });
   }
 
   heard(text: string): void {

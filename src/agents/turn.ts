@@ -20,6 +20,8 @@ export interface Turn {
   /** Folders outside `cwd` that a coder must be able to write. */
   writable: string[];
   graceMs: number;
+  /** The turn is cancelled once it has cost more than this. */
+  budgetUsd?: number;
 }
 
 /** Readies the launch in `dir` for a turn, and says what its keeper is to run. */

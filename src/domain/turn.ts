@@ -17,6 +17,8 @@ export type TurnEnd =
 /** All that Gaffer knows of a running agent, the same for every kind. */
 export type AgentEvent =
   | { type: 'session'; session: Session }
+  /** The model is in the middle of a reply. */
+  | { type: 'streaming' }
   | { type: 'text'; text: string }
   | { type: 'tool.started'; id: string; name: string; input: string }
   | { type: 'tool.finished'; id: string; failed: boolean; output: string }

@@ -14,10 +14,17 @@ type Piece = AgentEvent | { type: 'output'; text: string };
 const CHUNK = 64 * 1024;
 const RECENT_BYTES = 12_000;
 
+/** The endings that an agent's own output cannot explain. */
+const EPILOGUES: Record<string, string> = {
+  stalled: 'The agent had stalled, and was ended.',
+  lost: 'The agent was lost with its keeper.',
+};
+
 /** Reads what a run's processes have said, launch by launch, and later reads on from there. */
 export class Transcript {
   readonly #readers = new Map<string, () => Iterable<Piece>>();
   readonly #exhausted = new Set<string>();
+  readonly #explained = new Set<string>();
 
   constructor(
     private readonly folder: RunFolder,
@@ -27,6 +34,7 @@ export class Transcript {
 
   *read(): Generator<TranscriptEntry> {
     for (const event of [...this.folder.events.all()]) {
+      if (event.type === 'agent.finished') yield* this.#epilogue(event);
       if (event.type !== 'agent.started' && event.type !== 'command.started') continue;
       const { launch } = event;
       if (this.#exhausted.has(launch)) continue;
@@ -36,6 +44,14 @@ export class Transcript {
       for (const piece of reader()) yield { source: sourceOf(event), launch, ...piece };
       if (hasExited) this.#exhausted.add(launch);
     }
+  }
+
+  *#epilogue(event: EventOf<'agent.finished'>): Generator<TranscriptEntry> {
+    const { launch, result } = event;
+    const message = EPILOGUES[result];
+    if (!message || this.#explained.has(launch)) return;
+    this.#explained.add(launch);
+    yield { source: sourceOf(event), launch, type: 'notice', message };
   }
 }
 
@@ -53,8 +69,14 @@ export function recentActivity(folder: RunFolder, agent: Started): string {
   return recent;
 }
 
-function sourceOf(event: Started): string {
-  const role = event.type === 'agent.started' ? event.role : event.purpose;
+export function lastOutputAt(folder: RunFolder, agent: Started): number {
+  const { stdout, stderr } = launchFiles(folder.path('launches', agent.launch));
+  const times = [stdout, stderr].map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  return Math.max(Date.parse(agent.at), ...times);
+}
+
+function sourceOf(event: Started | EventOf<'agent.finished'>): string {
+  const role = event.type === 'command.started' ? event.purpose : event.role;
   const who = event.name === role ? role : `${role} ${event.name}`;
   return event.round === 0 ? `${who}, on the base` : `${who}, round ${event.round}`;
 }

@@ -76,35 +76,34 @@ export function describeContract(name, { lacks = [] } = {}, more = () => {}) {
       if (has('structured output')) expect(model.requests[0].sent).toContain('"finding"');
     });
 
-    test('reads a steer within its turn', async () => {
-      model.script(shell('touch started; until [ -e gate ]; do sleep 0.05; done'), say('Tabs it is.'));
+    test('reads a steer within its turn, and does not lose one that comes with its last reply', async () => {
+      const [heard, lastReply] = [deferred(), deferred()];
+      // The turn has no end until the first steer is read.
+      model.script(shell('touch started; until [ -e gate ]; do sleep 0.05; done'), (request) => {
+        if (!request.text.includes('/use tabs')) return shell(`echo ${model.requests.length}`)(request);
+        if (request.text.includes('One more thing.')) return say('That too.')();
+        heard.resolve();
+        return held(lastReply.promise, say('Tabs it is.'))(request);
+      });
       const turn = await turns.start(agent);
       await turn.until(() => existsSync(join(turn.cwd, 'started')));
       if (agent.kind !== 'acp') await turn.until(({ openTools }) => openTools === 1);
       turn.steer('/use tabs');
       if (agent.kind !== 'acp') await writeFile(join(turn.cwd, 'gate'), '');
+      await heard.promise;
+      turn.steer('One more thing.');
+      // An ACP agent is interrupted, and does not wait for this reply.
+      if (agent.kind !== 'acp') lastReply.resolve();
       const { end, events, openTools } = await turn.finish();
 
-      expect(end).toEqual({ result: 'completed', answer: 'Tabs it is.' });
-      expect(model.requests.at(-1).text).toContain('/use tabs');
-      expect(events.filter(({ type }) => type === 'steered')).toEqual([{ type: 'steered', text: '/use tabs' }]);
+      expect(end).toEqual({ result: 'completed', answer: 'That too.' });
+      const steered = events.filter(({ type }) => type === 'steered');
+      expect(steered.map(({ text }) => text)).toEqual(['/use tabs', 'One more thing.']);
       expect(turn.reader.unreadSteers()).toEqual([]);
       expect(openTools).toBe(0);
+      // A reply counts as output while it streams, so a long one is no stall.
+      expect(events).toContainEqual({ type: 'streaming' });
     });
-
-    if (agent.kind !== 'acp') {
-      test('does not lose a steer that comes with its last reply', async () => {
-        const gate = deferred();
-        model.script(held(gate.promise, say('Done.')), say('That too.'));
-        const turn = await turns.start(agent);
-        await model.asked();
-        turn.steer('One more thing.');
-        gate.resolve();
-
-        expect((await turn.finish()).end).toEqual({ result: 'completed', answer: 'That too.' });
-        expect(model.requests.at(-1).text).toContain('One more thing.');
-      });
-    }
 
     test('reports usage as it goes, and is cancelled in its own protocol, leaving no child', async () => {
       const marker = `sleep 9${process.pid}`;

@@ -27,7 +27,7 @@ const ROLES = {
   coder: (briefing) => coderPrompt({ ...coding, briefing }),
   reviewer: (briefing) => reviewerPrompt({ ...reviewing, briefing }),
   synthesizer: (briefing) => synthesizerPrompt({ briefing, reviews }),
-  supervisor: (briefing) => supervisorPrompt({ briefing, recent: '', diffSummary: '' }),
+  supervisor: (briefing) => supervisorPrompt({ briefing, workingMs: 0, silentMs: 0, recent: '', diffSummary: '' }),
 };
 const missing = (prompt, ...texts) => texts.filter((text) => !prompt.includes(text));
 
@@ -74,6 +74,12 @@ test('a reviewer is shown warnings, and where the rest of a cut diff is', () => 
   const prompt = reviewerPrompt({ ...reviewing, briefing: bare, diffCut: true, warnings: ['3 tests fewer'] });
   expect(missing(prompt, '+week', '/run/diff', '3 tests fewer')).toEqual([]);
   expect(ROLES.reviewer(bare)).not.toContain('/run/diff');
+});
+
+test('the supervisor is told how long the coder has been silent, and what it was sent back for', () => {
+  const facts = { workingMs: 3_600_000, silentMs: 90_000, feedback: 'Week 53 fails.', recent: '', diffSummary: '' };
+  const prompt = supervisorPrompt({ briefing: bare, ...facts });
+  expect(prompt).toMatch(/Week 53 fails\..*started 1 hour ago.*output was 1 minute 30 seconds ago/s);
 });
 
 test('the synthesizer is given the index of each finding', () => {

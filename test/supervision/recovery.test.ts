@@ -145,6 +145,7 @@ describe('a coder that stalls', () => {
     expect(run.outcome).toMatchObject({ status: 'timed_out', reason: 'stalled' });
     expect(silent.pids().map(isAlive)).toEqual([false, false]);
     expect(await repo.filesAt(run.branch)).toContain('half');
+    expect((await repo.gaffer('logs', run.id)).stdout.match(/had stalled/g)).toHaveLength(2);
   });
 });
 

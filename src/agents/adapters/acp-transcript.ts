@@ -12,6 +12,7 @@ export class Transcript {
   constructor(private readonly host: Host) {}
 
   add(update: SessionUpdate): void {
+    if (update.sessionUpdate.endsWith('_chunk')) this.host.streaming();
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') this.#tool(update);
     if (update.sessionUpdate !== 'agent_message_chunk' || update.content.type !== 'text') return;
     this.#text += update.content.text;

@@ -44,6 +44,7 @@ type Message =
   | { type: 'tool_progress'; subagent_retry?: Retry }
   | { type: 'command_lifecycle'; command_uuid: string; state: string }
   | { type: 'system'; subtype: 'init'; session_id: string }
+  | { type: 'stream_event'; event: { type: string } }
   | { type: 'assistant'; message: { content: Block[] }; error?: string }
   | { type: 'user'; message: { content: string | Block[] }; isReplay?: boolean; uuid: string }
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
@@ -79,6 +80,7 @@ const USAGE_EVERY_MS = 10_000;
 function argumentsFor({ agent, role, resume, schema, writable }: Turn): string[] {
   return [
     ...['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--replay-user-messages'],
+    '--include-partial-messages',
     ...(role === 'coder' ? [...CODER, ...writable.map((folder) => `--add-dir=${folder}`)] : READ_ONLY),
     ...(agent.model ? [`--model=${agent.model}`] : []),
     ...(resume ? [`--resume=${resume.id}`] : []),
@@ -150,6 +152,9 @@ class Claude implements Conversation {
         if (message.subtype !== 'init') break;
         this.#sessionId = message.session_id;
         this.host.emit({ type: 'session', session: { id: message.session_id, totals: this.#before } });
+        break;
+      case 'stream_event':
+        if (message.event.type === 'content_block_delta') this.host.streaming();
         break;
       case 'assistant':
         this.#lastError = message.error;

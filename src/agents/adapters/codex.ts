@@ -138,6 +138,7 @@ class Codex implements Conversation {
   #handle({ method, params }: Notification): void {
     if (method === 'thread/tokenUsage/updated') this.#count(params.threadId, params.tokenUsage.total);
     if (method === 'account/rateLimits/updated') this.#resetAt = resetOf(params.rateLimits);
+    if (/^item\/.*delta$/i.test(method)) this.host.streaming();
     if (params?.threadId !== this.#threadId) return;
 
     if (method === 'turn/started') {

@@ -37,6 +37,7 @@ type Status = { type: 'idle' | 'busy' } | { type: 'retry'; attempt: number; mess
 type Event = { properties: { sessionID?: string } } & (
   | { type: 'message.updated'; properties: { info: Info } }
   | { type: 'message.part.updated'; properties: { part: Part } }
+  | { type: 'message.part.delta' }
   | { type: 'session.status'; properties: { status: Status } }
   | { type: 'session.error'; properties: { error: OpenCodeError } }
   | { type: 'permission.asked' | 'question.asked'; properties: { id: string } }
@@ -104,6 +105,7 @@ class OpenCode implements Conversation {
   handle({ type, properties }: Event): void {
     // These come from OpenCode's own subagents too.
     if (type === 'message.part.updated' && properties.part.type === 'step-finish') this.#count(properties.part);
+    if (type === 'message.part.delta') this.host.streaming();
     if (type === 'question.asked') this.#answer(`/question/${properties.id}/reject`, {});
     if (type === 'permission.asked') {
       this.#answer(`/permission/${properties.id}/reply`, {

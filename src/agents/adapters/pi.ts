@@ -34,7 +34,7 @@ type Message =
   | { type: 'compaction_end'; result?: { usage?: PiUsage } }
   | { type: 'auto_retry_start'; attempt: number; errorMessage: string }
   | { type: 'extension_ui_request'; id: string }
-  | { type: 'agent_settled' };
+  | { type: 'message_update' | 'agent_settled' };
 
 // Extensions stay on for every role, since some of them provide models. The list of tools holds for them too.
 const READ_ONLY = ['--tools', 'read,grep,find,ls', '--no-mcp', '--no-context-files', '--no-skills', '--no-approve'];
@@ -100,6 +100,9 @@ class Pi implements Conversation {
     switch (event.type) {
       case 'response':
         this.program.reply(event.id, event);
+        break;
+      case 'message_update':
+        host.streaming();
         break;
       case 'message_end':
         if (event.message.role === 'user') host.heard(textOf(event.message.content));

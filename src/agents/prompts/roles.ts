@@ -1,3 +1,4 @@
+import prettyMs from 'pretty-ms';
 import type { Check } from '../../domain/config.js';
 import type { Review } from '../../domain/findings.js';
 import { reviewSchema } from '../../domain/judge/review.js';
@@ -39,6 +40,16 @@ interface ReviewerFacts {
   warnings: string[];
 }
 
+interface SupervisorFacts {
+  briefing: Briefing;
+  /** What the coder was sent back for, after its first round. */
+  feedback?: string;
+  workingMs: number;
+  silentMs: number;
+  recent: string;
+  diffSummary: string;
+}
+
 const HINTS_BYTES = 4000;
 
 /** The whole task, for a new conversation. */
@@ -78,9 +89,12 @@ export function synthesizerPrompt({ briefing, reviews }: { briefing: Briefing; r
   });
 }
 
-export const supervisorPrompt = (facts: { briefing: Briefing; recent: string; diffSummary: string }): string =>
+export const supervisorPrompt = (facts: SupervisorFacts): string =>
   render('supervisor', {
     briefing: brief(facts.briefing),
+    feedback: facts.feedback && fenced(facts.feedback, 'markdown'),
+    working: inWords(facts.workingMs),
+    silent: inWords(facts.silentMs),
     recent: fenced(facts.recent || 'Nothing yet.', 'text'),
     diffSummary: fenced(facts.diffSummary || 'No change yet.', 'text'),
     answer: askFor(assessmentSchema),
@@ -106,5 +120,7 @@ function brief({ task, plan, guidance, instructions }: Briefing): string {
     instructions: instructions?.trim(),
   });
 }
+
+const inWords = (ms: number): string => prettyMs(Math.max(ms, 1000), { verbose: true, secondsDecimalDigits: 0 });
 
 const askFor = (schema: object): string => render('answer', { schema: fenced(JSON.stringify(schema), 'json') });

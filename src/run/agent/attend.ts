@@ -13,7 +13,7 @@ import { isClaimed, launchFiles } from '../../process/launch.js';
 import { awaitLaunch, startLaunch, wasLost } from '../launches.js';
 import type { OpenRun } from '../open-run.js';
 import { assertWorkspaceExists } from '../workspace.js';
-import { assertWithinBudget, warnIfUnpriced } from './budget.js';
+import { assertWithinBudget, budgetLeft, warnIfUnpriced } from './budget.js';
 import { StallWatch } from './stall.js';
 
 export interface AttemptRequest {
@@ -105,6 +105,7 @@ async function start(run: OpenRun, key: string, request: AttemptRequest): Promis
     schema,
     writable,
     graceMs: run.config.grace,
+    budgetUsd: budgetLeft(run),
   });
 
   run.assertOpen();

@@ -13,7 +13,7 @@ import { runningCoder, steer } from '../agent/steer.js';
 import { launchKey } from '../launches.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { candidateOf, objectionTo } from '../rounds.js';
-import { recentActivity } from '../transcript.js';
+import { lastOutputAt, recentActivity } from '../transcript.js';
 import { startOf } from '../workspace.js';
 
 const TIMEOUT_MS = 5 * 60_000;
@@ -54,7 +54,8 @@ export async function supervise(run: OpenRun, round: number, number: number): Pr
 /** Undefined when the coder finishes first: the answer is then not worth waiting or paying for. */
 async function assess(run: OpenRun, key: string, agent: Agent, coder: Coder): Promise<Assessment | undefined> {
   const { round } = coder;
-  const base = objectionTo(run, round - 1)?.merge ?? candidateOf(run, round - 1)?.base ?? run.spec.base.commit;
+  const objection = objectionTo(run, round - 1);
+  const base = objection?.merge ?? candidateOf(run, round - 1)?.base ?? run.spec.base.commit;
   // The coder may be doing anything to its worktree, and its activity is still worth a look.
   const diffSummary = await uncommittedSummary(run.worktree('coder').git, base).catch(messageOf);
   const isMoot = () => runningCoder(run)?.launch !== coder.launch;
@@ -69,6 +70,9 @@ async function assess(run: OpenRun, key: string, agent: Agent, coder: Coder): Pr
     prompt: () =>
       supervisorPrompt({
         briefing: briefingFor(run.folder, 'supervisor'),
+        feedback: objection?.feedback,
+        workingMs: Date.now() - Date.parse(coder.at),
+        silentMs: Date.now() - lastOutputAt(run.folder, coder),
         recent: recentActivity(run.folder, coder),
         diffSummary,
       }),

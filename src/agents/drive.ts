@@ -28,6 +28,9 @@ const STREAMING_EVERY_MS = 1000;
 
 /** Agents take a message that starts with a slash for a command. */
 const worded = (steer: string) => `New guidance: ${steer}`;
+const REPEATED =
+  'You were interrupted for new guidance, which is at the end. Before it comes what you were last told, in case you ' +
+  'have lost it. Any work that you did is still here, so go on from there.';
 const ignore = () => {};
 
 /** Takes one turn from its prompt to its `finished` event. */
@@ -102,8 +105,10 @@ export class Drive implements Host {
     if (this.#state !== 'opening') return this.#cutShort.promise;
     this.#state = 'open';
 
-    for (let task = [readFileSync(this.turn.promptFile, 'utf8')]; ; task = []) {
-      const text = [...task, ...this.#unread.map(worded)].join('\n\n');
+    let told = [readFileSync(this.turn.promptFile, 'utf8')];
+    for (let preface: string[] = []; ; ) {
+      told.push(...this.#unread.map(worded));
+      const text = [...preface, ...told].join('\n\n');
       this.heard(text);
       this.#running = { conversation, rest: conversation.prompt(text) };
       const end = await this.#running.rest.finally(() => {
@@ -112,6 +117,9 @@ export class Drive implements Host {
       this.#readInbox();
       const canGoOn = this.#state === 'open' && (end.result === 'completed' || end.result === 'cancelled');
       if (!canGoOn || this.#unread.length === 0) return end;
+      // Gemini CLI forgets a prompt that was cancelled, and with it the task.
+      if (end.result === 'cancelled') preface = [REPEATED];
+      else [preface, told] = [[], []];
     }
   }
 

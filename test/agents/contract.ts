@@ -80,8 +80,8 @@ export function describeContract(name, { lacks = [] } = {}, more = () => {}) {
       const [heard, lastReply] = [deferred(), deferred()];
       // The turn has no end until the first steer is read.
       model.script(shell('touch started; until [ -e gate ]; do sleep 0.05; done'), (request) => {
-        if (!request.text.includes('/use tabs')) return shell(`echo ${model.requests.length}`)(request);
         if (request.text.includes('One more thing.')) return say('That too.')();
+        if (!request.text.includes('/use tabs')) return shell(`echo ${model.requests.length}`)(request);
         heard.resolve();
         return held(lastReply.promise, say('Tabs it is.'))(request);
       });
@@ -97,6 +97,7 @@ export function describeContract(name, { lacks = [] } = {}, more = () => {}) {
       const { end, events, openTools } = await turn.finish();
 
       expect(end).toEqual({ result: 'completed', answer: 'That too.' });
+      expect(model.requests.at(-1).text).toMatch(/Do the task\..*\/use tabs.*One more thing\./s);
       const steered = events.filter(({ type }) => type === 'steered');
       expect(steered.map(({ text }) => text)).toEqual(['/use tabs', 'One more thing.']);
       expect(turn.reader.unreadSteers()).toEqual([]);

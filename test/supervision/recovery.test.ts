@@ -74,6 +74,25 @@ describe('a rate limit', () => {
     expect(run.outcome.status).toBe('shipped');
     expect((await promptsOf(world, run, 'coder'))[1]).toContain('Do the task.');
   });
+
+  test.concurrent('is followed by the whole task for an ACP agent, which may have forgotten it', async () => {
+    const reply = (body) => `echo "{\\"jsonrpc\\":\\"2.0\\",\\"id\\":$id,"'${JSON.stringify(body).slice(1)}'`;
+    const update = { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: 'Working.' } };
+    const command = `while read -r line; do
+      id=$(grep -o '"id":[0-9]*' <<< "$line" | cut -d: -f2)
+      case $line in
+        *session/prompt*)
+          ${sends({ jsonrpc: '2.0', method: 'session/update', params: { sessionId: 'one', update } })}
+          ${atFirst(reply({ error: { code: 429, message: 'No.' } }), `touch work; ${reply({ result: { stopReason: 'end_turn' } })}`)} ;;
+        *) ${reply({ result: { protocolVersion: 1, sessionId: 'one' } })} ;;
+      esac
+    done`;
+    const run = await runWith({ agent: { kind: 'acp', command } });
+
+    expect(run.outcome.status).toBe('shipped');
+    expect(await eventsOf(world, run, 'agent.started')).toMatchObject([{ resumed: false }, { resumed: true }]);
+    expect((await promptsOf(world, run, 'coder'))[1]).toMatch(/Do the task\..*interrupted/s);
+  });
 });
 
 test.concurrent('bad credentials end the run at once, with no fallback and no further round', async () => {

@@ -17,7 +17,8 @@ export interface TurnRequest
 }
 
 interface Occasion {
-  resumed: boolean;
+  /** Whether the conversation is sure to hold the task already. */
+  remembers: boolean;
   /** Whether the worktree may differ from what this agent last knew of it. */
   interrupted: boolean;
   /** Steers that came too late for an attempt that was otherwise complete. */
@@ -55,7 +56,9 @@ export async function takeTurn(run: OpenRun, request: TurnRequest): Promise<Comp
     endWait(run, 'rate_limit');
     const previous = attempts.at(-1) ?? earlier.at(-1);
     const interrupted = !!previous && (previous.end.result !== 'completed' || previous.agent !== agent);
-    const prompt = () => request.prompt({ resumed: resume !== undefined, interrupted, late });
+    // An ACP agent may forget a prompt that it did not finish.
+    const remembers = resume !== undefined && !(interrupted && agents[agent]?.kind === 'acp');
+    const prompt = () => request.prompt({ remembers, interrupted, late });
     attempts.push(
       await run.once(`${key}.ended`, async () => ({
         agent,

@@ -61,10 +61,10 @@ async function coderTurn(run: OpenRun, round: number) {
     agents: [config.agent, ...config.fallbacks],
     cwd: run.worktree('coder').dir,
     earlier,
-    prompt: ({ resumed, interrupted, late }) => {
-      if (resumed && !interrupted && late.length > 0) return resumePrompt({ guidance: late });
+    prompt: ({ remembers, interrupted, late }) => {
+      if (remembers && !interrupted && late.length > 0) return resumePrompt({ guidance: late });
       const briefing = briefingFor(run.folder, 'coder');
-      if (resumed) return resumePrompt({ feedback, interrupted, guidance: briefing.guidance });
+      if (remembers) return resumePrompt({ feedback, interrupted, guidance: briefing.guidance });
       const { checks, protect } = config;
       const question = questionFile(run, 'coder');
       return coderPrompt({

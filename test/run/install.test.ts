@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
@@ -19,10 +19,11 @@ async function sourceRepository() {
 
 /** Packs a copy, since packing builds, and the other tests are running this checkout's build. */
 async function tarball() {
-  const { stdout } = await execa('npm', ['pack', '--prefer-offline', '--json', await sourceRepository()], {
-    cwd: world.dir,
-  });
-  return join(world.dir, JSON.parse(stdout)[0].filename);
+  const copy = world.path('copy');
+  await execa('git', ['clone', (await sourceRepository()).replace('git+', ''), copy]);
+  symlinkSync(packageFile('node_modules'), join(copy, 'node_modules'));
+  const { stdout } = await execa('npm', ['pack', '--silent'], { cwd: copy });
+  return join(copy, stdout);
 }
 
 test.each([

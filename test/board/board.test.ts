@@ -37,10 +37,15 @@ test('a task starts from the work that it needs, a failure blocks only its depen
 });
 
 test('a rerun skips work that a person landed, and redoes work that was reverted or a task that was reworded', async () => {
-  const asks = only('asked', 'echo Which? > $GAFFER_QUESTION_FILE');
-  const repo = await world.repo({ config: { agent: script(`echo $GAFFER_RUN_ID > "$GAFFER_TASK_ID.txt"; ${asks}`) } });
-  const tasks = tasksOf({ squashed: [], reverted: [], reworded: [], asked: [] });
-  const first = await (await world.client.board({ repo: repo.dir, tasks })).result();
+  const repo = await world.repo({ config: { agent: script(`echo $GAFFER_RUN_ID > "$GAFFER_TASK_ID.txt"`) } });
+  const tasks = tasksOf({ squashed: [], reverted: [], reworded: [], busy: [] });
+  await repo.write({ 'busy.txt': 'In the way' });
+  const [first, busy] = await Promise.all([
+    (await world.client.board({ repo: repo.dir, tasks: tasks.slice(0, 3) })).result(),
+    repo.run({ task: tasks[3], deliver: 'merge' }),
+  ]);
+  expect(busy.outcome.reason).toBe('target_busy');
+  await rm(join(repo.dir, 'busy.txt'));
   await repo.git('merge', '--squash', taskOf(first, 'squashed').commit);
   await repo.git('commit', '--message', 'Squashed');
   await repo.git('merge', '--no-ff', '--no-edit', taskOf(first, 'reverted').commit);
@@ -55,11 +60,11 @@ test('a rerun skips work that a person landed, and redoes work that was reverted
     squashed: 'already_done',
     reverted: 'pending',
     reworded: 'pending',
-    asked: 'pending',
+    busy: 'pending',
   });
   await repo.git('revert', '--no-edit', 'HEAD');
-  await repo.git('merge', '--no-edit', taskOf(first, 'asked').commit);
-  expect(await plan()).toMatchObject({ reverted: 'already_done', asked: 'already_done' });
+  await repo.git('merge', '--no-edit', busy.commit);
+  expect(await plan()).toMatchObject({ reverted: 'already_done', busy: 'already_done' });
 
   await repo.git('revert', '--no-edit', await repo.git('rev-parse', ':/^Squashed'));
   expect((await plan()).squashed).toBe('pending');

@@ -7,6 +7,7 @@ import { hasLanded } from '../../git/landed.js';
 import { ORIGIN } from '../../git/remote.js';
 import { wasUndone } from '../../git/undone.js';
 import { digest, type Home } from '../../store/home.js';
+import type { RunFolder } from '../../store/run-folder.js';
 import { runsOfTask } from '../../store/task-lock.js';
 import type { Source } from '../admission/source.js';
 import { spreads } from './folder.js';
@@ -41,10 +42,17 @@ export async function stillDelivered(
   return undefined;
 }
 
-/** Newest first. A person may have landed an unresolved run's work without settling it. */
+/** A person may have landed verified work without settling its run. Work that ended in a question is unfinished. */
+function mayHaveLanded(run: RunFolder): boolean {
+  const { status, reason } = run.read('outcome') ?? {};
+  if (status === 'unresolved') return reason !== 'needs_input' || run.read('settlement')?.result === 'integrated';
+  return status === 'shipped';
+}
+
+/** Newest first. */
 function deliveriesOf(home: Home, source: Source, task: Task): Delivery[] {
   const stored = runsOfTask(home, { task, commonDir: source.commonDir })
-    .filter((run) => ['shipped', 'unresolved'].includes(run.read('outcome')?.status ?? ''))
+    .filter(mayHaveLanded)
     .filter(({ spec }) => askOf(spec.task) === askOf(task))
     .map((run): Delivery => run.view());
   const remembered = readRecord<Delivery>(ledgerOf(home, source, task));

@@ -11,8 +11,10 @@ import { identifyRepo, openingNotice } from '../run/admission/opening.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { Home } from '../store/home.js';
 import { markOpened } from '../store/opened.js';
+import { Attempts, retryAbandonedActivities } from './abandoned.js';
 import { prepareNamespace } from './namespace.js';
 import { serveOpenedRepos } from './repo-queues.js';
+import { ensureSchedule } from './schedule.js';
 import { chooseServer, type ServerChoice } from './server-choice.js';
 import { withServiceLock } from './service/daemon.js';
 import { LOCAL } from './service/options.js';
@@ -20,7 +22,6 @@ import { ensureServer } from './service/server.js';
 import { embeddedAddress, markWorkerReady, registerWorker } from './service/worker-record.js';
 import { serveUntil } from './serving.js';
 import { serveStarts } from './starter.js';
-import { startUpkeep } from './upkeep.js';
 
 export { createActivities, Home, type Host, startChecks };
 
@@ -99,7 +100,9 @@ async function serve(
     maxConcurrentActivityTaskExecutions: ACTIVITY_SLOTS,
     maxHeartbeatThrottleInterval: 8000,
   }));
-  const create = (own: WorkerOptions) => Worker.create({ ...common, ...own });
+  const running = new Attempts();
+  const interceptors = { activity: [running.interceptor] };
+  const create = (own: WorkerOptions) => Worker.create({ ...common, interceptors, ...own });
   const workers = await Promise.all([...(workflows ? [ofWorkflows] : []), ...ofHost].map(create));
 
   // When one part fails, all stop.
@@ -112,7 +115,8 @@ async function serve(
     ),
     markWorkerReady(host.home.dir).then(() => signal.aborted || onReady?.()),
     serveStarts(host, signal),
-    startUpkeep(host, common.identity, signal),
+    retryAbandonedActivities(host, running, signal),
+    ensureSchedule(host, signal),
   ];
   try {
     await Promise.all(parts);

@@ -1,11 +1,31 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, ScheduleAlreadyRunning, type ScheduleOptions } from '@temporalio/client';
+import { Runtime } from '@temporalio/worker';
+import type { Host } from '../activities/types.js';
+import { messageOf } from '../domain/errors.js';
 import { summary } from '../domain/markdown.js';
 import { type ReconcileInput, scheduleIdOf } from '../domain/upkeep.js';
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import type { Home } from '../store/home.js';
 
+const CALL_MS = 15_000;
+const RETRY_MS = 10_000;
+
+/** Runs go on without the Schedule, so a failure to make it is no reason for the worker to end. */
+export async function ensureSchedule({ client, home }: Host, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      return await client.withDeadline(Date.now() + CALL_MS, () => scheduleReconciliation(client, home));
+    } catch (error) {
+      const message = messageOf((error as Error).cause ?? error);
+      Runtime.instance().logger.warn('Reconciliation could not be scheduled', { message });
+      await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
+    }
+  }
+}
+
 /** Creates the Schedule of a host's reconciliation, or brings it up to date. An operator's pause is respected. */
-export async function scheduleReconciliation(client: Client, home: Home): Promise<void> {
+async function scheduleReconciliation(client: Client, home: Home): Promise<void> {
   const queue = await home.queue();
   const scheduleId = scheduleIdOf(queue);
   const wanted = {

@@ -1,8 +1,13 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { runAtGate, workflowOf } from '../upkeep/scene.js';
 import { eventsOf, eventually, isAlive, kill, script, useWorld } from '../world/index.js';
 import { ALL_GONE, escapes, listener } from './scene.js';
 
 const world = useWorld();
+
+const ABANDONED = 'No worker is running it.';
 
 const killService = () => world.killWorker().then(() => world.killTemporal());
 
@@ -26,6 +31,25 @@ test('a coder and a hook outlive the command, the worker and Temporal, and neith
   expect(run).toMatchObject({ outcome: { status: 'shipped' }, custody: 'released', warnings: [] });
   expect([coder.pids(), announcing.pids(), hook.outcomes()]).toEqual([[pid], [hookPid], [run.outcome]]);
   expect(await eventsOf(world, run, 'run.ended')).toHaveLength(1);
+});
+
+test('a result that was lost with Temporal is collected on its return, and a live activity is left alone', async () => {
+  const [finishing, going] = await Promise.all([runAtGate(world), runAtGate(world)]);
+  const log = () => readFileSync(join(world.home, 'service', 'worker.log'), 'utf8');
+  const before = log().length;
+  await world.killTemporal();
+  finishing.gate.open();
+  await eventually(() => log().includes('Network error while completing activity', before));
+
+  const retriesOf = async ({ run }) => {
+    expect((await run.result()).outcome.status).toBe('shipped');
+    const { events } = await (await workflowOf(world, run)).fetchHistory();
+    return events.flatMap((event) => event.activityTaskStartedEventAttributes?.lastFailure?.message ?? []);
+  };
+  expect(await retriesOf(finishing)).toEqual([ABANDONED]);
+  going.gate.open();
+  expect(await retriesOf(going)).not.toContain(ABANDONED);
+  expect([finishing.gate.pids(), going.gate.pids()]).toEqual([[finishing.pid], [going.pid]]);
 });
 
 test('with the worker and Temporal dead, the deadline ends a coder, and show, list and stop --force work', async () => {

@@ -2,12 +2,16 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, 
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { runWorkflows } from '../../dist/activities/run-workflows.js';
+import { STOP_REQUESTED } from '../../dist/domain/outcome.js';
 import { parseTask } from '../../dist/domain/task-schema.js';
+import { systemTable } from '../../dist/process/table.js';
 import { admit } from '../../dist/run/admission/admit.js';
 import { readSource } from '../../dist/run/admission/source.js';
+import { endRun } from '../../dist/run/ending/end.js';
 import { ticketFor } from '../../dist/run/ticket.js';
 import { reconcile } from '../../dist/run/upkeep/reconcile.js';
 import { markUnreleased, newId } from '../../dist/store/runs.js';
+import { admitted } from '../custody/scene.js';
 import { eventsOf, eventually, isAlive, script, useWorld } from '../world/index.js';
 import { folderOf, homeOf, pauseSchedule, repairsOf, runAtGate, scheduleOf, workflowOf } from './scene.js';
 
@@ -100,6 +104,27 @@ test('an announcement that a crash cut off is made, once', async () => {
   expect(repairsOf(await passAsAlias(), run)).toEqual(['released']);
   expect(repairsOf(await passAsAlias(), run)).toEqual([]);
   expect(JSON.parse(readFileSync(told, 'utf8'))).toMatchObject({ id: run.id, outcome: ending });
+});
+
+test('custody that was retained for a process that could not be proved gone is released by the next pass', async () => {
+  const { folder, open, orphanCoder, repo, hook } = await admitted(world);
+  const { pid } = await orphanCoder();
+  const cannotTell = () => {
+    throw new Error('The process table does not answer.');
+  };
+  await endRun(open(), STOP_REQUESTED, { table: { ...systemTable(), entry: cannotTell, entries: cannotTell } });
+  const { outcome, custody } = folder.view();
+  expect([custody, isAlive(pid)]).toEqual(['retained', true]);
+
+  const pass = await reconcile(
+    homeOf(world),
+    runWorkflows(folder.spec.server, () => world.temporal()),
+  );
+
+  expect([repairsOf(pass, folder), isAlive(pid)]).toEqual([['released'], false]);
+  expect(folder.view()).toMatchObject({ outcome, custody: 'released', workspace: null });
+  expect(await repo.filesAt(folder.spec.branch)).toContain('work');
+  expect(hook.outcomes()).toEqual([outcome]);
 });
 
 test('a cut-short admission and a dead slot are cleared, an admission under way and an unreadable run are not', async () => {

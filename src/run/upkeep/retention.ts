@@ -3,7 +3,7 @@ import type { RunFolder } from '../../store/run-folder.js';
 const THEN = 'then run "gaffer reconcile".';
 
 const FIXES: Record<string, (run: RunFolder) => string> = {
-  custody_retained: () => `End that process, ${THEN}`,
+  custody_retained: () => `End the process or repair the file named, ${THEN}`,
   work_unsaved: (run) => `Remove the cause, or copy what you need from ${run.worktree('coder')} and delete it, ${THEN}`,
   cleanup_failed: (run) => `Delete ${run.workDir}, ${THEN}`,
 };

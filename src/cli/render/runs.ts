@@ -19,7 +19,7 @@ export function runTable(runs: Run[], look: Look): string[] {
 }
 
 /** A run's status once it has ended, and its phase until then. */
-export function statusCell({ outcome, phase, waiting, settlement }: Run, { paint }: Look): string {
+function statusCell({ outcome, phase, waiting, settlement }: Run, { paint }: Look): string {
   if (!outcome) return paint('cyan', waiting ? `${phase}, waiting` : phase);
   if (settlement) return paint('dim', `${outcome.status}, ${settlement.result}`);
   return paint(styleOf(outcomeMark(outcome)), outcome.status);

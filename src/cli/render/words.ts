@@ -16,7 +16,10 @@ export const clock = (at: string): string => new Date(at).toTimeString().slice(0
 export const diffSize = ({ files, insertions, deletions }: DiffSize): string =>
   `${plural(files, 'file')}, +${insertions} -${deletions}`;
 
-export const dollars = ({ costUsd }: Usage): string => (costUsd === null ? '' : `$${costUsd.toFixed(2)}`);
+export function dollars({ costUsd }: Usage): string {
+  if (costUsd === null) return '';
+  return costUsd > 0 && costUsd < 0.005 ? '<$0.01' : `$${costUsd.toFixed(2)}`;
+}
 
 export function tokens({ inputTokens, outputTokens }: Usage): string {
   const count = inputTokens + outputTokens;

@@ -6,7 +6,7 @@ import { completeTask, TaskFields } from '../../domain/task-schema.js';
 import { invalid, type Locate, validate } from '../../domain/validate.js';
 import { readText } from './text-file.js';
 
-export const isYaml = (file: string): boolean => /\.(ya?ml|json)$/i.test(file);
+const isYaml = (file: string): boolean => /\.(ya?ml|json)$/i.test(file);
 
 /** Reads a task from Markdown with optional front matter, or from YAML. `id` beats the file's own. */
 export async function loadTask(file: string, { id }: { id?: string } = {}): Promise<Task> {

@@ -44,7 +44,8 @@ function suggestions(run: Run, cwd: string): string[][] {
       return [...diff, gaffer('retry', '--timeout', `${minutes * 2}m`)];
     }
     case 'not_admitted':
-      return [['gaffer', 'up', '--repo', run.repo]];
+      // A host that saw the start has the repository open already.
+      return run.repo && !run.host ? [['gaffer', 'up', '--repo', run.repo]] : [];
     default:
       return [...(run.outcome.status === 'stopped' ? diff : [gaffer('logs')]), gaffer('retry')];
   }

@@ -9,6 +9,11 @@ import type { OpenRun } from '../open-run.js';
 const NAME = 'done_when';
 const TIMEOUT_MS = 30 * 60_000;
 
+export function hasDoneWhen(run: OpenRun): boolean {
+  const { files, symbols, command } = run.spec.task.done_when;
+  return Boolean(command) || files.length + symbols.length > 0;
+}
+
 /** The task's `done_when.command`, as a check. */
 export function doneWhenCommand(run: OpenRun): Check | undefined {
   const { command } = run.spec.task.done_when;

@@ -5,7 +5,7 @@ import { plural, short } from '../../domain/text.js';
 import { adopt, namesIn } from '../../files/records.js';
 import { RemoteFailure } from '../../git/remote.js';
 import { blockingChecks } from '../checks/baseline.js';
-import { doneWhenCommand } from '../checks/done-when.js';
+import { hasDoneWhen } from '../checks/done-when.js';
 import type { OpenRun } from '../open-run.js';
 import { type Destination, destinationOf } from './destination.js';
 
@@ -18,7 +18,7 @@ export function markDelivered(run: OpenRun, commit: string, target: string, rema
   return run.once('delivered', () => {
     const onlyJudged = run.spec.mode === 'review' && mode === 'branch';
     if (!onlyJudged) run.record({ type: 'delivery.finished', mode, commit, target });
-    const checks = blockingChecks(run).length + (doneWhenCommand(run) ? 1 : 0);
+    const checks = blockingChecks(run).length + (hasDoneWhen(run) ? 1 : 0);
     const evidence = [
       checks > 0 && `${plural(checks, 'blocking check')} passed`,
       reviewers.length > 0 && `${plural(reviewers.length, 'reviewer')} left no blocker`,

@@ -2,10 +2,9 @@
 //   TEMPORAL_ADDRESS=… node examples/own-worker/main.js REPO...
 // Whoever reaches that Temporal can run code in those repositories, as this user.
 import { fileURLToPath } from 'node:url';
-import { Client } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { Home, runWorker, startChecks } from 'gaffer/worker';
+import { createActivities, runWorker } from 'gaffer/worker';
 
 const { connectionOptions, namespace } = loadClientConnectConfig();
 const connection = await NativeConnection.connect(connectionOptions);
@@ -14,14 +13,14 @@ const workflowsPath = fileURLToPath(new URL('workflows.js', import.meta.url));
 const stopping = new AbortController();
 for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => stopping.abort());
 
-// Gaffer's workflows, and the one activity that they need beside them.
+// Gaffer's workflows, and the activities that they need beside them.
 const worker = await Worker.create({
   connection,
   namespace,
   taskQueue: 'gaffer',
   workflowsPath,
   interceptors: { workflowModules: [workflowsPath] },
-  activities: startChecks({ home: new Home(process.env), client: new Client({ connection, namespace }) }),
+  activities: await createActivities({ connection }),
 });
 
 // The activities that touch repositories and agents, on this host's own task queues.

@@ -5,16 +5,10 @@ import { messageOf } from '../domain/errors.js';
 import type { Run } from '../domain/run.js';
 import { parseStart, ticketIn } from '../domain/start-schema.js';
 import { scheduleIdOf } from '../domain/upkeep.js';
-import type { Home } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
+import type { Host } from './types.js';
 
 export type CheckedStart = { kind: 'ticket' | 'forged' } | ({ kind: 'raw' } & Pick<Run, 'repo' | 'task'>);
-
-interface Checker {
-  home: Home;
-  /** Without one, a ticket that names an unknown host waits for that host. */
-  client?: Client;
-}
 
 /** A new host's first ticket can be here before its worker has finished starting. */
 const NEW_HOST_MS = 20_000;
@@ -23,10 +17,10 @@ const NEW_HOST_MS = 20_000;
  * The local activity with which `runTask` begins, so any worker that hosts that workflow must have it. Validating
  * here keeps zod out of the workflows' bundle, and lets a schema change without breaking the replay of older runs.
  */
-export const startChecks = (checker: Checker) => ({
+export const startChecks = (host: Host) => ({
   async checkStart(input: unknown): Promise<CheckedStart> {
     if (input instanceof Object && 'admitted' in input) {
-      return { kind: (await isGenuine(checker, input)) ? 'ticket' : 'forged' };
+      return { kind: (await isGenuine(host, input)) ? 'ticket' : 'forged' };
     }
     try {
       const { repo, task } = parseStart(input);
@@ -38,11 +32,11 @@ export const startChecks = (checker: Checker) => ({
 });
 
 /** Of another host's ticket, only that the host exists. That host checks the rest, in each activity. */
-async function isGenuine({ home, client }: Checker, input: unknown): Promise<boolean> {
+async function isGenuine({ home, client }: Host, input: unknown): Promise<boolean> {
   const ticket = ticketIn(input);
   const workflowId = Context.current().info.workflowExecution?.workflowId;
   if (!ticket || ticket.run.workflowId !== workflowId) return false;
-  if (ticket.queue !== (await home.queue())) return !client || hostExists(client, ticket.queue);
+  if (ticket.queue !== (await home.queue())) return hostExists(client, ticket.queue);
   return new RunFolder(home, ticket.run.id).read('spec')?.workflowId === workflowId;
 }
 

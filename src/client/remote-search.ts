@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
-import { GafferError } from '../domain/errors.js';
+import { GafferError, messageOf } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import { keyword } from '../domain/search-attributes.js';
@@ -24,12 +24,21 @@ const idOf = (info: Described) => attributeOf(info, 'GafferRun') ?? info.workflo
 const wasRemoved = ({ home }: Session, { id, host, dir }: Run) =>
   host === home.host && dir === home.path('runs', id) && !existsSync(dir);
 
+async function* listed(client: Client, query: string, pageSize: number) {
+  try {
+    yield* client.workflow.list({ query, pageSize });
+  } catch (error) {
+    // A namespace gets its search attributes from its first worker, and until then has no runs.
+    if (!/search attribute/i.test(messageOf((error as Error).cause))) throw error;
+  }
+}
+
 /** The workflow of each run that matches, newest first. `enough` bounds those that have closed. */
 async function search(client: Client, condition: string, enough: number, keep = (_: Described) => true) {
   const byRun = new Map<string, Described>();
   let closed = 0;
   // Temporal lists the running ones first, and then the others as they closed. It offers no other order.
-  for await (const info of client.workflow.list({ query: RUNS + condition, pageSize: Math.min(1000, enough + 80) })) {
+  for await (const info of listed(client, RUNS + condition, Math.min(1000, enough + 80))) {
     if (!keep(info)) continue;
     const other = byRun.get(idOf(info));
     if (!other && info.closeTime && closed++ >= enough) break;

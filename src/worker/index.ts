@@ -1,8 +1,7 @@
 import { Client } from '@temporalio/client';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
-import { createActivities } from '../activities/index.js';
-import { startChecks } from '../activities/start-check.js';
-import type { Host } from '../activities/types.js';
+import { createActivities as activitiesOf } from '../activities/index.js';
+import type { Activities, Host } from '../activities/types.js';
 import { GafferError, messageOf } from '../domain/errors.js';
 import { controlQueueOf, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { packageFile } from '../files/package.js';
@@ -23,31 +22,44 @@ import { embeddedAddress, markWorkerReady, registerWorker } from './service/work
 import { serveUntil } from './serving.js';
 import { serveStarts } from './starter.js';
 
-export { createActivities, Home, type Host, startChecks };
-
-export interface GafferWorkerOptions {
-  /** Aborting shuts the worker down. Running agents go on, and its successor reattaches to them. */
-  signal: AbortSignal;
+export interface HostOptions {
   /** Selects the Temporal server, and is what agents and checks get. Default: `process.env`. */
   env?: NodeJS.ProcessEnv;
   /** Default: `GAFFER_HOME`, else the platform's state folder. */
   home?: string;
+  /** A connection of your own to the server that `env` selects. */
+  connection: NativeConnection;
+}
+
+export interface GafferWorkerOptions extends Partial<HostOptions> {
+  /** Aborting shuts the worker down. Running agents go on, and its successor reattaches to them. */
+  signal: AbortSignal;
   /** Folders and URLs that are open, to whoever reaches the server, for as long as this process lives. */
   repos?: string[];
   /** How many coders run at once. Default: no limit. */
   coders?: number;
-  /** A connection of your own to the server that `env` selects. */
-  connection?: NativeConnection;
   /** False to leave the task queue `gaffer` to a worker of your own. */
   workflows?: boolean;
   /** False only for the local service's worker, which commands may replace. */
   foreground?: boolean;
   onNotice?: (message: string) => void;
+  /** Called once the home's earlier worker has gone, and before connecting: the time to install the SDK's runtime. */
+  onRegistered?: () => void;
   onReady?: () => void;
 }
 
 /** Activities only observe processes, so a slot costs next to nothing. Coders and checks have limits of their own. */
 const ACTIVITY_SLOTS = 2000;
+
+/** The activities that a worker needs beside Gaffer's workflows, on the task queue `gaffer`. */
+export async function createActivities({ connection, env = process.env, home }: HostOptions) {
+  const { name: server, namespace } = await chooseServer(env);
+  const client = new Client({ connection, namespace });
+  const host = { home: new Home(env, home), server, client, env: captureEnvironment(env), coders: 0 };
+  return besideWorkflows(activitiesOf(host));
+}
+
+const besideWorkflows = ({ checkStart, reconciliation }: Activities) => ({ checkStart, reconciliation });
 
 /** Makes this process the worker of a home, and serves until `signal` is aborted. */
 export async function runWorker(options: GafferWorkerOptions): Promise<void> {
@@ -63,6 +75,7 @@ export async function runWorker(options: GafferWorkerOptions): Promise<void> {
     await withServiceLock(home.dir, () => ensureServer({ home: home.dir, env, onNotice }));
   }
   await registerWorker(home.dir, { server: server.name, foreground });
+  options.onRegistered?.();
   const address = server.connection?.address ?? embeddedAddress(home.dir, LOCAL) ?? '';
   const connection = options.connection ?? (await connect(server, address));
   try {
@@ -84,12 +97,12 @@ async function serve(
   common: Required<Pick<WorkerOptions, 'connection' | 'namespace' | 'identity'>>,
   { workflows = true, onReady, ...options }: GafferWorkerOptions,
 ): Promise<void> {
-  const activities = createActivities(host);
+  const activities = activitiesOf(host);
   const queue = await host.home.queue();
   const ofWorkflows: WorkerOptions = {
     taskQueue: WORKFLOW_QUEUE,
     workflowBundle: { codePath: packageFile('dist/workflow-bundle.js') },
-    activities: { checkStart: activities.checkStart, reconciliation: activities.reconciliation },
+    activities: besideWorkflows(activities),
     maxConcurrentActivityTaskPolls: 1,
     // How long a workflow waits for a worker that has died before any other may take it.
     stickyQueueScheduleToStartTimeout: '1s',

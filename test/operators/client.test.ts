@@ -110,6 +110,7 @@ test("on a namespace that lacks the search attributes, a team's own worker runs 
   await temporal('operator', 'namespace', 'create', '--namespace', 'team');
   await eventually(async () => (await temporal('workflow', 'count')).exitCode === 0);
   expect((await temporal('workflow', 'count', '--query', 'GafferTask="ROLL-1"')).stderr).toMatch(/search attribute/);
+  expect(await world.json(['list'], { env })).toEqual([]);
   const open = await world.repo({ config });
   const frozen = await world.repo({ config: { ...config, rounds: 1 }, files: { frozen: '' } });
 
@@ -124,6 +125,8 @@ test("on a namespace that lacks the search attributes, a team's own worker runs 
       { repo: frozen.dir, status: 'rejected', branch: expect.stringMatching(/^gaffer\//) },
     ]);
     expect(await open.git('show', `${JSON.parse(parent.stdout)[0].branch}:work`)).toContain('Bump the year.');
+    const pass = await temporal('workflow', 'execute', '--type', 'reconcile', '--task-queue', 'gaffer', '-o', 'json');
+    expect(JSON.parse(pass.stdout)).toMatchObject({ status: 'COMPLETED', result: { examined: expect.any(Number) } });
   } finally {
     worker.kill();
   }

@@ -1,9 +1,9 @@
 // Not run, only compiled: by client.test.ts, in a project of its own that depends on the built package.
 import { connect, type ErrorCode, exitCodeOf, GafferError, type Run, type Status } from 'gaffer';
-import { createActivities, type Host, runWorker } from 'gaffer/worker';
+import { createActivities, type HostOptions, runWorker } from 'gaffer/worker';
 import type { runTask } from 'gaffer/workflows';
 
-export async function use(signal: AbortSignal, host: Host): Promise<unknown> {
+export async function use(signal: AbortSignal, { connection }: HostOptions): Promise<unknown> {
   await using gaffer = await connect();
   const run = await gaffer.start({ repo: '.', task: { id: 'PARSE-12', prompt: 'Parse ISO weeks.' }, signal });
   for await (const event of run.events({ signal })) {
@@ -22,6 +22,6 @@ export async function use(signal: AbortSignal, host: Host): Promise<unknown> {
   (await (await gaffer.board({ tasks: { path: 'tasks' }, jobs: 2 })).result()).tasks[0]?.runId;
   (await gaffer.settle(run.id, { action: 'merge' })).settlement?.result;
   await runWorker({ signal, repos: ['.'] });
-  createActivities(host).coding;
+  await createActivities({ connection });
   return (start: typeof runTask): Promise<Run> => start({ repo: '.', task: { prompt: 'Parse ISO weeks.' } });
 }

@@ -81,6 +81,24 @@ test('a database from before a search attribute existed gets it, and its runs go
   await eventually(async () => (await temporal.workflow.count(`GafferRun="${run.id}"`)).count === 1);
 });
 
+test('a worker in the foreground takes the metrics port over from the one in the background', async () => {
+  const before = (await world.client.up()).worker.pid;
+  const refused = await world.gaffer(['worker'], { env: { GAFFER_METRICS: 'yes' } });
+  expect([refused.exitCode, isAlive(before)]).toEqual([2, true]);
+
+  const worker = world.exec(process.execPath, [packageFile('dist/bin/gaffer.js'), 'worker']);
+  try {
+    let said = '';
+    worker.stderr.on('data', (chunk) => (said += chunk));
+    await eventually(() => said.includes('The worker is ready') || worker.exitCode !== null);
+    expect(isAlive(before)).toBe(false);
+    expect(await metric('temporal_request')).toBeGreaterThan(0);
+  } finally {
+    worker.kill();
+    await worker;
+  }
+});
+
 test("a taken metrics port costs only the metrics, and the SDK's core writes to the same log", async () => {
   await world.client.down();
   const squatter = createServer();

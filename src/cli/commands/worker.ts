@@ -1,4 +1,6 @@
 import { Command } from 'commander';
+import { Home } from '../../store/home.js';
+import { telemetrySettings } from '../../worker/telemetry-settings.js';
 import { positiveInteger, repeated } from '../options.js';
 import { note } from '../output.js';
 
@@ -8,6 +10,8 @@ export const worker = new Command('worker')
   .option('--coders <n>', 'how many coders run at once on this host (default: no limit)', positiveInteger)
   .addHelpText('after', '\nTEMPORAL_ADDRESS, TEMPORAL_NAMESPACE or a temporal.toml profile selects the cluster.')
   .action(async ({ repo: repos, coders }: { repo?: string[]; coders?: number }) => {
+    // A bad setting is refused before a working worker has made way.
+    telemetrySettings(process.env);
     const stopping = new AbortController();
     for (const name of ['SIGTERM', 'SIGINT']) {
       process.on(name, () => {
@@ -16,14 +20,23 @@ export const worker = new Command('worker')
         stopping.abort();
       });
     }
-    const [{ Home, runWorker }, { installRuntime }] = await Promise.all([
+    const [{ runWorker }, { installRuntime }] = await Promise.all([
       import('../../worker/index.js'),
       import('../../worker/telemetry.js'),
     ]);
     const home = new Home(process.env);
-    const closeLog = installRuntime(home, process.env, { foreground: true });
-    const onReady = () => note(`The worker is ready on ${home.host}, with its runs in ${home.dir}.`);
-    await runWorker({ repos, coders, signal: stopping.signal, onNotice: note, onReady }).finally(closeLog);
+    let closeLog: (() => Promise<void>) | undefined;
+    await runWorker({
+      repos,
+      coders,
+      signal: stopping.signal,
+      onNotice: note,
+      // Until then, the metrics port and the log are the background worker's.
+      onRegistered() {
+        closeLog = installRuntime(home, process.env, { foreground: true });
+      },
+      onReady: () => note(`The worker is ready on ${home.host}, with its runs in ${home.dir}.`),
+    }).finally(() => closeLog?.());
     // An activity that has let go of its process may still hold a timer.
     process.exit(0);
   });

@@ -6,7 +6,8 @@ export const isUrl = (repo: string): boolean =>
 
 /** One name for the usual spellings of a folder or a URL. Hosts and starters meet under it. */
 export function repoName(repo: string): string {
-  const name = repo.replace(/(?<=.)\/+$/, '');
+  const tidy = repo.startsWith('/') ? repo.replace(/\/(\.?(\/|$))+/g, '/') : repo;
+  const name = tidy.replace(/(?<=.)\/+$/, '');
   return isUrl(name) && !name.startsWith('file:') ? name.replace(/\.git$/, '') : name;
 }
 

@@ -34,9 +34,13 @@ const isCalled = (name: string) => (opened: Opened) => opened.names.includes(rep
 export const openedAs = (home: Home, server: string, name: string): string | undefined =>
   openedRepos(home, server).find(isCalled(name))?.repo;
 
+/** Opening a repository again under another name keeps the names that starts and Schedules already use. */
 export async function markOpened(home: Home, server: string, opened: Opened): Promise<void> {
   await home.create();
-  await replaceFile(fileOf(home, server, opened), JSON.stringify(opened));
+  const file = fileOf(home, server, opened);
+  const before = openedRepos(home, server).find((other) => fileOf(home, server, other) === file);
+  const names = [...new Set([...opened.names, ...(before?.names ?? [])])];
+  await replaceFile(file, JSON.stringify({ ...opened, names }));
 }
 
 /** False when nothing by this name was open. */

@@ -7,6 +7,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/types.js';
+import { messageOf } from '../domain/errors.js';
 import { blankRun } from '../domain/fold.js';
 import { type Ending, ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
@@ -47,7 +48,11 @@ export function withAdmission(input: RunTaskInput, interruption: Interruption, w
       const progress = new Progress(run);
       if (checked.kind !== 'raw') return turnAway(run, FORGED, progress);
 
-      const answer = await seekAdmission(input as RawStart, run, progress, interruption);
+      const answer = await seekAdmission(input as RawStart, run, progress, interruption).catch((error) => {
+        // Or the failed workflow would be listed as active for ever.
+        turnAway(run, ending('errored', 'not_admitted', messageOf(ownFailure(error))), progress);
+        throw error;
+      });
       if ('refused' in answer) return turnAway(run, answer.refused, progress);
       steering.ticket = 'ticket' in answer ? answer.ticket : answer.joined;
       progress.update(steering.ticket.run);

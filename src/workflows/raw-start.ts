@@ -95,5 +95,5 @@ const nobodyOpened = (repo: string) =>
   ending(
     'errored',
     'not_admitted',
-    `No host that opened ${repo} answered within ${TAKER_SECONDS} s. Open it with --repo, on "gaffer up" or "gaffer worker".`,
+    `No host that opened ${repo} answered within ${TAKER_SECONDS} s. Open it with --repo, on "gaffer up" or "gaffer worker", and name it as "gaffer status" lists it there.`,
   );

@@ -18,6 +18,7 @@ test('the usual spellings of a repository have one name', () => {
   ];
   expect(new Set(spellings.map(repoName)).size).toBe(1);
   expect(['/', '/srv/a/', '/srv/a.git'].map(repoName)).toEqual(['/', '/srv/a', '/srv/a.git']);
+  expect(['/srv//a', '/srv/./a/.', '/srv/.a/..'].map(repoName)).toEqual(['/srv/a', '/srv/a', '/srv/.a/..']);
 });
 
 test('a URL with a password or a token is refused without being repeated, and an SSH user is not', () => {

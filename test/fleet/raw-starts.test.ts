@@ -71,6 +71,10 @@ test('invalid input fails the workflow and says why', async () => {
   const causes = await Promise.all(cases.map(async ([input]) => causeOf((await rawStart(world, input)).result())));
   expect(causes).toEqual(cases.map(([, why]) => ({ type: 'invalid_input', message: expect.stringContaining(why) })));
   expect(await runsOf(repo)).toEqual([]);
+  const { workflow } = await world.temporal();
+  const failed = `GafferRepo="${repo}" AND ExecutionStatus="Failed"`;
+  await eventually(async () => (await workflow.count(failed)).count === 1);
+  expect((await workflow.count(`${failed} AND GafferStatus="errored"`)).count).toBe(1);
 });
 
 test('an opened repository takes starts and steers, and a second start of the task joins its run', async () => {
@@ -85,6 +89,8 @@ test('an opened repository takes starts and steers, and a second start of the ta
   await symlink(repo.dir, link);
   const { stderr } = await world.gaffer(['up', '--repo', link]);
   expect(stderr).toContain('can now run code on this machine');
+  // Opening it again by its own path takes no name away.
+  await world.client.up({ repos: [repo.dir] });
 
   const first = await rawStart(world, { repo: link, task: task('T') });
   await coding.reached();

@@ -55,6 +55,21 @@ test('a run whose repository has gone keeps its work through gc, and saves it on
   expect(await repo.git('show', `${ended.branch}:work.txt`)).toBe('kept');
 });
 
+test('a run whose repository has gone for good is released once its worktree is deleted', async () => {
+  const { gate, repo, run } = await runAtGate(world);
+  rmSync(repo.dir, { recursive: true });
+  gate.open();
+  const { outcome, workspace, warnings } = await run.result();
+  expect(warnings).toEqual([
+    { kind: 'work_unsaved', message: expect.stringContaining(`${repo.dir}, no longer exists`) },
+  ]);
+
+  rmSync(workspace, { recursive: true });
+
+  expect(repairsOf(await world.client.reconcile(), run)).toEqual(['released']);
+  expect(await run.status()).toMatchObject({ outcome, custody: 'released' });
+});
+
 test("when another program takes Temporal's port in mid-run, the run goes on with the same coder", async () => {
   const { gate, run, pid } = await runAtGate(world);
   const { address } = (await world.client.status()).temporal;

@@ -16,10 +16,13 @@ export async function saveLastRound(run: OpenRun): Promise<void> {
   // What an interrupted release has left of a worktree is not the coder's work.
   if (!coder || run.recall(RELEASING)) return;
   const worktree = run.worktree('coder');
+  if (!existsSync(run.spec.commonDir)) {
+    // The worktree is all that is left of the work. Once that has gone too, there is nothing to keep.
+    if (worktree.exists) throw new Error(`the repository, ${run.spec.repo}, no longer exists.`);
+    return;
+  }
   await saveRound(run, coder.round);
   if (!worktree.exists) return;
-  // The worktree may be all that is left of the work.
-  if (!existsSync(run.spec.commonDir)) throw new Error(`the repository, ${run.spec.repo}, no longer exists.`);
   const submodules = await unsavedSubmodules(worktree);
   if (submodules.length > 0) throw new Error(`a branch cannot hold the changes inside ${submodules.join(', ')}.`);
 }

@@ -38,13 +38,17 @@ const GROUPS = {
 
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
 
+const withHint = (error: string) =>
+  error
+    .replace(/too many arguments.*/, '$& Put text that has spaces in quotes.')
+    .replace(/unknown option '.* .*'/, '$&. Put -- before text that begins with a dash.');
+
 const program = new Command('gaffer')
   .description('Hand a task to a coding agent and walk away.')
   .version(version)
   .helpCommand(false)
   .configureOutput({
-    outputError: (message, write) =>
-      write(safe(message).replace(/too many arguments.*/, '$& Put text that has spaces in quotes.')),
+    outputError: (message, write) => write(withHint(safe(message))),
   })
   .exitOverride()
   .addHelpText('after', '\nExample:\n  gaffer run "fix the date parser" --check "npm test"');

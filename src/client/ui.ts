@@ -21,7 +21,7 @@ async function workflowsUrl(session: Session): Promise<string | null> {
 }
 
 /** A cluster does not say where its UI is. */
-export function clusterUi({ GAFFER_UI: given }: NodeJS.ProcessEnv, address = ''): string | null {
+function clusterUi({ GAFFER_UI: given }: NodeJS.ProcessEnv, address = ''): string | null {
   if (!given) return /\.(tmprl\.cloud|api\.temporal\.io):\d+$/.test(address) ? 'https://cloud.temporal.io' : null;
   const url = URL.canParse(given) ? new URL(given) : undefined;
   if (url && /^https?:$/.test(url.protocol)) return `${url.origin}${url.pathname}`.replace(/\/+$/, '');

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { GafferError } from '../domain/errors.js';
 import { reopen, saveWork } from '../git/save.js';
 import { findSupplied, NOTHING_SUPPLIED, type Supplied } from '../git/snapshot.js';
@@ -46,6 +47,9 @@ export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
     const worktree = run.worktree('coder');
     // What the coder committed on the branch outlives its worktree.
     if (!worktree.exists) return (await run.git.resolve(`refs/heads/${branch}`))[0] ?? start;
+    if (!existsSync(worktree.commonDir)) {
+      throw new GafferError('git_failed', `The repository, ${worktree.commonDir}, was moved or deleted.`);
+    }
     return saveWork(worktree, {
       branch,
       since,

@@ -5,9 +5,10 @@ import { foldRun } from '../domain/fold.js';
 import type { Ending, Outcome } from '../domain/outcome.js';
 import type { Run, Settlement } from '../domain/run.js';
 import { FORMAT, type Spec } from '../domain/spec.js';
-import { adopt, damaged, readRecord } from '../files/records.js';
+import { damaged } from '../files/records.js';
 import { EventLog } from './event-log.js';
 import type { Home } from './home.js';
+import { RecordFolder } from './record-folder.js';
 
 /** The write-once records at the top of a run's folder. */
 interface Records {
@@ -23,8 +24,7 @@ interface Records {
 }
 
 /** What was asked of one run, what happened, and how it ended. Readable with the service down. */
-export class RunFolder {
-  readonly dir: string;
+export class RunFolder extends RecordFolder<Records> {
   readonly events: EventLog;
   #spec?: Spec;
 
@@ -33,29 +33,8 @@ export class RunFolder {
     readonly id: string,
   ) {
     if (!/^[a-z0-9]+$/.test(id)) throw new GafferError('not_found', `${JSON.stringify(id)} is not a run id.`);
-    this.dir = home.path('runs', id);
+    super(home.path('runs', id));
     this.events = new EventLog(this.path('events.jsonl'));
-  }
-
-  path(...parts: string[]): string {
-    return join(this.dir, ...parts);
-  }
-
-  file(name: keyof Records): string {
-    return this.path(`${name}.json`);
-  }
-
-  has(name: keyof Records): boolean {
-    return existsSync(this.file(name));
-  }
-
-  read<K extends keyof Records>(name: K): Records[K] | undefined {
-    return readRecord(this.file(name));
-  }
-
-  /** Writes a record unless it exists, and answers with the one that stands. */
-  adopt<K extends keyof Records>(name: K, value: Records[K]): Promise<Records[K]> {
-    return adopt(this.file(name), value);
   }
 
   get spec(): Spec {

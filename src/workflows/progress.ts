@@ -13,7 +13,7 @@ import type { Run } from '../domain/run.js';
 import { searchAttributesOf } from '../domain/search-attributes.js';
 import { measureOutcome, measurePhase } from './metrics.js';
 
-export const statusQuery = defineQuery<Run>('status');
+const statusQuery = defineQuery<Run>('status');
 
 /** What the workflow shows of its run. The run's folder is the truth; this is as of the latest activity. */
 export class Progress {

@@ -3,7 +3,7 @@ import { controlQueueOf, type Steer, type Ticket } from '../domain/workflow-inte
 import { ownFailure } from './failures.js';
 import { activitiesOn, wasNotTaken } from './host.js';
 
-export const steerUpdate = defineUpdate<void, [Steer]>('steer');
+const steerUpdate = defineUpdate<void, [Steer]>('steer');
 
 const refuse = (message: string) => ApplicationFailure.nonRetryable(message, 'refused');
 

@@ -25,6 +25,7 @@ test.each([
   [['run', '--issue', '1.5'], 2, 'whole number'],
   [['run', 'fix', 'it'], 2, 'in quotes'],
   [['run', 'fix it', '--json'], 2, 'repository'],
+  [['run', '--quiet is ignored'], 2, 'Put -- before'],
   [['review'], 2, '--base'],
   [['list', '--status', '\u001b[2Jdone'], 2, "'done' is invalid"],
   [['show', 'nothing', '--json'], 1, 'nothing'],

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Board, foldTasks, type Results, type TaskResult, usageOfTasks } from '../../domain/board.js';
@@ -6,8 +5,9 @@ import { GafferError } from '../../domain/errors.js';
 import type { Run } from '../../domain/run.js';
 import type { Task } from '../../domain/task.js';
 import { appendLine, LineReader } from '../../files/lines.js';
-import { adopt, namesIn, readRecord } from '../../files/records.js';
+import { namesIn } from '../../files/records.js';
 import type { Home } from '../../store/home.js';
+import { RecordFolder } from '../../store/record-folder.js';
 import { RunFolder } from '../../store/run-folder.js';
 import type { Source } from '../admission/source.js';
 
@@ -52,8 +52,7 @@ interface Records {
 type Entry = { task: string; started?: Started; result?: TaskResult };
 
 /** A board's plan, and what became of each task. Readable with the service down. */
-export class BoardFolder {
-  readonly dir: string;
+export class BoardFolder extends RecordFolder<Records> {
   readonly #log: LineReader<Entry>;
   readonly #started = new Map<string, Started>();
   readonly #results = new Map<string, TaskResult>();
@@ -65,25 +64,8 @@ export class BoardFolder {
     readonly id: string,
   ) {
     if (!BOARD_ID.test(id)) throw new GafferError('not_found', `${JSON.stringify(id)} is not a board's id.`);
-    this.dir = home.path('boards', id);
+    super(home.path('boards', id));
     this.#log = new LineReader(join(this.dir, 'tasks.jsonl'));
-  }
-
-  file(name: keyof Records): string {
-    return join(this.dir, `${name}.json`);
-  }
-
-  has(name: keyof Records): boolean {
-    return existsSync(this.file(name));
-  }
-
-  read<K extends keyof Records>(name: K): Records[K] | undefined {
-    return readRecord(this.file(name));
-  }
-
-  /** Writes a record unless it exists, and answers with the one that stands. */
-  adopt<K extends keyof Records>(name: K, value: Records[K]): Promise<Records[K]> {
-    return adopt(this.file(name), value);
   }
 
   get spec(): BoardSpec {

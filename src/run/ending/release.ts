@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { namesIn } from '../../files/records.js';
 import { removeTree } from '../../files/trees.js';
 import { unsavedSubmodules } from '../../git/submodules.js';
 import { unmark } from '../../store/runs.js';
@@ -54,7 +56,11 @@ export async function retain(run: OpenRun): Promise<void> {
 
 async function removeWorktrees(run: OpenRun): Promise<void> {
   const { branch, base, commonDir } = run.spec;
-  await removeTree(run.folder.workDir, run.worktree('coder').gitDir, run.worktree('check').gitDir);
+  const [coder, check] = [run.worktree('coder'), run.worktree('check')];
+  // Side by side, since in a large repository each takes a good part of the run's own time.
+  const others = namesIn(run.folder.workDir).map((name) => join(run.folder.workDir, name));
+  await Promise.all([coder.remove(), removeTree(check.gitDir, ...others.filter((path) => path !== coder.dir))]);
+  await rm(run.folder.workDir, { recursive: true, force: true });
   const began = run.events.has('phase.started', 'coding:1');
   if (began && run.events.of('commit.created').length === 0 && existsSync(commonDir)) {
     // Deleted only while it still points at the base.

@@ -84,9 +84,8 @@ function describeRed(run: OpenRun, check: CheckRun): string {
     ? undefined
     : run
         .redact(logTail(check.log))
-        .trim()
         .split(/[\r\n]/)
-        .at(-1);
+        .findLast((line) => /\p{L}/u.test(line));
   return lastLine ? `${red} Its log ends: "${clip(lastLine.trim(), 200)}".` : red;
 }
 

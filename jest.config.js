@@ -7,7 +7,7 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
-  // Most tests wait on other processes, so two files at a time pay off even on two cores.
-  maxWorkers: 2,
+  // Most tests wait on other processes, so three files at a time pay off even on two cores.
+  maxWorkers: 3,
   testTimeout: 120_000,
 };

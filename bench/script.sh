@@ -6,7 +6,10 @@ export GAFFER_TASK_ID=$1
 coder=$WORK/coder-$1 check=$WORK/check-$1
 
 # Git can trip over a worktree that another copy of this script is half-way through making.
-retry() { "$@" || "$@" || "$@" || "$@"; }
+retry() {
+  for _ in {1..50}; do "$@" && return || sleep 0.02; done
+  return 1
+}
 inside() { (cd "$1" && bash -o pipefail -c "$2"); }
 
 base=$(git rev-parse HEAD)

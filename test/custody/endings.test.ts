@@ -119,7 +119,9 @@ test('a run in a newer format, or with a damaged record, is named as such and hi
   writeFileSync(join(damaged.dir, 'outcome.json'), '{"status": "rej');
   writeFileSync(join(sound.dir, 'events.jsonl'), '{"type": "torn', { flag: 'a' });
 
-  await expect(world.client.get('NEW').then((run) => run.status())).rejects.toMatchObject({ code: 'unsupported_format' });
+  await expect(world.client.get('NEW').then((run) => run.status())).rejects.toMatchObject({
+    code: 'unsupported_format',
+  });
   const [showNewer, showDamaged, list] = await Promise.all(
     [
       ['show', 'NEW'],

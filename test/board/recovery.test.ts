@@ -32,7 +32,12 @@ test('a board continues as new without disturbing its runs, and keeps prompts an
 
   // Temporal suggests it at 4 MiB.
   for (let i = 0; i < 3; i++) await workflow.signal('releaseSeat', { padding: 'x'.repeat(1.5 * 2 ** 20) });
-  await eventually(async () => (await workflow.describe()).runId !== first);
+  await eventually(async () => {
+    const { runId, raw } = await workflow.describe();
+    // The suggestion comes with a workflow task, and may not count the signals that the same task brings.
+    if (runId === first && !raw.pendingWorkflowTask) await workflow.signal('releaseSeat', {});
+    return runId !== first;
+  });
   await eventually(async () => (await workflow.describe()).raw.pendingActivities.length === 1);
   expect(statuses(await handle.status())).toEqual({ held: 'running', next: 'pending' });
 

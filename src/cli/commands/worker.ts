@@ -1,5 +1,4 @@
 import { Command } from 'commander';
-import { Home } from '../../store/home.js';
 import { telemetrySettings } from '../../worker/telemetry-settings.js';
 import { positiveInteger, repeated } from '../options.js';
 import { note } from '../output.js';
@@ -20,9 +19,10 @@ export const worker = new Command('worker')
         stopping.abort();
       });
     }
-    const [{ runWorker }, { installRuntime }] = await Promise.all([
+    const [{ runWorker }, { installRuntime }, { Home }] = await Promise.all([
       import('../../worker/index.js'),
       import('../../worker/telemetry.js'),
+      import('../../store/home.js'),
     ]);
     const home = new Home(process.env);
     let closeLog: (() => Promise<void>) | undefined;

@@ -17,7 +17,7 @@ import { openedAs } from '../store/opened.js';
 import { RunFolder } from '../store/run-folder.js';
 import { unreleasedRuns } from '../store/runs.js';
 import { runsOfTaskId } from '../store/task-lock.js';
-import { heartbeating } from './attending.js';
+import { heartbeating, ownWorkflowId } from './attending.js';
 import { place, whereIs } from './placing.js';
 import { startChecks } from './start-check.js';
 import { steeringActivities } from './steering.js';
@@ -39,8 +39,6 @@ interface Attempt {
   withdrawn: AbortController;
   done: Promise<unknown>;
 }
-
-const ownWorkflowId = () => Context.current().info.workflowExecution?.workflowId ?? '';
 
 export function admissionActivities(host: Host) {
   const { home, server, env } = host;

@@ -30,6 +30,9 @@ export async function heartbeating<T>(details: () => unknown, work: () => Promis
   }
 }
 
+/** The workflow that scheduled the current activity. */
+export const ownWorkflowId = (): string => Context.current().info.workflowExecution?.workflowId ?? '';
+
 /** The run that an activity is for. No workflow but the run's own may act on it. */
 export function openOwnRun(home: Home, id: string, signal?: AbortSignal): OpenRun {
   let run: OpenRun;
@@ -38,7 +41,7 @@ export function openOwnRun(home: Home, id: string, signal?: AbortSignal): OpenRu
   } catch (error) {
     throw codeOf(error) === 'not_found' ? ApplicationFailure.nonRetryable(messageOf(error), 'not_found') : error;
   }
-  if (run.spec.workflowId === Context.current().info.workflowExecution?.workflowId) return run;
+  if (run.spec.workflowId === ownWorkflowId()) return run;
   throw ApplicationFailure.nonRetryable(`Run ${id} belongs to another workflow.`, 'not_admitted');
 }
 

@@ -4,7 +4,7 @@ import { ApplicationFailure } from '@temporalio/common';
 import { type Tally, tally } from '../domain/board.js';
 import type { RunBoardResult, Starts } from '../domain/board-interface.js';
 import { GafferError } from '../domain/errors.js';
-import { type Ending, ending } from '../domain/outcome.js';
+import { type Ending, ending, TERMINATED } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import { until } from '../files/watch.js';
 import { endBoard, fenceBoard } from '../run/board/end.js';
@@ -13,10 +13,8 @@ import { OpenBoard } from '../run/board/open-board.js';
 import { endRun } from '../run/ending/end.js';
 import { OpenRun } from '../run/open-run.js';
 import { RunFolder } from '../store/run-folder.js';
-import { heartbeating } from './attending.js';
+import { heartbeating, ownWorkflowId } from './attending.js';
 import type { Host } from './types.js';
-
-const TERMINATED = ending('stopped', 'terminated', 'Its workflow was terminated, or failed, before the run had ended.');
 
 export function boardActivities({ home, client }: Host) {
   // A plan may be 32 MiB, so it is read once.
@@ -27,7 +25,7 @@ export function boardActivities({ home, client }: Host) {
     for (const [other, { folder }] of boards) if (folder.has('ended')) boards.delete(other);
     try {
       const board = boards.get(id) ?? new OpenBoard(new BoardFolder(home, id));
-      if (board.folder.spec.workflowId !== Context.current().info.workflowExecution?.workflowId) {
+      if (board.folder.spec.workflowId !== ownWorkflowId()) {
         throw new GafferError('refused', `Board ${id} belongs to another workflow.`);
       }
       boards.set(id, board);

@@ -1,7 +1,6 @@
-import { Context } from '@temporalio/activity';
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { showQueued } from '../run/delivery/merge.js';
-import { openOwnRun } from './attending.js';
+import { openOwnRun, ownWorkflowId } from './attending.js';
 import type { Host } from './types.js';
 
 export interface TurnRequest {
@@ -22,7 +21,7 @@ export const mergeQueueActivities = ({ client, home }: Host) => ({
       workflowTaskTimeout: '5s',
       staticSummary: 'Grants runs their turns at one branch',
       signal: 'requestTurn',
-      signalArgs: [{ workflowId: Context.current().info.workflowExecution?.workflowId, round }],
+      signalArgs: [{ workflowId: ownWorkflowId(), round }],
     });
   },
 });

@@ -6,6 +6,7 @@ import type { Run } from '../domain/run.js';
 import { parseStart, ticketIn } from '../domain/start-schema.js';
 import { scheduleIdOf } from '../domain/upkeep.js';
 import { RunFolder } from '../store/run-folder.js';
+import { ownWorkflowId } from './attending.js';
 import type { Host } from './types.js';
 
 export type CheckedStart = { kind: 'ticket' | 'forged' } | ({ kind: 'raw' } & Pick<Run, 'repo' | 'task'>);
@@ -34,7 +35,7 @@ export const startChecks = (host: Host) => ({
 /** Of another host's ticket, only that the host exists. That host checks the rest, in each activity. */
 async function isGenuine({ home, client }: Host, input: unknown): Promise<boolean> {
   const ticket = ticketIn(input);
-  const workflowId = Context.current().info.workflowExecution?.workflowId;
+  const workflowId = ownWorkflowId();
   if (!ticket || ticket.run.workflowId !== workflowId) return false;
   if (ticket.queue !== (await home.queue())) return hostExists(client, ticket.queue);
   return new RunFolder(home, ticket.run.id).read('spec')?.workflowId === workflowId;

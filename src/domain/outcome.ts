@@ -37,3 +37,8 @@ export const succeeded = (status: string): boolean => status === 'shipped' || st
 
 export const EXPIRED = ending('timed_out', 'deadline', 'The deadline passed before the run was finished.');
 export const STOP_REQUESTED = ending('stopped', 'requested', 'Stopped on request.');
+export const TERMINATED = ending(
+  'stopped',
+  'terminated',
+  'Its workflow was terminated, or failed, before the run had ended.',
+);

@@ -1,4 +1,5 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { ifPresent } from './records.js';
 
 /** At most `length` bytes of a file from `start`, which counts from the end when negative. Empty without the file. */
@@ -57,4 +58,10 @@ function parse<T>(line: string): T[] {
   } catch {
     return [];
   }
+}
+
+/** Puts the lines appended so far on the disk. */
+export async function flushLines(path: string): Promise<void> {
+  const file = await open(path, 'a', 0o600);
+  await file.datasync().finally(() => file.close());
 }

@@ -1,6 +1,5 @@
-import { open } from 'node:fs/promises';
 import type { EventBody, EventOf, RunEvent } from '../domain/events.js';
-import { appendLine, LineReader } from '../files/lines.js';
+import { appendLine, flushLines, LineReader } from '../files/lines.js';
 
 /** A run's append-only history. Each event has a key, so that work done again shows no event twice. */
 export class EventLog {
@@ -36,8 +35,7 @@ export class EventLog {
     appendLine(this.path, { at: new Date().toISOString(), ...event, key: `${event.type}:${key}` });
   }
 
-  async flush(): Promise<void> {
-    const file = await open(this.path, 'a', 0o600);
-    await file.datasync().finally(() => file.close());
+  flush(): Promise<void> {
+    return flushLines(this.path);
   }
 }

@@ -1,10 +1,9 @@
-import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Board, foldTasks, type Results, type TaskResult, usageOfTasks } from '../../domain/board.js';
 import { GafferError } from '../../domain/errors.js';
 import type { Run } from '../../domain/run.js';
 import type { Task } from '../../domain/task.js';
-import { appendLine, LineReader } from '../../files/lines.js';
+import { appendLine, flushLines, LineReader } from '../../files/lines.js';
 import { namesIn } from '../../files/records.js';
 import type { Home } from '../../store/home.js';
 import { RecordFolder } from '../../store/record-folder.js';
@@ -78,9 +77,8 @@ export class BoardFolder extends RecordFolder<Records> {
     appendLine(this.#log.path, entry);
   }
 
-  async flush(): Promise<void> {
-    const file = await open(this.#log.path, 'a', 0o600);
-    await file.datasync().finally(() => file.close());
+  flush(): Promise<void> {
+    return flushLines(this.#log.path);
   }
 
   get results(): Results {

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { messageOf } from '../../domain/errors.js';
-import { type Ending, ending } from '../../domain/outcome.js';
+import { type Ending, ending, TERMINATED } from '../../domain/outcome.js';
 import type { Reconciliation, Repair } from '../../domain/upkeep.js';
 import type { Home } from '../../store/home.js';
 import type { RunFolder } from '../../store/run-folder.js';
@@ -18,7 +18,7 @@ import type { Workflows } from './workflows.js';
 const AT_ONCE = 8;
 
 const ORPHANED = {
-  closed: ending('stopped', 'terminated', 'Its workflow was terminated, or failed, before the run had ended.'),
+  closed: TERMINATED,
   missing: ending('stopped', 'terminated', 'Temporal no longer has its workflow.'),
 };
 

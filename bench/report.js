@@ -1,6 +1,6 @@
 import { availableParallelism, cpus, release, totalmem, type } from 'node:os';
 import { execa } from 'execa';
-import { temporalProgram } from '../dist/worker/service/temporal-program.js';
+import { temporalProgram } from '../dist/service/temporal-program.js';
 
 const HEADS = ['Measure', 'Gaffer', 'Baseline', 'Result', 'Target'];
 

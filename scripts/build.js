@@ -1,8 +1,10 @@
-// Builds dist/: the library, the programs in dist/bin, and the workflow bundle. Name parts to build only those.
-import { rm, writeFile } from 'node:fs/promises';
+// Builds dist/: the library, the programs in dist/bin, and the workflow bundle.
+
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { execa } from 'execa';
+import { markBuilt, sourceDigest } from './fresh-build.js';
 import { noticesFor } from './notices.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -41,10 +43,12 @@ const parts = {
       workflowsPath: fileURLToPath(new URL('../src/workflows/index.ts', import.meta.url)),
       logger: new DefaultLogger('WARN'),
     });
+    await mkdir('dist', { recursive: true });
     await writeFile('dist/workflow-bundle.js', code);
   },
 };
 
-const named = process.argv.slice(2);
-if (named.length === 0) await rm('dist', { recursive: true, force: true });
-for (const name of named.length > 0 ? named : Object.keys(parts)) await parts[name]();
+const digest = await sourceDigest();
+await rm('dist', { recursive: true, force: true });
+await Promise.all(Object.values(parts).map((part) => part()));
+await markBuilt(digest);

@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const contents = `
   import { z } from 'zod';
-  import { ConfigFile } from './src/domain/config-schema.ts';
+  import { ConfigFile } from './src/config/schema.ts';
   export default z.toJSONSchema(ConfigFile, { io: 'input', target: 'draft-7' });
 `;
 const { outputFiles } = await build({

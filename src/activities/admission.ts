@@ -1,11 +1,11 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
+import { parseStart } from '../config/start-schema.js';
 import { abridged } from '../domain/abridged.js';
-import { codeOf, GafferError, messageOf } from '../domain/errors.js';
+import { codeOf, GafferError, messageOf, refused } from '../domain/errors.js';
 import { ending } from '../domain/outcome.js';
 import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
-import { parseStart } from '../domain/start-schema.js';
 import { clip } from '../domain/text.js';
 import type { Admitted, Offer, RawStart, Ticket, Wanted } from '../domain/workflow-interface.js';
 import { until } from '../files/watch.js';
@@ -17,8 +17,8 @@ import { openedAs } from '../store/opened.js';
 import { RunFolder } from '../store/run-folder.js';
 import { unreleasedRuns } from '../store/runs.js';
 import { runsOfTaskId } from '../store/task-lock.js';
-import { heartbeating, ownWorkflowId } from './attending.js';
-import { place, whereIs } from './placing.js';
+import { place, whereIs } from '../temporal/placement.js';
+import { heartbeating, ownWorkflowId } from './context.js';
 import { startChecks } from './start-check.js';
 import { steeringActivities } from './steering.js';
 import type { Host } from './types.js';
@@ -33,7 +33,7 @@ export interface Asked {
   since: string;
 }
 
-interface Attempt {
+interface PendingAdmission {
   task: string;
   workflowId: string;
   withdrawn: AbortController;
@@ -42,11 +42,11 @@ interface Attempt {
 
 export function admissionActivities(host: Host) {
   const { home, server, env } = host;
-  const attempts = new Set<Attempt>();
+  const attempts = new Set<PendingAdmission>();
   /** The starts that were offered room and have no run yet, or a burst of them would all get the same room. */
   const promised = new Map<string, number>();
   const attemptsAt = (task: string) => [...attempts].filter((attempt) => attempt.task === task);
-  const allDone = (some: Attempt[]) => Promise.allSettled(some.map(({ done }) => done));
+  const allDone = (some: PendingAdmission[]) => Promise.allSettled(some.map(({ done }) => done));
 
   /** The run that an earlier attempt admitted. */
   async function earlier({ task, since }: Asked): Promise<Ticket | undefined> {
@@ -57,7 +57,7 @@ export function admissionActivities(host: Host) {
 
   async function admitHere(start: ReturnType<typeof parseStart>, signal: AbortSignal): Promise<Admitted> {
     const repo = openedAs(home, server, start.repo);
-    if (!repo) throw new GafferError('refused', `${start.repo} is not open on ${home.host}.`);
+    if (!repo) throw refused(`${start.repo} is not open on ${home.host}.`);
     const elsewhere = isUrl(repo) && (await place(host, repo, start.task.id));
     if (elsewhere) return { elsewhere };
     const draft = await draftRaw({ ...start, repo }, { home, env, signal });

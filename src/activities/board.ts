@@ -1,19 +1,19 @@
 import { Context } from '@temporalio/activity';
 import { type Client, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
+import { endBoard, fenceBoard } from '../board/end.js';
+import { OpenBoard } from '../board/open-board.js';
 import { type Tally, tally } from '../domain/board.js';
 import type { RunBoardResult, Starts } from '../domain/board-interface.js';
-import { GafferError } from '../domain/errors.js';
+import { GafferError, refused } from '../domain/errors.js';
 import { type Ending, ending, TERMINATED } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import { until } from '../files/watch.js';
-import { endBoard, fenceBoard } from '../run/board/end.js';
-import { BoardFolder, type Started } from '../run/board/folder.js';
-import { OpenBoard } from '../run/board/open-board.js';
 import { endRun } from '../run/ending/end.js';
 import { OpenRun } from '../run/open-run.js';
+import { BoardFolder, type Started } from '../store/board-folder.js';
 import { RunFolder } from '../store/run-folder.js';
-import { heartbeating, ownWorkflowId } from './attending.js';
+import { heartbeating, ownWorkflowId } from './context.js';
 import type { Host } from './types.js';
 
 export function boardActivities({ home, client }: Host) {
@@ -26,7 +26,7 @@ export function boardActivities({ home, client }: Host) {
     try {
       const board = boards.get(id) ?? new OpenBoard(new BoardFolder(home, id));
       if (board.folder.spec.workflowId !== ownWorkflowId()) {
-        throw new GafferError('refused', `Board ${id} belongs to another workflow.`);
+        throw refused(`Board ${id} belongs to another workflow.`);
       }
       boards.set(id, board);
       return board;

@@ -3,7 +3,7 @@ import { messageOf } from '../domain/errors.js';
 import type { Ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import { endRun } from '../run/ending/end.js';
-import { heartbeating, heartbeatOf, openOwnRun } from './attending.js';
+import { heartbeating, heartbeatOf, openOwnRun } from './context.js';
 import type { Host } from './types.js';
 
 export const outcomeActivities = ({ home }: Host) => ({

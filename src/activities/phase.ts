@@ -5,13 +5,13 @@ import { codeOf, messageOf } from '../domain/errors.js';
 import { final, type Halt } from '../domain/objection.js';
 import { type Ending, ending } from '../domain/outcome.js';
 import { clip } from '../domain/text.js';
-import type { Step } from '../domain/workflow-interface.js';
+import type { PhaseResult } from '../domain/workflow-interface.js';
 import { until } from '../files/watch.js';
 import { fence } from '../run/ending/fence.js';
 import { MustWait, type OpenRun, RunEnded } from '../run/open-run.js';
 import { beginWait } from '../run/waiting.js';
 import type { Home } from '../store/home.js';
-import { heartbeating, heartbeatOf, openOwnRun } from './attending.js';
+import { heartbeating, heartbeatOf, openOwnRun } from './context.js';
 
 /** A fault that comes back this often is not worth another retry. A worker's death is not counted. */
 const MOST_FAULTS = 3;
@@ -25,17 +25,17 @@ const DELIVERY_MS = 60_000;
 
 type Phase<Input> = (run: OpenRun, input: Input) => Promise<Halt | undefined>;
 
-interface Attempt {
+interface RunningPhase {
   letGo: AbortController;
   done: Promise<unknown>;
 }
 
 /** Makes an activity of a phase. It only observes the run's processes, so a retry is a reattachment. */
 export function asActivity<Input extends { id: string }>(home: Home, phase: Phase<Input>) {
-  const attempts = new Map<string, Attempt>();
+  const attempts = new Map<string, RunningPhase>();
   const faults = new Map<string, number>();
 
-  async function attempt(run: OpenRun, input: Input): Promise<Omit<Step, 'run'>> {
+  async function attempt(run: OpenRun, input: Input): Promise<Omit<PhaseResult, 'run'>> {
     const { id } = input;
     try {
       const halt = await phase(run, input);
@@ -62,13 +62,13 @@ export function asActivity<Input extends { id: string }>(home: Home, phase: Phas
     }
   }
 
-  return async (input: Input): Promise<Step> => {
+  return async (input: Input): Promise<PhaseResult> => {
     const letGo = new AbortController();
     const run = openOwnRun(home, input.id, letGo.signal);
     const { cancellationSignal } = Context.current();
     cancellationSignal.addEventListener('abort', () => letGo.abort(cancellationSignal.reason));
     const over = new AbortController();
-    heedFence(run, letGo, over.signal).catch(() => {});
+    abortWhenFenced(run, letGo, over.signal).catch(() => {});
 
     // Temporal may give up on an attempt that is still alive here, after an outage of its own, say.
     const previous = attempts.get(input.id);
@@ -91,7 +91,7 @@ export function asActivity<Input extends { id: string }>(home: Home, phase: Phas
 }
 
 /** Cancellation comes only with a heartbeat. The fence is seen at once. */
-async function heedFence(run: OpenRun, letGo: AbortController, over: AbortSignal): Promise<void> {
+async function abortWhenFenced(run: OpenRun, letGo: AbortController, over: AbortSignal): Promise<void> {
   const fenced = await until(run.folder.dir, () => run.folder.read('ending'), { signal: over, everyMs: 5000 });
   letGo.abort(new RunEnded(fenced));
   // The ending waits for git work that has begun, so a filter or a remote that hangs must not hold it for ever.

@@ -1,9 +1,9 @@
 import { Context, log } from '@temporalio/activity';
 import { clip } from '../domain/text.js';
 import type { Reconciliation } from '../domain/upkeep.js';
-import { reconcile } from '../run/upkeep/reconcile.js';
-import { heartbeating } from './attending.js';
-import { runWorkflows } from './run-workflows.js';
+import { runWorkflows } from '../temporal/run-workflows.js';
+import { reconcile } from '../upkeep/reconcile.js';
+import { heartbeating } from './context.js';
 import type { Host } from './types.js';
 
 const ENTRIES_IN_HISTORY = 100;

@@ -1,12 +1,12 @@
 import { Context } from '@temporalio/activity';
 import { type Client, ScheduleNotFoundError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
+import { parseStart, ticketIn } from '../config/start-schema.js';
 import { messageOf } from '../domain/errors.js';
 import type { Run } from '../domain/run.js';
-import { parseStart, ticketIn } from '../domain/start-schema.js';
 import { scheduleIdOf } from '../domain/upkeep.js';
 import { RunFolder } from '../store/run-folder.js';
-import { ownWorkflowId } from './attending.js';
+import { ownWorkflowId } from './context.js';
 import type { Host } from './types.js';
 
 export type CheckedStart = { kind: 'ticket' | 'forged' } | ({ kind: 'raw' } & Pick<Run, 'repo' | 'task'>);

@@ -1,5 +1,5 @@
 import { ApplicationFailure } from '@temporalio/common';
-import { GafferError } from '../domain/errors.js';
+import { GafferError, refused } from '../domain/errors.js';
 import { steer } from '../run/agent/steer.js';
 import { OpenRun } from '../run/open-run.js';
 import { openedAs } from '../store/opened.js';
@@ -12,8 +12,7 @@ export const steeringActivities = ({ home, server }: Host) => ({
     try {
       const run = new OpenRun(new RunFolder(home, id));
       if (run.spec.server !== server || !openedAs(home, server, run.spec.repo)) {
-        throw new GafferError(
-          'refused',
+        throw refused(
           `${run.spec.repo} is not open to steers through Temporal. On ${home.host}, run: gaffer steer ${id} TEXT`,
         );
       }

@@ -3,7 +3,7 @@ import type { Program, ProgramOptions } from './program.js';
 import type { Turn } from './turn.js';
 
 /** What the driver offers an adapter. */
-export interface Host {
+export interface Driver {
   turn: Turn;
   /** Starts the agent. If it exits or makes no sense, the turn ends without the adapter's doing. */
   start(argv: [string, ...string[]], options?: ProgramOptions): Program;
@@ -26,4 +26,4 @@ export interface Conversation {
 }
 
 /** Starts an agent and opens its conversation: the one in `turn.resume`, or a new one. */
-export type Adapter = (host: Host) => Promise<Conversation>;
+export type Adapter = (driver: Driver) => Promise<Conversation>;

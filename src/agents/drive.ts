@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { AgentKind } from '../domain/config.js';
+import { deferred } from '../domain/deferred.js';
 import { messageOf } from '../domain/errors.js';
 import type { AgentEvent, TurnEnd } from '../domain/turn.js';
 import { LineReader } from '../files/lines.js';
 import { changes } from '../files/watch.js';
-import type { Adapter, Conversation, Host } from './adapter.js';
+import type { Adapter, Conversation, Driver } from './adapter.js';
 import { bounded, clipped } from './bounds.js';
-import { deferred } from './deferred.js';
 import { Program, type ProgramOptions } from './program.js';
 import type { InboxLine } from './reader.js';
 import type { Turn } from './turn.js';
@@ -34,7 +34,7 @@ const REPEATED =
 const ignore = () => {};
 
 /** Takes one turn from its prompt to its `finished` event. */
-export class Drive implements Host {
+export class Drive implements Driver {
   readonly #inbox: LineReader<InboxLine>;
   /** An ending that does not wait for the agent. */
   readonly #cutShort = deferred<TurnEnd>();

@@ -2,9 +2,9 @@ import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { deferred } from '../domain/deferred.js';
 import { messageOf } from '../domain/errors.js';
 import { EXCERPT } from './bounds.js';
-import { deferred } from './deferred.js';
 import { jsonLines } from './stream.js';
 
 /** How long an exited program's output may take to end. A child of its own can hold it open for ever. */

@@ -1,5 +1,5 @@
 import type { TurnEnd } from '../domain/turn.js';
-import type { Host } from './adapter.js';
+import type { Driver } from './adapter.js';
 
 /** A model request that went wrong, as the agent reports it. */
 export interface ProviderError {
@@ -22,12 +22,12 @@ export function endFor({ status, message, resetAt }: ProviderError): TurnEnd {
 }
 
 /** Lets an agent retry a request, the first time being `attempt` 1, unless that cannot help. */
-export function onRetry(host: Host, error: ProviderError, attempt: number): void {
+export function onRetry(driver: Driver, error: ProviderError, attempt: number): void {
   const end = endFor(error);
   // Agents renew an expired login on their first retry.
   const allowed = error.status === 429 ? 0 : end.result === 'auth_failed' ? 1 : RETRIES;
-  if (attempt > allowed) host.giveUp(end);
-  else host.emit({ type: 'notice', message: `Retrying: ${error.message}` });
+  if (attempt > allowed) driver.giveUp(end);
+  else driver.emit({ type: 'notice', message: `Retrying: ${error.message}` });
 }
 
 /** The reset time behind an agent's wait before its first retry. A wait of a few seconds is only its own backoff. */

@@ -1,12 +1,12 @@
 import type { Agent, Role } from '../domain/config.js';
-import { inMiB, LIMITS } from '../domain/limits.js';
+import { LIMITS } from '../domain/limits.js';
 import type { AgentEvent, Session, TurnEnd } from '../domain/turn.js';
 import { NO_USAGE, type Usage } from '../domain/usage.js';
 import { LineReader, readBytes } from '../files/lines.js';
-import { type Exit, launchFiles } from '../process/records.js';
+import { describeExit, type Exit, launchFiles } from '../process/records.js';
 import { ANSWER_TOO_LONG, EXCERPT } from './bounds.js';
 
-export interface Progress {
+export interface TurnSoFar {
   session?: Session;
   usage: Usage;
   openTools: number;
@@ -31,7 +31,7 @@ export class TurnReader {
   readonly #events: LineReader<AgentEvent>;
   readonly #openTools = new Set<string>();
   readonly #steered: string[] = [];
-  readonly #progress: Omit<Progress, 'openTools'> = { usage: NO_USAGE, hasReplied: false, lastText: '' };
+  readonly #progress: Omit<TurnSoFar, 'openTools'> = { usage: NO_USAGE, hasReplied: false, lastText: '' };
 
   constructor(agent: Agent, dir: string) {
     this.#isCommand = agent.kind === 'command';
@@ -40,7 +40,7 @@ export class TurnReader {
   }
 
   /** Reads on from where the last call left off. */
-  progress(): Progress {
+  soFar(): TurnSoFar {
     if (this.#isCommand) this.#progress.lastText = tail(this.#files.stdout);
     else for (const event of this.#events.read()) this.#take(event);
     return { ...this.#progress, openTools: this.#openTools.size };
@@ -49,7 +49,7 @@ export class TurnReader {
   /** The steers in the inbox that the agent has not read. A `command` agent is trusted to read its own. */
   unreadSteers(): string[] {
     if (this.#isCommand) return [];
-    this.progress();
+    this.soFar();
     const steers = [...new LineReader<InboxLine>(this.#files.inbox).read()].flatMap(({ text }) => text ?? []);
     for (const text of this.#steered) steers.splice(steers.indexOf(text), 1);
     return steers;
@@ -57,14 +57,14 @@ export class TurnReader {
 
   /** How the turn ended. A result counts whatever became of the process afterwards. */
   end(exit: Exit, role: Role): TurnEnd {
-    const { finished, lastText } = this.progress();
+    const { finished, lastText } = this.soFar();
     if (finished) return finished;
     if (this.#isCommand && exit.kind === 'exited' && exit.code === 0) {
       if (role === 'coder') return { result: 'completed', answer: lastText };
       const answer = readBytes(this.#files.stdout, 0, LIMITS.answerBytes + 1);
       return answer.length > LIMITS.answerBytes ? ANSWER_TOO_LONG : { result: 'completed', answer: answer.toString() };
     }
-    const message = `The agent ${describe(exit)}. ${tail(this.#files.stderr)}`.trim();
+    const message = `The agent ${describeExit(exit)}. ${tail(this.#files.stderr)}`.trim();
     if (exit.kind === 'exited' && exit.code === TRY_AGAIN_LATER) return { result: 'rate_limited', message };
     return { result: exit.kind === 'ended' && exit.cause !== 'output_limit' ? 'cancelled' : 'failed', message };
   }
@@ -82,19 +82,3 @@ export class TurnReader {
 }
 
 const tail = (file: string): string => readBytes(file, -EXCERPT).toString().trim();
-
-function describe(exit: Exit): string {
-  switch (exit.kind) {
-    case 'exited':
-      return `exited with status ${exit.code}`;
-    case 'signalled':
-      return `was ended by ${exit.signal}`;
-    case 'unstarted':
-      return `could not start: ${exit.message}`;
-    case 'lost':
-      return 'lost its keeper';
-    case 'ended':
-      if (exit.cause === 'output_limit') return `printed more than the limit of ${inMiB(LIMITS.outputBytes)}`;
-      return exit.cause === 'requested' ? 'was cancelled' : 'ran out of time';
-  }
-}

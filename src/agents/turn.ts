@@ -6,7 +6,7 @@ import { writeOnce } from '../files/records.js';
 import { type LaunchPlan, launchFiles } from '../process/records.js';
 import { underBash } from './command.js';
 
-export { type Progress, TurnReader } from './reader.js';
+export { TurnReader, type TurnSoFar } from './reader.js';
 
 /** One prompt to one agent, up to its answer. */
 export interface Turn {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { whetherSettled } from '../domain/deferred.js';
 import { redrawn } from './output.js';
 
 const FRAME_MS = 100;
@@ -13,17 +14,13 @@ export async function animate<T>(
   draw: () => string[] | Promise<string[]>,
   work: Promise<T>,
 ): Promise<T> {
-  let settled = false;
-  const settle = () => {
-    settled = true;
-  };
-  work.then(settle, settle);
+  const settled = whetherSettled(work);
 
   const { createLogUpdate } = await import('log-update');
   const frame = createLogUpdate(stream);
   redrawn.add(frame);
   try {
-    for (let height = 0; !settled; await sleep(FRAME_MS)) {
+    for (let height = 0; !settled(); await sleep(FRAME_MS)) {
       const lines = await draw();
       // log-update patches changed lines where they are, which garbles a frame that grows or shrinks in the middle.
       if (lines.length !== height) frame.clear();

@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { CommanderError } from 'commander';
 import { codeOf, GafferError, messageOf } from '../domain/errors.js';
-import { nearestExisting } from '../files/nearest.js';
+import { nearestExisting } from '../files/records.js';
 import { note } from './output.js';
 
 const BAD_USAGE = 2;

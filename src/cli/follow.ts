@@ -3,9 +3,9 @@ import type { RunHandle, TranscriptEntry } from '../client/api.js';
 import { codeOf, messageOf } from '../domain/errors.js';
 import type { RunEvent } from '../domain/events.js';
 import { exitCodeOf } from '../domain/outcome.js';
-import type { EndedRun, Run } from '../domain/run.js';
+import type { Run } from '../domain/run.js';
 import { animate, canAnimate } from './animate.js';
-import type { JsonFlag } from './options.js';
+import type { View } from './options.js';
 import { lookOf, note, print, printJson } from './output.js';
 import { eventLine } from './render/event-line.js';
 import { activityOf, liveView } from './render/live.js';
@@ -22,16 +22,11 @@ interface Watch {
   signal: AbortSignal;
 }
 
-/** Shows a run until its `result` is there, prints that, and sets the outcome's exit code. */
-export async function follow(
-  handle: RunHandle,
-  result: Promise<EndedRun>,
-  { json, hint }: JsonFlag & { hint: string },
-): Promise<void> {
-  // An exit before the outcome, as when stdout is closed, must not read as a success.
-  process.exitCode = 1;
+/** Shows a run until it has ended, prints its report, and sets the outcome's exit code. */
+export async function follow(handle: RunHandle, { json, hint, signal }: View): Promise<void> {
   const out = json ? process.stderr : process.stdout;
   const failed = new AbortController();
+  const result = handle.result({ signal });
   result.catch((error) => failed.abort(error));
 
   const run = await handle.status();

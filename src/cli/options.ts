@@ -1,5 +1,5 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
-import { AGENT_KINDS, DELIVERY_MODES, type Overrides } from '../domain/config.js';
+import { AGENT_KINDS, DELIVERY_MODES, type Overrides, overridesIn } from '../domain/config.js';
 
 export interface JsonFlag {
   json?: boolean;
@@ -16,6 +16,8 @@ export interface RepoFlags {
 
 export type OverrideFlags = Omit<Overrides, 'checks'> & { check?: string[] };
 
+export type WorkFlags = RepoFlags & OverrideFlags & StartFlags & { base?: string; preflight: boolean };
+
 export const runArgument = (name = '<run>') => new Argument(name, 'a run id, a unique prefix of one, or a task id');
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -29,12 +31,15 @@ export function positiveInteger(value: string): number {
 const SHARED = {
   repo: () => new Option('--repo <dir|url>', 'the repository (default: the one around the current folder)'),
   config: () => new Option('--config <file>', "use this in place of the repository's gaffer.toml"),
+  base: () => new Option('--base <ref>', 'the commit to start from (default: HEAD)'),
+  preflight: () => new Option('--no-preflight', 'start a coder even if a task looks done'),
   agent: () => new Option('--agent <kind>', `the coder: ${AGENT_KINDS.join(', ')}`),
   check: () => new Option('--check <command>', 'a blocking check; repeat it for more').argParser(repeated),
   timeout: () => new Option('--timeout <duration>', 'time for the whole run, such as 90s or 1h30m'),
   rounds: () => new Option('--rounds <n>', 'how many attempts the coder gets'),
   deliver: () => new Option('--deliver <mode>', `where the work goes: ${DELIVERY_MODES.join(', ')}`),
   detach: () => new Option('-d, --detach', 'print the id and leave it running'),
+  follow: () => new Option('-f, --follow', 'keep going until the run has ended').default(false),
   json: () => new Option('--json', 'print one JSON document on stdout'),
 };
 
@@ -43,10 +48,7 @@ export const OVERRIDES = ['agent', 'check', 'timeout', 'rounds', 'deliver'] as c
 export const withOptions = (command: Command, ...names: (keyof typeof SHARED)[]): Command =>
   names.reduce((result, name) => result.addOption(SHARED[name]()), command);
 
-export const overridesOf = ({ agent, check, timeout, rounds, deliver }: OverrideFlags): Overrides => ({
-  agent,
-  checks: check,
-  timeout,
-  rounds,
-  deliver,
-});
+export const overridesOf = (flags: OverrideFlags): Overrides => overridesIn({ ...flags, checks: flags.check });
+
+/** How a run or a board is followed. `hint` says what Ctrl-C does. */
+export type View = JsonFlag & { hint: string; signal?: AbortSignal };

@@ -1,15 +1,19 @@
-import type { Gaffer, RunHandle } from '../client/index.js';
+import type { RunHandle } from '../client/api.js';
+import type { BoardHandle } from '../client/board.js';
+import type { Gaffer } from '../client/index.js';
+import { deferred } from '../domain/deferred.js';
 import { withGaffer } from './connection.js';
 import { explain } from './failure.js';
 import { withInterrupts } from './interrupts.js';
-import type { StartFlags } from './options.js';
+import type { StartFlags, View } from './options.js';
 import { note, print, printJson } from './output.js';
 import { commandLine, oneLine } from './render/text.js';
 
-type Start = (gaffer: Gaffer) => Promise<RunHandle>;
+type Handle = RunHandle | BoardHandle;
+type Start = (gaffer: Gaffer) => Promise<Handle>;
 
-/** Starts a run, and follows it to its outcome unless the flags say to detach. */
-export const startRun = (flags: StartFlags, start: Start): Promise<void> =>
+/** Starts a run or a board, and follows it to its end unless the flags say to detach. */
+export const startWork = (flags: StartFlags, start: Start): Promise<void> =>
   flags.detach ? detach(flags, start) : stay(flags, start);
 
 const detach = (flags: StartFlags, start: Start) =>
@@ -20,40 +24,44 @@ const detach = (flags: StartFlags, start: Start) =>
     await (flags.json ? printJson(await handle.status()) : print([handle.id]));
   });
 
-async function stay(flags: StartFlags, start: Start): Promise<void> {
-  const stop = request('Stopping. Press Ctrl-C again to force it.');
-  const force = request('Forcing the stop.');
-  await withInterrupts([stop.make, force.make], () =>
+/** The first Ctrl-C stops the work, and the second forces that. Either keeps until there is something to stop. */
+async function stay({ json }: StartFlags, start: Start): Promise<void> {
+  const [stop, force] = [deferred<void>(), deferred<void>()];
+  stop.promise.then(() => note('Stopping. Press Ctrl-C again to force it.'));
+  force.promise.then(() => note('Forcing the stop.'));
+  await withInterrupts([stop.resolve, force.resolve], () =>
     withGaffer(async (gaffer) => {
       const handle = await start(gaffer);
-      // Only now, so that the run gets on while this loads.
-      const { follow } = await import('./follow.js');
       const over = new AbortController();
       const { signal } = over;
       // A stop that fails leaves the user the second Ctrl-C. A forced one that fails ends the command.
-      stop.made.then(() => handle.stop({ signal })).catch((error) => signal.aborted || note(explain(error)));
-      const forced = force.made.then(() => handle.stop({ force: true, signal }));
-      const result = Promise.race([handle.result({ signal }), forced]);
-      await Promise.all([
-        result,
-        introduce(handle).then(() => follow(handle, result, { ...flags, hint: 'Ctrl-C stops the run' })),
-      ]).finally(() => over.abort());
+      stop.promise.then(async () => handle.stop({ signal })).catch((error) => signal.aborted || note(explain(error)));
+      force.promise.then(async () => handle.stop({ force: true, signal })).catch((error) => over.abort(error));
+      await introduce(handle);
+      await followWork(handle, { json, hint: `Ctrl-C stops the ${nounOf(handle)}`, signal }).finally(() =>
+        over.abort(),
+      );
     }),
   );
 }
 
-/** A request that keeps until there is a run to hear it. */
-function request(acknowledgement: string): { make: () => void; made: Promise<void> } {
-  let make = () => {};
-  const made = new Promise<void>((resolve) => {
-    make = resolve;
-  }).then(() => note(acknowledgement));
-  return { make, made };
+/** The views are loaded only now, so that the work gets on meanwhile. */
+export async function followWork(handle: Handle, view: View): Promise<void> {
+  // An exit before the end, as when stdout is closed, must not read as a success.
+  process.exitCode = 1;
+  if ('updates' in handle) await (await import('./board/follow.js')).followBoard(handle, view);
+  else await (await import('./follow.js')).follow(handle, view);
 }
 
-async function introduce(handle: RunHandle): Promise<void> {
-  if (handle.joined) note(`This task is already running, so Gaffer joined its run, ${handle.id}.`);
-  for (const { message } of (await handle.status()).warnings) note(`Warning: ${oneLine(message)}`);
+export const nounOf = (handle: Handle): string => ('updates' in handle ? 'board' : 'run');
+
+async function introduce(handle: Handle): Promise<void> {
+  if ('updates' in handle) {
+    if (handle.joined) note(`This board is already running, so Gaffer joined it: ${handle.id}.`);
+  } else {
+    if (handle.joined) note(`This task is already running, so Gaffer joined its run, ${handle.id}.`);
+    for (const { message } of (await handle.status()).warnings) note(`Warning: ${oneLine(message)}`);
+  }
   const url = await handle.url();
   if (url) note(`Temporal UI: ${url}`);
 }

@@ -1,56 +1,57 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import prettyMs from 'pretty-ms';
+import { type BoardDraft, createBoard } from '../board/create.js';
+import { loadBoard } from '../config/board.js';
+import { planBoard } from '../config/board-plan.js';
+import { parseTask } from '../config/task-schema.js';
+import { invalid, quoted } from '../config/validate.js';
 import { DEFAULT_JOBS, MOST_JOBS, type PlannedTask } from '../domain/board.js';
-import { planBoard } from '../domain/board-plan.js';
-import { GafferError } from '../domain/errors.js';
+import { invalidInput } from '../domain/errors.js';
+import { isUrl } from '../domain/repo-name.js';
+import type { Source } from '../domain/spec.js';
 import type { Task } from '../domain/task.js';
-import { parseTask } from '../domain/task-schema.js';
 import { plural } from '../domain/text.js';
-import { invalid, quoted } from '../domain/validate.js';
 import type { Env } from '../git/git.js';
-import { readSource, type Source } from '../run/admission/source.js';
-import { type BoardDraft, createBoard } from '../run/board/create.js';
-import { spreads } from '../run/board/folder.js';
+import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, gitHubOf } from '../run/delivery/github.js';
 import { captureEnvironment } from '../run/environment/capture.js';
-import { loadBoard } from '../run/input/board.js';
 import type { BoardOptions } from './board.js';
-import type { Session } from './session.js';
+import type { ClientContext } from './context.js';
 
-export async function startBoard(session: Session, options: BoardOptions) {
-  const env = captureEnvironment(session.env);
-  const draft = await draftBoard(session, options, env);
+export async function startBoard(context: ClientContext, options: BoardOptions) {
+  const env = captureEnvironment(context.env);
+  const draft = await draftBoard(context, options, env);
   // The service comes first, so that a failure to start it leaves no board.
-  await session.revive();
-  await session.client();
+  await context.revive();
+  await context.client();
   options.signal?.throwIfAborted();
-  return createBoard(session.home, draft, env);
+  return createBoard(context.home, draft, env);
 }
 
-export async function rehearseBoard(session: Session, options: BoardOptions): Promise<PlannedTask[]> {
-  const env = captureEnvironment(session.env);
-  const draft = await draftBoard(session, options, env);
-  const { dryRun } = await import('../run/board/dry-run.js');
-  return dryRun(session.home, draft, env, session.signal(options.signal));
+export async function dryRunBoard(context: ClientContext, options: BoardOptions): Promise<PlannedTask[]> {
+  const env = captureEnvironment(context.env);
+  const draft = await draftBoard(context, options, env);
+  const { dryRun } = await import('../board/dry-run.js');
+  return dryRun(context.home, draft, env, context.signal(options.signal));
 }
 
 /** Reads and checks the whole board, so that bad input is refused before any task starts. */
-async function draftBoard(session: Session, options: BoardOptions, env: Env): Promise<BoardDraft> {
+async function draftBoard(context: ClientContext, options: BoardOptions, env: Env): Promise<BoardDraft> {
   const { tasks: given, jobs = DEFAULT_JOBS, preflight = true } = options;
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
-    throw new GafferError('invalid_input', `"jobs" must be a whole number from 1 to ${MOST_JOBS}, not ${jobs}.`);
+    throw invalidInput(`"jobs" must be a whole number from 1 to ${MOST_JOBS}, not ${jobs}.`);
   }
   const inputs = given instanceof Object && 'path' in given ? [given.path] : [];
-  const { source, picked } = await readSource({ ...options, home: session.home, env, inputs });
-  if (options.config && spreads({ source })) {
-    throw new GafferError('invalid_input', 'The hosts that serve a URL read its own gaffer.toml. Leave out --config.');
+  const { source, picked } = await readSource({ ...options, home: context.home, env, inputs });
+  if (options.config && isUrl(source.repo)) {
+    throw invalidInput('The hosts that serve a URL read its own gaffer.toml. Leave out --config.');
   }
-  for (const choice of picked) session.notice(choice);
+  for (const choice of picked) context.notice(choice);
   const written = await readTasks(given, source, env);
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
-  session.notice(mostSpent(written.tasks.length, source));
-  const { name: server } = await session.server();
+  context.notice(mostSpent(written.tasks.length, source));
+  const { name: server } = await context.server();
   return { ...written, server, source: { ...source, warnings }, jobs, preflight };
 }
 
@@ -70,7 +71,7 @@ async function readTasks(
   }
   const name = `Issues labelled ${quoted(given.label)}`;
   const issues = await (await gitHubOf(source, env)).issuesLabelled(given.label);
-  if (issues.length === 0) throw new GafferError('invalid_input', `No open issue is labelled ${quoted(given.label)}.`);
+  if (issues.length === 0) throw invalidInput(`No open issue is labelled ${quoted(given.label)}.`);
   return { name, tasks: planBoard(issues.map(parseTask), deliver, () => name) };
 }
 

@@ -2,10 +2,10 @@ import type { Board, BoardTask, PlannedTask } from '../domain/board.js';
 import { GafferError, messageOf } from '../domain/errors.js';
 import type { TaskInput } from '../domain/task.js';
 import { some } from '../domain/text.js';
-import { storedBoards } from '../run/board/folder.js';
+import { storedBoards } from '../store/board-folder.js';
 import type { Abortable, RepoOptions } from './api.js';
 import { LocalBoard } from './board-handle.js';
-import type { Session } from './session.js';
+import type { ClientContext } from './context.js';
 
 export type { Board, BoardTask, PlannedTask };
 
@@ -46,25 +46,25 @@ export interface BoardCalls {
 
 const starting = () => import('./board-starting.js');
 
-export const boardCalls = (session: Session): BoardCalls => ({
-  board: async (options) => LocalBoard.begin(session, await (await starting()).startBoard(session, options)),
-  planBoard: async (options) => (await starting()).rehearseBoard(session, options),
+export const boardCalls = (context: ClientContext): BoardCalls => ({
+  board: async (options) => LocalBoard.begin(context, await (await starting()).startBoard(context, options)),
+  planBoard: async (options) => (await starting()).dryRunBoard(context, options),
 
   async getBoard(name) {
-    const found = storedBoards(session.home).filter((board) => board.id.startsWith(name) && board.has('spec'));
+    const found = storedBoards(context.home).filter((board) => board.id.startsWith(name) && board.has('spec'));
     const [board] = found;
     if (!board) throw new GafferError('not_found', `There is no board "${name}". See "gaffer board --list".`);
-    if (found.length === 1) return new LocalBoard(session, board);
+    if (found.length === 1) return new LocalBoard(context, board);
     throw new GafferError('not_found', `"${name}" could be ${some(found.map(({ id }) => id))}. Type more of the id.`);
   },
 
   async listBoards() {
-    const boards = storedBoards(session.home).filter((board) => board.has('spec'));
+    const boards = storedBoards(context.home).filter((board) => board.has('spec'));
     return boards.reverse().flatMap((board) => {
       try {
         return [board.view()];
       } catch (error) {
-        session.notice(`Board ${board.id} cannot be read: ${messageOf(error)}`);
+        context.notice(`Board ${board.id} cannot be read: ${messageOf(error)}`);
         return [];
       }
     });

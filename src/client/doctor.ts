@@ -1,31 +1,30 @@
 import type { Client } from '@temporalio/client';
-import { codeOf, messageOf } from '../domain/errors.js';
-import { SEARCH_ATTRIBUTES } from '../domain/search-attributes.js';
+import { messageOf } from '../domain/errors.js';
 import { type Checkup, type Diagnosis, scheduleIdOf } from '../domain/upkeep.js';
 import { captureEnvironment } from '../run/environment/capture.js';
-import { about, askVersion } from '../run/upkeep/doctor/diagnosis.js';
-import { examineDisk } from '../run/upkeep/doctor/disk.js';
-import { examineHome, examineRuns } from '../run/upkeep/doctor/home.js';
-import { examineGit, examineProject } from '../run/upkeep/doctor/project.js';
-import { serviceState } from '../worker/service/index.js';
-import { findTemporalProgram } from '../worker/service/temporal-program.js';
-import type { Session } from './session.js';
+import { serviceState } from '../service/index.js';
+import { findTemporalProgram } from '../service/temporal-program.js';
+import { missingAttributes } from '../temporal/attributes.js';
+import { inTime } from '../temporal/timeouts.js';
+import { about, askVersion } from '../upkeep/doctor/diagnosis.js';
+import { examineDisk } from '../upkeep/doctor/disk.js';
+import { examineHome, examineRuns } from '../upkeep/doctor/home.js';
+import { examineGit, examineProject } from '../upkeep/doctor/project.js';
+import type { ClientContext } from './context.js';
 
-const CALL_MS = 10_000;
-const INVALID_ARGUMENT = 3;
 const RESTART = 'Restart it with "gaffer down" and "gaffer up". Running coders go on.';
 
 /** Looks at all that a run depends on. It starts, installs and repairs nothing. */
-export async function doctor(session: Session, named: { repo?: string; config?: string }): Promise<Checkup> {
-  const { home } = session;
-  const env = captureEnvironment(session.env);
+export async function doctor(context: ClientContext, named: { repo?: string; config?: string }): Promise<Checkup> {
+  const { home } = context;
+  const env = captureEnvironment(context.env);
   const examinations: Record<string, () => Promise<Diagnosis | Diagnosis[]>> = {
     Git: () => examineGit(env),
-    Temporal: () => examineTemporal(session),
+    Temporal: () => examineTemporal(context),
     Home: () => examineHome(home),
     Disk: () => examineDisk('home', home.dir),
     Repository: () => examineProject(named, env),
-    Runs: async () => examineRuns(home, (await session.server()).name, serviceState(home.dir).worker.pid !== null),
+    Runs: async () => examineRuns(home, (await context.server()).name, serviceState(home.dir).worker.pid !== null),
   };
   const found = Object.entries(examinations).map(([subject, examine]) =>
     examine().catch((error) => about(subject).broken(messageOf(error), 'Correct that, and run "gaffer doctor" again.')),
@@ -34,22 +33,22 @@ export async function doctor(session: Session, named: { repo?: string; config?: 
   return { ok: diagnoses.every(({ status }) => status !== 'broken'), diagnoses };
 }
 
-async function examineTemporal(session: Session): Promise<Diagnosis[]> {
+async function examineTemporal(context: ClientContext): Promise<Diagnosis[]> {
   const { ok, broken } = about('Temporal');
-  const { name, namespace, connection } = await session.server();
-  const { temporal, worker } = serviceState(session.home.dir);
-  if (!connection && !temporal.pid) return [await examineProgram(session.env)];
+  const { name, namespace, connection } = await context.server();
+  const { temporal, worker } = serviceState(context.home.dir);
+  if (!connection && !temporal.pid) return [await examineProgram(context.env)];
   let client: Client;
   try {
-    client = await session.client({ revive: false });
-    await client.withDeadline(Date.now() + CALL_MS, () => client.workflowService.describeNamespace({ namespace }));
+    client = await context.client({ revive: false });
+    await inTime(client, () => client.workflowService.describeNamespace({ namespace }));
   } catch (error) {
     const fix = connection
       ? 'Check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials, or unset them to use the embedded server.'
       : RESTART;
     return [broken(messageOf(error), fix)];
   }
-  const lacking = await lackingAttributes(client);
+  const lacking = await missingAttributes(client);
   const answers =
     lacking.length === 0
       ? ok(`It answers at ${connection ? name : temporal.address}.`)
@@ -59,20 +58,7 @@ async function examineTemporal(session: Session): Promise<Diagnosis[]> {
             ? 'Register each with "temporal operator search-attribute create --type Keyword --name NAME".'
             : RESTART,
         );
-  return worker.pid ? [answers, await examineSchedule(client, scheduleIdOf(await session.home.queue()))] : [answers];
-}
-
-/** Found by searching for each, since listing them takes an operator's rights. */
-async function lackingAttributes(client: Client): Promise<string[]> {
-  const searches = SEARCH_ATTRIBUTES.map((name) =>
-    client
-      .withDeadline(Date.now() + CALL_MS, () => client.workflow.count(`${name} = "none"`))
-      .then(
-        () => [],
-        (error) => (codeOf(error.cause) === INVALID_ARGUMENT ? [name] : []),
-      ),
-  );
-  return (await Promise.all(searches)).flat();
+  return worker.pid ? [answers, await examineSchedule(client, scheduleIdOf(await context.home.queue()))] : [answers];
 }
 
 async function examineProgram(env: NodeJS.ProcessEnv): Promise<Diagnosis> {
@@ -88,7 +74,7 @@ async function examineProgram(env: NodeJS.ProcessEnv): Promise<Diagnosis> {
 async function examineSchedule(client: Client, id: string): Promise<Diagnosis> {
   const { ok, warning } = about('Reconciliation');
   try {
-    const { state } = await client.withDeadline(Date.now() + CALL_MS, () => client.schedule.getHandle(id).describe());
+    const { state } = await inTime(client, () => client.schedule.getHandle(id).describe());
     return state.paused
       ? warning(`The Schedule ${id} is paused.`, 'Resume it in the Temporal UI.')
       : ok(`Scheduled as ${id}.`);

@@ -1,51 +1,81 @@
 import { addAbortListener } from 'node:events';
+import type { ZodMiniType } from 'zod/mini';
 import { GafferError, messageOf } from '../domain/errors.js';
-import type { Abortable } from './api.js';
-import { checkArguments } from './options.js';
+import { unlessAborted } from '../files/watch.js';
+import type { Abortable, RunHandle } from './api.js';
+import type { BoardHandle } from './board.js';
+import { checkArgument, FIRST } from './options.js';
 
-/** These heed their signal only until a run exists, so that no run is started whose handle nobody gets. */
-const STARTING = new Set<PropertyKey>(['start', 'review', 'board', 'retry']);
-const STREAMS = new Set<PropertyKey>(['events', 'transcript', 'updates']);
+interface Rules<Result> {
+  /** The schema of the first argument. */
+  first?: ZodMiniType;
+  /** Makes the result fit to hand out. */
+  guard?: (result: Result) => Result;
+  /** True for a call that heeds its signal only until a run exists, so that no run starts whose handle nobody gets. */
+  starts?: boolean;
+}
 
-/** Gives every call of a client, and of the handles that it gives out, checked arguments, a signal and typed errors. */
-export function guarded<T extends object>(calls: T, closing: AbortSignal): T {
-  return new Proxy(calls, {
-    get(target, name) {
-      const member: unknown = Reflect.get(target, name);
-      if (typeof member !== 'function' || name in Object.prototype) return member;
-      return (...args: unknown[]) => {
-        const call = () => {
-          checkArguments(name, args);
-          return member.apply(target, args);
-        };
-        if (STREAMS.has(name)) return stream(call(), closing);
-        const { signal } = (args.at(-1) ?? {}) as Abortable;
-        return answer(call, signal instanceof AbortSignal ? signal : undefined, !STARTING.has(name)).then((value) =>
-          isHandle(value) ? guarded(value, closing) : value,
+/** Gives the methods of `target` checked arguments, a signal that ends the wait, and typed errors. */
+export const callsOf =
+  <Target>(target: Target) =>
+  <Name extends keyof Target & string>(name: Name, { first, guard, starts }: Rules<ResultOf<Target[Name]>> = {}) =>
+    (async (...args: unknown[]) => {
+      const given = (args.at(-1) as Abortable | undefined)?.signal;
+      const signal = given instanceof AbortSignal ? given : undefined;
+      signal?.throwIfAborted();
+      if (first) checkArgument(name, first, args[0]);
+      try {
+        const result = await unlessAborted(
+          Promise.resolve(Reflect.apply(target[name] as () => unknown, target, args)),
+          starts ? undefined : signal,
         );
-      };
-    },
-  });
+        return guard ? guard(result) : result;
+      } catch (error) {
+        throw typed(error);
+      }
+    }) as Target[Name];
+
+type ResultOf<Call> = Call extends (...args: never[]) => Promise<infer Result> ? Result : never;
+
+export function guardedRun(run: RunHandle, closing: AbortSignal): RunHandle {
+  const call = callsOf(run);
+  return {
+    id: run.id,
+    joined: run.joined,
+    status: call('status'),
+    events: (options) => stream(run.events(options), closing),
+    transcript: (options) => stream(run.transcript(options), closing),
+    diff: call('diff'),
+    result: call('result'),
+    steer: call('steer', { first: FIRST.text }),
+    stop: call('stop'),
+    retry: call('retry', { first: FIRST.retry, starts: true, guard: (next) => guardedRun(next, closing) }),
+    url: call('url'),
+  };
 }
 
-async function answer(call: () => unknown, signal: AbortSignal | undefined, atOnce: boolean): Promise<unknown> {
-  signal?.throwIfAborted();
-  let listener: Disposable | undefined;
-  const aborted = new Promise((_, reject) => {
-    if (signal && atOnce) listener = addAbortListener(signal, () => reject(signal.reason));
-  });
-  try {
-    return await Promise.race([call(), aborted]);
-  } catch (error) {
-    throw typed(error);
-  } finally {
-    listener?.[Symbol.dispose]();
-  }
+export function guardedBoard(board: BoardHandle, closing: AbortSignal): BoardHandle {
+  const call = callsOf(board);
+  return {
+    id: board.id,
+    joined: board.joined,
+    status: call('status'),
+    updates: (options) => stream(board.updates(options), closing),
+    result: call('result'),
+    stop: call('stop'),
+    url: call('url'),
+  };
 }
 
-async function* stream(items: AsyncGenerator<unknown>, closing: AbortSignal): AsyncGenerator<unknown> {
+async function* stream<T>(items: AsyncIterable<T>, closing: AbortSignal): AsyncGenerator<T> {
   // A stream that its reader has put down hears no signal, and would keep its watch and timer for ever.
-  const listener = addAbortListener(closing, () => void items.return(undefined).catch(() => {}));
+  const listener = addAbortListener(
+    closing,
+    () =>
+      void items[Symbol.asyncIterator]()
+        .return?.()
+        .catch(() => {}),
+  );
   try {
     yield* items;
     closing.throwIfAborted();
@@ -55,8 +85,6 @@ async function* stream(items: AsyncGenerator<unknown>, closing: AbortSignal): As
     listener[Symbol.dispose]();
   }
 }
-
-const isHandle = (value: unknown): value is object => typeof (value as { result?: unknown })?.result === 'function';
 
 /** Temporal's errors are known by name and shape, so that its packages need not be loaded. */
 function typed(error: unknown): unknown {

@@ -1,11 +1,14 @@
 /// <reference types="node" preserve="true" />
+
 import { setMaxListeners } from 'node:events';
-import type { ConnectOptions, Core } from './api.js';
+import type { ConnectOptions, Core, RunHandle } from './api.js';
+import type { BoardHandle } from './board.js';
 import { type BoardCalls, boardCalls } from './board.js';
-import { guarded } from './guarded.js';
+import { ClientContext } from './context.js';
+import { callsOf, guardedBoard, guardedRun } from './guarded.js';
+import { FIRST } from './options.js';
 import { runCalls } from './runs.js';
 import { serviceCalls } from './service.js';
-import { Session } from './session.js';
 import { type SettleCalls, settleCalls } from './settle.js';
 import { runsUrl } from './ui.js';
 import { type UpkeepCalls, upkeepCalls } from './upkeep.js';
@@ -28,21 +31,41 @@ export type Gaffer = Core & BoardCalls & SettleCalls & UpkeepCalls;
 
 /** A client of the local service, or of the Temporal cluster that the environment selects. */
 export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
-  const session = new Session(options);
-  const calls: Gaffer = {
-    home: session.home.dir,
-    ...runCalls(session),
-    ...boardCalls(session),
-    ...settleCalls(session),
-    ...upkeepCalls(session),
-    ...serviceCalls(session),
-    init: async ({ repo } = {}) => (await import('./init.js')).init(session, repo),
-    url: () => runsUrl(session),
-    close: () => session.close(),
-    [Symbol.asyncDispose]: () => session.close(),
-  };
-  const closing = session.signal();
+  const context = new ClientContext(options);
+  const closing = context.signal();
   // Every stream and wait listens to it.
   setMaxListeners(0, closing);
-  return guarded(calls, closing);
+  const call = callsOf({
+    ...runCalls(context),
+    ...boardCalls(context),
+    ...settleCalls(context),
+    ...upkeepCalls(context),
+    ...serviceCalls(context),
+    init: async ({ repo }: { repo?: string } = {}) => (await import('./init.js')).init(context, repo),
+    url: () => runsUrl(context),
+  });
+  const asRun = (run: RunHandle) => guardedRun(run, closing);
+  const asBoard = (board: BoardHandle) => guardedBoard(board, closing);
+  return {
+    home: context.home.dir,
+    start: call('start', { first: FIRST.start, starts: true, guard: asRun }),
+    review: call('review', { first: FIRST.review, starts: true, guard: asRun }),
+    get: call('get', { first: FIRST.text, guard: asRun }),
+    list: call('list', { first: FIRST.list }),
+    board: call('board', { first: FIRST.board, starts: true, guard: asBoard }),
+    planBoard: call('planBoard', { first: FIRST.board }),
+    getBoard: call('getBoard', { first: FIRST.text, guard: asBoard }),
+    listBoards: call('listBoards'),
+    settle: call('settle', { first: FIRST.text }),
+    reconcile: call('reconcile'),
+    gc: call('gc', { first: FIRST.gc }),
+    doctor: call('doctor'),
+    up: call('up', { first: FIRST.repos }),
+    down: call('down', { first: FIRST.repos }),
+    status: call('status'),
+    init: call('init'),
+    url: call('url'),
+    close: () => context.close(),
+    [Symbol.asyncDispose]: () => context.close(),
+  };
 }

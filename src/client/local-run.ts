@@ -6,10 +6,11 @@ import type { EndedRun, Run } from '../domain/run.js';
 import type { TranscriptEntry } from '../domain/turn.js';
 import type { Admission } from '../run/admission/admit.js';
 import type { RunFolder } from '../store/run-folder.js';
-import { nudge } from '../store/start-requests.js';
+import { askWorker, requestStart } from '../store/start-requests.js';
+import { inTime } from '../temporal/timeouts.js';
 import type { Abortable, FollowOptions, RunHandle, TranscriptOptions } from './api.js';
-import { Attendant } from './attendant.js';
-import type { Session } from './session.js';
+import type { ClientContext } from './context.js';
+import { Reviver } from './reviver.js';
 import { workflowUrl } from './ui.js';
 
 const FORCED = ending('stopped', 'forced', 'Stopped by force.');
@@ -21,21 +22,22 @@ const LATEST_BYTES = 8000;
 /** A run whose folder is in this home. Reading it needs no service, and loads none of the engine. */
 export class LocalRun implements RunHandle {
   readonly id: string;
-  readonly attendant: Attendant;
+  readonly #reviver: Reviver;
+  #started = false;
 
   constructor(
-    private readonly session: Session,
+    private readonly context: ClientContext,
     readonly folder: RunFolder,
     readonly joined = false,
   ) {
     this.id = folder.id;
-    this.attendant = new Attendant(session, folder);
+    this.#reviver = new Reviver(context, folder, () => this.#ensureWorkflow());
   }
 
   /** Starts an admitted run's workflow. */
-  static async begin(session: Session, { run, joined }: Admission): Promise<LocalRun> {
-    const handle = new LocalRun(session, run, joined);
-    await handle.attendant.attend();
+  static async begin(context: ClientContext, { run, joined }: Admission): Promise<LocalRun> {
+    const handle = new LocalRun(context, run, joined);
+    await handle.#reviver.revive();
     return handle;
   }
 
@@ -85,25 +87,40 @@ export class LocalRun implements RunHandle {
     // The ending needs neither the worker nor Temporal. The workflow sees its fence, and adopts its outcome.
     await endRun(run, force ? FORCED : STOP_REQUESTED, { mustProve: force });
     // A workflow that sleeps or queues has no activity to see the fence for it.
-    await nudge(this.folder);
+    await askWorker(this.folder);
     const ended = this.folder.view() as EndedRun;
     const unproven = ended.custody === 'retained' && ended.warnings.findLast(({ kind }) => kind === 'custody_retained');
-    if (unproven) throw new GafferError('unproven', `Run ${this.id} has ended, but keeps custody. ${unproven.message}`);
+    if (unproven)
+      throw new GafferError('unproven', `Run ${this.id} has ended, but still holds its worktree. ${unproven.message}`);
     return ended;
   }
 
   async retry(options: { text?: string } & Overrides = {}): Promise<RunHandle> {
     const { retry } = await import('./starting.js');
-    return LocalRun.begin(this.session, await retry(this.session, this.folder, options));
+    return LocalRun.begin(this.context, await retry(this.context, this.folder, options));
   }
 
   url(): Promise<string | null> {
-    return workflowUrl(this.session, this.folder.spec.workflowId);
+    return workflowUrl(this.context, this.folder.spec.workflowId);
   }
 
   #looks({ follow = true, signal }: FollowOptions, everyMs?: number): AsyncIterable<void> | undefined[] {
     // Opening the spec refuses a folder in a format that this version cannot read.
-    return this.folder.spec && follow ? this.attendant.moves({ signal, everyMs }) : [undefined];
+    return this.folder.spec && follow
+      ? this.#reviver.watch(() => this.folder.custody !== 'held', { signal, everyMs })
+      : [undefined];
+  }
+
+  async #ensureWorkflow(): Promise<void> {
+    const { context, folder } = this;
+    if (!this.#started && !(await requestStart(folder, context.signal()))) {
+      const [client, { startWorkflow }] = await Promise.all([
+        context.client(),
+        import('../temporal/start-workflow.js'),
+      ]);
+      await inTime(client, () => startWorkflow(client, folder));
+    }
+    this.#started = true;
   }
 
   async #open(signal?: AbortSignal) {

@@ -1,59 +1,62 @@
-import type { Overrides } from '../domain/config.js';
-import { GafferError } from '../domain/errors.js';
+// For callers without types: a misspelt `checks` that was passed over would ship unchecked work.
+
+import * as z from 'zod/mini';
+import { invalidInput } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
-import type { ListOptions, RepoOptions, ReviewOptions, StartOptions } from './api.js';
+import type { ListOptions, ReviewOptions, RunHandle, StartOptions } from './api.js';
 import type { BoardOptions } from './board.js';
 import type { GcOptions } from './upkeep.js';
 
-type Rule = [expected: string, holds: (value: unknown) => boolean];
-type Rules<Options> = Record<keyof Options, Rule>;
+const must = (what: string) => (issue: { input?: unknown }) =>
+  issue.input === undefined ? 'is missing' : `must be ${what}`;
+const string = z.string({ error: must('a string') });
+const text = z.optional(string);
+const texts = z.optional(z.array(z.string('must be an array of strings'), 'must be an array of strings'));
+const flag = z.optional(z.boolean('must be true or false'));
+const signal = z.optional(z.instanceof(AbortSignal, { error: 'must be an AbortSignal' }));
+/** These have schemas of their own in src/config, which flags and files pass through too. */
+const required = z.custom((value) => value !== undefined, 'is missing');
+const optional = z.optional(z.unknown());
 
-const text: Rule = ['a string', (value) => typeof value === 'string'];
-const texts: Rule = ['an array of strings', (value) => Array.isArray(value) && value.every(text[1])];
-const flag: Rule = ['true or false', (value) => typeof value === 'boolean'];
-const signal: Rule = ['an AbortSignal', (value) => value instanceof AbortSignal];
-/** It has a schema of its own, further in. */
-const later: Rule = ['', () => true];
+const options = <Given>(shape: Record<keyof Given, z.ZodMiniType>) =>
+  z.prefault(
+    z.strictObject(shape as z.core.$ZodShape, {
+      error: (issue) =>
+        issue.code === 'unrecognized_keys'
+          ? `unknown option "${issue.keys[0]}". The options are ${Object.keys(shape).sort().join(', ')}`
+          : 'give an object of options',
+    }),
+    {},
+  );
 
-const overrides: Rules<Overrides> = { agent: later, checks: texts, timeout: later, rounds: later, deliver: later };
-const repo: Rules<RepoOptions> = { ...overrides, repo: text, base: text, config: text, signal };
-const board: Rules<BoardOptions> = { ...repo, tasks: later, jobs: later, preflight: flag };
+const overrides = { agent: optional, checks: texts, timeout: optional, rounds: optional, deliver: optional };
+const repo = { ...overrides, repo: text, base: text, config: text, signal };
+const statuses = ['active', ...STATUSES];
 
-const RULES: Record<PropertyKey, Record<string, Rule> | undefined> = {
-  start: { ...repo, task: later, preflight: flag } satisfies Rules<StartOptions>,
-  review: { ...repo, task: later, ref: text } satisfies Rules<ReviewOptions>,
-  retry: { ...overrides, text, signal },
-  board,
-  planBoard: board,
-  gc: { olderThan: later, dryRun: flag } satisfies Rules<GcOptions>,
-  up: { repos: texts },
-  down: { repos: texts },
-  list: {
-    limit: ['a number, 0 or more', (value) => typeof value === 'number' && value >= 0],
-    status: [`one of active, ${STATUSES.join(', ')}`, (value) => ['active', ...STATUSES].includes(value as string)],
+/** The first argument of each call that is checked. */
+export const FIRST = {
+  text: z.string('the first argument must be a string'),
+  start: options<StartOptions>({ ...repo, task: required, preflight: flag }),
+  review: options<ReviewOptions>({ ...repo, base: string, task: optional, ref: text }),
+  retry: options<Parameters<RunHandle['retry']>[0] & {}>({ ...overrides, text, signal }),
+  board: options<BoardOptions>({ ...repo, tasks: required, jobs: optional, preflight: flag }),
+  gc: options<GcOptions>({ olderThan: optional, dryRun: flag }),
+  repos: options({ repos: texts }),
+  list: options<ListOptions>({
+    limit: z.optional(z.custom((value) => typeof value === 'number' && value >= 0, 'must be a number, 0 or more')),
+    status: z.optional(z.enum(statuses, `must be one of ${statuses.join(', ')}`)),
     signal,
-  } satisfies Rules<ListOptions>,
+  }),
 };
 
-const REQUIRED: Record<PropertyKey, string> = { start: 'task', review: 'base', board: 'tasks', planBoard: 'tasks' };
-const TAKE_TEXT = new Set<PropertyKey>(['get', 'getBoard', 'settle', 'steer']);
-
-/** For callers without types. A misspelt `checks` that was passed over would ship unchecked work. */
-export function checkArguments(call: PropertyKey, [first]: unknown[]): void {
-  const invalid = (problem: string) => new GafferError('invalid_input', `${String(call)}(): ${problem}.`);
-  if (TAKE_TEXT.has(call) && typeof first !== 'string') throw invalid('the first argument must be a string');
-  const rules = RULES[call];
-  if (!rules) return;
-  if (first !== undefined && (typeof first !== 'object' || !first)) throw invalid('give an object of options');
-
-  const given = new Map(Object.entries(first ?? {}).filter(([, value]) => value !== undefined));
-  for (const [key, value] of given) {
-    if (!Object.hasOwn(rules, key)) {
-      throw invalid(`unknown option ${JSON.stringify(key)}. The options are ${Object.keys(rules).sort().join(', ')}`);
-    }
-    const [expected, holds] = rules[key] as Rule;
-    if (!holds(value)) throw invalid(`"${key}" must be ${expected}`);
-  }
-  const required = REQUIRED[call];
-  if (required && !given.has(required)) throw invalid(`"${required}" is missing`);
+export function checkArgument(call: string, schema: z.ZodMiniType, given: unknown): void {
+  // An option that is undefined counts as left out, whatever its name.
+  const defined =
+    given instanceof Object
+      ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
+      : given;
+  const issue = schema.safeParse(defined).error?.issues.at(-1);
+  if (!issue) return;
+  const key = issue.path.length > 0 ? `"${String(issue.path[0])}" ` : '';
+  throw invalidInput(`${call}(): ${key}${issue.message}.`);
 }

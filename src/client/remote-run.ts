@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  ApplicationFailure,
   type Client,
   WorkflowFailedError,
   type WorkflowHandle,
   WorkflowNotFoundError,
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
-import { GafferError, messageOf } from '../domain/errors.js';
+import { GafferError, messageOf, refused } from '../domain/errors.js';
 import type { EndedRun, Run } from '../domain/run.js';
+import { inTime } from '../temporal/timeouts.js';
 import type { Abortable, RunHandle } from './api.js';
-import { type Execution, isOutage, viewOf } from './remote-view.js';
-import type { Session } from './session.js';
+import type { ClientContext } from './context.js';
+import { type Execution, isInvalidInput, isOutage, viewOf } from './remote-view.js';
 import { workflowUrl } from './ui.js';
 
 const STEER_MS = 60_000;
@@ -22,7 +22,7 @@ export class RemoteRun implements RunHandle {
   readonly id: string;
 
   constructor(
-    private readonly session: Session,
+    private readonly context: ClientContext,
     private readonly execution: Execution,
     private readonly run: Pick<Run, 'id' | 'host'>,
     readonly joined = false,
@@ -42,22 +42,21 @@ export class RemoteRun implements RunHandle {
         if (error instanceof WorkflowFailedError) return (await this.status()) as EndedRun;
         if (!isOutage(error)) throw error;
       }
-      await sleep(OUTAGE_PAUSE_MS, undefined, { signal: this.session.signal(signal) });
+      await sleep(OUTAGE_PAUSE_MS, undefined, { signal: this.context.signal(signal) });
     }
   }
 
   async steer(text: string): Promise<void> {
     try {
       await this.#call((workflow, client) =>
-        client.withDeadline(Date.now() + STEER_MS, () => workflow.executeUpdate('steer', { args: [{ text }] })),
+        inTime(client, () => workflow.executeUpdate('steer', { args: [{ text }] }), STEER_MS),
       );
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) {
-        throw new GafferError('refused', `No coder is running: run ${this.id} is in the phase "ended".`);
+        throw refused(`No coder is running: run ${this.id} is in the phase "ended".`);
       }
       if (!(error instanceof WorkflowUpdateFailedError)) throw error;
-      const invalid = error.cause instanceof ApplicationFailure && error.cause.type === 'invalid_input';
-      throw new GafferError(invalid ? 'invalid_input' : 'refused', messageOf(error.cause));
+      throw new GafferError(isInvalidInput(error.cause) ? 'invalid_input' : 'refused', messageOf(error.cause));
     }
   }
 
@@ -86,12 +85,12 @@ export class RemoteRun implements RunHandle {
   }
 
   url(): Promise<string | null> {
-    return workflowUrl(this.session, this.execution.workflowId);
+    return workflowUrl(this.context, this.execution.workflowId);
   }
 
   async #call<T>(call: (workflow: WorkflowHandle, client: Client) => Promise<T>, given?: AbortSignal): Promise<T> {
-    const signal = this.session.signal(given);
-    const client = await this.session.client();
+    const signal = this.context.signal(given);
+    const client = await this.context.client();
     const workflow = client.workflow.getHandle(this.execution.workflowId, this.execution.runId);
     try {
       return await client.withAbortSignal(signal, () => call(workflow, client));

@@ -8,9 +8,9 @@ import type { Run } from '../domain/run.js';
 import { keyword } from '../domain/search-attributes.js';
 import { some } from '../domain/text.js';
 import type { ListOptions } from './api.js';
+import type { ClientContext } from './context.js';
 import { RemoteRun } from './remote-run.js';
 import { attributeOf, type Described, viewOf } from './remote-view.js';
-import type { Session } from './session.js';
 
 const RUNS = "WorkflowType = 'runTask' AND GafferRun IS NOT NULL";
 const VIEWS_AT_ONCE = 20;
@@ -21,7 +21,7 @@ const isPlain = (text: string) => /^[\w.-]+$/.test(text);
 const idOf = (info: Described) => attributeOf(info, 'GafferRun') ?? info.workflowId;
 
 /** Temporal remembers a run until the namespace's retention ends. */
-const wasRemoved = ({ home }: Session, { id, host, dir }: Run) =>
+const wasRemoved = ({ home }: ClientContext, { id, host, dir }: Run) =>
   host === home.host && dir === home.path('runs', id) && !existsSync(dir);
 
 async function* listed(client: Client, query: string, pageSize: number) {
@@ -49,8 +49,8 @@ async function search(client: Client, condition: string, enough: number, keep = 
 }
 
 /** By run id, task id (its latest run), a unique prefix of a run id, or workflow id. */
-export async function findRemote(session: Session, name: string): Promise<RemoteRun | undefined> {
-  const client = await session.client({ revive: false });
+export async function findRemote(context: ClientContext, name: string): Promise<RemoteRun | undefined> {
+  const client = await context.client({ revive: false });
   const isOfTask = (info: Described) => attributeOf(info, 'GafferTask') === keyword(name);
   const [byId, [ofTask]] = await Promise.all([
     isPlain(name) ? search(client, ` AND GafferRun STARTS_WITH '${name}'`, 10) : [],
@@ -69,22 +69,22 @@ export async function findRemote(session: Session, name: string): Promise<Remote
       .catch(() => undefined));
   if (info?.type !== 'runTask') return undefined;
   const run = { id: idOf(info), host: attributeOf(info, 'GafferHost') ?? '' };
-  if (run.host === session.home.host && info.closeTime && wasRemoved(session, await viewOf(client, info))) {
+  if (run.host === context.home.host && info.closeTime && wasRemoved(context, await viewOf(client, info))) {
     throw new GafferError(
       'not_found',
       `Run ${run.id} has been removed from this home, as "gaffer gc" does with old runs.`,
     );
   }
-  return new RemoteRun(session, info, run);
+  return new RemoteRun(context, info, run);
 }
 
 /** The newest runs that Temporal knows, less those that the caller has. */
 export async function listRemote(
-  session: Session,
+  context: ClientContext,
   { limit = 20, status, signal }: ListOptions,
   has: (id: string) => boolean,
 ): Promise<Run[]> {
-  const client = await session.client({ revive: false });
+  const client = await context.client({ revive: false });
   const known = STATUSES.find((each) => each === status);
   // A terminated workflow had no chance to say so.
   const terminated = known === 'stopped' ? " OR ExecutionStatus = 'Terminated'" : '';
@@ -93,7 +93,7 @@ export async function listRemote(
     : status
       ? " AND ExecutionStatus = 'Running'"
       : '';
-  const aborted = session.signal(signal);
+  const aborted = context.signal(signal);
   // Each call adds a listener.
   setMaxListeners(0, aborted);
   return client.withAbortSignal(aborted, async () => {
@@ -102,6 +102,6 @@ export async function listRemote(
     const runs = await Promise.all(found.slice(0, limit).map((info) => inTurn(viewOf, client, info)));
     // The index can lag.
     const matches = ({ outcome }: Run) => !status || (outcome?.status ?? 'active') === status;
-    return runs.filter((run) => matches(run) && !wasRemoved(session, run));
+    return runs.filter((run) => matches(run) && !wasRemoved(context, run));
   });
 }

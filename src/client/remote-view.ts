@@ -12,6 +12,7 @@ import { blankRun } from '../domain/fold.js';
 import { ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import type { SearchAttribute } from '../domain/search-attributes.js';
+import { inTime } from '../temporal/timeouts.js';
 
 export interface Execution {
   workflowId: string;
@@ -43,7 +44,7 @@ export async function viewOf(client: Client, info: Described): Promise<Run> {
       // A start that joined a run hears no more of it until its end.
       return run.workflowId === info.workflowId ? run : client.workflow.getHandle(run.workflowId).query<Run>('status');
     };
-    return client.withDeadline(Date.now() + QUERY_MS, ask).catch(() => unanswered(info));
+    return inTime(client, ask, QUERY_MS).catch(() => unanswered(info));
   }
   return workflow.result().catch((error) => {
     if (error instanceof WorkflowFailedError) return cutShort(info, error.cause);
@@ -71,10 +72,13 @@ const unanswered = (info: Described): Run => ({
 
 /** The workflow closed without a result. The run's host records the outcome when it next reconciles. */
 function cutShort(info: Described, cause: unknown): Run {
-  const invalid = cause instanceof ApplicationFailure && cause.type === 'invalid_input';
+  const invalid = isInvalidInput(cause);
   const reason =
     cause instanceof TerminatedFailure
       ? ending('stopped', 'terminated', 'Its workflow was terminated.')
       : ending('errored', invalid ? 'not_admitted' : 'internal', `Its workflow failed: ${messageOf(cause)}`);
   return { ...indexed(info), phase: 'ended', outcome: { ...reason, at: (info.closeTime ?? new Date()).toISOString() } };
 }
+
+export const isInvalidInput = (cause: unknown): boolean =>
+  cause instanceof ApplicationFailure && cause.type === 'invalid_input';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type Checkup, type Collection, GC_AGE, type Reconciliation } from '../domain/upkeep.js';
 import type { Abortable } from './api.js';
-import type { Session } from './session.js';
+import type { ClientContext } from './context.js';
 
 export type { Checkup, Collection, Diagnosis, Reconciliation, Repair } from '../domain/upkeep.js';
 
@@ -20,31 +20,31 @@ export interface UpkeepCalls {
   doctor(options?: { repo?: string; config?: string }): Promise<Checkup>;
 }
 
-export const upkeepCalls = (session: Session): UpkeepCalls => ({
+export const upkeepCalls = (context: ClientContext): UpkeepCalls => ({
   async reconcile({ signal } = {}) {
-    const used = ['unreleased', 'boards'].some((name) => existsSync(session.home.path(name)));
+    const used = ['unreleased', 'boards'].some((name) => existsSync(context.home.path(name)));
     if (!used) return { examined: 0, done: [], unproven: [] };
     const [{ name }, { reconcile }, { runWorkflows }] = await Promise.all([
-      session.server(),
-      import('../run/upkeep/reconcile.js'),
-      import('../activities/run-workflows.js'),
+      context.server(),
+      import('../upkeep/reconcile.js'),
+      import('../temporal/run-workflows.js'),
     ]);
     // One try at starting the service serves the whole pass.
-    let client: ReturnType<Session['client']> | undefined;
+    let client: ReturnType<ClientContext['client']> | undefined;
     const connect = () => {
-      client ??= session.client();
+      client ??= context.client();
       return client;
     };
-    return reconcile(session.home, runWorkflows(name, connect), session.signal(signal));
+    return reconcile(context.home, runWorkflows(name, connect), context.signal(signal));
   },
 
   async gc({ olderThan = GC_AGE, dryRun = false } = {}) {
     const [{ parseDuration }, { collectGarbage }] = await Promise.all([
-      import('../domain/duration.js'),
-      import('../run/upkeep/gc.js'),
+      import('../config/duration.js'),
+      import('../upkeep/gc.js'),
     ]);
-    return collectGarbage(session.home, Date.now() - parseDuration(olderThan, '--older-than'), dryRun);
+    return collectGarbage(context.home, Date.now() - parseDuration(olderThan, '--older-than'), dryRun);
   },
 
-  doctor: async (options = {}) => (await import('./doctor.js')).doctor(session, options),
+  doctor: async (options = {}) => (await import('./doctor.js')).doctor(context, options),
 });

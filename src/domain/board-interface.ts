@@ -12,7 +12,7 @@ export interface BoardTicket {
 }
 
 /** A task's run, from its admission until the board has its result. */
-export interface Flight {
+export interface BoardRun {
   task: string;
   workflowId: string;
   /** True for a run that was there already, and is not the board's to stop. */
@@ -27,7 +27,7 @@ export interface Flight {
 export interface RunBoardInput {
   board: BoardTicket;
   /** These two are carried over a continue-as-new. */
-  flights?: Flight[];
+  flights?: BoardRun[];
   stopping?: boolean;
 }
 
@@ -36,7 +36,7 @@ export interface RunBoardResult {
   tasks: Tally;
 }
 
-export interface Start extends Pick<Flight, 'task' | 'workflowId' | 'joined'> {
+export interface Start extends Pick<BoardRun, 'task' | 'workflowId' | 'joined'> {
   title: string;
   input: RunTaskInput;
 }

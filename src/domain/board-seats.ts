@@ -1,54 +1,54 @@
-import type { BoardTicket, Flight } from './board-interface.js';
+import type { BoardRun, BoardTicket } from './board-interface.js';
 
-/** A run that tries again may be limited again. It is given this long to say so before new tasks start. */
+/** While a run is rate-limited the board starts nothing new. It goes on this long after that run resumes. */
 const RETRY_MS = 30_000;
 
 /** A board's runs, and which of them have its seats for coders. Messages may repeat, or name a run that has gone. */
 export class Seats {
   /** Those that want a seat are in the order in which they asked. */
-  readonly #flights: Map<string, Flight>;
+  readonly #runs: Map<string, BoardRun>;
 
   constructor(
     private readonly limits: Pick<BoardTicket, 'jobs' | 'mostRuns'>,
-    flights: Flight[] = [],
+    flights: BoardRun[] = [],
   ) {
-    this.#flights = new Map(flights.map((flight) => [flight.workflowId, flight]));
+    this.#runs = new Map(flights.map((run) => [run.workflowId, run]));
   }
 
-  get flights(): Flight[] {
-    return [...this.#flights.values()];
+  get flights(): BoardRun[] {
+    return [...this.#runs.values()];
   }
 
   /** A run begins with a seat. */
-  add({ task, workflowId, joined }: Pick<Flight, 'task' | 'workflowId' | 'joined'>): void {
-    this.#flights.set(workflowId, { task, workflowId, joined, round: 1, seat: 'held' });
+  add({ task, workflowId, joined }: Pick<BoardRun, 'task' | 'workflowId' | 'joined'>): void {
+    this.#runs.set(workflowId, { task, workflowId, joined, round: 1, seat: 'held' });
   }
 
   remove(workflowId: string): void {
-    this.#flights.delete(workflowId);
+    this.#runs.delete(workflowId);
   }
 
   request(workflowId: string, round: number): void {
-    const flight = this.#flights.get(workflowId);
-    if (!flight || round <= flight.round) return;
-    this.#flights.delete(workflowId);
-    this.#flights.set(workflowId, { ...flight, round, seat: 'wanted', limitedUntil: undefined });
+    const run = this.#runs.get(workflowId);
+    if (!run || round <= run.round) return;
+    this.#runs.delete(workflowId);
+    this.#runs.set(workflowId, { ...run, round, seat: 'wanted', limitedUntil: undefined });
   }
 
   release(workflowId: string, round: number): void {
-    const flight = this.#flights.get(workflowId);
-    if (flight && round >= flight.round) Object.assign(flight, { round, seat: 'free', limitedUntil: undefined });
+    const run = this.#runs.get(workflowId);
+    if (run && round >= run.round) Object.assign(run, { round, seat: 'free', limitedUntil: undefined });
   }
 
   limit(workflowId: string, until: number): void {
-    const flight = this.#flights.get(workflowId);
-    if (flight && Number.isFinite(until)) flight.limitedUntil = until + RETRY_MS;
+    const run = this.#runs.get(workflowId);
+    if (run && Number.isFinite(until)) run.limitedUntil = until + RETRY_MS;
   }
 
   /** Gives the free seats to the runs that have waited longest, and answers with those. */
-  grant(setAside = 0): Flight[] {
+  grant(setAside = 0): BoardRun[] {
     const granted = this.#with('wanted').slice(0, Math.max(0, this.limits.jobs - this.coding - setAside));
-    for (const flight of granted) flight.seat = 'held';
+    for (const run of granted) run.seat = 'held';
     return granted;
   }
 
@@ -56,7 +56,7 @@ export class Seats {
   room(now: number): number {
     if (this.limitedFor(now) > 0) return 0;
     const seats = this.limits.jobs - this.coding - this.#with('wanted').length;
-    return Math.max(0, Math.min(seats, this.limits.mostRuns - this.#flights.size));
+    return Math.max(0, Math.min(seats, this.limits.mostRuns - this.#runs.size));
   }
 
   limitedFor(now: number): number {
@@ -67,7 +67,7 @@ export class Seats {
     return this.#with('held').length;
   }
 
-  #with(seat: Flight['seat']): Flight[] {
-    return this.flights.filter((flight) => flight.seat === seat);
+  #with(seat: BoardRun['seat']): BoardRun[] {
+    return this.flights.filter((run) => run.seat === seat);
   }
 }

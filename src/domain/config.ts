@@ -57,3 +57,12 @@ export interface Overrides {
   rounds?: string | number;
   deliver?: string;
 }
+
+/** The overrides among other options. */
+export const overridesIn = ({ agent, checks, timeout, rounds, deliver }: Overrides): Overrides => ({
+  agent,
+  checks,
+  timeout,
+  rounds,
+  deliver,
+});

@@ -31,3 +31,6 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 /** The `code` of a system error or a GafferError. */
 export const codeOf = (error: unknown): unknown => (error as { code?: unknown } | null | undefined)?.code;
+
+export const refused = (message: string) => new GafferError('refused', message);
+export const invalidInput = (message: string) => new GafferError('invalid_input', message);

@@ -20,7 +20,7 @@ export interface Attempt {
   late?: string[];
 }
 
-interface Turn {
+interface TurnHistory {
   role: Role;
   name: string;
   agents: Agent[];
@@ -29,10 +29,10 @@ interface Turn {
   now: number;
 }
 
-export type Move = { agent: number; resume?: Session } | { wait: Wait & { until: string } } | { ending: Ending };
+export type NextAttempt = { agent: number; resume?: Session } | { wait: Wait & { until: string } } | { ending: Ending };
 
 /** What to do about a turn that is not over yet. */
-export function nextMove(turn: Turn): Move {
+export function nextAttempt(turn: TurnHistory): NextAttempt {
   const hopeless = reasonToGiveUp(turn);
   if (hopeless) return { ending: hopeless };
 
@@ -50,12 +50,12 @@ export function nextMove(turn: Turn): Move {
   return { agent, resume: latest?.end.result === 'resume_failed' ? undefined : latest?.session };
 }
 
-function nameOf({ role, name, agents }: Turn, agent: number): string {
+function nameOf({ role, name, agents }: TurnHistory, agent: number): string {
   const who = agent > 0 ? `fallback ${role}` : name === role ? role : `${role} "${name}"`;
   return `The ${who} (${agents[agent]?.kind})`;
 }
 
-function reasonToGiveUp(turn: Turn): Ending | undefined {
+function reasonToGiveUp(turn: TurnHistory): Ending | undefined {
   const last = turn.attempts.at(-1);
   if (!last) return undefined;
   const { end } = last;
@@ -76,11 +76,7 @@ function reasonToGiveUp(turn: Turn): Ending | undefined {
       return ending('timed_out', 'stalled', `${who} stalled twice: no output, no open tool call and no changed file.`);
     case 'lost':
       if (times < MOST_LOSSES) return undefined;
-      return ending(
-        'errored',
-        'agent_failed',
-        `${who} was lost with its keeper ${times} times. Is something killing it?`,
-      );
+      return ending('errored', 'agent_failed', `${who} was cut off ${times} times. Is something killing it?`);
     default:
       return undefined;
   }

@@ -1,4 +1,4 @@
-import { GafferError } from './errors.js';
+import { invalidInput } from './errors.js';
 
 /** Git's URLs, less those that name a helper program. Anything else is a folder. */
 export const isUrl = (repo: string): boolean =>
@@ -14,8 +14,7 @@ export function repoName(repo: string): string {
 /** A repository's URL is shown wherever its runs are. Over HTTP, a user name alone is often a token. */
 export function assertNoCredentials(repo: string): void {
   if (!/^(https?:\/\/[^/]*|\w+:\/\/[^/]*:[^/]*)@/i.test(repo)) return;
-  throw new GafferError(
-    'invalid_input',
+  throw invalidInput(
     "The repository's URL holds credentials, which everyone who sees its runs would see. Leave them out, and give git a credential helper or an SSH key.",
   );
 }

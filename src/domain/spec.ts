@@ -14,7 +14,7 @@ export interface Spec {
   /** `local` for the embedded Temporal, else the cluster's address and namespace. */
   server: string;
   host: string;
-  /** A `review` judges commits that exist already, and has no coder. */
+  /** `review` is stored for every run without a coder. `purposeOf` tells those apart. */
   mode: 'task' | 'review';
   task: Task;
   config: Config;
@@ -54,4 +54,27 @@ export interface Retry {
   objection?: Objection;
   /** The first run's branch name, under which every retry pushes, so that one pull request serves them all. */
   publishAs: string;
+}
+
+/** The part of a spec that comes from the repository and its configuration. It serves any number of tasks. */
+export type Source = Pick<
+  Spec,
+  | 'mode'
+  | 'repo'
+  | 'checkout'
+  | 'commonDir'
+  | 'editable'
+  | 'base'
+  | 'target'
+  | 'config'
+  | 'configFile'
+  | 'overrides'
+  | 'plan'
+  | 'warnings'
+>;
+
+/** A run has a task coded, reviews commits that exist already, or checks and merges work that was coded before. */
+export function purposeOf({ mode, config }: Pick<Spec, 'mode' | 'config'>): 'code' | 'review' | 'merge' {
+  if (mode === 'task') return 'code';
+  return config.deliver === 'merge' ? 'merge' : 'review';
 }

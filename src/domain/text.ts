@@ -17,3 +17,10 @@ export const slug = (text: string): string =>
     .replace(/[^A-Za-z0-9]+/g, '-')
     .slice(0, 40)
     .replace(/^-|-$/g, '') || 'x';
+
+export const diffSize = ({
+  files,
+  insertions,
+  deletions,
+}: Record<'files' | 'insertions' | 'deletions', number>): string =>
+  `${plural(files, 'file')}, +${insertions} -${deletions}`;

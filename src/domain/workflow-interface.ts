@@ -75,7 +75,7 @@ export interface Steer {
 export type RunTaskInput = RawStart | { admitted: Ticket };
 
 /** How a phase's activity answers: go on, halt, or come back later. */
-export interface Step {
+export interface PhaseResult {
   run: Run;
   halt?: Halt;
   wait?: Wait & { until: string };

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { link, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf, GafferError } from '../domain/errors.js';
@@ -41,7 +41,7 @@ export async function writeOnce(path: string, value: unknown): Promise<boolean> 
 }
 
 /** Writes a record once, and answers with whichever record won. */
-export async function adopt<T>(path: string, value: T): Promise<T> {
+export async function keepFirst<T>(path: string, value: T): Promise<T> {
   return readRecord<T>(path) ?? ((await writeOnce(path, value)) ? value : (readRecord<T>(path) as T));
 }
 
@@ -60,3 +60,6 @@ async function publish(path: string, text: string, place: (from: string, to: str
   const folder = await open(dirname(path));
   await folder.sync().finally(() => folder.close());
 }
+
+/** The path itself, or the closest folder above it that exists. */
+export const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));

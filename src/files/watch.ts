@@ -1,4 +1,7 @@
+import { addAbortListener } from 'node:events';
 import { type FSWatcher, watch } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { deferred } from '../domain/deferred.js';
 
 export interface WatchOptions {
   signal?: AbortSignal;
@@ -61,5 +64,23 @@ function tryWatch(path: string, notice: () => void): FSWatcher | undefined {
   } catch {
     // The path may not exist yet. The timer covers that.
     return undefined;
+  }
+}
+
+/** Waits for `promise`, but rejects at once when `signal` is aborted. */
+export async function unlessAborted<T>(promise: Promise<T>, signal?: AbortSignal): Promise<T> {
+  const aborted = deferred<void>();
+  const listener = signal && addAbortListener(signal, () => aborted.resolve());
+  const refusal = aborted.promise.then(() => Promise.reject(signal?.reason));
+  return Promise.race([promise, refusal]).finally(() => listener?.[Symbol.dispose]());
+}
+
+/** For what no file announces. False when the time `end` comes first. */
+export async function pollUntil(end: number, holds: () => unknown, signal?: AbortSignal): Promise<boolean> {
+  for (let pause = 2; ; pause = Math.min(pause * 1.5, 50)) {
+    signal?.throwIfAborted();
+    if (await holds()) return true;
+    if (Date.now() >= end) return false;
+    await sleep(Math.min(pause, end - Date.now()));
   }
 }

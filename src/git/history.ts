@@ -15,20 +15,8 @@ export interface Mention {
 export async function findMentions(git: Git, base: string, phrases: string[]): Promise<Mention[]> {
   const greps = phrases.map((phrase) => `--grep=${phrase.replaceAll('\n', ' ')}`);
   // Not the HEADs of other worktrees, one of which may be half made.
-  const args = [
-    'log',
-    '-z',
-    '--single-worktree',
-    '--all',
-    base,
-    '-n',
-    '200',
-    '-i',
-    '-F',
-    ...greps,
-    '--format=%H %B',
-    '--',
-  ];
+  const everywhere = ['--single-worktree', '--all', base];
+  const args = ['log', '-z', ...everywhere, '-n', '200', '-i', '-F', ...greps, '--format=%H %B', '--'];
   // PARSE-1 must not be found in PARSE-12.
   const literals = phrases.map((phrase) => phrase.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
   const whole = new RegExp(`(?<![\\p{L}\\p{N}])(${literals.join('|')})(?![\\p{L}\\p{N}])`, 'iu');

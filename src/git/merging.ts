@@ -12,10 +12,10 @@ export async function stillConflicted(git: Git, commit: string, files: string[])
 }
 
 /** `overtaken`: the branch was no longer where the move was to begin. */
-export type Move = { result: 'moved' } | { result: 'overtaken' } | { result: 'refused'; why: string };
+export type BranchMove = { result: 'moved' } | { result: 'overtaken' } | { result: 'refused'; why: string };
 
 /** Moves a branch forward from `from` to `to`, and its files with it where it is checked out. */
-export async function advanceBranch(git: Git, branch: string, from: string, to: string): Promise<Move> {
+export async function advanceBranch(git: Git, branch: string, from: string, to: string): Promise<BranchMove> {
   const ref = `refs/heads/${branch}`;
   const overtaken = async () => (await git.resolve(ref))[0] !== from;
   if (await isBeingRebased(git, ref)) return { result: 'refused', why: 'it is being rebased.' };

@@ -1,6 +1,6 @@
 import { mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { GafferError } from '../domain/errors.js';
+import { invalidInput } from '../domain/errors.js';
 import { assertNoCredentials } from '../domain/repo-name.js';
 import { withLock } from '../process/lock.js';
 import { type Env, Git } from './git.js';
@@ -48,7 +48,7 @@ export async function withMirror<T>(
 
 async function findBase(git: Git, url: string, ref: string): Promise<Revision> {
   if (ref === 'HEAD') {
-    throw new GafferError('invalid_input', `${url} has no default branch with a commit. Name a base, or push to it.`);
+    throw invalidInput(`${url} has no default branch with a commit. Name a base, or push to it.`);
   }
   const branch = ref.replace(/^refs\/heads\//, '');
   const tracking = `refs/remotes/origin/${branch}`;
@@ -57,6 +57,6 @@ async function findBase(git: Git, url: string, ref: string): Promise<Revision> {
     git.resolve(`${tracking}^{commit}`, `${ref}^{commit}`),
   ]);
   const commit = onBranch ?? other;
-  if (!commit) throw new GafferError('invalid_input', `${url} has no branch, tag or commit named "${ref}".`);
+  if (!commit) throw invalidInput(`${url} has no branch, tag or commit named "${ref}".`);
   return isBranch ? { ref: branch, commit, branch } : { ref, commit, branch: null };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { codeOf, GafferError, messageOf } from '../domain/errors.js';
 import { clip } from '../domain/text.js';
 import type { Git, GitOptions } from './git.js';
-import type { Move } from './merging.js';
+import type { BranchMove } from './merging.js';
 
 export const ORIGIN = 'origin';
 
@@ -12,6 +12,8 @@ const TRANSFER_MS = 10 * 60_000;
 /** Git exits 128 whatever went wrong with a remote, so only its words tell a fault of the network from a refusal. */
 const NETWORK =
   /could not resolve|(failed to|couldn't|unable to) connect|connection (refused|reset|closed)|timed out|is unreachable|no route to host|(error:|HTTP) (5\d\d|429)|early EOF|empty reply|(send|recv) failure/i;
+
+export type Bounds = Pick<GitOptions, 'signal' | 'timeoutMs'>;
 
 /** The remote could not be used. A `passing` fault is one of the network, which is worth waiting out. */
 export class RemoteFailure extends GafferError {
@@ -27,7 +29,7 @@ export class RemoteFailure extends GafferError {
 export class Remote {
   constructor(
     private readonly git: Git,
-    private readonly bounds: Pick<GitOptions, 'signal' | 'timeoutMs'> = {},
+    private readonly bounds: Bounds = {},
   ) {}
 
   /** The commit that a ref of the remote's points at, fetched. No local ref moves, nor does FETCH_HEAD. */
@@ -50,7 +52,7 @@ export class Remote {
    * Creates a branch or moves it forward, never by force. With `from`, which `to` must contain, it moves only from
    * there: a plain push would also bring back commits that someone has just taken off the branch.
    */
-  async advance(branch: string, to: string, from?: string): Promise<Move> {
+  async advance(branch: string, to: string, from?: string): Promise<BranchMove> {
     const ref = `refs/heads/${branch}`;
     await this.#uploadLargeFiles(to);
     try {

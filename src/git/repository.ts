@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { codeOf, GafferError, messageOf } from '../domain/errors.js';
+import { codeOf, invalidInput, messageOf } from '../domain/errors.js';
 import { type Env, Git } from './git.js';
 
 export interface Repository {
@@ -18,13 +18,11 @@ export interface Revision {
   branch: string | null;
 }
 
-const invalid = (message: string) => new GafferError('invalid_input', message);
-
 /** The repository around a folder. */
 export async function findRepository(folder: string, env: Env): Promise<Repository> {
   const dir = resolve(folder);
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
-    throw invalid(`${dir} is not a folder. Name your repository with --repo.`);
+    throw invalidInput(`${dir} is not a folder. Name your repository with --repo.`);
   }
   try {
     const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
@@ -32,7 +30,7 @@ export async function findRepository(folder: string, env: Env): Promise<Reposito
     return { root, commonDir, git: new Git(root, env) };
   } catch (error) {
     if (codeOf(error) !== 'git_failed') throw error;
-    throw invalid(
+    throw invalidInput(
       /not a git repository/.test(messageOf(error))
         ? `${dir} is not in a git repository. Run Gaffer inside one, or name one with --repo.`
         : `${dir} is not a checkout that git can use. ${messageOf(error)}`,
@@ -45,8 +43,8 @@ export async function findRevision({ git, root }: Omit<Repository, 'commonDir'>,
     git.resolve(`${ref}^{commit}`, 'HEAD'),
     git.text(['rev-parse', '--verify', '-q', '--symbolic-full-name', '--end-of-options', ref], { answers: [1, 128] }),
   ]);
-  if (!commit && !head) throw invalid(`${root} has no commits yet. Make a first commit, then try again.`);
-  if (!commit) throw invalid(`${root} has no branch, tag or commit named "${ref}".`);
+  if (!commit && !head) throw invalidInput(`${root} has no commits yet. Make a first commit, then try again.`);
+  if (!commit) throw invalidInput(`${root} has no branch, tag or commit named "${ref}".`);
   const branch = name.match(/^refs\/heads\/(.+)/)?.[1] ?? null;
   return { ref: ref === 'HEAD' ? (branch ?? ref) : ref, commit, branch };
 }
@@ -62,7 +60,11 @@ export async function uncommittedPaths(git: Git, untracked: 'no' | 'normal' | 'a
 export async function forkPoint({ git }: Pick<Repository, 'git'>, ...[a, b]: [Named, Named]): Promise<string> {
   const commit = await git.text(['merge-base', a.commit, b.commit], { answers: [1] });
   if (commit) return commit;
-  throw invalid(`${a.ref} and ${b.ref} share no commit. If this clone is shallow, fetch more of its history.`);
+  throw invalidInput(`${a.ref} and ${b.ref} share no commit. If this clone is shallow, fetch more of its history.`);
 }
 
 type Named = Pick<Revision, 'ref' | 'commit'>;
+
+/** Git on the repository itself, which stays when the checkout that work was started from is removed. */
+export const gitOf = ({ commonDir }: { commonDir: string }, env: Env): Git =>
+  new Git(commonDir, { ...env, GIT_DIR: commonDir });

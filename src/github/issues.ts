@@ -1,4 +1,4 @@
-import { GafferError } from '../domain/errors.js';
+import { invalidInput } from '../domain/errors.js';
 import type { TaskInput } from '../domain/task.js';
 import { type Api, PAGE } from './api.js';
 import { refusedWith } from './errors.js';
@@ -7,16 +7,16 @@ export async function issue({ octokit, repo }: Api, number: number): Promise<Tas
   const name = `${repo.owner}/${repo.repo}#${number}`;
   const { data } = await octokit.issues.get({ ...repo, issue_number: number }).catch((error) => {
     if (!refusedWith(error, 404, 410)) throw error;
-    throw new GafferError('invalid_input', `There is no issue ${name}, or the token cannot see it.`);
+    throw invalidInput(`There is no issue ${name}, or the token cannot see it.`);
   });
-  if (data.pull_request) throw new GafferError('invalid_input', `${name} is a pull request, not an issue.`);
+  if (data.pull_request) throw invalidInput(`${name} is a pull request, not an issue.`);
   return taskOf(data);
 }
 
 /** The open ones, oldest first. */
 export async function issuesLabelled({ octokit, repo }: Api, label: string): Promise<TaskInput[]> {
   // To GitHub, an empty filter means every issue.
-  if (!label.trim()) throw new GafferError('invalid_input', 'The label is blank.');
+  if (!label.trim()) throw invalidInput('The label is blank.');
   const query = { ...repo, ...PAGE, labels: label, state: 'open', sort: 'created', direction: 'asc' } as const;
   const listed = await octokit.paginate(octokit.issues.listForRepo, query);
   // An issue shows up on two pages when an older one is labelled between the requests.

@@ -1,4 +1,4 @@
-import { GafferError } from '../domain/errors.js';
+import { invalidInput } from '../domain/errors.js';
 
 export const GITHUB_COM = 'github.com';
 
@@ -12,7 +12,6 @@ export interface Repository {
 }
 
 const SEGMENT = /^(?!\.\.?$)[\w.-]+$/;
-const invalid = (message: string) => new GafferError('invalid_input', message);
 
 /**
  * Which repository, on which GitHub. A remote never chooses where the token goes: that is github.com or
@@ -26,7 +25,7 @@ export function locateRepository(remoteUrl: string | undefined, env: NodeJS.Proc
   // An API on loopback is the user's own proxy, which may stand for any host.
   const vouchedFor = env.GITHUB_API_URL && (env.GH_REPO || isLoopback(api));
   if (remote.host && remote.host !== api.hostname.replace(/^api\./, '') && !vouchedFor) {
-    throw invalid(
+    throw invalidInput(
       `The remote is on ${remote.host}, but the GitHub API in use is ${host}'s. For GitHub Enterprise, set ` +
         `GITHUB_API_URL=https://${remote.host}/api/v3. For an SSH alias, set both GITHUB_API_URL and GH_REPO=owner/name.`,
     );
@@ -35,7 +34,7 @@ export function locateRepository(remoteUrl: string | undefined, env: NodeJS.Proc
   const [owner, name] = env.GH_REPO ? namedRepository(env.GH_REPO) : remote.path.slice(-2);
   const onGitHub = env.GH_REPO || remote.host || env.GITHUB_API_URL;
   if (!onGitHub || !owner || !name || !SEGMENT.test(owner) || !SEGMENT.test(name)) {
-    throw invalid(
+    throw invalidInput(
       'This repository has no GitHub remote. Add one (git remote add origin https://github.com/OWNER/NAME), ' +
         'or set GH_REPO=owner/name.',
     );
@@ -46,13 +45,13 @@ export function locateRepository(remoteUrl: string | undefined, env: NodeJS.Proc
 function namedRepository(text: string): string[] {
   const segments = text.split('/');
   if (segments.length === 2 && segments.every((segment) => SEGMENT.test(segment))) return segments;
-  throw invalid('GH_REPO must have the form owner/name.');
+  throw invalidInput('GH_REPO must have the form owner/name.');
 }
 
 function apiUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url && (url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url)))) return url;
-  throw invalid('GITHUB_API_URL must be an https URL, such as https://github.example.com/api/v3.');
+  throw invalidInput('GITHUB_API_URL must be an https URL, such as https://github.example.com/api/v3.');
 }
 
 const isLoopback = ({ hostname }: URL): boolean => ['localhost', '127.0.0.1', '[::1]'].includes(hostname);

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { GafferError } from '../domain/errors.js';
+import { invalidInput } from '../domain/errors.js';
 import { GITHUB_COM } from './repository.js';
 
 /** The submitter's token for one host: from their environment, or else from their `gh` login. */
@@ -10,7 +10,7 @@ export async function tokenFor(host: string, env: NodeJS.ProcessEnv, signal?: Ab
   // Checked here because fetch would quote a malformed token in its error.
   if (/^[!-~]+$/.test(token)) return token;
   const problem = token ? `The GitHub token for ${host} is malformed` : `There is no GitHub token for ${host}`;
-  throw new GafferError('invalid_input', `${problem}. Set GH_TOKEN, or run: gh auth login --hostname ${host}`);
+  throw invalidInput(`${problem}. Set GH_TOKEN, or run: gh auth login --hostname ${host}`);
 }
 
 async function fromGh(host: string, env: NodeJS.ProcessEnv, cancelSignal?: AbortSignal): Promise<string> {

@@ -7,7 +7,7 @@ import type { Relay } from './relay.js';
 import type { ProcessTable } from './table.js';
 import { awaitAbsence, terminate } from './terminate.js';
 
-export interface Ending {
+export interface Conclusion {
   dir: string;
   claim: Claim;
   descendants: Descendants;
@@ -23,7 +23,7 @@ export const descendantsOf = (dir: string, claim: Claim, table: ProcessTable): D
   new Descendants(claim.keeper, claim.marker, table, (descendant) => note(dir, { descendant }));
 
 /** Ends what is left of a launch, and only then records its exit. Run by the keeper, or in a dead keeper's place. */
-export async function conclude(ending: Ending): Promise<Exit> {
+export async function conclude(ending: Conclusion): Promise<Exit> {
   const { dir, claim, descendants, result, killAt = Number.POSITIVE_INFINITY, signal } = ending;
   // Half of a short bound is kept for SIGTERM.
   if (claim.cancelThroughInbox) await cancel(ending, Math.min(claim.graceMs, (killAt - Date.now()) / 2));
@@ -33,7 +33,7 @@ export async function conclude(ending: Ending): Promise<Exit> {
   return recordExit(dir, claim, overflowed ? { kind: 'ended', cause: 'output_limit' } : result);
 }
 
-async function cancel({ dir, descendants, signal }: Ending, graceMs: number): Promise<void> {
+async function cancel({ dir, descendants, signal }: Conclusion, graceMs: number): Promise<void> {
   const main = readJournal(dir).find((line) => line.main)?.main;
   if (!main || probe(main, descendants.table) !== 'present') return;
   try {

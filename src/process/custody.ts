@@ -1,6 +1,6 @@
 import { GafferError } from '../domain/errors.js';
 import { changes, until as found } from '../files/watch.js';
-import { conclude, descendantsOf, type Ending } from './conclude.js';
+import { type Conclusion, conclude, descendantsOf } from './conclude.js';
 import { probe, signal } from './identity.js';
 import {
   type Claim,
@@ -81,7 +81,7 @@ async function takeOver(
   dir: string,
   claim: Claim,
   table: ProcessTable,
-  bounds: Pick<Ending, 'killAt' | 'signal'>,
+  bounds: Pick<Conclusion, 'killAt' | 'signal'>,
 ): Promise<Exit> {
   // Writing it may have been the keeper's last act.
   const exit = readExit(dir);

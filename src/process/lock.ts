@@ -1,11 +1,12 @@
 // A lock is a folder, `held`, whose only entry is named after its holder. A rename onto it succeeds only while it is
 // missing or empty, and removing a dead holder's entry can never remove a successor's. So no step can race.
+
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../domain/errors.js';
 import { namesIn } from '../files/records.js';
-import { changes } from '../files/watch.js';
+import { changes, unlessAborted } from '../files/watch.js';
 import { Descendants } from './descendants.js';
 import { type Identity, probe, self } from './identity.js';
 import { systemTable } from './table.js';
@@ -25,6 +26,7 @@ export async function withLock<T>(
 ): Promise<T> {
   const ahead = queues.get(dir) ?? Promise.resolve();
   const turn = unlessAborted(ahead, signal).then(async () => {
+    signal?.throwIfAborted();
     await acquire(dir, signal);
     try {
       return await work();
@@ -93,16 +95,4 @@ async function outlastOrphans(holder: Identity, signal?: AbortSignal): Promise<v
   const orphans = new Descendants(holder, { variable: variableOf(holder) }, systemTable());
   await awaitAbsence(orphans.alive(), Date.now() + ORPHAN_WAIT_MS, orphans.table, signal);
   await terminate(orphans, Date.now() + ORPHAN_GRACE_MS, signal);
-}
-
-function unlessAborted(promise: Promise<void>, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
-    const abort = () => reject(signal?.reason);
-    signal?.addEventListener('abort', abort, { once: true });
-    promise.then(() => {
-      signal?.removeEventListener('abort', abort);
-      resolve();
-    });
-  });
 }

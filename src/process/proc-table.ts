@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { codeOf } from '../domain/errors.js';
-import type { Marker, ProcessEntry, ProcessTable } from './process-table.js';
+import type { Marker, ProcessEntry, ProcessTable } from './table.js';
 
 const GONE = ['ENOENT', 'ESRCH'];
 const GONE_OR_PRIVATE = [...GONE, 'EACCES', 'EPERM'];

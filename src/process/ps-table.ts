@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import type { ProcessEntry, ProcessTable } from './process-table.js';
+import type { ProcessEntry, ProcessTable } from './table.js';
 
 // The macOS ps does not tell sessions apart, so the process group stands in for the session.
 const COLUMNS = ['pid', 'ppid', 'pgid', 'stat', 'lstart'].flatMap((name) => ['-o', `${name}=`]);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { inMiB, LIMITS } from '../domain/limits.js';
 import { appendLine, LineReader } from '../files/lines.js';
-import { adopt, readRecord, writeOnce } from '../files/records.js';
+import { keepFirst, readRecord, writeOnce } from '../files/records.js';
 import type { Identity } from './identity.js';
 import type { Marker } from './table.js';
 
@@ -76,7 +77,7 @@ export const writeClaim = (dir: string, claim: Claim): Promise<boolean> => write
 export const readExit = (dir: string): Exit | undefined => readRecord(exitFile(dir));
 
 export const recordExit = (dir: string, claim: Claim, result: Result): Promise<Exit> =>
-  adopt(exitFile(dir), { at: new Date().toISOString(), durationMs: Math.max(0, Date.now() - claim.at), ...result });
+  keepFirst(exitFile(dir), { at: new Date().toISOString(), durationMs: Math.max(0, Date.now() - claim.at), ...result });
 
 export const readJournal = (dir: string): Note[] => [...new LineReader<Note>(journalFile(dir)).read()];
 
@@ -87,5 +88,22 @@ export function note(dir: string, line: Note): void {
     appendLine(journalFile(dir), line);
   } catch {
     // A full disk must not keep processes from being ended. The marker finds them without the journal.
+  }
+}
+
+/** How a process ended, as the end of a sentence that begins with its name. */
+export function describeExit(exit: Exit): string {
+  switch (exit.kind) {
+    case 'exited':
+      return `exited with status ${exit.code}`;
+    case 'signalled':
+      return `was ended by ${exit.signal}`;
+    case 'unstarted':
+      return `could not start: ${exit.message}`;
+    case 'lost':
+      return 'was cut off by a crash or a restart';
+    case 'ended':
+      if (exit.cause === 'output_limit') return `printed more than the limit of ${inMiB(LIMITS.outputBytes)}`;
+      return exit.cause === 'requested' ? 'was cancelled' : 'ran out of time';
   }
 }

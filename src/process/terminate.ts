@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { GafferError, messageOf } from '../domain/errors.js';
+import { pollUntil } from '../files/watch.js';
 import type { Descendants } from './descendants.js';
 import { type Identity, probe, signal } from './identity.js';
 import type { ProcessTable } from './table.js';
@@ -8,19 +8,8 @@ import type { ProcessTable } from './table.js';
 export const KILL_MS = 2000;
 
 /** Waits until all the processes are provably absent. False when the time `until` comes first. */
-export async function awaitAbsence(
-  processes: Identity[],
-  until: number,
-  table: ProcessTable,
-  abort?: AbortSignal,
-): Promise<boolean> {
-  for (let pause = 2; ; pause = Math.min(pause * 1.5, 100)) {
-    abort?.throwIfAborted();
-    if (processes.every((identity) => probe(identity, table) === 'absent')) return true;
-    if (Date.now() >= until) return false;
-    await sleep(Math.min(pause, until - Date.now()));
-  }
-}
+export const awaitAbsence = (processes: Identity[], until: number, table: ProcessTable, abort?: AbortSignal) =>
+  pollUntil(until, () => processes.every((identity) => probe(identity, table) === 'absent'), abort);
 
 /** Sends SIGTERM, and SIGKILL from `killAt` on. Returns only when no descendant is left. */
 export async function terminate(descendants: Descendants, killAt: number, abort?: AbortSignal): Promise<void> {

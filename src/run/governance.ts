@@ -1,4 +1,4 @@
-import { adopt, namesIn } from '../files/records.js';
+import { keepFirst, namesIn } from '../files/records.js';
 import { awaitExit } from '../process/custody.js';
 import { readExit } from '../process/launch.js';
 import { startHook, warnIfFailed } from './hooks.js';
@@ -12,10 +12,10 @@ export async function submitGovernance(run: OpenRun, commit: string): Promise<vo
   if (!governance) return;
   const { policy, command } = governance;
   const task = { type: 'gitreins.check', phase: 'post-commit', commit, policy, task: run.spec.task.id };
-  await adopt(run.folder.path('governance', `${commit}.json`), task);
+  await keepFirst(run.folder.path('governance', `${commit}.json`), task);
   if (!command) return;
   run.assertOpen();
-  await run.attempt('governance_failed', 'The governance command could not start', () =>
+  await run.succeeds('governance_failed', 'The governance command could not start', () =>
     startHook(run, PREFIX + commit, command, task, run.folder.file('ending')),
   );
 }

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../domain/limits.js';
-import { adopt } from '../files/records.js';
+import { keepFirst } from '../files/records.js';
 import { type Exit, isClaimed, launch, launchFiles } from '../process/launch.js';
+import { describeExit } from '../process/records.js';
 import { bash } from './launches.js';
 import type { OpenRun } from './open-run.js';
 
@@ -17,7 +18,7 @@ export async function startHook(run: OpenRun, key: string, command: string, inpu
   if (isClaimed(dir)) return;
   const { id, task, checkout } = run.spec;
   const stdin = join(dir, 'input.json');
-  await adopt(stdin, input);
+  await keepFirst(stdin, input);
   await launch(dir, {
     argv: bash(command),
     cwd: existsSync(checkout) ? checkout : run.folder.dir,
@@ -36,20 +37,5 @@ export async function startHook(run: OpenRun, key: string, command: string, inpu
 export function warnIfFailed(run: OpenRun, key: string, name: 'on_outcome' | 'governance', exit: Exit): void {
   if (exit.kind === 'exited' && exit.code === 0) return;
   const log = launchFiles(run.launchDir(key)).stdout;
-  run.warn({ kind: `${name}_failed`, message: `The ${name} command ${describe(exit)}. Its log is ${log}` });
-}
-
-function describe(exit: Exit): string {
-  switch (exit.kind) {
-    case 'exited':
-      return `failed with exit ${exit.code}`;
-    case 'signalled':
-      return `was killed by ${exit.signal}`;
-    case 'unstarted':
-      return `could not start: ${exit.message}`;
-    case 'ended':
-      return exit.cause === 'timeout' ? `timed out after ${TIMEOUT_MS / 1000}s` : 'was ended before it finished';
-    case 'lost':
-      return 'was lost with its keeper, and may not have finished';
-  }
+  run.warn({ kind: `${name}_failed`, message: `The ${name} command ${describeExit(exit)}. Its log is ${log}` });
 }

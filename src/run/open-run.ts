@@ -3,8 +3,9 @@ import { messageOf } from '../domain/errors.js';
 import type { EventBody, Phase, Wait, Warning } from '../domain/events.js';
 import { type Ending, EXPIRED } from '../domain/outcome.js';
 import type { Spec } from '../domain/spec.js';
-import { adopt, readRecord } from '../files/records.js';
-import { type Env, Git } from '../git/git.js';
+import { keepFirst, readRecord } from '../files/records.js';
+import type { Env, Git } from '../git/git.js';
+import { gitOf } from '../git/repository.js';
 import { Worktree } from '../git/worktree.js';
 import { Descendants } from '../process/descendants.js';
 import { self } from '../process/identity.js';
@@ -14,6 +15,7 @@ import { terminate } from '../process/terminate.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { captureEnvironment } from './environment/capture.js';
 import { redactor } from './environment/redact.js';
+import type { DoneStep, Step, Steps } from './steps.js';
 
 /** Unwinds a phase, however deep it is, when the run must end. The activity returns the ending as a value. */
 export class RunEnded extends Error {
@@ -48,7 +50,7 @@ export class OpenRun {
   ) {
     this.spec = folder.spec;
     this.env = folder.read('env') ?? captureEnvironment(process.env);
-    this.git = new Git(this.spec.commonDir, { ...this.env, GIT_DIR: this.spec.commonDir, [this.#gitMarker]: '1' });
+    this.git = gitOf(this.spec, { ...this.env, [this.#gitMarker]: '1' });
     this.deadline = Date.parse(this.spec.deadline);
     this.redact = redactor(this.env);
   }
@@ -95,20 +97,20 @@ export class OpenRun {
   }
 
   /** The same, for work without a result. True if it worked. */
-  async attempt(kind: string, what: string, work: () => unknown): Promise<boolean> {
+  async succeeds(kind: string, what: string, work: () => unknown): Promise<boolean> {
     return (await this.orWarn(kind, what, async () => [await work()])) !== undefined;
   }
 
   /** A step's stored result, if the step was completed. */
-  recall<T>(step: string): T | undefined {
-    return readRecord<{ result: T }>(this.folder.path('steps', `${step}.json`))?.result;
+  stored<Key extends Step>(step: Key): Steps[Key] | undefined {
+    return readRecord<{ result: Steps[Key] }>(this.folder.path('steps', `${step}.json`))?.result;
   }
 
   /** Does a step unless its result is stored. A step that a crash cut short is done again. */
-  async once<T extends NonNullable<unknown> | null>(step: string, work: () => Promise<T> | T): Promise<T> {
-    const stored = this.recall<T>(step);
+  async once<Key extends Step>(step: Key, work: () => Promise<Steps[Key]> | Steps[Key]): Promise<Steps[Key]> {
+    const stored = this.stored(step);
     if (stored !== undefined) return stored;
-    return (await adopt(this.folder.path('steps', `${step}.json`), { result: await work() })).result;
+    return (await keepFirst(this.folder.path('steps', `${step}.json`), { result: await work() })).result;
   }
 
   /** Throws once the run is fenced or past its deadline, or this process should let go. */
@@ -140,7 +142,7 @@ export class OpenRun {
   }
 
   /** A guarded step that leaves its result in the worktrees. */
-  async guardedOnce(step: string, work: () => Promise<unknown>): Promise<void> {
-    await this.once(step, () => this.guarded(work).then(() => true));
+  async guardedOnce(step: DoneStep, work: () => Promise<unknown>): Promise<void> {
+    await this.once(step, () => this.guarded(work).then(() => true as const));
   }
 }

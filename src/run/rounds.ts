@@ -1,20 +1,14 @@
 import type { Halt, Objection } from '../domain/objection.js';
-import type { Change } from '../git/history.js';
+import { purposeOf } from '../domain/spec.js';
 import { changeBetween } from '../git/history.js';
 import type { OpenRun } from './open-run.js';
+import type { Candidate } from './steps.js';
 
-/** What a round of coding came to. */
-export interface Candidate extends Change {
-  commit: string;
-  /** What the change is measured against: the run's base, or a later tip of the target that was merged in. */
-  base: string;
-}
-
-export const candidateOf = (run: OpenRun, round: number): Candidate | undefined => run.recall(`${round}.candidate`);
+export const candidateOf = (run: OpenRun, round: number): Candidate | undefined => run.stored(`${round}.candidate`);
 
 /** Round 0 stands for the run that this one retries. */
 export const objectionTo = (run: OpenRun, round: number): Objection | undefined =>
-  round === 0 ? run.spec.retry?.objection : run.recall(`${round}.objection`);
+  round === 0 ? run.spec.retry?.objection : run.stored(`${round}.objection`);
 
 export function requireCandidate(run: OpenRun, round: number): Candidate {
   const candidate = candidateOf(run, round);
@@ -40,9 +34,9 @@ export function keepCandidate(run: OpenRun, round: number, save: () => Promise<s
 }
 
 /** Sends the round back to the coder. What the coder will be told stays in the run's folder. */
-export async function object(run: OpenRun, round: number, objection: Objection): Promise<Halt> {
+export async function sendBack(run: OpenRun, round: number, objection: Objection): Promise<Halt> {
   const { ending } = await run.once(`${round}.objection`, () => objection);
-  return { ending, answerable: run.spec.mode === 'task' };
+  return { ending, answerable: purposeOf(run.spec) === 'code' };
 }
 
 export function finishRound(run: OpenRun, round: number): void {

@@ -1,14 +1,15 @@
 import { abridged } from '../domain/abridged.js';
+import { isUrl } from '../domain/repo-name.js';
 import type { Ticket } from '../domain/workflow-interface.js';
 import { digest } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
 
 /** What a workflow needs to know of an admitted run. It holds no command, prompt or secret. */
 export async function ticketFor(folder: RunFolder): Promise<Ticket> {
-  const { mode, config, repo, checkout, commonDir, target, board } = folder.spec;
+  const { mode, config, repo, commonDir, target, board } = folder.spec;
   const queue = await folder.home.queue();
   // A checkout belongs to one host, while a URL is the same repository on all of them.
-  const repository = repo === checkout ? [queue, commonDir] : [repo];
+  const repository = isUrl(repo) ? [repo] : [queue, commonDir];
   return {
     run: abridged(folder.view()),
     queue,

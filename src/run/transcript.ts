@@ -17,7 +17,7 @@ const RECENT_BYTES = 12_000;
 /** The endings that an agent's own output cannot explain. */
 const EPILOGUES: Record<string, string> = {
   stalled: 'The agent had stalled, and was ended.',
-  lost: 'The agent was lost with its keeper.',
+  lost: 'The agent was cut off by a crash or a restart.',
 };
 
 /** Reads what a run's processes have said, launch by launch, and later reads on from there. */

@@ -19,7 +19,7 @@ export async function withSlot<T>(run: OpenRun, { pool, size, wait }: SlotReques
   }
   endWait(run, wait.reason);
   const result = await work();
-  slot.release();
+  await slot.release();
   return result;
 }
 

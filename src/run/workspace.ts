@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { GafferError } from '../domain/errors.js';
 import { reopen, saveWork } from '../git/save.js';
-import { findSupplied, NOTHING_SUPPLIED, type Supplied } from '../git/snapshot.js';
+import { findSupplied, NOTHING_SUPPLIED } from '../git/snapshot.js';
 import { copyInto, setUp, setupFailed } from './checks/supply.js';
 import { type OpenRun, RunEnded } from './open-run.js';
-import { type Candidate, candidateOf, keepCandidate, objectionTo } from './rounds.js';
+import { candidateOf, keepCandidate, objectionTo } from './rounds.js';
+import type { Candidate } from './steps.js';
 
 /** The commit at which a round's coder begins. */
 export const startOf = (run: OpenRun, round: number): string => candidateOf(run, round - 1)?.commit ?? run.spec.start;
@@ -53,7 +54,7 @@ export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
     return saveWork(worktree, {
       branch,
       since,
-      supplied: run.recall<Supplied>('supplied') ?? NOTHING_SUPPLIED,
+      supplied: run.stored('supplied') ?? NOTHING_SUPPLIED,
       message: commitMessage(run, round > 1 ? `${task.title} (round ${round})` : task.title),
       warn: run.warn,
     });

@@ -3,7 +3,7 @@ import { chmod, mkdir } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { adopt } from '../files/records.js';
+import { keepFirst } from '../files/records.js';
 
 /** Users' text as a file name. */
 export const digest = (...parts: unknown[]): string =>
@@ -33,6 +33,6 @@ export class Home {
   /** The task queue of this home's activities. It is stored, because a host's name can change or repeat. */
   async queue(): Promise<string> {
     const named = { queue: `gaffer-host-${this.host}-${randomUUID().slice(0, 8)}` };
-    return (await adopt(this.path('host.json'), named)).queue;
+    return (await keepFirst(this.path('host.json'), named)).queue;
   }
 }

@@ -1,10 +1,30 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { adopt, readRecord } from '../files/records.js';
+import { join, resolve } from 'node:path';
+import { GafferError } from '../domain/errors.js';
+import { damaged, keepFirst, readRecord } from '../files/records.js';
 
 /** A folder of records that are each written once. `Records` maps their names to their types. */
-export class RecordFolder<Records> {
-  constructor(readonly dir: string) {}
+export class RecordFolder<Records extends { spec: { format: number } }> {
+  #spec?: Records['spec'];
+
+  /** `name` is what messages call it, and `format` the latest that this version reads. */
+  constructor(
+    readonly dir: string,
+    private readonly kind: { name: string; format: number },
+  ) {}
+
+  get spec(): Records['spec'] {
+    const { name, format } = this.kind;
+    const spec = this.#spec ?? this.read('spec');
+    if (!spec) throw new GafferError('not_found', `There is no ${name} in ${resolve(this.dir, '../..')}.`);
+    if (typeof spec.format !== 'number') throw damaged(this.file('spec'), 'it names no format');
+    if (spec.format > format) {
+      const message = `The ${name} is stored in format ${spec.format}, and this Gaffer reads formats up to ${format}. Upgrade Gaffer to open it.`;
+      throw new GafferError('unsupported_format', message);
+    }
+    this.#spec = spec;
+    return spec;
+  }
 
   path(...parts: string[]): string {
     return join(this.dir, ...parts);
@@ -23,7 +43,7 @@ export class RecordFolder<Records> {
   }
 
   /** Writes a record unless it exists, and answers with the one that stands. */
-  adopt<K extends keyof Records & string>(name: K, value: Records[K]): Promise<Records[K]> {
-    return adopt(this.file(name), value);
+  keepFirst<K extends keyof Records & string>(name: K, value: Records[K]): Promise<Records[K]> {
+    return keepFirst(this.file(name), value);
   }
 }

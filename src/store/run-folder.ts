@@ -5,7 +5,6 @@ import { foldRun } from '../domain/fold.js';
 import type { Ending, Outcome } from '../domain/outcome.js';
 import type { Run, Settlement } from '../domain/run.js';
 import { FORMAT, type Spec } from '../domain/spec.js';
-import { damaged } from '../files/records.js';
 import { EventLog } from './event-log.js';
 import type { Home } from './home.js';
 import { RecordFolder } from './record-folder.js';
@@ -26,20 +25,14 @@ interface Records {
 /** What was asked of one run, what happened, and how it ended. Readable with the service down. */
 export class RunFolder extends RecordFolder<Records> {
   readonly events: EventLog;
-  #spec?: Spec;
 
   constructor(
     readonly home: Home,
     readonly id: string,
   ) {
     if (!/^[a-z0-9]+$/.test(id)) throw new GafferError('not_found', `${JSON.stringify(id)} is not a run id.`);
-    super(home.path('runs', id));
+    super(home.path('runs', id), { name: `run ${id}`, format: FORMAT });
     this.events = new EventLog(this.path('events.jsonl'));
-  }
-
-  get spec(): Spec {
-    this.#spec ??= this.#readSpec();
-    return this.#spec;
   }
 
   /** Holds the run's worktrees and other scratch folders, and goes when custody is released. */
@@ -72,16 +65,5 @@ export class RunFolder extends RecordFolder<Records> {
       outcome,
       settlement: this.read('settlement') ?? null,
     };
-  }
-
-  #readSpec(): Spec {
-    const spec = this.read('spec');
-    if (!spec) throw new GafferError('not_found', `There is no run ${this.id} in ${this.home.dir}.`);
-    if (typeof spec.format !== 'number') throw damaged(this.file('spec'), 'it names no format');
-    if (spec.format <= FORMAT) return spec;
-    throw new GafferError(
-      'unsupported_format',
-      `Run ${this.id} is stored in format ${spec.format}, and this Gaffer reads formats up to ${FORMAT}. Upgrade Gaffer to open it.`,
-    );
   }
 }

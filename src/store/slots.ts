@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { codeOf } from '../domain/errors.js';
 import { ifPresent, namesIn } from '../files/records.js';
 import { until } from '../files/watch.js';
+import { withLock } from '../process/lock.js';
+import type { Home } from './home.js';
 import { digest } from './home.js';
 import { RunFolder } from './run-folder.js';
 
@@ -36,7 +38,7 @@ export class Slot {
     for (let number = 1; number <= size; number++) {
       if (!taken.has(String(number)) && this.#link(number)) return number;
     }
-    return this.#reclaim(taken) ? this.tryTake(size) : undefined;
+    return undefined;
   }
 
   /** Waits for a number, first come first served. */
@@ -45,34 +47,20 @@ export class Slot {
     lines.set(this.#dir, line.add(this));
     const isNext = () => line.values().next().value === this;
     try {
-      return await until(this.#dir, () => (isNext() ? this.tryTake(size) : undefined), { signal });
+      const look = async () => this.tryTake(size) ?? reclaimSlots(this.run.home).then(() => this.tryTake(size));
+      return await until(this.#dir, () => (isNext() ? look() : undefined), { signal });
     } finally {
       line.delete(this);
     }
   }
 
-  release(): void {
+  async release(): Promise<void> {
     const held = this.#heldAmong(namesIn(this.#dir));
-    if (held) rmSync(join(this.#dir, held), { force: true });
+    if (held) await freeIfHeldBy(this.run, join(this.#dir, held));
   }
 
   #heldAmong(names: Iterable<string>): string | undefined {
-    return [...names].find((name) => this.#holderOf(name) === this.run.id);
-  }
-
-  #holderOf(name: string): string | undefined {
-    return ifPresent(() => readlinkSync(join(this.#dir, name)));
-  }
-
-  /** A run can be handed a place just after another process has ended it. Only the home's one worker takes places. */
-  #reclaim(names: Iterable<string>): boolean {
-    const forsaken = [...names].filter((name) => {
-      const id = this.#holderOf(name);
-      const holder = id && new RunFolder(this.run.home, id);
-      return holder && (holder.custody !== 'held' || !holder.has('spec'));
-    });
-    for (const name of forsaken) rmSync(join(this.#dir, name), { force: true });
-    return forsaken.length > 0;
+    return [...names].find((name) => holderOf(join(this.#dir, name)) === this.run.id);
   }
 
   #link(number: number): boolean {
@@ -85,3 +73,28 @@ export class Slot {
     }
   }
 }
+
+/** Frees the slots of runs that have ended or gone. A run can be handed one just after another process has ended it. */
+export async function reclaimSlots(home: Home): Promise<{ slot: string; run: string }[]> {
+  const freed = [];
+  for (const pool of namesIn(home.path('slots'))) {
+    for (const slot of namesIn(home.path('slots', pool)).map((number) => join(pool, number))) {
+      const id = holderOf(home.path('slots', slot));
+      const run = id ? new RunFolder(home, id) : undefined;
+      // A retained run may still have processes, which use its number in "runs".
+      const inUse = run?.has('spec') && (run.custody === 'held' || (run.custody === 'retained' && pool === 'runs'));
+      if (run && !inUse && (await freeIfHeldBy(run, home.path('slots', slot)))) freed.push({ slot, run: run.id });
+    }
+  }
+  return freed;
+}
+
+const holderOf = (link: string): string | undefined => ifPresent(() => readlinkSync(link));
+
+/** Every removal takes one lock, or a slot could be freed and given to a live run between the look and the removal. */
+const freeIfHeldBy = ({ home, id }: RunFolder, link: string): Promise<boolean> =>
+  withLock(home.path('locks', 'slots'), async () => {
+    const held = holderOf(link) === id;
+    if (held) rmSync(link);
+    return held;
+  });

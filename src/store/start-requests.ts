@@ -12,7 +12,7 @@ import { RunFolder } from './run-folder.js';
 const ANSWER_MS = 2000;
 
 /** Asks the worker, now or when it is back, to start the run's workflow, and to stop it if the run is fenced. */
-export async function nudge({ home, id }: RunFolder): Promise<string> {
+export async function askWorker({ home, id }: RunFolder): Promise<string> {
   // A file of its own, so that the answer to an earlier request cannot remove it.
   const file = home.path('starts', `${id}.${randomUUID()}`);
   await mkdir(dirname(file), { recursive: true });
@@ -22,7 +22,7 @@ export async function nudge({ home, id }: RunFolder): Promise<string> {
 
 /** True once the worker has started the run's workflow. False if it has not in good time. */
 export async function requestStart(run: RunFolder, signal?: AbortSignal): Promise<boolean> {
-  const file = await nudge(run);
+  const file = await askWorker(run);
   const giveUpAt = Date.now() + ANSWER_MS;
   await until(dirname(file), () => !existsSync(file) || Date.now() >= giveUpAt || undefined, { signal, everyMs: 250 });
   return !existsSync(file);

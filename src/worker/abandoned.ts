@@ -2,17 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import type { Host } from '../activities/types.js';
 import { untilTick } from '../files/watch.js';
-import { activeBoards } from '../run/board/folder.js';
+import { LOCAL } from '../service/options.js';
+import { readServer } from '../service/server-record.js';
+import { activeBoards } from '../store/board-folder.js';
 import { unreleasedRuns } from '../store/runs.js';
-import { LOCAL } from './service/options.js';
-import { readServer } from './service/server-record.js';
 
 const LOOK_MS = 1000;
 
 const keyOf = (runId: unknown, activityId: string, attempt: unknown) => `${runId} ${activityId} ${attempt}`;
 
 /** The activity attempts that are running in this process. */
-export class Attempts {
+export class RunningActivities {
   readonly #keys = new Set<string>();
 
   readonly interceptor: ActivityInterceptorsFactory = ({ info }) => ({
@@ -34,7 +34,11 @@ export class Attempts {
  * An activity is abandoned when its worker dies, and when Temporal dies with the activity's task or result on the way.
  * So this looks as the worker starts, and whenever the embedded Temporal has been replaced, until `signal` is aborted.
  */
-export async function retryAbandonedActivities(host: Host, running: Attempts, signal: AbortSignal): Promise<void> {
+export async function retryAbandonedActivities(
+  host: Host,
+  running: RunningActivities,
+  signal: AbortSignal,
+): Promise<void> {
   let known = readyServer(host);
   await failAbandoned(host, running);
   while (host.server === LOCAL && !signal.aborted) {
@@ -61,7 +65,7 @@ function readyServer({ home }: Host): number | undefined {
  * A home has one worker, so an activity that has started and does not run here runs nowhere. Failing it has it retried
  * at once, where Temporal would wait for its heartbeat to time out. One that was merely on its way is reattached.
  */
-async function failAbandoned({ home, client, server }: Host, running: Attempts): Promise<void> {
+async function failAbandoned({ home, client, server }: Host, running: RunningActivities): Promise<void> {
   await Promise.allSettled(
     [...unreleasedRuns(home), ...activeBoards(home)].map(async ({ spec }) => {
       if (spec.server !== server) return;

@@ -8,17 +8,17 @@ import { packageFile } from '../files/package.js';
 import { self } from '../process/identity.js';
 import { identifyRepo, openingNotice } from '../run/admission/opening.js';
 import { captureEnvironment } from '../run/environment/capture.js';
+import { withServiceLock } from '../service/daemon.js';
+import { LOCAL } from '../service/options.js';
+import { ensureServer } from '../service/server.js';
+import { chooseServer, type ServerChoice } from '../service/server-choice.js';
+import { embeddedAddress, markWorkerReady, registerWorker } from '../service/worker-record.js';
 import { Home } from '../store/home.js';
 import { markOpened } from '../store/opened.js';
-import { Attempts, retryAbandonedActivities } from './abandoned.js';
+import { RunningActivities, retryAbandonedActivities } from './abandoned.js';
 import { prepareNamespace } from './namespace.js';
 import { serveOpenedRepos } from './repo-queues.js';
 import { ensureSchedule } from './schedule.js';
-import { chooseServer, type ServerChoice } from './server-choice.js';
-import { withServiceLock } from './service/daemon.js';
-import { LOCAL } from './service/options.js';
-import { ensureServer } from './service/server.js';
-import { embeddedAddress, markWorkerReady, registerWorker } from './service/worker-record.js';
 import { serveUntil } from './serving.js';
 import { serveStarts } from './starter.js';
 
@@ -113,7 +113,7 @@ async function serve(
     maxConcurrentActivityTaskExecutions: ACTIVITY_SLOTS,
     maxHeartbeatThrottleInterval: 8000,
   }));
-  const running = new Attempts();
+  const running = new RunningActivities();
   const interceptors = { activity: [running.interceptor] };
   const create = (own: WorkerOptions) => Worker.create({ ...common, interceptors, ...own });
   const workers = await Promise.all([...(workflows ? [ofWorkflows] : []), ...ofHost].map(create));

@@ -1,6 +1,7 @@
+import { Client } from '@temporalio/client';
 import type { NativeConnection } from '@temporalio/worker';
 import { GafferError, messageOf } from '../domain/errors.js';
-import { SEARCH_ATTRIBUTES } from '../domain/search-attributes.js';
+import { missingAttributes } from '../temporal/attributes.js';
 
 const INDEXED_VALUE_TYPE_KEYWORD = 2;
 
@@ -12,14 +13,7 @@ export async function prepareNamespace(connection: NativeConnection, namespace: 
     throw new GafferError('service_unavailable', message, { cause });
   });
 
-  // Temporal Cloud refuses the operator's calls, even one that only lists. A query answers everywhere.
-  const isKnown = (name: string) =>
-    workflowService.countWorkflowExecutions({ namespace, query: `${name} = ''` }).then(
-      () => true,
-      (error) => !/search attribute/i.test(messageOf(error)),
-    );
-  const known = await Promise.all(SEARCH_ATTRIBUTES.map(isKnown));
-  const missing = SEARCH_ATTRIBUTES.filter((_, index) => !known[index]);
+  const missing = await missingAttributes(new Client({ connection, namespace }));
   if (missing.length === 0) return;
   const searchAttributes = Object.fromEntries(missing.map((name) => [name, INDEXED_VALUE_TYPE_KEYWORD]));
   await operatorService.addSearchAttributes({ namespace, searchAttributes }).catch((cause) => {

@@ -3,19 +3,19 @@ import { type Client, ScheduleAlreadyRunning, type ScheduleOptions } from '@temp
 import { Runtime } from '@temporalio/worker';
 import type { Host } from '../activities/types.js';
 import { messageOf } from '../domain/errors.js';
-import { summary } from '../domain/markdown.js';
+import { summary } from '../domain/pages/markdown.js';
 import { type ReconcileInput, scheduleIdOf } from '../domain/upkeep.js';
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import type { Home } from '../store/home.js';
+import { inTime, workflowTaskTimeout } from '../temporal/timeouts.js';
 
-const CALL_MS = 15_000;
 const RETRY_MS = 10_000;
 
 /** Runs go on without the Schedule, so a failure to make it is no reason for the worker to end. */
 export async function ensureSchedule({ client, home }: Host, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {
-      return await client.withDeadline(Date.now() + CALL_MS, () => scheduleReconciliation(client, home));
+      return await inTime(client, () => scheduleReconciliation(client, home));
     } catch (error) {
       const message = messageOf((error as Error).cause ?? error);
       Runtime.instance().logger.warn('Reconciliation could not be scheduled', { message });
@@ -38,7 +38,7 @@ async function scheduleReconciliation(client: Client, home: Home): Promise<void>
       args: [{ queue } satisfies ReconcileInput],
       // A pass that hangs would have all later ones skipped.
       workflowExecutionTimeout: '5m',
-      workflowTaskTimeout: '5s',
+      workflowTaskTimeout,
       staticSummary: summary(`Reconciles the runs on ${home.host}`),
     },
     // Each pass looks at everything, so one that was missed need not be made up for.

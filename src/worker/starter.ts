@@ -1,10 +1,9 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { startWorkflow } from '../activities/start-workflow.js';
 import type { Host } from '../activities/types.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { answerStarts } from '../store/start-requests.js';
-
-const CALL_MS = 5000;
+import { startWorkflow } from '../temporal/start-workflow.js';
+import { inTime } from '../temporal/timeouts.js';
 
 /** Starts and stops the workflows of the runs that this home's commands ask it to, until `signal` is aborted. */
 export function serveStarts({ home, client, server }: Host, signal: AbortSignal): Promise<void> {
@@ -19,5 +18,5 @@ export function serveStarts({ home, client, server }: Host, signal: AbortSignal)
       if (!(error instanceof WorkflowNotFoundError)) throw error;
     }
   };
-  return answerStarts(home, (run) => client.withDeadline(Date.now() + CALL_MS, () => seeTo(run)), signal);
+  return answerStarts(home, (run) => inTime(client, () => seeTo(run)), signal);
 }

@@ -1,9 +1,9 @@
 import { DefaultLogger, type LogEntry, Runtime, type RuntimeOptions } from '@temporalio/worker';
 import { messageOf } from '../domain/errors.js';
+import { thisBuild } from '../service/build.js';
+import { telemetrySettings } from '../service/telemetry-settings.js';
 import type { Home } from '../store/home.js';
 import { logLine, openLog } from './log.js';
-import { thisBuild } from './service/build.js';
-import { telemetrySettings } from './telemetry-settings.js';
 
 const SECONDS = [1, 5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 14_400];
 const BUCKETS = {

@@ -13,12 +13,12 @@ import { type Ending, ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import type { RawStart, RunTaskInput, Ticket } from '../domain/workflow-interface.js';
 import { ownFailure } from './failures.js';
+import { tell } from './grants.js';
 import { RunHost } from './host.js';
 import { type Interruption, stopSignal } from './interruption.js';
 import { Progress } from './progress.js';
 import { seekAdmission } from './raw-start.js';
 import { Steering } from './steering.js';
-import { tell } from './turns.js';
 
 type Work = (ticket: Ticket, progress: Progress) => Promise<Run>;
 

@@ -1,4 +1,4 @@
-export * from './board/index.js';
+export { runBoard } from './board/run-board.js';
 export { mergeQueue } from './merge-queue.js';
 export { placement } from './placement.js';
 export * from './reconcile.js';

@@ -37,7 +37,7 @@ export class Interruption {
       );
       const reason = await Promise.race([this.stopped, working, expired]);
       scope.cancel();
-      // The ending does not wait for the work's cancellation: its fence is what makes the activities let go.
+      // No need to await the cancelled activities first. They stop by themselves once the run is marked as ending.
       const [ended] = await Promise.all([end(reason), working]);
       return ended;
     });

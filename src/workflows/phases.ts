@@ -1,14 +1,15 @@
 import { condition, sleep } from '@temporalio/workflow';
+import { whetherSettled } from '../domain/deferred.js';
 import type { Phase } from '../domain/events.js';
-import { summary } from '../domain/markdown.js';
 import type { Halt } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
+import { summary } from '../domain/pages/markdown.js';
 import type { Run } from '../domain/run.js';
 import type { Ticket } from '../domain/workflow-interface.js';
 import { Seat } from './board/seat.js';
 import { RunHost } from './host.js';
+import { inMergeTurn } from './merge-turn.js';
 import type { Progress } from './progress.js';
-import { inMergeTurn } from './turns.js';
 
 /** After this many assessments in one run they are spaced out, so that the history stays small. */
 const FREQUENT_ASSESSMENTS = 200;
@@ -92,14 +93,10 @@ export class Phases {
   async #superviseDuring(coding: Promise<unknown>, round: number): Promise<void> {
     const { superviseEvery: every, run } = this.ticket;
     if (every === null) return;
-    let finished = false;
-    const finish = () => {
-      finished = true;
-    };
-    coding.then(finish, finish);
+    const finished = whetherSettled(coding);
     const spacedOut = Math.max(every, (Date.parse(run.deadline) - Date.parse(run.startedAt)) / FREQUENT_ASSESSMENTS);
     const pause = () => (this.#assessments < FREQUENT_ASSESSMENTS ? every : Math.ceil(spacedOut));
-    while (!(await condition(() => finished, pause(), { summary: 'Until the next assessment' }))) {
+    while (!(await condition(finished, pause(), { summary: 'Until the next assessment' }))) {
       const at = { id: this.#id, round, number: ++this.#assessments };
       await this.#host.work(`Round ${round}: supervise`, (on) => on.supervision(at));
     }

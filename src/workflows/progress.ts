@@ -7,8 +7,8 @@ import {
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
-import { detailsPage } from '../domain/details-page.js';
 import type { Phase, Wait } from '../domain/events.js';
+import { detailsPage } from '../domain/pages/details.js';
 import type { Run } from '../domain/run.js';
 import { searchAttributesOf } from '../domain/search-attributes.js';
 import { measureOutcome, measurePhase } from './metrics.js';

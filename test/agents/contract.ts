@@ -5,7 +5,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { deferred } from '../../src/agents/deferred.js';
+import { deferred } from '../../src/domain/deferred.js';
 import { reviewSchema } from '../../src/domain/judge/review.js';
 import { answer, held, httpError, read, say, shell } from './model.js';
 import { PROGRAMS, scriptedPrograms } from './programs.js';

@@ -1,7 +1,7 @@
 // The part of the contract that needs the whole engine. All programs work at once, so that one crash serves them all.
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { AGENTS } from '../../src/agents/catalogue.js';
-import { deferred } from '../../src/agents/deferred.js';
+import { deferred } from '../../src/domain/deferred.js';
 import { check, eventsOf, eventually } from '../world/index.js';
 import { COST, held, say, shell, TOKENS } from './model.js';
 import { PROGRAMS } from './programs.js';

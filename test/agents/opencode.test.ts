@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { deferred } from '../../src/agents/deferred.js';
+import { deferred } from '../../src/domain/deferred.js';
 import { describeContract } from './contract.js';
 import { held, say } from './model.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { deferred } from '../../src/agents/deferred.js';
-import { resultsOf } from '../supervision/launches.js';
+import { deferred } from '../../src/domain/deferred.js';
+import { resultsOf } from '../run/agent/launches.js';
 import { check, eventsOf, eventually } from '../world/index.js';
 import { answer, COST, held, httpError, say, shell, TOKENS } from './model.js';
 import { PROGRAMS } from './programs.js';

@@ -70,14 +70,14 @@ export class Turns {
         until(
           dir,
           () => {
-            if (holds(reader.progress())) return true;
+            if (holds(reader.soFar())) return true;
             if (readExit(dir)) throw new Error(`The turn ended too soon: ${JSON.stringify(events())}`);
           },
           { everyMs: 50 },
         ),
       async finish() {
         const exit = await awaitExit(dir);
-        return { ...reader.progress(), end: reader.end(exit, turn.role), events: events(), exit, cwd: turn.cwd };
+        return { ...reader.soFar(), end: reader.end(exit, turn.role), events: events(), exit, cwd: turn.cwd };
       },
     };
   }

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
-import { withOrigin } from '../delivery/scene.js';
+import { withOrigin } from '../run/delivery/scene.js';
 import { answers, check, isAlive, reviewer, script, useWorld } from '../world/index.js';
 import { boardFile, heard, journal, LEAVE_FILE, only, statuses, taskOf, tasksOf, taskWhen } from './scene.js';
 

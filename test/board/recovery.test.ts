@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { parseTask } from '../../dist/domain/task-schema.js';
+import { createBoard } from '../../dist/board/create.js';
+import { parseTask } from '../../dist/config/task-schema.js';
 import { readSource } from '../../dist/run/admission/source.js';
-import { createBoard } from '../../dist/run/board/create.js';
 import { Home } from '../../dist/store/home.js';
 import { check, eventually, isAlive, script, useWorld } from '../world/index.js';
 import { heard, journal, LEAVE_FILE, only, statuses, taskOf, tasksOf, taskWhen, workflowOf } from './scene.js';

@@ -12,7 +12,7 @@ function positive(text) {
 }
 
 const options = new Command('npm run chaos --')
-  .description("Kills Gaffer's processes under real runs, and audits each run. Build first: npm run build.")
+  .description("Kills Gaffer's processes under real runs, and audits each run.")
   .option('--kills <n>', 'how many processes to kill', positive, 32)
   .option('--seed <n>', 'fixes the tasks and the kills', positive, randomInt(1, 1e6))
   .option('--runs <n>', 'how many runs go on at once', positive, 4)

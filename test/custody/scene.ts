@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { parseTask } from '../../dist/domain/task-schema.js';
+import { parseTask } from '../../dist/config/task-schema.js';
 import { admit } from '../../dist/run/admission/admit.js';
 import { readSource } from '../../dist/run/admission/source.js';
 import { OpenRun } from '../../dist/run/open-run.js';

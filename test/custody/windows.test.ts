@@ -129,7 +129,7 @@ describe('a crash', () => {
   test('of every keeper spends the budget, and ends the run with that cause', async () => {
     const scene = await admitted(world, { agent: script('kill -9 $PPID; exec sleep 600') });
     await expect(scene.code()).rejects.toMatchObject({
-      ending: { status: 'errored', message: expect.stringContaining('lost with its keeper 3 times') },
+      ending: { status: 'errored', message: expect.stringContaining('cut off 3 times') },
     });
     expect(results(scene)).toEqual(['lost', 'lost', 'lost']);
   });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from '@jest/globals';
-import { readEvidence } from '../../src/reports/index.js';
+import { readEvidence } from '../../src/reports/evidence.js';
 
 export const RECORDED = fileURLToPath(new URL('recorded', import.meta.url));
 export const recorded = (name) => readFileSync(join(RECORDED, 'output', name), 'utf8');

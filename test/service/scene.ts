@@ -5,8 +5,8 @@ import { afterEach, beforeAll, beforeEach } from '@jest/globals';
 import { execa } from 'execa';
 import { until } from '../../src/files/watch.js';
 import { identify } from '../../src/process/identity.js';
-import { ensureService, stopService } from '../../src/worker/service/index.js';
-import { temporalProgram } from '../../src/worker/service/temporal-program.js';
+import { ensureService, stopService } from '../../src/service/index.js';
+import { temporalProgram } from '../../src/service/temporal-program.js';
 
 export const eventually = (holds) => until('', async () => (await holds()) || undefined, { everyMs: 20 });
 
@@ -43,7 +43,7 @@ export function useScene() {
     });
   /** Runs a module in a process of its own. It finds the home in `home`, and loads the built service with `load`. */
   scene.command = (source, env = {}) => {
-    const built = new URL('../../dist/worker/service/', import.meta.url);
+    const built = new URL('../../dist/service/', import.meta.url);
     const prelude = `const home = process.argv[1], load = (name) => import(${JSON.stringify(built)} + name);`;
     const options = { env: { ...scene.env, ...env }, extendEnv: false, reject: false };
     return execa(process.execPath, ['--input-type=module', '-e', prelude + source, scene.home], options);

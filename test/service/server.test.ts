@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { identify } from '../../src/process/identity.js';
-import { serviceState, stopService } from '../../src/worker/service/index.js';
-import { readServer, writeServer } from '../../src/worker/service/server-record.js';
+import { serviceState, stopService } from '../../src/service/index.js';
+import { readServer, writeServer } from '../../src/service/server-record.js';
 import { eventually, kill, useScene } from './scene.js';
 
 const scene = useScene();

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { temporalProgram } from '../../src/worker/service/temporal-program.js';
+import { temporalProgram } from '../../src/service/temporal-program.js';
 
 let dir;
 let env;

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { identify } from '../../src/process/identity.js';
-import { isOlder } from '../../src/worker/service/build.js';
-import { stopService } from '../../src/worker/service/index.js';
-import { readWorker, registerWorker, writeWorker } from '../../src/worker/service/worker-record.js';
+import { isOlder } from '../../src/service/build.js';
+import { stopService } from '../../src/service/index.js';
+import { readWorker, registerWorker, writeWorker } from '../../src/service/worker-record.js';
 import { eventually, kill, useScene } from './scene.js';
 
 const scene = useScene();

@@ -1,12 +1,12 @@
 // Records what this version leaves behind, for later versions to replay and open:
-//   npm run build && node test/upgrade/record.js
+//   npm run record
 // It replaces this version's folder under recorded/. Once a version is released, its folder is never recorded again.
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { glob } from 'tinyglobby';
 import { packageFile } from '../../dist/files/package.js';
-import { thisBuild } from '../../dist/worker/service/build.js';
+import { thisBuild } from '../../dist/service/build.js';
 import { World } from '../world/world.js';
 import { anonymous } from './anonymous.js';
 import { COURSES } from './courses.js';

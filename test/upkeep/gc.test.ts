@@ -53,7 +53,7 @@ test('gc removes old ended runs and merged branches, and never a live or unsettl
   live.gate.open();
   for (const run of [again[0], live.run]) expect((await run.result()).outcome.status).toBe('shipped');
 
-  await folderOf(world, asking).adopt('settlement', { result: 'integrated', at: new Date().toISOString() });
+  await folderOf(world, asking).keepFirst('settlement', { result: 'integrated', at: new Date().toISOString() });
   rmSync(live.repo.dir, { recursive: true });
   expect((await world.gaffer(['gc', '--older-than', '0'])).stdout).toBe('Removed 3 runs and 1 remembered baseline.');
 });

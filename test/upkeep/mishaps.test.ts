@@ -45,7 +45,7 @@ test('a run whose repository has gone keeps its work through gc, and saves it on
   expect((await world.client.doctor()).diagnoses).toContainEqual(
     expect.objectContaining({ subject: `Run ${run.id}`, status: 'broken', fix: expect.stringContaining(workspace) }),
   );
-  await expect(run.retry()).rejects.toThrow(/still has custody/);
+  await expect(run.retry()).rejects.toThrow(/still holds its work/);
   expect(readFileSync(join(workspace, 'work.txt'), 'utf8')).toBe('kept\n');
 
   renameSync(away, repo.dir);

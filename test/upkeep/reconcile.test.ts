@@ -1,16 +1,16 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { runWorkflows } from '../../dist/activities/run-workflows.js';
+import { parseTask } from '../../dist/config/task-schema.js';
 import { STOP_REQUESTED } from '../../dist/domain/outcome.js';
-import { parseTask } from '../../dist/domain/task-schema.js';
 import { systemTable } from '../../dist/process/table.js';
 import { admit } from '../../dist/run/admission/admit.js';
 import { readSource } from '../../dist/run/admission/source.js';
 import { endRun } from '../../dist/run/ending/end.js';
 import { ticketFor } from '../../dist/run/ticket.js';
-import { reconcile } from '../../dist/run/upkeep/reconcile.js';
 import { markUnreleased, newId } from '../../dist/store/runs.js';
+import { runWorkflows } from '../../dist/temporal/run-workflows.js';
+import { reconcile } from '../../dist/upkeep/reconcile.js';
 import { admitted } from '../custody/scene.js';
 import { eventsOf, eventually, isAlive, script, useWorld } from '../world/index.js';
 import { folderOf, homeOf, pauseSchedule, repairsOf, runAtGate, scheduleOf, workflowOf } from './scene.js';
@@ -98,8 +98,8 @@ test('an announcement that a crash cut off is made, once', async () => {
   const told = world.path('told');
   const run = await admitOnly({ on_outcome: `cat >> ${told}` });
   const ending = { status: 'stopped', reason: 'forced', message: 'Stopped by force.' };
-  await run.adopt('ending', ending);
-  await run.adopt('outcome', { ...ending, at: new Date().toISOString() });
+  await run.keepFirst('ending', ending);
+  await run.keepFirst('outcome', { ...ending, at: new Date().toISOString() });
 
   expect(repairsOf(await passAsAlias(), run)).toEqual(['released']);
   expect(repairsOf(await passAsAlias(), run)).toEqual([]);
@@ -134,8 +134,8 @@ test('a cut-short admission and a dead slot are cleared, an admission under way 
   const begin = `import { markUnreleased } from ${dist('runs')}; import { Home } from ${dist('home')};
     await markUnreleased({ id: '${cutShort.id}', home: new Home(process.env) });`;
   await world.exec('node', ['--input-type=module', '-e', begin], { reject: true });
-  await Promise.all([markUnreleased(underWay), markUnreleased(newer), newer.adopt('spec', { format: 99 })]);
-  await Promise.all([cutShort.adopt('env', { KEY: 'secret' }), underWay.adopt('env', {})]);
+  await Promise.all([markUnreleased(underWay), markUnreleased(newer), newer.keepFirst('spec', { format: 99 })]);
+  await Promise.all([cutShort.keepFirst('env', { KEY: 'secret' }), underWay.keepFirst('env', {})]);
   mkdirSync(home.path('slots', 'coders'), { recursive: true });
   symlinkSync('gone', home.path('slots', 'coders', '1'));
 

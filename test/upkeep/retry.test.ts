@@ -129,6 +129,6 @@ test("a retry of a URL's run fetches the configuration anew, and one of discarde
   };
 
   expect(await filesOf(await old.retry())).toEqual(['first.txt', 'second.txt']);
-  await folderOf(world, old).adopt('settlement', { result: 'discarded', at: new Date().toISOString() });
+  await folderOf(world, old).keepFirst('settlement', { result: 'discarded', at: new Date().toISOString() });
   expect(await filesOf(await old.retry())).toEqual(['second.txt']);
 });

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { connect } from '../../dist/client/index.js';
 import { packageFile } from '../../dist/files/package.js';
-import { temporalProgram } from '../../dist/worker/service/temporal-program.js';
+import { temporalProgram } from '../../dist/service/temporal-program.js';
 import { Gate } from './gate.js';
 import { kill, processesNaming } from './processes.js';
 import { Repo } from './repo.js';

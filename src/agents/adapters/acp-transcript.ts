@@ -1,6 +1,6 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
 import { LIMITS } from '../../domain/limits.js';
-import type { Host } from '../adapter.js';
+import type { Driver } from '../adapter.js';
 import { describeCall, textOf } from '../content.js';
 
 /** Gathers the pieces in which an ACP agent streams one prompt's work into whole events. */
@@ -9,10 +9,10 @@ export class Transcript {
   #lastText = '';
   readonly #tools = new Map<string, ToolCallUpdate & { isShown?: boolean }>();
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly driver: Driver) {}
 
   add(update: SessionUpdate): void {
-    if (update.sessionUpdate.endsWith('_chunk')) this.host.streaming();
+    if (update.sessionUpdate.endsWith('_chunk')) this.driver.streaming();
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') this.#tool(update);
     if (update.sessionUpdate !== 'agent_message_chunk' || update.content.type !== 'text') return;
     this.#text += update.content.text;
@@ -32,7 +32,7 @@ export class Transcript {
 
   #showText(): void {
     if (!this.#text) return;
-    this.host.emit({ type: 'text', text: this.#text });
+    this.driver.emit({ type: 'text', text: this.#text });
     this.#lastText = this.#text;
     this.#text = '';
   }
@@ -51,12 +51,12 @@ export class Transcript {
       const call = rawInput
         ? describeCall(name, rawInput)
         : { name: name.replace('execute', 'shell'), input: title ?? '' };
-      this.host.emit({ type: 'tool.started', id, ...call });
+      this.driver.emit({ type: 'tool.started', id, ...call });
       tool.isShown = true;
     }
     if (status !== 'completed' && status !== 'failed') return;
     this.#tools.delete(id);
     const output = textOf(content?.flatMap((part) => (part.type === 'content' ? [part.content] : [])));
-    this.host.emit({ type: 'tool.finished', id, failed: status === 'failed', output });
+    this.driver.emit({ type: 'tool.finished', id, failed: status === 'failed', output });
   }
 }

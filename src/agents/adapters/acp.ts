@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk/unstable';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
-import type { Adapter, Conversation, Host } from '../adapter.js';
+import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { underBash } from '../command.js';
 import type { Program } from '../program.js';
 import { endFor } from '../provider.js';
@@ -13,10 +13,10 @@ import { Transcript } from './acp-transcript.js';
 const AUTH_REQUIRED = -32000;
 const READING: acp.ToolKind[] = ['read', 'search', 'think'];
 
-export const open: Adapter = async (host) => {
-  const conversation = new Acp(host, host.start(underBash(host.turn.agent)));
+export const open: Adapter = async (driver) => {
+  const conversation = new Acp(driver, driver.start(underBash(driver.turn.agent)));
   await conversation.openSession().catch((error) => {
-    if (error.code === AUTH_REQUIRED) host.giveUp(endOf(error));
+    if (error.code === AUTH_REQUIRED) driver.giveUp(endOf(error));
     throw error;
   });
   return conversation;
@@ -31,7 +31,7 @@ class Acp implements Conversation {
   #usage = NO_USAGE;
 
   constructor(
-    private readonly host: Host,
+    private readonly driver: Driver,
     private readonly program: Program,
   ) {
     const readable = new ReadableStream<acp.AnyMessage>({
@@ -46,14 +46,14 @@ class Acp implements Conversation {
   }
 
   async openSession(): Promise<void> {
-    const { agent, resume } = this.host.turn;
+    const { agent, resume } = this.driver.turn;
     const { initialize, session } = acp.methods.agent;
     const { agentInfo } = await this.#agent.request(initialize, { protocolVersion: acp.PROTOCOL_VERSION });
     this.program.version = agentInfo?.version;
 
     const { sessionId, configOptions } = await this.#newOrLoaded();
     this.#sessionId = sessionId;
-    this.host.emit({ type: 'session', session: { ...resume, id: sessionId } });
+    this.driver.emit({ type: 'session', session: { ...resume, id: sessionId } });
     await drained();
 
     if (!agent.model) return;
@@ -63,7 +63,7 @@ class Acp implements Conversation {
   }
 
   async prompt(text: string): Promise<TurnEnd> {
-    const transcript = new Transcript(this.host);
+    const transcript = new Transcript(this.driver);
     this.#transcript = transcript;
     this.#isCancelled = false;
     try {
@@ -96,7 +96,7 @@ class Acp implements Conversation {
   }
 
   async #newOrLoaded(): Promise<acp.NewSessionResponse> {
-    const { cwd, resume } = this.host.turn;
+    const { cwd, resume } = this.driver.turn;
     const { session } = acp.methods.agent;
     if (!resume) return this.#agent.request(session.new, { cwd, mcpServers: [] });
     const loaded = await this.#agent.request(session.load, { cwd, mcpServers: [], sessionId: resume.id });
@@ -104,7 +104,7 @@ class Acp implements Conversation {
   }
 
   #decide({ toolCall, options }: acp.RequestPermissionRequest): acp.RequestPermissionOutcome {
-    const isAllowed = this.host.turn.role === 'coder' || READING.includes(toolCall.kind ?? 'other');
+    const isAllowed = this.driver.turn.role === 'coder' || READING.includes(toolCall.kind ?? 'other');
     const option = options.find(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'));
     return option && !this.#isCancelled ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' };
   }
@@ -120,15 +120,15 @@ class Acp implements Conversation {
       outputTokens: outputTokens + (thoughtTokens ?? 0),
       costUsd: null,
     });
-    this.host.emit({ type: 'usage', usage: this.#usage });
+    this.driver.emit({ type: 'usage', usage: this.#usage });
   }
 
   /** Tokens are given for each prompt, but the cost for the whole conversation. */
   #countCost(total: number): void {
     if (!this.#sessionId) return;
-    this.#usage = { ...this.#usage, costUsd: Math.max(0, total - (this.host.turn.resume?.totals?.costUsd ?? 0)) };
-    this.host.emit({ type: 'session', session: { id: this.#sessionId, totals: { ...NO_USAGE, costUsd: total } } });
-    this.host.emit({ type: 'usage', usage: this.#usage });
+    this.#usage = { ...this.#usage, costUsd: Math.max(0, total - (this.driver.turn.resume?.totals?.costUsd ?? 0)) };
+    this.driver.emit({ type: 'session', session: { id: this.#sessionId, totals: { ...NO_USAGE, costUsd: total } } });
+    this.driver.emit({ type: 'usage', usage: this.#usage });
   }
 }
 

@@ -1,10 +1,10 @@
 // Claude Code, over the stream-json protocol of its Agent SDK.
 import { randomUUID } from 'node:crypto';
+import { deferred } from '../../domain/deferred.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
-import type { Adapter, Conversation, Host } from '../adapter.js';
+import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { type Content, describeCall, textOf } from '../content.js';
-import { deferred } from '../deferred.js';
 import type { Program } from '../program.js';
 import { endFor, onRetry, resetAfter } from '../provider.js';
 import { withoutDialect } from '../schema.js';
@@ -89,10 +89,10 @@ function argumentsFor({ agent, role, resume, schema, writable }: Turn): string[]
   ];
 }
 
-export const open: Adapter = async (host) => {
-  const program = host.start([host.turn.agent.command ?? 'claude', ...argumentsFor(host.turn)], { env: ENV });
-  const claude = new Claude(host, program);
-  if (host.turn.resume) await claude.resumed();
+export const open: Adapter = async (driver) => {
+  const program = driver.start([driver.turn.agent.command ?? 'claude', ...argumentsFor(driver.turn)], { env: ENV });
+  const claude = new Claude(driver, program);
+  if (driver.turn.resume) await claude.resumed();
   return claude;
 };
 
@@ -109,7 +109,7 @@ class Claude implements Conversation {
   #resetAt?: number;
 
   constructor(
-    private readonly host: Host,
+    private readonly driver: Driver,
     private readonly program: Program,
   ) {
     program.listen<Message>((message) => this.#handle(message));
@@ -118,7 +118,7 @@ class Claude implements Conversation {
   /** Learns what the conversation had cost. After a kill, Claude Code may remember less than it had reported. */
   async resumed(): Promise<void> {
     const usage = await this.#askUsage();
-    this.#before = usage ? totalsOf(usage) : this.host.turn.resume?.totals;
+    this.#before = usage ? totalsOf(usage) : this.driver.turn.resume?.totals;
   }
 
   prompt(text: string): Promise<TurnEnd> {
@@ -151,10 +151,10 @@ class Claude implements Conversation {
         if (message.subtype === 'api_retry') this.#retrying(message);
         if (message.subtype !== 'init') break;
         this.#sessionId = message.session_id;
-        this.host.emit({ type: 'session', session: { id: message.session_id, totals: this.#before } });
+        this.driver.emit({ type: 'session', session: { id: message.session_id, totals: this.#before } });
         break;
       case 'stream_event':
-        if (message.event.type === 'content_block_delta') this.host.streaming();
+        if (message.event.type === 'content_block_delta') this.driver.streaming();
         break;
       case 'assistant':
         this.#lastError = message.error;
@@ -165,7 +165,7 @@ class Claude implements Conversation {
       case 'user': {
         const { content } = message.message;
         this.#queued.delete(message.uuid);
-        if (message.isReplay) this.host.heard(textOf(content));
+        if (message.isReplay) this.driver.heard(textOf(content));
         else if (Array.isArray(content)) for (const block of content) if (block.type !== 'text') this.#show(block);
         break;
       }
@@ -192,22 +192,22 @@ class Claude implements Conversation {
   }
 
   #show(block: Block): void {
-    const { host } = this;
-    if (block.type === 'text') host.emit({ type: 'text', text: block.text });
+    const { driver } = this;
+    if (block.type === 'text') driver.emit({ type: 'text', text: block.text });
     if (block.type === 'tool_use') {
       // Though it comes as a tool call, this is the answer, and is shown as that.
       if (block.name === 'StructuredOutput') this.#answer = block;
-      else host.emit({ type: 'tool.started', id: block.id, ...describeCall(block.name, block.input) });
+      else driver.emit({ type: 'tool.started', id: block.id, ...describeCall(block.name, block.input) });
     }
     if (block.type === 'tool_result' && block.tool_use_id !== this.#answer?.id) {
       const failed = block.is_error ?? false;
-      host.emit({ type: 'tool.finished', id: block.tool_use_id, failed, output: textOf(block.content) });
+      driver.emit({ type: 'tool.finished', id: block.tool_use_id, failed, output: textOf(block.content) });
     }
   }
 
   #retrying({ error_status: status, attempt, retry_delay_ms: delay }: Retry): void {
     const message = `Claude Code's request failed with ${status ?? 'no response'}.`;
-    onRetry(this.host, { status, message, resetAt: resetAfter(delay) }, attempt);
+    onRetry(this.driver, { status, message, resetAt: resetAfter(delay) }, attempt);
   }
 
   #endOf(result: Result): TurnEnd {
@@ -244,8 +244,8 @@ class Claude implements Conversation {
   #count(usage?: ModelUsage): void {
     if (!usage || !this.#sessionId) return;
     const totals = totalsOf(usage);
-    this.host.emit({ type: 'session', session: { id: this.#sessionId, totals } });
-    this.host.emit({ type: 'usage', usage: spentSince(totals, this.#before) });
+    this.driver.emit({ type: 'session', session: { id: this.#sessionId, totals } });
+    this.driver.emit({ type: 'usage', usage: spentSince(totals, this.#before) });
   }
 }
 

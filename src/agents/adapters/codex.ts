@@ -1,9 +1,10 @@
 // Codex, over the JSON-RPC of `codex app-server`.
+
+import { deferred } from '../../domain/deferred.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
-import type { Adapter, Conversation, Host } from '../adapter.js';
+import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { type Content, textOf } from '../content.js';
-import { deferred } from '../deferred.js';
 import type { Program } from '../program.js';
 import { endFor, onRetry, type ProviderError } from '../provider.js';
 import { strict } from '../schema.js';
@@ -66,9 +67,9 @@ function settingsFor({ agent, role, writable }: Turn, user: UserConfig): object 
   return { ...shared, sandbox: 'workspace-write', config };
 }
 
-export const open: Adapter = async (host) => {
-  const { agent } = host.turn;
-  const codex = new Codex(host, host.start([agent.command ?? 'codex', 'app-server', ...agent.args]));
+export const open: Adapter = async (driver) => {
+  const { agent } = driver.turn;
+  const codex = new Codex(driver, driver.start([agent.command ?? 'codex', 'app-server', ...agent.args]));
   await codex.openThread();
   return codex;
 };
@@ -86,10 +87,10 @@ class Codex implements Conversation {
   readonly #totals = new Map<string | undefined, Usage>();
 
   constructor(
-    private readonly host: Host,
+    private readonly driver: Driver,
     private readonly program: Program,
   ) {
-    this.#before = host.turn.resume?.totals;
+    this.#before = driver.turn.resume?.totals;
     program.listen<Envelope>((message) => {
       const { id, method } = message;
       if (method === undefined) program.reply(id, message);
@@ -99,7 +100,7 @@ class Codex implements Conversation {
   }
 
   async openThread(): Promise<void> {
-    const { turn } = this.host;
+    const { turn } = this.driver;
     await this.#request('initialize', { clientInfo: { name: 'gaffer', version: '1' } });
     this.program.send({ method: 'initialized' });
     const { config } = await this.#request<{ config: UserConfig }>('config/read', { cwd: turn.cwd });
@@ -108,13 +109,13 @@ class Codex implements Conversation {
       ...(turn.resume && { threadId: turn.resume.id, excludeTurns: true }),
     });
     this.#threadId = thread.id;
-    this.host.emit({ type: 'session', session: { id: thread.id, totals: this.#before } });
+    this.driver.emit({ type: 'session', session: { id: thread.id, totals: this.#before } });
   }
 
   async prompt(text: string): Promise<TurnEnd> {
     this.#rest = deferred();
     this.#turnId = deferred();
-    const { schema } = this.host.turn;
+    const { schema } = this.driver.turn;
     const outputSchema = schema && strict(schema);
     await this.#request('turn/start', { threadId: this.#threadId, input: [{ type: 'text', text }], outputSchema });
     return this.#rest.promise;
@@ -138,7 +139,7 @@ class Codex implements Conversation {
   #handle({ method, params }: Notification): void {
     if (method === 'thread/tokenUsage/updated') this.#count(params.threadId, params.tokenUsage.total);
     if (method === 'account/rateLimits/updated') this.#resetAt = resetOf(params.rateLimits);
-    if (/^item\/.*delta$/i.test(method)) this.host.streaming();
+    if (/^item\/.*delta$/i.test(method)) this.driver.streaming();
     if (params?.threadId !== this.#threadId) return;
 
     if (method === 'turn/started') {
@@ -147,7 +148,7 @@ class Codex implements Conversation {
     }
     if (method === 'item/started') this.#started(params.item);
     if (method === 'item/completed') this.#completed(params.item);
-    if (method === 'error' && params.willRetry) onRetry(this.host, this.#errorOf(params.error), ++this.#retries);
+    if (method === 'error' && params.willRetry) onRetry(this.driver, this.#errorOf(params.error), ++this.#retries);
     if (method === 'turn/completed') {
       const { status, error } = params.turn;
       if (status === 'completed') this.#rest.resolve({ result: 'completed', answer: this.#answer });
@@ -158,18 +159,18 @@ class Codex implements Conversation {
   #started(item: Item): void {
     this.#retries = 0;
     const tool = toolOf(item);
-    if (tool) this.host.emit({ type: 'tool.started', id: (item as Tool).id, name: tool.name, input: tool.input });
+    if (tool) this.driver.emit({ type: 'tool.started', id: (item as Tool).id, name: tool.name, input: tool.input });
   }
 
   #completed(item: Item): void {
-    if (item.type === 'userMessage') this.host.heard(textOf(item.content));
+    if (item.type === 'userMessage') this.driver.heard(textOf(item.content));
     else if (item.type === 'agentMessage') {
       this.#answer = item.text;
-      this.host.emit({ type: 'text', text: item.text });
+      this.driver.emit({ type: 'text', text: item.text });
     } else {
       const tool = toolOf(item);
       const failed = item.status === 'failed' || item.status === 'declined';
-      if (tool) this.host.emit({ type: 'tool.finished', id: item.id, failed, output: tool.output });
+      if (tool) this.driver.emit({ type: 'tool.finished', id: item.id, failed, output: tool.output });
     }
   }
 
@@ -178,9 +179,9 @@ class Codex implements Conversation {
     // On a resume, Codex first repeats what the conversation had used.
     if (!this.#hasStarted) this.#before = totals;
     this.#totals.set(threadId, totals);
-    if (threadId === this.#threadId) this.host.emit({ type: 'session', session: { id: threadId, totals } });
+    if (threadId === this.#threadId) this.driver.emit({ type: 'session', session: { id: threadId, totals } });
     const all = [...this.#totals.values()].reduce(addUsage, NO_USAGE);
-    this.host.emit({ type: 'usage', usage: spentSince(all, this.#before) });
+    this.driver.emit({ type: 'usage', usage: spentSince(all, this.#before) });
   }
 
   #errorOf({ message, additionalDetails, codexErrorInfo: info }: CodexError): ProviderError {

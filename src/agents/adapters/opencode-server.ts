@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Host } from '../adapter.js';
-import { deferred } from '../deferred.js';
+import { deferred } from '../../domain/deferred.js';
+import type { Driver } from '../adapter.js';
 import { lines } from '../stream.js';
 
 export interface Server {
@@ -11,10 +11,10 @@ export interface Server {
 }
 
 /** Starts `opencode serve` on loopback, with a password that only this process and the server know. */
-export async function serve(host: Host, env: NodeJS.ProcessEnv): Promise<Server> {
-  const { command = 'opencode', args } = host.turn.agent;
+export async function serve(driver: Driver, env: NodeJS.ProcessEnv): Promise<Server> {
+  const { command = 'opencode', args } = driver.turn.agent;
   const password = randomUUID();
-  const program = host.start([command, 'serve', '--hostname=127.0.0.1', '--port=0', ...args], {
+  const program = driver.start([command, 'serve', '--hostname=127.0.0.1', '--port=0', ...args], {
     env: { ...env, OPENCODE_SERVER_USERNAME: 'gaffer', OPENCODE_SERVER_PASSWORD: password },
     closeWith: 'SIGTERM',
   });

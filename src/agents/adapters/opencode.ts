@@ -1,9 +1,10 @@
 // OpenCode, over the HTTP API of `opencode serve`.
+
+import { deferred } from '../../domain/deferred.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
-import type { Adapter, Conversation, Host } from '../adapter.js';
+import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { describeCall } from '../content.js';
-import { deferred } from '../deferred.js';
 import { endFor } from '../provider.js';
 import { withoutDialect } from '../schema.js';
 import { type Server, serve } from './opencode-server.js';
@@ -54,17 +55,17 @@ const READ_ONLY = [
 ];
 const NO_INSTRUCTIONS = { OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_DISABLE_CLAUDE_CODE_PROMPT: '1' };
 
-export const open: Adapter = async (host) => {
-  const { agent, role, resume } = host.turn;
+export const open: Adapter = async (driver) => {
+  const { agent, role, resume } = driver.turn;
   if (agent.model?.includes('/') === false) {
     throw new Error(`the model "${agent.model}" needs its provider, as in "provider/model". See: opencode models`);
   }
-  const server = await serve(host, role === 'coder' ? {} : NO_INSTRUCTIONS);
+  const server = await serve(driver, role === 'coder' ? {} : NO_INSTRUCTIONS);
   // A title of ours saves a request to the model.
   const fresh = { title: `Gaffer ${role}`, permission: role === 'coder' ? CODER : READ_ONLY };
   const { id } = await (resume ? server.call<Info>(`/session/${resume.id}`) : server.call<Info>('/session', fresh));
-  host.emit({ type: 'session', session: { id } });
-  const opencode = new OpenCode(host, server, id);
+  driver.emit({ type: 'session', session: { id } });
+  const opencode = new OpenCode(driver, server, id);
   await server.listen<Event>((event) => opencode.handle(event));
   return opencode;
 };
@@ -81,7 +82,7 @@ class OpenCode implements Conversation {
   readonly #shown = new Set<string>();
 
   constructor(
-    private readonly host: Host,
+    private readonly driver: Driver,
     private readonly server: Server,
     private readonly sessionId: string,
   ) {}
@@ -105,11 +106,11 @@ class OpenCode implements Conversation {
   handle({ type, properties }: Event): void {
     // These come from OpenCode's own subagents too.
     if (type === 'message.part.updated' && properties.part.type === 'step-finish') this.#count(properties.part);
-    if (type === 'message.part.delta') this.host.streaming();
+    if (type === 'message.part.delta') this.driver.streaming();
     if (type === 'question.asked') this.#answer(`/question/${properties.id}/reject`, {});
     if (type === 'permission.asked') {
       this.#answer(`/permission/${properties.id}/reply`, {
-        reply: this.host.turn.role === 'coder' ? 'once' : 'reject',
+        reply: this.driver.turn.role === 'coder' ? 'once' : 'reject',
       });
     }
     if (type === 'session.status' && properties.status.type === 'retry') this.#retrying(properties.status);
@@ -128,7 +129,7 @@ class OpenCode implements Conversation {
   }
 
   #message(text: string): object {
-    const { agent, schema } = this.host.turn;
+    const { agent, schema } = this.driver.turn;
     const [providerID, ...name] = agent.model?.split('/') ?? [];
     return {
       parts: [{ type: 'text', text }],
@@ -138,7 +139,7 @@ class OpenCode implements Conversation {
   }
 
   #answer(path: string, body: object): void {
-    this.server.call(path, body).catch(({ message }) => this.host.emit({ type: 'notice', message }));
+    this.server.call(path, body).catch(({ message }) => this.driver.emit({ type: 'notice', message }));
   }
 
   #replying(info: Info): void {
@@ -149,20 +150,20 @@ class OpenCode implements Conversation {
     this.#reply = { ...info, texts: [] };
     this.#error = undefined;
     // Ids ascend, and a reply takes in every message up to its parent.
-    for (const [id, text] of this.#said) if (id <= info.parentID) this.host.heard(text);
+    for (const [id, text] of this.#said) if (id <= info.parentID) this.driver.heard(text);
   }
 
   #show(part: Part): void {
-    const { host } = this;
+    const { driver } = this;
     if (part.type === 'text' && part.messageID !== this.#reply?.id) this.#said.set(part.messageID, part.text);
     else if (part.type === 'text' && part.time?.end && this.#isNew(part.id)) {
       this.#reply?.texts.push(part.text);
-      host.emit({ type: 'text', text: part.text });
+      driver.emit({ type: 'text', text: part.text });
     } else if (part.type === 'tool' && part.tool !== 'StructuredOutput' && part.state.status !== 'pending') {
       const { id, tool: name, state } = part;
-      if (this.#isNew(id)) host.emit({ type: 'tool.started', id, ...describeCall(name, state.input) });
+      if (this.#isNew(id)) driver.emit({ type: 'tool.started', id, ...describeCall(name, state.input) });
       if (state.status === 'running' || !this.#isNew(`${id} finished`)) return;
-      host.emit({
+      driver.emit({
         type: 'tool.finished',
         id,
         failed: state.status === 'error',
@@ -179,13 +180,13 @@ class OpenCode implements Conversation {
     if (!this.#isNew(id)) return;
     const inputTokens = tokens.input + tokens.cache.read + tokens.cache.write;
     this.#usage = addUsage(this.#usage, { inputTokens, outputTokens: tokens.output + tokens.reasoning, costUsd: cost });
-    this.host.emit({ type: 'usage', usage: this.#usage });
+    this.driver.emit({ type: 'usage', usage: this.#usage });
   }
 
   /** A retry carries no status. But a wait of twice OpenCode's own backoff is one that the provider asked for. */
   #retrying({ attempt, message, next }: Status & { type: 'retry' }): void {
-    if (next - Date.now() > 2000 * 2 ** attempt) this.host.giveUp(endFor({ status: 429, message, resetAt: next }));
-    else this.host.emit({ type: 'notice', message: `Retrying: ${message}` });
+    if (next - Date.now() > 2000 * 2 ** attempt) this.driver.giveUp(endFor({ status: 429, message, resetAt: next }));
+    else this.driver.emit({ type: 'notice', message: `Retrying: ${message}` });
   }
 
   #end(): TurnEnd {

@@ -1,9 +1,10 @@
 // pi, over its RPC mode.
+
+import { deferred } from '../../domain/deferred.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
-import type { Adapter, Conversation, Host } from '../adapter.js';
+import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { type Content, describeCall, textOf } from '../content.js';
-import { deferred } from '../deferred.js';
 import type { Program } from '../program.js';
 import { endFor, onRetry, type ProviderError } from '../provider.js';
 import type { Turn } from '../turn.js';
@@ -47,10 +48,10 @@ const argumentsFor = ({ agent, role, resume }: Turn): string[] => [
   ...agent.args,
 ];
 
-export const open: Adapter = async (host) => {
-  const pi = new Pi(host, host.start([host.turn.agent.command ?? 'pi', ...argumentsFor(host.turn)]));
+export const open: Adapter = async (driver) => {
+  const pi = new Pi(driver, driver.start([driver.turn.agent.command ?? 'pi', ...argumentsFor(driver.turn)]));
   const { sessionId } = await pi.command<{ sessionId: string }>({ type: 'get_state' });
-  host.emit({ type: 'session', session: { id: sessionId } });
+  driver.emit({ type: 'session', session: { id: sessionId } });
   return pi;
 };
 
@@ -60,7 +61,7 @@ class Pi implements Conversation {
   #usage = NO_USAGE;
 
   constructor(
-    private readonly host: Host,
+    private readonly driver: Driver,
     private readonly program: Program,
   ) {
     program.listen<Message>((message) => this.#handle(message));
@@ -96,31 +97,31 @@ class Pi implements Conversation {
   }
 
   #handle(event: Message): void {
-    const { host } = this;
+    const { driver } = this;
     switch (event.type) {
       case 'response':
         this.program.reply(event.id, event);
         break;
       case 'message_update':
-        host.streaming();
+        driver.streaming();
         break;
       case 'message_end':
-        if (event.message.role === 'user') host.heard(textOf(event.message.content));
+        if (event.message.role === 'user') driver.heard(textOf(event.message.content));
         if (event.message.role === 'assistant') this.#replied(event.message);
         break;
       case 'tool_execution_start':
-        host.emit({ type: 'tool.started', id: event.toolCallId, ...describeCall(event.toolName, event.args) });
+        driver.emit({ type: 'tool.started', id: event.toolCallId, ...describeCall(event.toolName, event.args) });
         break;
       case 'tool_execution_end': {
         const output = textOf(event.result?.content);
-        host.emit({ type: 'tool.finished', id: event.toolCallId, failed: event.isError, output });
+        driver.emit({ type: 'tool.finished', id: event.toolCallId, failed: event.isError, output });
         break;
       }
       case 'compaction_end':
         if (event.result?.usage) this.#count(event.result.usage);
         break;
       case 'auto_retry_start':
-        onRetry(host, errorIn(event.errorMessage), event.attempt);
+        onRetry(driver, errorIn(event.errorMessage), event.attempt);
         break;
       case 'extension_ui_request':
         // Nobody is there to answer an extension's dialog.
@@ -135,14 +136,14 @@ class Pi implements Conversation {
   #replied(reply: Reply): void {
     this.#reply = reply;
     const text = textOf(reply.content);
-    if (text) this.host.emit({ type: 'text', text });
+    if (text) this.driver.emit({ type: 'text', text });
     this.#count(reply.usage);
   }
 
   #count({ input, cacheRead, cacheWrite, output, cost }: PiUsage): void {
     const inputTokens = input + cacheRead + cacheWrite;
     this.#usage = addUsage(this.#usage, { inputTokens, outputTokens: output, costUsd: cost.total });
-    this.host.emit({ type: 'usage', usage: this.#usage });
+    this.driver.emit({ type: 'usage', usage: this.#usage });
   }
 }
 

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { type CheckRun, describeResult } from '../../domain/check.js';
 import { type Finding, isActiveBlocker, type Judgement } from '../../domain/findings.js';
 import { placesOf } from '../../domain/judge/originals.js';
-import { fenced } from '../../domain/markdown.js';
+import { fenced } from '../../domain/pages/markdown.js';
 import { fit, head, tail } from './excerpt.js';
 import { bullet, render } from './template.js';
 

@@ -4,7 +4,7 @@ import type { Review } from '../../domain/findings.js';
 import { reviewSchema } from '../../domain/judge/review.js';
 import { assessmentSchema } from '../../domain/judge/supervision.js';
 import { synthesisSchema } from '../../domain/judge/synthesis.js';
-import { fenced } from '../../domain/markdown.js';
+import { fenced } from '../../domain/pages/markdown.js';
 import type { Task } from '../../domain/task.js';
 import { fit } from './excerpt.js';
 import { bullet, bullets, render } from './template.js';

@@ -1,19 +1,14 @@
 import type { BoardHandle } from '../../client/index.js';
 import { type Board, boardExitCode } from '../../domain/board.js';
 import { animate, canAnimate } from '../animate.js';
-import type { JsonFlag } from '../options.js';
+import type { View } from '../options.js';
 import { lookOf, print, printJson } from '../output.js';
 import { oneLine } from '../render/text.js';
 import { clock } from '../render/words.js';
 import { boardHeader, boardReport, liveBoard, stateOf } from './table.js';
 
 /** Shows a board until it has ended, prints its report, and sets the exit code. */
-export async function followBoard(
-  handle: BoardHandle,
-  { json, hint, signal }: JsonFlag & { hint: string; signal?: AbortSignal },
-): Promise<void> {
-  // An exit before the end, as when stdout is closed, must not read as a success.
-  process.exitCode = 1;
+export async function followBoard(handle: BoardHandle, { json, hint, signal }: View): Promise<void> {
   const out = json ? process.stderr : process.stdout;
   let board = await handle.status();
   out.write(`${boardHeader(board, lookOf(out)).join('\n')}\n`);

@@ -4,8 +4,8 @@ import type { JsonFlag } from '../options.js';
 import { lookOf, note, print, printJson } from '../output.js';
 import { boardHeader, boardReport, boardTable } from './table.js';
 
-export const printBoard = (board: Board, { json }: JsonFlag): Promise<void> =>
-  json ? printJson(board) : print([...boardHeader(board, lookOf()), ...boardReport(board, lookOf())]);
+export const printBoard = (board: Board): Promise<void> =>
+  print([...boardHeader(board, lookOf()), ...boardReport(board, lookOf())]);
 
 export async function printBoards({ json }: JsonFlag): Promise<void> {
   const boards = await withGaffer((gaffer) => gaffer.listBoards());

@@ -1,13 +1,12 @@
 import { Command } from 'commander';
 import { withRun } from '../connection.js';
-import { runArgument } from '../options.js';
+import { runArgument, withOptions } from '../options.js';
 import { print } from '../output.js';
 import { jsonText } from '../render/text.js';
 
-export const events = new Command('events')
+export const events = withOptions(new Command('events'), 'follow')
   .description("print a run's events as JSON lines")
   .addArgument(runArgument())
-  .option('-f, --follow', 'keep going until the run has ended', false)
   .action((id: string, { follow }: { follow: boolean }) =>
     withRun(id, async (handle) => {
       for await (const event of handle.events({ follow })) await print([jsonText(event)]);

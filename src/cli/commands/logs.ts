@@ -1,12 +1,11 @@
 import { Command } from 'commander';
 import { withRun } from '../connection.js';
-import { runArgument } from '../options.js';
+import { runArgument, withOptions } from '../options.js';
 import { lookOf, write } from '../output.js';
 
-export const logs = new Command('logs')
+export const logs = withOptions(new Command('logs'), 'follow')
   .description('print the transcript of agents and checks')
   .addArgument(runArgument())
-  .option('-f, --follow', 'keep going until the run has ended', false)
   .action((id: string, { follow }: { follow: boolean }) =>
     withRun(id, async (handle) => {
       const { transcriptText } = await import('../render/transcript.js');

@@ -1,11 +1,9 @@
 import { Command } from 'commander';
-import { type OverrideFlags, overridesOf, type RepoFlags, type StartFlags, withOptions } from '../options.js';
-import { startRun } from '../start.js';
+import type { WorkFlags } from '../options.js';
+import { overridesOf, withOptions } from '../options.js';
+import { startWork } from '../start.js';
 
-interface Flags extends RepoFlags, OverrideFlags, StartFlags {
-  base: string;
-  file?: string;
-}
+type Flags = WorkFlags & { base: string; file?: string };
 
 export const review = new Command('review')
   .description('check and judge commits that exist already')
@@ -15,7 +13,7 @@ export const review = new Command('review')
   .action((ref: string | undefined, flags: Flags) => {
     const { repo, base, config, file } = flags;
     const task = file === undefined ? undefined : { file };
-    return startRun(flags, (gaffer) => gaffer.review({ ref, task, repo, base, config, ...overridesOf(flags) }));
+    return startWork(flags, (gaffer) => gaffer.review({ ref, task, repo, base, config, ...overridesOf(flags) }));
   });
 
 withOptions(review, 'repo', 'config', 'check', 'timeout', 'detach', 'json');

@@ -1,24 +1,11 @@
 import { Command } from 'commander';
 import type { StartOptions } from '../../client/api.js';
-import { GafferError } from '../../domain/errors.js';
-import {
-  OVERRIDES,
-  type OverrideFlags,
-  overridesOf,
-  positiveInteger,
-  type RepoFlags,
-  type StartFlags,
-  withOptions,
-} from '../options.js';
-import { startRun } from '../start.js';
+import { invalidInput } from '../../domain/errors.js';
+import type { WorkFlags } from '../options.js';
+import { OVERRIDES, overridesOf, positiveInteger, withOptions } from '../options.js';
+import { startWork } from '../start.js';
 
-interface Flags extends RepoFlags, OverrideFlags, StartFlags {
-  file?: string;
-  issue?: number;
-  id?: string;
-  base?: string;
-  preflight: boolean;
-}
+type Flags = WorkFlags & { file?: string; issue?: number; id?: string };
 
 export const run = new Command('run')
   .description('take one task to its outcome')
@@ -26,15 +13,13 @@ export const run = new Command('run')
   .option('-f, --file <file>', 'read the task from a Markdown or YAML file')
   .option('--issue <n>', 'take the task from a GitHub issue', positiveInteger)
   .option('--id <task-id>', "the task's id (default: from the file's name, or the text)")
-  .option('--base <ref>', 'the commit to start from (default: HEAD)')
-  .option('--no-preflight', 'start a coder even if the task looks done')
   .action(async (text: string | undefined, flags: Flags) => {
     const task = taskOf(text, flags);
     const { repo, base, config, preflight } = flags;
-    await startRun(flags, (gaffer) => gaffer.start({ task, repo, base, config, preflight, ...overridesOf(flags) }));
+    await startWork(flags, (gaffer) => gaffer.start({ task, repo, base, config, preflight, ...overridesOf(flags) }));
   });
 
-withOptions(run, 'repo', 'config', ...OVERRIDES, 'detach', 'json');
+withOptions(run, 'base', 'preflight', 'repo', 'config', ...OVERRIDES, 'detach', 'json');
 
 function taskOf(prompt: string | undefined, { file, issue, id }: Flags): StartOptions['task'] {
   const tasks: StartOptions['task'][] = [];
@@ -42,5 +27,5 @@ function taskOf(prompt: string | undefined, { file, issue, id }: Flags): StartOp
   if (file !== undefined) tasks.push({ file, id });
   if (issue !== undefined) tasks.push({ issue, id });
   if (tasks[0] && tasks.length === 1) return tasks[0];
-  throw new GafferError('invalid_input', 'Give the task in exactly one way: as text in quotes, -f FILE or --issue N.');
+  throw invalidInput('Give the task in exactly one way: as text in quotes, -f FILE or --issue N.');
 }

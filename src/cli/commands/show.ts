@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { withRunOrBoard } from '../board/target.js';
+import { runOrBoard, withGaffer } from '../connection.js';
 import { type JsonFlag, runArgument, withOptions } from '../options.js';
 import { lookOf, print, printJson } from '../output.js';
 
@@ -7,13 +7,11 @@ export const show = withOptions(new Command('show'), 'json')
   .description('show one run with its evidence, or a board')
   .addArgument(runArgument())
   .action((id: string, { json }: JsonFlag) =>
-    withRunOrBoard(id, {
-      board: async (handle) => (await import('../board/print.js')).printBoard(await handle.status(), { json }),
-      async run(handle) {
-        const run = await handle.status();
-        if (json) return printJson(run);
-        const { header, report } = await import('../render/report.js');
-        await print([...header(run, lookOf()), ...report(run, lookOf())]);
-      },
+    withGaffer(async (gaffer) => {
+      const shown = await (await runOrBoard(gaffer, id)).status();
+      if (json) return printJson(shown);
+      if ('tasks' in shown) return (await import('../board/print.js')).printBoard(shown);
+      const { header, report } = await import('../render/report.js');
+      await print([...header(shown, lookOf()), ...report(shown, lookOf())]);
     }),
   );

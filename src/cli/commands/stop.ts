@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { withRunOrBoard } from '../board/target.js';
+import { runOrBoard, withGaffer } from '../connection.js';
 import { type JsonFlag, runArgument, withOptions } from '../options.js';
 import { lookOf, print, printJson } from '../output.js';
 
@@ -8,14 +8,11 @@ export const stop = new Command('stop')
   .addArgument(runArgument())
   .option('--force', 'end it from here, without the worker or Temporal')
   .action((id: string, { force, json }: JsonFlag & { force?: boolean }) =>
-    withRunOrBoard(id, {
-      board: async (handle) => (await import('../board/print.js')).printBoard(await handle.stop({ force }), { json }),
-      async run(handle) {
-        const run = await handle.stop({ force });
-        if (json) return printJson(run);
-        const { report } = await import('../render/report.js');
-        await print(report(run, lookOf()));
-      },
+    withGaffer(async (gaffer) => {
+      const stopped = await (await runOrBoard(gaffer, id)).stop({ force });
+      if (json) return printJson(stopped);
+      if ('tasks' in stopped) return (await import('../board/print.js')).printBoard(stopped);
+      await print((await import('../render/report.js')).report(stopped, lookOf()));
     }),
   );
 

@@ -1,7 +1,6 @@
 import { Command } from 'commander';
-import type { Gaffer } from '../../client/index.js';
 import { GafferError } from '../../domain/errors.js';
-import { withGaffer } from '../connection.js';
+import { runOrBoard, withGaffer } from '../connection.js';
 import { runArgument } from '../options.js';
 import { print } from '../output.js';
 import { safe } from '../render/text.js';
@@ -21,9 +20,6 @@ export const ui = new Command('ui')
     await print([safe(url)]);
     if (process.stdout.isTTY) await openBrowser(url);
   });
-
-const runOrBoard = (gaffer: Gaffer, id: string) =>
-  gaffer.get(id).catch((noRun) => gaffer.getBoard(id).catch(() => Promise.reject(noRun)));
 
 async function openBrowser(url: string): Promise<void> {
   const { spawn } = await import('node:child_process');

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { telemetrySettings } from '../../worker/telemetry-settings.js';
+import { telemetrySettings } from '../../service/telemetry-settings.js';
 import { positiveInteger, repeated } from '../options.js';
 import { note } from '../output.js';
 

@@ -1,8 +1,8 @@
 import { describeResult } from '../../domain/check.js';
 import type { RunEvent } from '../../domain/events.js';
-import { short } from '../../domain/text.js';
+import { diffSize, short } from '../../domain/text.js';
 import { oneLine } from './text.js';
-import { clock, delivery, diffSize, dollars, facts, reviewResult, tokens, waiting } from './words.js';
+import { clock, delivery, dollars, facts, reviewResult, tokens, waiting } from './words.js';
 
 /** The line that a log gets for an event, if the event matters to a reader. */
 export function eventLine(event: RunEvent): string | undefined {

@@ -2,12 +2,12 @@ import { type CheckRun, describeResult } from '../../domain/check.js';
 import { type Finding, isActiveBlocker } from '../../domain/findings.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
-import { clip as clipText, short } from '../../domain/text.js';
+import { clip as clipText, diffSize, short } from '../../domain/text.js';
 import { clip, hang } from './layout.js';
 import { glyph, type Look, styleOf } from './look.js';
 import { nextCommands } from './next.js';
 import { oneLine, safe } from './text.js';
-import { checkMark, diffSize, dollars, elapsed, facts, outcomeMark, timeLeft, tokens, waiting } from './words.js';
+import { checkMark, dollars, elapsed, facts, outcomeMark, timeLeft, tokens, waiting } from './words.js';
 
 const LABEL_WIDTH = 12;
 const FAILING_SHOWN = 5;
@@ -41,7 +41,7 @@ export function report(run: Run, look: Look): string[] {
     Change: prose(change),
     PR: prose(run.pullRequest?.url),
     Settled: prose(run.settlement?.result),
-    Custody: prose(run.custody === 'retained' && "retained: the worktree and the task's lock are kept for now"),
+    Held: prose(run.custody === 'retained' && 'Its worktree is kept, and its task cannot run again yet.'),
     Worktree: prose(run.workspace),
     Spent: prose(facts(elapsed(run, look.now), dollars(run.usage), tokens(run.usage))),
     Evidence: prose(run.dir && run.outcome ? `${run.dir}/summary.md` : run.dir),

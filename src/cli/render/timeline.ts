@@ -1,7 +1,7 @@
 import type { Phase, RunEvent } from '../../domain/events.js';
 import { clip } from './layout.js';
 import { glyph, type Look, type Mark, styleOf } from './look.js';
-import { type Item, type Step, stepsOf } from './steps.js';
+import { type Item, type Stage, stagesOf } from './stages.js';
 import { oneLine } from './text.js';
 import { duration } from './words.js';
 
@@ -18,19 +18,19 @@ const LABELS: Record<Phase, string> = {
 
 const LABEL_WIDTH = 9;
 const TIME_WIDTH = 7;
-/** Below this width, what a step did goes under its name rather than beside it. */
+/** Below this width, what a stage did goes under its name rather than beside it. */
 const NARROW = 60;
 
 /** The phases so far, round by round. `activity` is what each running launch is doing now. */
 export function timeline(events: RunEvent[], look: Look, activity = new Map<string, string>()): string[] {
   const lines: string[] = [];
   let round = 0;
-  for (const step of stepsOf(events)) {
-    if (step.round > round && step.phase !== 'preflight' && step.phase !== 'queued') {
-      round = step.round;
+  for (const stage of stagesOf(events)) {
+    if (stage.round > round && stage.phase !== 'preflight' && stage.phase !== 'queued') {
+      round = stage.round;
       lines.push(look.paint('bold', `Round ${round}`));
     }
-    lines.push(...stepLines(step, look, activity));
+    lines.push(...stepLines(stage, look, activity));
   }
   return lines.map((line) => clip(line, look));
 }
@@ -38,11 +38,11 @@ export function timeline(events: RunEvent[], look: Look, activity = new Map<stri
 export const phaseLine = (phase: Phase, mark: Mark, look: Look): string =>
   `  ${glyph(mark, look)} ${mark === 'none' ? look.paint('dim', LABELS[phase]) : LABELS[phase]}`;
 
-function stepLines(step: Step, look: Look, activity: Map<string, string>): string[] {
-  const time = duration((step.endedAt ? Date.parse(step.endedAt) : look.now) - Date.parse(step.startedAt));
-  const gap = ' '.repeat(LABEL_WIDTH - LABELS[step.phase].length + Math.max(1, TIME_WIDTH + 1 - time.length));
-  const head = `${phaseLine(step.phase, step.mark, look)}${gap}${look.paint('dim', time)}`;
-  const items = [...step.items.values()].flatMap((item) => itemLines(item, look, activity));
+function stepLines(stage: Stage, look: Look, activity: Map<string, string>): string[] {
+  const time = duration((stage.endedAt ? Date.parse(stage.endedAt) : look.now) - Date.parse(stage.startedAt));
+  const gap = ' '.repeat(LABEL_WIDTH - LABELS[stage.phase].length + Math.max(1, TIME_WIDTH + 1 - time.length));
+  const head = `${phaseLine(stage.phase, stage.mark, look)}${gap}${look.paint('dim', time)}`;
+  const items = [...stage.items.values()].flatMap((item) => itemLines(item, look, activity));
   if (look.columns < NARROW) return [head, ...items.map((item) => `    ${item}`)];
   const indent = ' '.repeat(5 + LABEL_WIDTH + TIME_WIDTH);
   return items.length === 0 ? [head] : items.map((item, index) => `${index === 0 ? head : indent}  ${item}`);

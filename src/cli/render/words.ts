@@ -1,6 +1,6 @@
 import prettyMs from 'pretty-ms';
 import { blocks, type CheckRun } from '../../domain/check.js';
-import type { DiffSize, EventOf, Wait } from '../../domain/events.js';
+import type { EventOf, Wait } from '../../domain/events.js';
 import { type Outcome, succeeded } from '../../domain/outcome.js';
 import type { Run } from '../../domain/run.js';
 import { plural } from '../../domain/text.js';
@@ -12,9 +12,6 @@ export const duration = (ms: number): string =>
   ms < 10_000 ? `${(Math.max(ms, 0) / 1000).toFixed(1)}s` : prettyMs(ms, { unitCount: 2, secondsDecimalDigits: 0 });
 
 export const clock = (at: string): string => new Date(at).toTimeString().slice(0, 8);
-
-export const diffSize = ({ files, insertions, deletions }: DiffSize): string =>
-  `${plural(files, 'file')}, +${insertions} -${deletions}`;
 
 export function dollars({ costUsd }: Usage): string {
   if (costUsd === null) return '';

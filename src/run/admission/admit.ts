@@ -1,4 +1,5 @@
-import { GafferError } from '../../domain/errors.js';
+import { refused } from '../../domain/errors.js';
+import type { Source } from '../../domain/spec.js';
 import { FORMAT, type Spec } from '../../domain/spec.js';
 import { slug } from '../../domain/text.js';
 import { until } from '../../files/watch.js';
@@ -8,12 +9,13 @@ import { RunFolder } from '../../store/run-folder.js';
 import { markUnreleased, newId, removeRun } from '../../store/runs.js';
 import { takeTask } from '../../store/task-lock.js';
 import { redactor } from '../environment/redact.js';
-import type { Source } from './source.js';
 
 /** A spec before it has an identity and a deadline. */
 export type Draft = Source &
   Pick<Spec, 'task' | 'server' | 'preflight' | 'retry' | 'board'> &
   Partial<Pick<Spec, 'start' | 'workflowId'>>;
+
+export type NewRun = Omit<Draft, 'server'>;
 
 export interface Admission {
   run: RunFolder;
@@ -31,7 +33,7 @@ export async function admit(home: Home, draft: Draft, env: Env): Promise<Admissi
   let holder: RunFolder | undefined;
   try {
     await markUnreleased(run);
-    await Promise.all([run.adopt('env', env), run.adopt('spec', freeze(home, run.id, draft, env))]);
+    await Promise.all([run.keepFirst('env', env), run.keepFirst('spec', freeze(home, run.id, draft, env))]);
     holder = await takeTask(run);
     while (holder.has('outcome')) {
       await awaitRelease(holder);
@@ -67,8 +69,7 @@ async function awaitRelease(previous: RunFolder): Promise<void> {
   const giveUpAt = Date.now() + RELEASE_MS;
   await until(previous.dir, () => (previous.custody !== 'held' || Date.now() > giveUpAt ? true : undefined));
   if (previous.custody === 'released') return;
-  throw new GafferError(
-    'refused',
+  throw refused(
     `The task's last run, ${previous.id}, has ended but still holds its worktree or processes. See why with "gaffer show ${previous.id}", then run "gaffer reconcile".`,
   );
 }

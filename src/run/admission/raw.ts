@@ -2,16 +2,16 @@ import type { Task } from '../../domain/task.js';
 import type { RawStart } from '../../domain/workflow-interface.js';
 import { type Env, Git } from '../../git/git.js';
 import type { Home } from '../../store/home.js';
-import { baseWith } from '../board/base.js';
 import { assertDeliverable } from '../delivery/github.js';
-import type { Draft } from './admit.js';
+import type { NewRun } from './admit.js';
+import { baseWith } from './needs.js';
 import { readSource } from './source.js';
 
 /** The run that a start through Temporal asks for, in a repository that this host has opened. */
 export async function draftRaw(
   { repo, task, base, overrides, preflight = true, after = [], board }: RawStart & { task: Task },
   { home, env, signal }: { home: Home; env: Env; signal: AbortSignal },
-): Promise<Omit<Draft, 'server'>> {
+): Promise<NewRun> {
   const { source, picked } = await readSource({ ...overrides, repo, base, home, env, signal });
   const commit = await baseWith(new Git(source.checkout, env), source.base.commit, after);
   const warnings = [

@@ -1,21 +1,20 @@
-import { findingsFeedback } from '../../agents/prompts/index.js';
+import { findingsFeedback } from '../../agents/prompts/feedback.js';
 import type { Overrides } from '../../domain/config.js';
-import { GafferError } from '../../domain/errors.js';
+import { refused } from '../../domain/errors.js';
 import type { Objection } from '../../domain/objection.js';
+import { isUrl } from '../../domain/repo-name.js';
 import type { EndedRun } from '../../domain/run.js';
 import type { Env } from '../../git/git.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import { runsOfTask } from '../../store/task-lock.js';
 import { guidanceOf } from '../agent/briefing.js';
+import { retentionOf } from '../ending/retention.js';
 import { OpenRun } from '../open-run.js';
 import { judgementOf } from '../phases/judge.js';
 import { isVerified } from '../phases/verification.js';
 import { objectionTo } from '../rounds.js';
-import { retentionOf } from '../upkeep/retention.js';
-import type { Draft } from './admit.js';
+import type { NewRun } from './admit.js';
 import { readSource } from './source.js';
-
-const refused = (message: string) => new GafferError('refused', message);
 
 /**
  * A new run of an ended run's task: from its branch, against its base, and under today's configuration. A review is
@@ -25,7 +24,7 @@ export async function draftRetry(
   folder: RunFolder,
   { text, ...flags }: { text?: string } & Overrides,
   env: Env,
-): Promise<Omit<Draft, 'server'>> {
+): Promise<NewRun> {
   const old = new OpenRun(folder);
   const { spec } = old;
   const ended = endedView(folder);
@@ -68,7 +67,7 @@ function endedView(folder: RunFolder): EndedRun {
   if (!run.outcome) throw refused(`Run ${run.id} is still going. Steer it, or stop it before you retry it.`);
   if (run.custody !== 'retained') return run as EndedRun;
   const { cause, fix } = retentionOf(folder);
-  throw refused(`Run ${run.id} still has custody of its work. ${cause} ${fix}`);
+  throw refused(`Run ${run.id} still holds its work. ${cause} ${fix}`);
 }
 
 /** A retry joins the task's live run, if it has one, and that run would never see the new text. */
@@ -79,8 +78,8 @@ function assertWillBeHeard(old: RunFolder, added: string[]): void {
 }
 
 /** The base by name where that still exists, since delivery may need a branch to aim at. */
-async function baseToRead({ git, spec: { base, repo, checkout } }: OpenRun): Promise<string> {
-  const branches = repo === checkout ? 'refs/heads' : 'refs/remotes/origin';
+async function baseToRead({ git, spec: { base, repo } }: OpenRun): Promise<string> {
+  const branches = isUrl(repo) ? 'refs/remotes/origin' : 'refs/heads';
   return (await git.resolve(`${branches}/${base.ref}`))[0] ? base.ref : base.commit;
 }
 

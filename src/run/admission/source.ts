@@ -1,11 +1,14 @@
 import { basename, relative, resolve } from 'node:path';
 import { AGENTS, assertInstalled } from '../../agents/catalogue.js';
+import { loadConfig } from '../../config/load.js';
+import { readText } from '../../config/text-file.js';
 import type { Agent, Config, Overrides } from '../../domain/config.js';
-import { GafferError } from '../../domain/errors.js';
+import { overridesIn } from '../../domain/config.js';
+import { invalidInput } from '../../domain/errors.js';
 import type { Warning } from '../../domain/events.js';
 import { LIMITS } from '../../domain/limits.js';
 import { isUrl, repoName } from '../../domain/repo-name.js';
-import type { Spec } from '../../domain/spec.js';
+import type { Source, Spec } from '../../domain/spec.js';
 import { slug, some } from '../../domain/text.js';
 import type { Env } from '../../git/git.js';
 import { withMirror } from '../../git/mirror.js';
@@ -18,8 +21,6 @@ import {
 } from '../../git/repository.js';
 import { digest, Home } from '../../store/home.js';
 import { editablePaths } from '../environment/python.js';
-import { loadConfig } from '../input/config.js';
-import { readText } from '../input/text-file.js';
 
 export interface SourceRequest extends Overrides {
   /** A folder in a checkout, or a URL, which is mirrored in `home` and fetched. */
@@ -33,23 +34,6 @@ export interface SourceRequest extends Overrides {
   /** Files in the checkout that are input to the run, so that it is no surprise if they are not committed. */
   inputs?: string[];
 }
-
-/** The part of a spec that comes from the repository and its configuration. It serves any number of tasks. */
-export type Source = Pick<
-  Spec,
-  | 'mode'
-  | 'repo'
-  | 'checkout'
-  | 'commonDir'
-  | 'editable'
-  | 'base'
-  | 'target'
-  | 'config'
-  | 'configFile'
-  | 'overrides'
-  | 'plan'
-  | 'warnings'
->;
 
 /** Reads and checks all that a run depends on, so that bad input is refused before a run exists. */
 export async function readSource(request: SourceRequest): Promise<{ source: Source; picked: string[] }> {
@@ -68,8 +52,8 @@ export async function readSource(request: SourceRequest): Promise<{ source: Sour
 }
 
 async function readCheckout(request: SourceRequest, repo: string, repository: Repository, finding: Promise<Revision>) {
-  const { env, mode = 'task', agent, checks, timeout, rounds, deliver } = request;
-  const overrides = { agent, checks, timeout, rounds, deliver };
+  const { env, mode = 'task' } = request;
+  const overrides = overridesIn(request);
   const { root, commonDir } = repository;
   const [revision, loaded, editable, uncommitted] = await Promise.all([
     finding,
@@ -86,9 +70,8 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
   const agents = agentsOf(config, mode);
   for (const each of agents) locate(each, root, env);
   if (config.deliver !== 'branch' && !revision.branch) {
-    throw new GafferError(
-      'invalid_input',
-      `Delivery by ${config.deliver} needs a branch to aim at, and "${revision.ref}" is not ${repo === root ? 'a local' : 'a'} branch. Name one with --base.`,
+    throw invalidInput(
+      `Delivery by ${config.deliver} needs a branch to aim at, and "${revision.ref}" is not ${isUrl(repo) ? 'a' : 'a local'} branch. Name one with --base.`,
     );
   }
 

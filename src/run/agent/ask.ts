@@ -1,4 +1,4 @@
-import { correctionPrompt } from '../../agents/prompts/index.js';
+import { correctionPrompt } from '../../agents/prompts/roles.js';
 import type { Agent } from '../../domain/config.js';
 import type { Parsed } from '../../domain/judge/answer.js';
 import { ending } from '../../domain/outcome.js';

@@ -1,4 +1,4 @@
-import type { Briefing } from '../../agents/prompts/index.js';
+import type { Briefing } from '../../agents/prompts/roles.js';
 import type { Role } from '../../domain/config.js';
 import type { RunFolder } from '../../store/run-folder.js';
 

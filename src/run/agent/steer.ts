@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { GafferError } from '../../domain/errors.js';
+import type { GafferError } from '../../domain/errors.js';
+import { invalidInput, refused } from '../../domain/errors.js';
 import type { EventOf } from '../../domain/events.js';
 import { inMiB, LIMITS } from '../../domain/limits.js';
 import { appendLine } from '../../files/lines.js';
@@ -15,9 +16,9 @@ export function runningCoder(run: OpenRun): EventOf<'agent.started'> | undefined
 
 /** Hands guidance to the running coder. `id` makes a repeated delivery of the same steer harmless. */
 export function steer(run: OpenRun, text: string, from: 'user' | 'supervisor', id: string = randomUUID()): void {
-  if (!text.trim()) throw new GafferError('invalid_input', 'A steer needs some text.');
+  if (!text.trim()) throw invalidInput('A steer needs some text.');
   if (Buffer.byteLength(text) > LIMITS.taskBytes) {
-    throw new GafferError('invalid_input', `A steer can be at most ${inMiB(LIMITS.taskBytes)}.`);
+    throw invalidInput(`A steer can be at most ${inMiB(LIMITS.taskBytes)}.`);
   }
   if (run.events.has('steer.delivered', id)) return;
   const coder = runningCoder(run);
@@ -33,5 +34,5 @@ function refusal({ folder }: OpenRun): GafferError {
   const { id, phase, waiting } = folder.view();
   const why = waiting ? ` ${waiting.message}` : '';
   const instead = phase === 'ended' ? ` To go on with guidance: gaffer retry ${id} "TEXT"` : '';
-  return new GafferError('refused', `No coder is running: run ${id} is in the phase "${phase}".${why}${instead}`);
+  return refused(`No coder is running: run ${id} is in the phase "${phase}".${why}${instead}`);
 }

@@ -1,10 +1,10 @@
 import type { Agent } from '../../domain/config.js';
-import { type Attempt, nextMove } from '../../domain/recovery.js';
+import { type Attempt, nextAttempt } from '../../domain/recovery.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { type LaunchName, launchKey } from '../launches.js';
 import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
 import { endWait } from '../waiting.js';
-import { type AttemptRequest, attend } from './attend.js';
+import { type AttemptRequest, runAttempt } from './attempt.js';
 
 export interface TurnRequest
   extends Omit<AttemptRequest, 'agent' | 'resume' | 'prompt'>,
@@ -31,7 +31,7 @@ export type Completed = Extract<TurnEnd, { result: 'completed' }>;
 export function attemptsAt(run: OpenRun, turn: LaunchName): Attempt[] {
   const attempts: Attempt[] = [];
   for (;;) {
-    const attempt = run.recall<Attempt>(`${launchKey(turn, attempts.length + 1)}.ended`);
+    const attempt = run.stored(`${launchKey(turn, attempts.length + 1)}.ended`);
     if (!attempt) return attempts;
     attempts.push(attempt);
   }
@@ -48,7 +48,7 @@ export async function takeTurn(run: OpenRun, request: TurnRequest): Promise<Comp
     const key = launchKey(request, attempts.length + 1);
     // Stored, because the choice depends on the time, and the launch may have begun.
     const { agent, resume } = await run.once(`${key}.chosen`, () => {
-      const move = nextMove({ ...request, attempts, earlier, now: Date.now() });
+      const move = nextAttempt({ ...request, attempts, earlier, now: Date.now() });
       if ('ending' in move) throw new RunEnded(move.ending);
       if ('wait' in move) throw new MustWait(move.wait);
       return move;
@@ -62,7 +62,7 @@ export async function takeTurn(run: OpenRun, request: TurnRequest): Promise<Comp
     attempts.push(
       await run.once(`${key}.ended`, async () => ({
         agent,
-        ...(await attend(run, key, { ...request, agent: agents[agent] as Agent, resume, prompt })),
+        ...(await runAttempt(run, key, { ...request, agent: agents[agent] as Agent, resume, prompt })),
       })),
     );
   }

@@ -1,10 +1,10 @@
 import type { CheckRun } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
-import { adopt, readRecord } from '../../files/records.js';
+import { keepFirst, readRecord } from '../../files/records.js';
 import { digest } from '../../store/home.js';
 import { Slot } from '../../store/slots.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
-import { Bench, inCheckTurn } from './bench.js';
+import { CheckWorktree, inCheckTurn } from './check-worktree.js';
 import { setupFailed } from './supply.js';
 
 export const blockingChecks = (run: OpenRun): Check[] =>
@@ -14,11 +14,11 @@ export const baselineOf = (run: OpenRun, name: string): CheckRun | undefined =>
   run.events.of('baseline.finished').find(({ check }) => check.name === name)?.check;
 
 /** The base commit, set up. A set-up that fails there is the environment's fault. */
-export async function preparedBase(run: OpenRun): Promise<Bench> {
-  const bench = new Bench(run, 0, run.spec.base.commit);
-  const failed = await bench.prepare();
+export async function preparedBase(run: OpenRun): Promise<CheckWorktree> {
+  const worktree = new CheckWorktree(run, 0, run.spec.base.commit);
+  const failed = await worktree.prepare();
   if (failed) throw new RunEnded(setupFailed(failed));
-  return bench;
+  return worktree;
 }
 
 /** Runs the blocking checks on the base. A green result is remembered for all runs on this host. */
@@ -41,11 +41,11 @@ export async function runBaseline(run: OpenRun): Promise<CheckRun[]> {
   const finished = (check: CheckRun) => run.record({ type: 'baseline.finished', check }, check.name);
 
   const measure = async () => {
-    const bench = await preparedBase(run);
+    const worktree = await preparedBase(run);
     const results: CheckRun[] = [];
     for (const check of checks) {
-      const result = await bench.check(check);
-      if (result.result === 'passed') await adopt(fileOf(check), result);
+      const result = await worktree.check(check);
+      if (result.result === 'passed') await keepFirst(fileOf(check), result);
       finished(result);
       results.push(result);
     }
@@ -56,6 +56,6 @@ export async function runBaseline(run: OpenRun): Promise<CheckRun[]> {
   const results = known() ?? (await inCheckTurn(run, async () => known() ?? measure()));
   results.forEach(finished);
   // A worker may have died between taking the place and finding that it was not needed.
-  new Slot(run.folder, 'checks').release();
+  await new Slot(run.folder, 'checks').release();
   return results;
 }

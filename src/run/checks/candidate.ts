@@ -1,20 +1,21 @@
+import type { FailedCheck } from '../../agents/prompts/feedback.js';
 import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { clip, plural } from '../../domain/text.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { baselineOf } from './baseline.js';
-import { Bench, inCheckTurn } from './bench.js';
+import { CheckWorktree, inCheckTurn } from './check-worktree.js';
 import { logTail } from './command.js';
 import { checkItems, doneWhenCommand } from './done-when.js';
 
-export interface Failure {
-  check: CheckRun;
-  logTail: string;
-}
-
 /** Runs checks and the task's `done_when` on a commit. Answers with the blocking ones that did not pass. */
-export async function checkCommit(run: OpenRun, round: number, commit: string, checks: Check[]): Promise<Failure[]> {
+export async function checkCommit(
+  run: OpenRun,
+  round: number,
+  commit: string,
+  checks: Check[],
+): Promise<FailedCheck[]> {
   const results: CheckRun[] = [];
   const finished = (check: CheckRun) => {
     run.assertOpen();
@@ -27,12 +28,12 @@ export async function checkCommit(run: OpenRun, round: number, commit: string, c
   const command = items?.result === 'failed' ? undefined : doneWhenCommand(run);
   const toRun = command ? [...checks, command] : checks;
   if (toRun.length > 0) {
-    const bench = new Bench(run, round, commit);
-    const failedSetup = await bench.prepare();
+    const worktree = new CheckWorktree(run, round, commit);
+    const failedSetup = await worktree.prepare();
     if (failedSetup) finished(failedSetup);
     else {
       await inCheckTurn(run, async () => {
-        for (const check of toRun) finished(await compared(run, bench, check));
+        for (const check of toRun) finished(await compared(run, worktree, check));
       });
     }
   }
@@ -44,16 +45,16 @@ export async function checkCommit(run: OpenRun, round: number, commit: string, c
   return failed.map((check) => ({ check, logTail: logTail(check.log) }));
 }
 
-async function compared(run: OpenRun, bench: Bench, check: Check): Promise<CheckRun> {
+async function compared(run: OpenRun, worktree: CheckWorktree, check: Check): Promise<CheckRun> {
   const baseline = baselineOf(run, check.name);
-  const result = await bench.check(check, baseline?.result);
+  const result = await worktree.check(check, baseline?.result);
   const [before, after] = [baseline?.counts?.passed, result.counts?.passed];
   // Counts that vanish are as telling as counts that fall: the test script may have become `exit 0`.
   if (result.result === 'passed' && (after ?? 0) < (before ?? 0)) {
     const now = after === undefined ? 'no test could be counted' : `${plural(after, 'test')} passed`;
     run.warn({
       kind: 'tests_weakened',
-      message: `Check "${check.name}", round ${bench.round}: ${now}, where ${before} passed on the base.`,
+      message: `Check "${check.name}", round ${worktree.round}: ${now}, where ${before} passed on the base.`,
     });
   }
   return result;
@@ -67,5 +68,5 @@ export const checkError = ({ spec }: OpenRun, check: CheckRun): Ending =>
     `Check "${check.name}" ${describeResult(check)}. That happens on ${spec.base.ref} as it stands, so fix the command, the set-up or the environment. Its log is ${check.log}`,
   );
 
-export const describeFailures = (failed: Failure[]): string =>
+export const describeFailures = (failed: FailedCheck[]): string =>
   clip(failed.map(({ check }) => `Check "${check.name}" ${describeResult(check)}.`).join(' '), 2000);

@@ -46,7 +46,9 @@ export async function runCommand(run: OpenRun, request: CommandRequest): Promise
     const { durationMs } = exit;
     return { result: resultOf(exit, request, log), log, startedAt: Date.parse(exit.at) - durationMs, durationMs };
   }
-  throw new RunEnded(ending('errored', 'internal', `The keeper of "${name}" was lost ${MOST_LOSSES} times in a row.`));
+  throw new RunEnded(
+    ending('errored', 'internal', `"${name}" was cut off ${MOST_LOSSES} times in a row. Is something killing it?`),
+  );
 }
 
 function resultOf(exit: Exit, { timeoutMs = 0 }: CommandRequest, log: string): CheckResult {

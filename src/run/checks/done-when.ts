@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import type { CheckRun } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
+import type { Task } from '../../domain/task.js';
 import { short } from '../../domain/text.js';
 import { replaceFile } from '../../files/records.js';
 import { findSymbol } from '../../git/history.js';
@@ -9,8 +10,7 @@ import type { OpenRun } from '../open-run.js';
 const NAME = 'done_when';
 const TIMEOUT_MS = 30 * 60_000;
 
-export function hasDoneWhen(run: OpenRun): boolean {
-  const { files, symbols, command } = run.spec.task.done_when;
+export function hasDoneWhen({ done_when: { files, symbols, command } }: Task): boolean {
   return Boolean(command) || files.length + symbols.length > 0;
 }
 

@@ -1,4 +1,4 @@
-import { combinedFeedback, conflictFeedback } from '../../agents/prompts/index.js';
+import { combinedFeedback, conflictFeedback } from '../../agents/prompts/feedback.js';
 import type { Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { short, some } from '../../domain/text.js';
@@ -6,7 +6,7 @@ import { createCommit, mergeTrees } from '../../git/commit.js';
 import { blockingChecks } from '../checks/baseline.js';
 import { checkCommit, describeFailures } from '../checks/candidate.js';
 import type { OpenRun } from '../open-run.js';
-import { object, requireCandidate } from '../rounds.js';
+import { requireCandidate, sendBack } from '../rounds.js';
 import { commitMessage } from '../workspace.js';
 
 export interface Tip {
@@ -20,22 +20,22 @@ export async function combine(run: OpenRun, round: number, { branch, tip }: Tip)
   if (await run.git.contains(candidate, tip)) return candidate;
 
   const { tree, conflicts, clean } = await mergeTrees(run.git, tip, candidate);
-  if (!clean) return objectToConflict(run, round, { branch, tip }, conflicts);
+  if (!clean) return sendBackConflict(run, round, { branch, tip }, conflicts);
   const commit = await run.once(`${round}.combined-${short(tip)}`, () => {
     const message = commitMessage(run, `Merge: ${run.spec.task.title}`);
     return createCommit(run.git, { tree, parents: [tip, candidate], message, warn: run.warn });
   });
   const failed = await checkCommit(run, round, commit, blockingChecks(run));
   if (failed.length === 0) return commit;
-  return object(run, round, {
+  return sendBack(run, round, {
     ending: ending('rejected', 'checks_failed', `Combined with ${branch}: ${describeFailures(failed)}`),
     feedback: combinedFeedback(branch, failed),
     merge: tip,
   });
 }
 
-export function objectToConflict(run: OpenRun, round: number, { branch, tip }: Tip, conflicts: string[]) {
-  return object(run, round, {
+export function sendBackConflict(run: OpenRun, round: number, { branch, tip }: Tip, conflicts: string[]) {
+  return sendBack(run, round, {
     ending: ending('unresolved', 'conflict', `The change conflicts with ${branch} in ${some(conflicts)}.`),
     feedback: conflictFeedback(branch, conflicts),
     merge: tip,

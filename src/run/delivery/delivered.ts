@@ -1,8 +1,9 @@
 import { messageOf } from '../../domain/errors.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
+import { purposeOf } from '../../domain/spec.js';
 import { plural, short } from '../../domain/text.js';
-import { adopt, namesIn } from '../../files/records.js';
+import { keepFirst, namesIn } from '../../files/records.js';
 import { RemoteFailure } from '../../git/remote.js';
 import { blockingChecks } from '../checks/baseline.js';
 import { hasDoneWhen } from '../checks/done-when.js';
@@ -16,9 +17,9 @@ const LOOK_MS = 20_000;
 export function markDelivered(run: OpenRun, commit: string, target: string, remark?: string): Promise<Ending> {
   const { deliver: mode, reviewers } = run.config;
   return run.once('delivered', () => {
-    const onlyJudged = run.spec.mode === 'review' && mode === 'branch';
+    const onlyJudged = purposeOf(run.spec) === 'review';
     if (!onlyJudged) run.record({ type: 'delivery.finished', mode, commit, target });
-    const checks = blockingChecks(run).length + (hasDoneWhen(run) ? 1 : 0);
+    const checks = blockingChecks(run).length + (hasDoneWhen(run.spec.task) ? 1 : 0);
     const evidence = [
       checks > 0 && `${plural(checks, 'blocking check')} passed`,
       reviewers.length > 0 && `${plural(reviewers.length, 'reviewer')} left no blocker`,
@@ -35,7 +36,7 @@ export function markDelivered(run: OpenRun, commit: string, target: string, rema
 export function land(run: OpenRun, onto: Destination, commit: string, from?: string): Promise<Halt | undefined> {
   return run.guarded(async () => {
     // Claimed first, so that whoever comes after a crash knows what to look for.
-    await adopt(run.folder.path('landings', commit), {});
+    await keepFirst(run.folder.path('landings', commit), {});
     const move = await onto.advance(from, commit);
     if (move.result === 'overtaken') return undefined;
     return final(move.result === 'moved' ? await markDelivered(run, commit, onto.branch) : onto.refusal(move.why));
@@ -44,7 +45,7 @@ export function land(run: OpenRun, onto: Destination, commit: string, from?: str
 
 /** The run's ending if its work was delivered, even if a crash kept that from being recorded. */
 export async function deliveredEnding(run: OpenRun): Promise<Ending | undefined> {
-  const recorded = run.recall<Ending>('delivered');
+  const recorded = run.stored('delivered');
   const claimed = namesIn(run.folder.path('landings')).filter((name) => !name.includes('.'));
   if (recorded || claimed.length === 0) return recorded;
 

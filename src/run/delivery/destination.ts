@@ -1,7 +1,10 @@
+import { GafferError } from '../../domain/errors.js';
 import { type Ending, ending } from '../../domain/outcome.js';
+import { isUrl } from '../../domain/repo-name.js';
 import type { Spec } from '../../domain/spec.js';
-import type { Git, GitOptions } from '../../git/git.js';
-import { advanceBranch, type Move } from '../../git/merging.js';
+import type { Git } from '../../git/git.js';
+import { advanceBranch, type BranchMove } from '../../git/merging.js';
+import type { Bounds } from '../../git/remote.js';
 import { ORIGIN, Remote } from '../../git/remote.js';
 
 /** A branch that work lands on, here or at the remote. */
@@ -9,19 +12,14 @@ export interface Destination {
   branch: string;
   tip(): Promise<string | undefined>;
   /** A compare-and-set. Once begun it is seen out, so that the run's ending can know whether the work landed. */
-  advance(from: string | undefined, to: string): Promise<Move>;
+  advance(from: string | undefined, to: string): Promise<BranchMove>;
   /** How the run ends when the branch cannot be moved. */
   refusal(why: string): Ending;
 }
 
-type Bounds = Pick<GitOptions, 'signal' | 'timeoutMs'>;
-
-/** True for a repository that was given as a URL. Its branches are the remote's, which other hosts deliver to too. */
-export const isMirrored = ({ repo, checkout }: Pick<Spec, 'repo' | 'checkout'>): boolean => repo !== checkout;
-
-/** A branch of the repository as the user named it. */
+/** A branch of the repository as the user named it. A URL's branches are the remote's, which other hosts move too. */
 export const destinationOf = ({ spec, git }: { spec: Spec; git: Git }, branch: string, bounds?: Bounds): Destination =>
-  isMirrored(spec) ? remoteBranch(git, branch, bounds) : localBranch(git, branch);
+  isUrl(spec.repo) ? remoteBranch(git, branch, bounds) : localBranch(git, branch);
 
 const localBranch = (git: Git, branch: string): Destination => ({
   branch,
@@ -39,3 +37,6 @@ const remoteBranch = (git: Git, branch: string, bounds?: Bounds): Destination =>
 
 export const pushRefused = (branch: string, why: string): Ending =>
   ending('unresolved', 'push_refused', `${branch} was not pushed to ${ORIGIN}: ${why}`);
+
+export const targetGone = (branch: string | null) =>
+  new GafferError('git_failed', `The branch ${branch}, which the work was to land on, no longer exists.`);

@@ -1,15 +1,12 @@
-import { GafferError } from '../../domain/errors.js';
+import { invalidInput, refused } from '../../domain/errors.js';
 import type { Warning } from '../../domain/events.js';
-import type { Spec } from '../../domain/spec.js';
-import type { Task } from '../../domain/task.js';
-import { parseTask } from '../../domain/task-schema.js';
+import { isUrl } from '../../domain/repo-name.js';
+import type { Source, Spec } from '../../domain/spec.js';
 import { plural } from '../../domain/text.js';
 import { type Env, Git } from '../../git/git.js';
 import { ORIGIN, Remote, RemoteFailure } from '../../git/remote.js';
 import { GitHubRefusal, GitHubUnavailable, RateLimited } from '../../github/errors.js';
 import type { GitHub } from '../../github/index.js';
-import type { Source } from '../admission/source.js';
-import { isMirrored } from './destination.js';
 
 /** Someone is waiting at the terminal. */
 const PROBE_MS = 60_000;
@@ -24,15 +21,6 @@ export async function gitHubOf({ checkout }: Pick<Source, 'checkout'>, env: Env,
 /** The branch at origin that a run's pull request comes from. All retries of a run share it. */
 export const headOf = ({ retry, branch }: Spec): string => retry?.publishAs ?? branch;
 
-export async function taskFromIssue(
-  source: Source,
-  { issue, id }: { issue: number; id?: string },
-  env: Env,
-): Promise<Task> {
-  const task = await (await gitHubOf(source, env)).issue(issue);
-  return parseTask({ ...task, id: id ?? task.id });
-}
-
 /** Refuses a delivery that cannot work, before any agent is paid. Answers with what the user should know. */
 export async function assertDeliverable(source: Source & Pick<Spec, 'retry'>, env: Env): Promise<Warning[]> {
   const { target, mode, config } = source;
@@ -40,15 +28,15 @@ export async function assertDeliverable(source: Source & Pick<Spec, 'retry'>, en
   const remote = new Remote(git, { timeoutMs: PROBE_MS });
   try {
     if (config.deliver === 'pr') await assertOpenable(await gitHubOf(source, env), source.retry?.publishAs);
-    if (config.deliver === 'pr' || (isMirrored(source) && mode === 'task')) await remote.tryPushing(source.base.commit);
-    return config.deliver === 'pr' && target && !isMirrored(source) ? await compare(git, remote, target) : [];
+    if (config.deliver === 'pr' || (isUrl(source.repo) && mode === 'task')) await remote.tryPushing(source.base.commit);
+    return config.deliver === 'pr' && target && !isUrl(source.repo) ? await compare(git, remote, target) : [];
   } catch (error) {
     const passing = error instanceof RateLimited || error instanceof GitHubUnavailable;
     if (passing || (error instanceof RemoteFailure && error.passing)) {
       return [{ kind: 'remote_unreachable', message: `Delivery could not be tried in advance: ${error.message}` }];
     }
     if (!(error instanceof RemoteFailure || error instanceof GitHubRefusal)) throw error;
-    throw new GafferError('invalid_input', `The work could not be delivered to ${ORIGIN}. ${error.message}`);
+    throw invalidInput(`The work could not be delivered to ${ORIGIN}. ${error.message}`);
   }
 }
 
@@ -57,14 +45,13 @@ async function assertOpenable(github: GitHub, retried?: string): Promise<void> {
   const pull = await github.pullRequestFrom(retried ?? 'gaffer/none');
   if (!pull || pull.state === 'open') return;
   const remedy = pull.state === 'closed' ? 'Reopen it, or start' : 'Start';
-  throw new GafferError('refused', `${pull.url} is ${pull.state}. ${remedy} a new run with "gaffer run".`);
+  throw refused(`${pull.url} is ${pull.state}. ${remedy} a new run with "gaffer run".`);
 }
 
 async function compare(git: Git, remote: Remote, target: string): Promise<Warning[]> {
   const tip = await remote.tipOf(target);
   if (!tip) {
-    throw new GafferError(
-      'invalid_input',
+    throw invalidInput(
       `${ORIGIN} has no branch ${target} for a pull request to aim at. Push it, or name another with --base.`,
     );
   }

@@ -1,4 +1,3 @@
-import { GafferError } from '../../domain/errors.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { short } from '../../domain/text.js';
 import type { OpenRun } from '../open-run.js';
@@ -6,7 +5,7 @@ import { requireCandidate } from '../rounds.js';
 import { beginWait, endWait } from '../waiting.js';
 import { combine } from './combine.js';
 import { land, markDelivered } from './delivered.js';
-import { type Destination, destinationOf } from './destination.js';
+import { destinationOf, targetGone } from './destination.js';
 
 /** Shows that the run is in line for its target. */
 export function showQueued(run: OpenRun, round: number): void {
@@ -22,7 +21,8 @@ export async function deliverByMerge(run: OpenRun, round: number, branch: string
   const { commit: candidate, base } = requireCandidate(run, round);
   for (let attempt = 1; ; attempt++) {
     // Stored, so that after a crash the checks that are running on this tip are picked up, and not left behind.
-    const tip = await run.once(`${round}.tip-${attempt}`, () => requireTip(target));
+    const tip = await run.once(`${round}.tip-${attempt}`, async () => (await target.tip()) ?? null);
+    if (!tip) throw targetGone(branch);
     endWait(run, 'remote');
     if (await run.git.contains(tip, candidate)) {
       return final(await run.guarded(() => markDelivered(run, candidate, branch)));
@@ -35,10 +35,4 @@ export async function deliverByMerge(run: OpenRun, round: number, branch: string
     const halt = typeof combined === 'string' ? await land(run, target, combined, tip) : combined;
     if (halt) return halt;
   }
-}
-
-async function requireTip({ branch, tip }: Destination): Promise<string> {
-  const commit = await tip();
-  if (commit) return commit;
-  throw new GafferError('git_failed', `The branch ${branch}, which the work was to land on, no longer exists.`);
 }

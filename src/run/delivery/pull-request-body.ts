@@ -1,5 +1,5 @@
-import { fenced, inline } from '../../domain/markdown.js';
-import { evidenceSections } from '../../domain/summary-page.js';
+import { fenced, inline } from '../../domain/pages/markdown.js';
+import { evidenceSections } from '../../domain/pages/summary.js';
 import { clip } from '../../domain/text.js';
 import type { OpenRun } from '../open-run.js';
 

@@ -7,19 +7,20 @@ import { GitHubUnavailable, RateLimited } from '../../github/errors.js';
 import type { FoundPullRequest, GitHub } from '../../github/index.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
+import type { Published } from '../steps.js';
 import { combine } from './combine.js';
 import { pushRefused } from './destination.js';
 import { gitHubOf, headOf } from './github.js';
 import { lookAgain } from './patience.js';
 import { pullRequestBody } from './pull-request-body.js';
-import { type Published, watch } from './watch.js';
+import { watch } from './watch.js';
 
 /** Pushes the candidate, sees to its one pull request, and takes one look at that. */
 export async function deliverByPullRequest(run: OpenRun, round: number, target: string): Promise<Halt> {
-  const [pushedStep, publishedStep] = [`${round}.pushed`, `${round}.published`];
+  const [pushedStep, publishedStep] = [`${round}.pushed`, `${round}.published`] as const;
   try {
     const github = await gitHubOf(run.spec, run.env, run.signal);
-    const pushed = run.recall<string>(pushedStep) ?? (await push(run, round, github));
+    const pushed = run.stored(pushedStep) ?? (await push(run, round, github));
     if (typeof pushed !== 'string') return pushed;
     await run.once(pushedStep, () => pushed);
     const published = await run.once(publishedStep, () => publish(run, github, pushed, target));
@@ -31,7 +32,7 @@ export async function deliverByPullRequest(run: OpenRun, round: number, target: 
     if (error instanceof GitHubUnavailable) throw lookAgain(run, 'remote', error.message);
     // The second is a token or a remote that was there at the start, and is gone.
     if (codeOf(error) !== 'github_failed' && codeOf(error) !== 'invalid_input') throw error;
-    const published = run.recall<Published>(publishedStep);
+    const published = run.stored(publishedStep);
     return final(
       published
         ? ending('unresolved', 'pr_pending', `${published.url} can no longer be watched. ${messageOf(error)}`)

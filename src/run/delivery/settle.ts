@@ -1,15 +1,16 @@
-import { GafferError } from '../../domain/errors.js';
-import type { Settlement } from '../../domain/run.js';
+import { codeOf, type GafferError, messageOf, refused } from '../../domain/errors.js';
+import { isUrl } from '../../domain/repo-name.js';
+import type { EndedRun } from '../../domain/run.js';
 import type { Spec } from '../../domain/spec.js';
-import { type Env, Git } from '../../git/git.js';
+import type { Env, Git } from '../../git/git.js';
 import { hasLanded } from '../../git/landed.js';
 import { ORIGIN, Remote } from '../../git/remote.js';
-import { forkPoint } from '../../git/repository.js';
+import { forkPoint, gitOf } from '../../git/repository.js';
 import type { RunFolder } from '../../store/run-folder.js';
-import type { Draft } from '../admission/admit.js';
+import type { NewRun } from '../admission/admit.js';
 import { OpenRun } from '../open-run.js';
 import { objectionTo } from '../rounds.js';
-import { destinationOf, isMirrored } from './destination.js';
+import { destinationOf } from './destination.js';
 import { gitHubOf, headOf } from './github.js';
 
 /** The old run's timeout may be the very reason why it is unresolved. */
@@ -17,10 +18,48 @@ const LEAST_TIMEOUT_MS = 2 * 3_600_000;
 
 const AT_ORIGIN = new RegExp(`^${ORIGIN}/`);
 
-const refused = (message: string) => new GafferError('refused', message);
+export interface SettleOptions {
+  /** What to do with work that has not landed. By default, nothing. */
+  action?: 'merge' | 'discard';
+  /** The branch that the work belongs on. By default, the one that the run started from. */
+  base?: string;
+  signal?: AbortSignal;
+}
+
+interface Settling extends SettleOptions {
+  notice(message: string): void;
+  /** Admits a run and starts its workflow. */
+  start(draft: NewRun): Promise<{ folder: RunFolder; result(options: SettleOptions): Promise<EndedRun> }>;
+}
+
+/** Settles an `unresolved` run whose work has landed. Other work is merged or discarded, if that is asked for. */
+export async function settleRun(folder: RunFolder, env: Env, settling: Settling): Promise<void> {
+  const { action, signal } = settling;
+  const work = new UnresolvedWork(folder, env, settling);
+  const landed = await work.hasLanded().catch((error) => {
+    // A repository or a remote that is gone must not keep a run unresolved for ever.
+    if (!action || signal?.aborted || (action === 'merge' && codeOf(error) === 'refused')) throw error;
+    settling.notice(`Could not look whether the work has landed: ${messageOf(error)}`);
+  });
+  if (!landed && !action) return;
+  if (!landed && action === 'merge') await merge(await work.draftMerge(), settling);
+  const result = landed || action === 'merge' ? 'integrated' : 'discarded';
+  await folder.keepFirst('settlement', { result, at: new Date().toISOString() });
+}
+
+async function merge(draft: NewRun, { start, notice, signal }: Settling): Promise<void> {
+  const merging = await start(draft);
+  notice(`Checking the work and merging it into ${draft.target}, as run ${merging.folder.id}.`);
+  const { id, outcome } = await merging.result({ signal });
+  if (outcome.status === 'shipped') return;
+  // One failed attempt must not leave two runs to settle, so the merge's own run is settled here.
+  if (outcome.status === 'unresolved')
+    await merging.folder.keepFirst('settlement', { result: 'discarded', at: outcome.at });
+  throw refused(`Nothing was merged. ${outcome.message}\nSee: gaffer show ${id}`);
+}
 
 /** What an `unresolved` run left behind, as the person who settles it sees it. */
-export class UnresolvedWork {
+class UnresolvedWork {
   readonly spec: Spec;
   readonly git: Git;
   /** The branch that the work belongs on, here and at origin. */
@@ -37,13 +76,8 @@ export class UnresolvedWork {
     }
     if (custody !== 'released') throw refused(`Run ${id} still holds its worktree. Run "gaffer reconcile" first.`);
     this.spec = folder.spec;
-    this.git = new Git(this.spec.commonDir, { ...env, GIT_DIR: this.spec.commonDir });
+    this.git = gitOf(this.spec, env);
     this.#target = this.#base.replace(AT_ORIGIN, '');
-  }
-
-  /** The first settlement stands, as the outcome does. */
-  settle(result: Settlement['result']): Promise<Settlement> {
-    return this.folder.adopt('settlement', { result, at: new Date().toISOString() });
   }
 
   /** Looks at the target, then at the pull request and origin's target where the work came from or went there. */
@@ -67,7 +101,7 @@ export class UnresolvedWork {
   }
 
   /** A run with no coder that takes the work through the checks and the merge queue. The person is its reviewer. */
-  async draftMerge(): Promise<Omit<Draft, 'server'>> {
+  async draftMerge(): Promise<NewRun> {
     const { id, repo, checkout, commonDir, editable, task, config, overrides } = this.spec;
     const target = this.#target;
     const [commit, tip] = await Promise.all([this.#commit(), this.#tip()]);
@@ -99,7 +133,7 @@ export class UnresolvedWork {
   }
 
   #noTarget(): GafferError {
-    const place = isMirrored(this.spec) ? ORIGIN : this.spec.repo;
+    const place = isUrl(this.spec.repo) ? ORIGIN : this.spec.repo;
     return refused(`${place} has no branch ${this.#target}. Name the one that the work belongs on with --base.`);
   }
 

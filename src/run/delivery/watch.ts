@@ -1,5 +1,4 @@
-import { pullRequestFeedback } from '../../agents/prompts/index.js';
-import type { PullRequest } from '../../domain/events.js';
+import { pullRequestFeedback } from '../../agents/prompts/feedback.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { clip, short } from '../../domain/text.js';
@@ -10,21 +9,14 @@ import { type Decision, decide } from '../../github/decision.js';
 import type { GitHub, Standing } from '../../github/index.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { OpenRun, RunEnded } from '../open-run.js';
-import { object } from '../rounds.js';
-import { objectToConflict } from './combine.js';
+import { sendBack } from '../rounds.js';
+import type { Published } from '../steps.js';
+import { sendBackConflict } from './combine.js';
 import { markDelivered } from './delivered.js';
 import { headOf } from './github.js';
 import { lookAgain } from './patience.js';
 
 const MOST_LOGS = 3;
-
-/** A round's commit in its pull request. */
-export interface Published extends PullRequest {
-  commit: string;
-  base: string;
-  /** Since when CI could have started. */
-  at: number;
-}
 
 /** Takes one look at the pull request. Throws `MustWait` while there is nothing to do about it. */
 export async function watch(run: OpenRun, round: number, github: GitHub, published: Published): Promise<Halt> {
@@ -46,7 +38,7 @@ export async function watch(run: OpenRun, round: number, github: GitHub, publish
       const merged = tip ? await mergeTrees(run.git, tip, commit) : undefined;
       // GitHub's verdict lags behind a push, so git has the last word.
       if (tip && merged?.clean === false) {
-        return objectToConflict(run, round, { branch: published.base, tip }, merged.conflicts);
+        return sendBackConflict(run, round, { branch: published.base, tip }, merged.conflicts);
       }
     }
   }
@@ -73,7 +65,7 @@ async function revise(run: OpenRun, round: number, github: GitHub, decision: Dec
     const log = job && index < MOST_LOGS ? await github.jobLog(job).catch(() => run.signal.throwIfAborted()) : '';
     failedChecks.push({ name, summary: log ? `${summary}\n${log}` : summary, url: url ?? undefined });
   }
-  const halt = await object(run, round, {
+  const halt = await sendBack(run, round, {
     ending: ending('rejected', failedChecks.length > 0 ? 'checks_failed' : 'blockers', clip(message, 2000)),
     feedback: pullRequestFeedback({
       failedChecks,
@@ -95,7 +87,7 @@ async function revise(run: OpenRun, round: number, github: GitHub, decision: Dec
 /** The time, on GitHub's clock, of the latest request that went to a coder before this round, in retried runs too. */
 function heardUntil(run: OpenRun, round: number): string {
   for (let past = round - 1; past > 0; past--) {
-    const heard = run.recall<string>(`${past}.heard`);
+    const heard = run.stored(`${past}.heard`);
     if (heard) return heard;
   }
   const retried = run.spec.retry && new RunFolder(run.folder.home, run.spec.retry.of);

@@ -16,10 +16,10 @@ export async function announce(run: OpenRun, table?: ProcessTable): Promise<bool
   const dir = run.launchDir(ANNOUNCEMENT);
   if (!isClaimed(dir)) {
     await run.locked(() => writeReports(run));
-    await run.attempt('on_outcome_failed', 'The on_outcome command could not start', () => start(run, command));
+    await run.succeeds('on_outcome_failed', 'The on_outcome command could not start', () => start(run, command));
     if (!isClaimed(dir)) return true;
   }
-  return run.attempt('custody_retained', 'The on_outcome command may still be running', async () =>
+  return run.succeeds('custody_retained', 'The on_outcome command may still be running', async () =>
     warnIfFailed(run, ANNOUNCEMENT, 'on_outcome', await awaitExit(dir, { table })),
   );
 }

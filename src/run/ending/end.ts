@@ -29,7 +29,7 @@ const LOCK_MS = 2000;
 export async function endRun(run: OpenRun, proposed: Ending, { mustProve, table }: EndOptions = {}): Promise<void> {
   if (run.folder.custody === 'released') return unmark(run.folder);
   const stillActive = (error: unknown) => {
-    const state = run.folder.has('outcome') ? 'still keeps custody' : 'is still active';
+    const state = run.folder.has('outcome') ? 'still holds its worktree' : 'is still active';
     throw new GafferError('unproven', `Run ${run.spec.id} ${state}. ${messageOf(error)}`, { cause: error });
   };
   if (mustProve) await Promise.all(launchesOf(run).map(async (dir) => proveKeeper(dir, table))).catch(stillActive);
@@ -51,9 +51,9 @@ export async function endRun(run: OpenRun, proposed: Ending, { mustProve, table 
   if (mustProve) await awaitLock(run, until).catch(stillActive);
   const whole = await run.locked(async () => {
     run.record({ type: 'run.started' });
-    const read = await run.attempt('output_unread', "An agent's output could not be read", () => collectAgents(run));
+    const read = await run.succeeds('output_unread', "An agent's output could not be read", () => collectAgents(run));
     const saved =
-      gone && (await run.attempt('work_unsaved', 'The work is still in its worktree', () => saveLastRound(run)));
+      gone && (await run.succeeds('work_unsaved', 'The work is still in its worktree', () => saveLastRound(run)));
     // A stop that had to be forced says so.
     await recordOutcome(run, fenced.reason === 'requested' && proposed.reason === 'forced' ? proposed : fenced);
     return read && saved;

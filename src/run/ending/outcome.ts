@@ -8,16 +8,16 @@ import { finishRound } from '../rounds.js';
 /** Closes the run's events and writes its outcome, unless it has one. */
 export async function recordOutcome(run: OpenRun, fenced: Ending): Promise<void> {
   if (run.folder.has('outcome')) return;
-  const final = await reckon(run, fenced);
+  const final = await finalEnding(run, fenced);
   collectGovernance(run);
   const round = run.events.of('phase.started').findLast(({ phase }) => phase !== 'preflight')?.round;
   if (round) finishRound(run, round);
   await run.events.flush();
-  await run.folder.adopt('outcome', { ...final, at: new Date().toISOString() });
+  await run.folder.keepFirst('outcome', { ...final, at: new Date().toISOString() });
 }
 
 /** What was delivered is shipped, whatever interrupted the run afterwards, and nothing else is. */
-async function reckon(run: OpenRun, fenced: Ending): Promise<Ending> {
+async function finalEnding(run: OpenRun, fenced: Ending): Promise<Ending> {
   const delivered = await deliveredEnding(run);
   if (delivered) return delivered;
   if (fenced.status === 'shipped') return ending('errored', 'internal', 'The run was told to ship undelivered work.');
@@ -32,7 +32,7 @@ async function reckon(run: OpenRun, fenced: Ending): Promise<Ending> {
 export function collectAgents(run: OpenRun): void {
   for (const { role, name, round, launch, kind } of run.events.of('agent.started')) {
     if (run.events.has('agent.finished', launch)) continue;
-    const { usage, finished } = new TurnReader({ kind, args: [] }, run.launchDir(launch)).progress();
+    const { usage, finished } = new TurnReader({ kind, args: [] }, run.launchDir(launch)).soFar();
     run.record(
       { type: 'agent.finished', role, name, round, launch, result: finished?.result ?? 'cancelled', usage },
       launch,

@@ -10,13 +10,11 @@ import type { OpenRun } from '../open-run.js';
 import { saveRound } from '../workspace.js';
 import { writeReports } from './reports.js';
 
-const RELEASING = 'releasing';
-
 /** Commits what a coder left when the run ended under it. */
 export async function saveLastRound(run: OpenRun): Promise<void> {
   const coder = run.events.of('agent.started').findLast(({ role }) => role === 'coder');
   // What an interrupted release has left of a worktree is not the coder's work.
-  if (!coder || run.recall(RELEASING)) return;
+  if (!coder || run.stored('releasing')) return;
   const worktree = run.worktree('coder');
   if (!existsSync(run.spec.commonDir)) {
     // The worktree is all that is left of the work. Once that has gone too, there is nothing to keep.
@@ -33,15 +31,15 @@ export async function saveLastRound(run: OpenRun): Promise<void> {
 export async function release(run: OpenRun): Promise<void> {
   const { folder } = run;
   if (folder.custody === 'released') return;
-  await run.once(RELEASING, () => true);
-  if (!(await run.attempt('cleanup_failed', 'The worktrees could not be removed', () => removeWorktrees(run)))) {
+  await run.once('releasing', () => true);
+  if (!(await run.succeeds('cleanup_failed', 'The worktrees could not be removed', () => removeWorktrees(run)))) {
     return retain(run);
   }
-  for (const pool of ['runs', 'coders', 'checks'] as const) new Slot(folder, pool).release();
+  for (const pool of ['runs', 'coders', 'checks'] as const) await new Slot(folder, pool).release();
   // The environment goes after the reports, and without it they could not be redacted again.
   if (folder.has('env')) await writeReports(run, 'released');
   await rm(folder.file('env'), { force: true });
-  await folder.adopt('released', { at: new Date().toISOString() });
+  await folder.keepFirst('released', { at: new Date().toISOString() });
   await unmark(folder);
 }
 
@@ -49,9 +47,9 @@ export async function release(run: OpenRun): Promise<void> {
 export async function retain(run: OpenRun): Promise<void> {
   if (run.folder.custody === 'released') return;
   // Keeping these would hold up every other run on the host for as long as this one is retained.
-  for (const pool of ['coders', 'checks'] as const) new Slot(run.folder, pool).release();
+  for (const pool of ['coders', 'checks'] as const) await new Slot(run.folder, pool).release();
   await writeReports(run, 'retained');
-  await run.folder.adopt('retained', { at: new Date().toISOString() });
+  await run.folder.keepFirst('retained', { at: new Date().toISOString() });
 }
 
 async function removeWorktrees(run: OpenRun): Promise<void> {

@@ -1,8 +1,8 @@
 import { TurnReader } from '../../agents/turn.js';
-import { findingsPage } from '../../domain/judge/findings-page.js';
+import { findingsPage } from '../../domain/pages/findings.js';
+import { summaryPage } from '../../domain/pages/summary.js';
 import type { Run } from '../../domain/run.js';
 import { FORMAT } from '../../domain/spec.js';
-import { summaryPage } from '../../domain/summary-page.js';
 import { replaceFile } from '../../files/records.js';
 import { readExit } from '../../process/launch.js';
 import type { OpenRun } from '../open-run.js';
@@ -34,7 +34,7 @@ function lastWords(run: OpenRun): string {
     const reader = new TurnReader({ kind, args: [] }, dir);
     const exit = readExit(dir);
     const end = exit && reader.end(exit, 'coder');
-    const words = (end?.result === 'completed' && end.answer) || reader.progress().lastText;
+    const words = (end?.result === 'completed' && end.answer) || reader.soFar().lastText;
     if (words.trim()) return words;
   }
   return '';

@@ -1,14 +1,16 @@
-import { coderPrompt, resumePrompt } from '../../agents/prompts/index.js';
+import { coderPrompt, resumePrompt } from '../../agents/prompts/roles.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import type { Attempt } from '../../domain/recovery.js';
+import { purposeOf } from '../../domain/spec.js';
 import { readBytes } from '../../files/lines.js';
-import { questionFile } from '../agent/attend.js';
+import { questionFile } from '../agent/attempt.js';
 import { briefingFor } from '../agent/briefing.js';
 import { attemptsAt, takeTurn } from '../agent/turns.js';
 import { submitGovernance } from '../governance.js';
 import { MustWait, type OpenRun } from '../open-run.js';
-import { type Candidate, candidateOf, finishRound, keepCandidate, objectionTo } from '../rounds.js';
+import { candidateOf, finishRound, keepCandidate, objectionTo } from '../rounds.js';
+import type { Candidate } from '../steps.js';
 import { withSlot } from '../waiting.js';
 import { assertWorkspaceExists, openWorkspace, saveRound, startOf } from '../workspace.js';
 import { hintsFor } from './preflight.js';
@@ -18,7 +20,7 @@ const QUESTION_BYTES = 8000;
 /** Has the coder take its turn, and commits what it leaves. `coders` is how many this host runs at once. */
 export async function code(run: OpenRun, round: number, coders: number): Promise<Halt | undefined> {
   const candidate =
-    run.spec.mode === 'review'
+    purposeOf(run.spec) !== 'code'
       ? await keepCandidate(run, round, async () => run.spec.start)
       : (candidateOf(run, round) ?? (await produce(run, round, coders)));
 

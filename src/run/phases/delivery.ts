@@ -1,6 +1,7 @@
 import { isActiveBlocker } from '../../domain/findings.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
+import { purposeOf } from '../../domain/spec.js';
 import { ORIGIN, RemoteFailure } from '../../git/remote.js';
 import { deliverOnBranch } from '../delivery/branch.js';
 import { deliveredEnding } from '../delivery/delivered.js';
@@ -8,7 +9,7 @@ import { deliverByMerge } from '../delivery/merge.js';
 import { lookAgain } from '../delivery/patience.js';
 import { deliverByPullRequest } from '../delivery/pull-request.js';
 import type { OpenRun } from '../open-run.js';
-import { object, objectionTo } from '../rounds.js';
+import { objectionTo, sendBack } from '../rounds.js';
 import { judgementOf } from './judge.js';
 import { isVerified } from './verification.js';
 
@@ -17,9 +18,9 @@ export async function deliver(run: OpenRun, round: number): Promise<Halt> {
   const delivered = await run.locked(() => deliveredEnding(run));
   if (delivered) return final(delivered);
   const objection = objectionTo(run, round);
-  if (objection) return object(run, round, objection);
+  if (objection) return sendBack(run, round, objection);
   assertEarned(run, round);
-  if (run.spec.mode === 'task') run.enter('delivering', round);
+  if (purposeOf(run.spec) === 'code') run.enter('delivering', round);
 
   try {
     return await inConfiguredWay(run, round);

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { findingsFeedback, reviewerPrompt, synthesizerPrompt } from '../../agents/prompts/index.js';
+import { findingsFeedback } from '../../agents/prompts/feedback.js';
+import { reviewerPrompt, synthesizerPrompt } from '../../agents/prompts/roles.js';
 import type { Config } from '../../domain/config.js';
 import { isActiveBlocker, type Judgement, type Review } from '../../domain/findings.js';
 import { parseReview, reviewSchema } from '../../domain/judge/review.js';
@@ -14,14 +15,13 @@ import { ask } from '../agent/ask.js';
 import { briefingFor } from '../agent/briefing.js';
 import { fence } from '../ending/fence.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
-import { object, requireCandidate } from '../rounds.js';
+import { requireCandidate, sendBack } from '../rounds.js';
 import { isVerified } from './verification.js';
 
 /** The most of a diff that goes into a prompt. The reviewer can read the rest from a file. */
 const DIFF_BYTES = 200_000;
 
-export const judgementOf = (run: Pick<OpenRun, 'recall'>, round: number): Judgement | undefined =>
-  run.recall(`${round}.judgement`);
+export const judgementOf = (run: OpenRun, round: number): Judgement | undefined => run.stored(`${round}.judgement`);
 
 /** Has the reviewers read the candidate, and computes the verdict from what they found. */
 export async function judge(run: OpenRun, round: number): Promise<Halt | undefined> {
@@ -34,7 +34,7 @@ export async function judge(run: OpenRun, round: number): Promise<Halt | undefin
   run.record({ type: 'verdict.reached', round, ship: blockers.length === 0, findings: judgement.findings }, round);
   if (blockers.length === 0) return undefined;
   const message = `${plural(blockers.length, 'blocker')}: ${blockers.map(({ description }) => description).join(' ')}`;
-  return object(run, round, {
+  return sendBack(run, round, {
     ending: ending('rejected', 'blockers', clip(message, 2000)),
     feedback: findingsFeedback(judgement),
   });

@@ -4,20 +4,14 @@ import { ending } from '../../domain/outcome.js';
 import { clip, short, some } from '../../domain/text.js';
 import { findMentions, type Mention } from '../../git/history.js';
 import { preparedBase, runBaseline } from '../checks/baseline.js';
-import { inCheckTurn } from '../checks/bench.js';
 import { checkError } from '../checks/candidate.js';
+import { inCheckTurn } from '../checks/check-worktree.js';
 import { logTail } from '../checks/command.js';
 import { doneWhenCommand, lookForItems } from '../checks/done-when.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
+import type { Steps } from '../steps.js';
 
-interface Preflight {
-  done: boolean;
-  note: string;
-  /** What the coder should know before it begins. */
-  hints: string[];
-}
-
-export const hintsFor = (run: OpenRun): string[] => run.recall<Preflight>('preflight')?.hints ?? [];
+export const hintsFor = (run: OpenRun): string[] => run.stored('preflight')?.hints ?? [];
 
 /** Asks the repository whether the task is done already, and whether its checks can run at all. */
 export async function preflight(run: OpenRun): Promise<Halt | undefined> {
@@ -28,7 +22,7 @@ export async function preflight(run: OpenRun): Promise<Halt | undefined> {
   return done ? final(ending('already_done', 'preflight', note)) : undefined;
 }
 
-async function examine(run: OpenRun): Promise<Preflight> {
+async function examine(run: OpenRun): Promise<Steps['preflight']> {
   const { base, task, mode } = run.spec;
   const [mentions, baseline] = await Promise.all([
     mode === 'task' ? findMentions(run.git, base.commit, [task.id, ...task.keywords]) : [],
@@ -69,8 +63,8 @@ async function evidenceOfDone(run: OpenRun): Promise<string[] | false> {
   const evidence = found.length > 0 ? [`Found: ${some(found, 20)}.`] : [];
   const command = doneWhenCommand(run);
   if (command) {
-    const bench = await preparedBase(run);
-    const result = await inCheckTurn(run, () => bench.check(command));
+    const worktree = await preparedBase(run);
+    const result = await inCheckTurn(run, () => worktree.check(command));
     if (blocks(result)) return false;
     evidence.push(`"${command.command}" ${describeResult(result)}.`);
   }

@@ -1,4 +1,4 @@
-import { supervisorPrompt } from '../../agents/prompts/index.js';
+import { supervisorPrompt } from '../../agents/prompts/roles.js';
 import type { Agent } from '../../domain/config.js';
 import { codeOf, messageOf } from '../../domain/errors.js';
 import type { EventOf } from '../../domain/events.js';
@@ -7,7 +7,7 @@ import { ending } from '../../domain/outcome.js';
 import { clip } from '../../domain/text.js';
 import { uncommittedSummary } from '../../git/history.js';
 import { endLaunch } from '../../process/custody.js';
-import { attend } from '../agent/attend.js';
+import { runAttempt } from '../agent/attempt.js';
 import { briefingFor } from '../agent/briefing.js';
 import { runningCoder, steer } from '../agent/steer.js';
 import { launchKey } from '../launches.js';
@@ -27,7 +27,7 @@ export async function supervise(run: OpenRun, round: number, number: number): Pr
   const { supervisor } = run.config;
   const key = launchKey({ ...SUPERVISOR, round, commit: startOf(run, round) }, number);
   // Stored, so that after a crash the answer is not taken to be about a later coder.
-  const coder = run.recall<Coder>(`${key}.coder`) ?? runningCoder(run);
+  const coder = run.stored(`${key}.coder`) ?? runningCoder(run);
   if (!supervisor || !coder) return;
   await run.once(`${key}.coder`, () => coder);
 
@@ -59,7 +59,7 @@ async function assess(run: OpenRun, key: string, agent: Agent, coder: Coder): Pr
   // The coder may be doing anything to its worktree, and its activity is still worth a look.
   const diffSummary = await uncommittedSummary(run.worktree('coder').git, base).catch(messageOf);
   const isMoot = () => runningCoder(run)?.launch !== coder.launch;
-  const { end } = await attend(run, key, {
+  const { end } = await runAttempt(run, key, {
     ...SUPERVISOR,
     round,
     agent,
@@ -78,7 +78,7 @@ async function assess(run: OpenRun, key: string, agent: Agent, coder: Coder): Pr
       }),
   });
   if (isMoot()) return undefined;
-  if (end.result !== 'completed') throw new Error('message' in end ? end.message : 'its keeper was lost.');
+  if (end.result !== 'completed') throw new Error('message' in end ? end.message : 'it was cut off.');
   const parsed = parseAssessment(end);
   if ('violations' in parsed) throw new Error(parsed.violations.join(' '));
   return parsed.value;

@@ -1,14 +1,14 @@
 import picomatch from 'picomatch';
-import { checksFeedback, conflictFeedback, protectedFeedback } from '../../agents/prompts/index.js';
+import { checksFeedback, conflictFeedback, protectedFeedback } from '../../agents/prompts/feedback.js';
 import type { Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { some } from '../../domain/text.js';
 import { stillConflicted } from '../../git/merging.js';
 import { checkCommit, describeFailures } from '../checks/candidate.js';
 import type { OpenRun } from '../open-run.js';
-import { object, objectionTo, requireCandidate } from '../rounds.js';
+import { objectionTo, requireCandidate, sendBack } from '../rounds.js';
 
-export const isVerified = (run: OpenRun, round: number): boolean => run.recall(`${round}.verified`) === true;
+export const isVerified = (run: OpenRun, round: number): boolean => run.stored(`${round}.verified`) === true;
 
 /** Holds the round's candidate against the protected paths and the checks. */
 export async function verify(run: OpenRun, round: number): Promise<Halt | undefined> {
@@ -17,7 +17,7 @@ export async function verify(run: OpenRun, round: number): Promise<Halt | undefi
 
   const touched = paths.filter(isProtectedBy(run.config.protect));
   if (touched.length > 0) {
-    return object(run, round, {
+    return sendBack(run, round, {
       ending: ending('rejected', 'protected_path', `The change touches protected paths: ${some(touched)}.`),
       feedback: protectedFeedback(touched),
     });
@@ -25,7 +25,7 @@ export async function verify(run: OpenRun, round: number): Promise<Halt | undefi
 
   const conflicts = await stillConflicted(run.git, commit, objectionTo(run, round - 1)?.conflicts ?? []);
   if (conflicts.length > 0) {
-    return object(run, round, {
+    return sendBack(run, round, {
       ending: ending('unresolved', 'conflict', `Conflict markers are left in ${some(conflicts)}.`),
       feedback: conflictFeedback(run.spec.target ?? run.spec.base.ref, conflicts),
       conflicts,
@@ -34,7 +34,7 @@ export async function verify(run: OpenRun, round: number): Promise<Halt | undefi
 
   const failed = await checkCommit(run, round, commit, run.config.checks);
   if (failed.length > 0) {
-    return object(run, round, {
+    return sendBack(run, round, {
       ending: ending('rejected', 'checks_failed', describeFailures(failed)),
       feedback: checksFeedback(failed),
     });

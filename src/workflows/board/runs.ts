@@ -9,14 +9,15 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Tally } from '../../domain/board.js';
-import type { BoardTicket, Flight, RunBoardInput, RunBoardResult, Start } from '../../domain/board-interface.js';
+import type { BoardRun, BoardTicket, RunBoardInput, RunBoardResult, Start } from '../../domain/board-interface.js';
 import { Seats } from '../../domain/board-seats.js';
-import { inline, summary } from '../../domain/markdown.js';
+import { inline, summary } from '../../domain/pages/markdown.js';
+import { workflowTaskTimeout } from '../../temporal/timeouts.js';
 import { ownFailure } from '../failures.js';
+import { SEAT, takeRequests, tell } from '../grants.js';
 import { RunHost } from '../host.js';
 import { stopSignal } from '../interruption.js';
-import { tell } from '../turns.js';
-import { rateLimited, releaseSeat, requestSeat, seatGranted } from './signals.js';
+import { rateLimited } from './seat.js';
 
 /** The runs that a board has under way. Its plan and its results are its host's to keep. */
 export class BoardRuns {
@@ -60,7 +61,7 @@ export class BoardRuns {
 
   /** Follows the runs that an earlier execution started. */
   resume(): void {
-    for (const flight of this.#seats.flights) this.#meanwhile(this.#follow(flight));
+    for (const run of this.#seats.flights) this.#meanwhile(this.#follow(run));
   }
 
   /** Does whatever can be done now. */
@@ -101,16 +102,10 @@ export class BoardRuns {
       };
     CancellationScope.current().cancelRequested.catch(stop);
     setHandler(stopSignal, stop, { description: "Starts no further task, and stops the board's runs." });
-    setHandler(
-      requestSeat,
-      heed(({ workflowId, round }) => seats.request(workflowId, round)),
-      { description: "A run asks for a seat for its next round's coder." },
-    );
-    setHandler(
-      releaseSeat,
-      heed(({ workflowId, round }) => seats.release(workflowId, round)),
-      { description: "A run's coder has finished." },
-    );
+    takeRequests(SEAT, {
+      request: heed(({ workflowId, round }) => seats.request(workflowId, round)),
+      release: heed(({ workflowId, round }) => seats.release(workflowId, round)),
+    });
     setHandler(
       rateLimited,
       heed(({ workflowId, until }) => seats.limit(workflowId, Date.parse(until))),
@@ -135,7 +130,7 @@ export class BoardRuns {
 
   async #grantSeats(): Promise<void> {
     const granted = this.#seats.grant(this.#admitting);
-    await Promise.all(granted.map(({ workflowId, round }) => tell(workflowId, seatGranted, round)));
+    await Promise.all(granted.map(({ workflowId, round }) => tell(workflowId, SEAT.grant, round)));
   }
 
   async #startTasks(seats: number): Promise<void> {
@@ -157,7 +152,7 @@ export class BoardRuns {
       workflowIdReusePolicy: 'REJECT_DUPLICATE',
       // A run outlives a continue-as-new, and its board's termination.
       parentClosePolicy: ParentClosePolicy.ABANDON,
-      workflowTaskTimeout: '5s',
+      workflowTaskTimeout,
       staticSummary: summary(start.title),
     }).catch((error) => {
       // A run that was joined has its workflow, and reconciliation may have been quicker with a new one.
@@ -169,7 +164,7 @@ export class BoardRuns {
   }
 
   /** Through an activity, since a child's result reaches only the execution that started it. */
-  async #follow({ task, workflowId }: Pick<Flight, 'task' | 'workflowId'>): Promise<void> {
+  async #follow({ task, workflowId }: Pick<BoardRun, 'task' | 'workflowId'>): Promise<void> {
     const { id } = this.#board;
     this.#results = await this.#host.work(summary(`Follow ${task}`), (on) => on.followTask({ id, task }));
     this.#seats.remove(workflowId);

@@ -1,12 +1,16 @@
-import { condition, setHandler, workflowInfo } from '@temporalio/workflow';
+import { defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { Wait } from '../../domain/events.js';
 import type { Halt } from '../../domain/objection.js';
-import { tell } from '../turns.js';
-import { rateLimited, releaseSeat, requestSeat, seatGranted } from './signals.js';
+import { askUntilGranted, ownRound, SEAT, tell } from '../grants.js';
 
-/** A run asks again at growing intervals, which is how it learns that its board was terminated. */
-const FIRST_ASK_MS = 2000;
-const LONGEST_ASK_MS = 120_000;
+export const rateLimited = defineSignal<[{ workflowId: string; until: string }]>('rateLimited');
+
+const ASKING = {
+  first: 2000,
+  factor: 2,
+  longest: 120_000,
+  summary: "Waiting for another of the board's coders to finish.",
+};
 
 /** A run's dealings with its board, if it has one. A board that has closed holds nobody up. */
 export class Seat {
@@ -21,7 +25,7 @@ export class Seat {
     if (round > 1) await this.#take(this.board, round);
     const halt = await code();
     // After a halt the coder may be alive until the run's ending, which frees the seat too.
-    if (!halt) await tell(this.board, releaseSeat, { workflowId: workflowInfo().workflowId, round });
+    if (!halt) await tell(this.board, SEAT.release, ownRound(round));
     return halt;
   }
 
@@ -36,12 +40,12 @@ export class Seat {
     const onGrant = (forRound: number) => {
       granted ||= forRound === round;
     };
-    setHandler(seatGranted, onGrant, { description: "The board's word that this run's coder may start." });
-    const message = "Waiting for another of the board's coders to finish.";
-    this.onWait({ reason: 'coder_slot', message, until: null });
-    const turn = { workflowId: workflowInfo().workflowId, round };
-    for (let pause = FIRST_ASK_MS; await tell(board, requestSeat, turn); pause = Math.min(pause * 2, LONGEST_ASK_MS)) {
-      if (granted || (await condition(() => granted, pause, { summary: message }))) return;
-    }
+    setHandler(SEAT.grant, onGrant, { description: "The board's word that this run's coder may start." });
+    this.onWait({ reason: 'coder_slot', message: ASKING.summary, until: null });
+    await askUntilGranted(
+      () => tell(board, SEAT.request, ownRound(round)),
+      () => granted,
+      ASKING,
+    );
   }
 }

@@ -1,2 +1,0 @@
-export * from './feedback.js';
-export * from './roles.js';

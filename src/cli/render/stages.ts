@@ -1,0 +1,106 @@
+import { describeResult } from '../../domain/check.js';
+import type { Phase, RunEvent } from '../../domain/events.js';
+import { isActiveBlocker } from '../../domain/findings.js';
+import { succeeded } from '../../domain/outcome.js';
+import { diffSize, plural } from '../../domain/text.js';
+import type { Mark } from './look.js';
+import { checkMark, delivery, reviewResult } from './words.js';
+
+/** Something that a stage did or is doing. Its text is as the user or the agent wrote it. */
+export interface Item {
+  mark: Mark;
+  text: string;
+  /** The process behind it, while that is running. */
+  launch?: string;
+}
+
+/** One phase of one round. */
+export interface Stage {
+  phase: Phase;
+  round: number;
+  mark: Mark;
+  startedAt: string;
+  endedAt?: string;
+  /** Keyed so that a result takes the place of the line that announced its start. */
+  items: Map<string, Item>;
+}
+
+export function stagesOf(events: RunEvent[]): Stage[] {
+  const stages: Stage[] = [];
+  let objected = false;
+  for (const event of events) {
+    const stage = stages.at(-1);
+    if (event.type === 'phase.started' || event.type === 'run.ended') {
+      const cutShort = event.type === 'run.ended' || event.phase === 'ending';
+      if (stage && !stage.endedAt) close(stage, event.at, objected ? 'bad' : cutShort ? lastMark(events) : 'good');
+      objected = false;
+      if (cutShort) continue;
+      stages.push({ phase: event.phase, round: event.round, mark: 'busy', startedAt: event.at, items: new Map() });
+    } else if (stage) {
+      const entry = itemOf(event);
+      if (entry) stage.items.set(...entry);
+      objected ||= objects(event);
+    }
+  }
+  return stages;
+}
+
+function close(stage: Stage, at: string, mark: Mark): void {
+  Object.assign(stage, { endedAt: at, mark });
+  for (const [key, { mark, text }] of stage.items)
+    stage.items.set(key, { mark: mark === 'busy' ? 'none' : mark, text });
+}
+
+/** The stage in which a run ended shares its fate. */
+function lastMark(events: RunEvent[]): Mark {
+  const status = events.find((event) => event.type === 'run.ended')?.outcome.status;
+  if (!status) return 'none';
+  return succeeded(status) ? 'good' : status === 'stopped' || status === 'unresolved' ? 'warn' : 'bad';
+}
+
+const objects = (event: RunEvent): boolean =>
+  (event.type === 'check.finished' && checkMark(event.check) === 'bad') ||
+  (event.type === 'verdict.reached' && !event.ship);
+
+function itemOf(event: RunEvent): [string, Item] | undefined {
+  switch (event.type) {
+    case 'command.started':
+      return [event.name, { mark: 'busy', text: event.name, launch: event.launch }];
+    case 'baseline.finished': {
+      const { check } = event;
+      const mark = check.result === 'passed' ? 'good' : 'warn';
+      return [check.name, { mark, text: `${check.name} on the base: ${describeResult(check)}` }];
+    }
+    case 'check.finished': {
+      const { check } = event;
+      return [check.name, { mark: checkMark(check), text: `${check.name}: ${describeResult(check)}` }];
+    }
+    case 'agent.started': {
+      const text = `${event.name} (${event.kind}${event.resumed ? ', resumed' : ''})`;
+      return [`${event.role} ${event.name}`, { mark: 'busy', text, launch: event.launch }];
+    }
+    case 'agent.finished': {
+      const mark = event.result === 'completed' ? 'good' : 'warn';
+      return [`${event.role} ${event.name}`, { mark, text: `${event.name}: ${event.result.replace('_', ' ')}` }];
+    }
+    case 'commit.created':
+      return ['coder coder', { mark: 'good', text: diffSize(event.diff) }];
+    case 'review.finished': {
+      const mark = event.blockers > 0 ? 'bad' : 'good';
+      return [`reviewer ${event.reviewer}`, { mark, text: `${event.reviewer}: ${reviewResult(event)}` }];
+    }
+    case 'verdict.reached': {
+      const [first, ...rest] = event.findings.filter(isActiveBlocker);
+      const more = rest.length > 0 ? ` (and ${plural(rest.length, 'other')})` : '';
+      return first && ['verdict', { mark: 'bad', text: `blocker${more}: ${first.description}` }];
+    }
+    case 'steer.delivered':
+      return [`steer ${event.at}`, { mark: 'none', text: `steered by the ${event.from}: ${event.text}` }];
+    case 'pull_request.opened':
+      return ['delivery', { mark: 'busy', text: event.url }];
+    case 'delivery.finished':
+      return ['delivery', { mark: 'good', text: delivery(event) }];
+    default:
+      return undefined;
+  }
+}

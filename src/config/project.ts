@@ -1,0 +1,118 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ifPresent } from '../files/records.js';
+import { findProgram } from './programs.js';
+
+/** How a project is usually set up and tested, as far as its files tell. */
+export interface Habits {
+  setup?: string;
+  test?: string;
+}
+
+interface Project {
+  root: string;
+  env: Record<string, string>;
+  has(...names: string[]): boolean;
+  read(name: string): string;
+}
+
+const TEST_SCRIPT = /"scripts"\s*:\s*\{(?:[^"}]|"(?:[^"\\]|\\.)*")*?"test"\s*:\s*"[^"]/;
+
+export function detectHabits(root: string, env: Record<string, string>): Habits {
+  const names = new Set(readdirSync(root));
+  const project: Project = {
+    root,
+    env,
+    has: (...wanted) => wanted.some((name) => names.has(name)),
+    read: (name) => ifPresent(() => readFileSync(join(root, name), 'utf8')) ?? '',
+  };
+  const found = [node, python, ruby, php, elixir, compiled, make].map((detect) => detect(project));
+  const setup = found.flatMap((habits) => habits.setup ?? []).join(' && ');
+  return { setup: setup || undefined, test: found.find((habits) => habits.test)?.test };
+}
+
+function node({ has, read }: Project): Habits {
+  if (!has('package.json')) return {};
+  // Patterns rather than a parser: a broken package.json may be the very task.
+  const manifest = read('package.json');
+  const tested = TEST_SCRIPT.test(manifest) && !manifest.includes('no test specified');
+  const using = (setup: string | undefined, test: string) => ({ setup, test: tested ? test : undefined });
+  if (has('pnpm-lock.yaml')) return using('pnpm install --frozen-lockfile', 'pnpm test');
+  if (has('bun.lock', 'bun.lockb')) return using('bun install --frozen-lockfile', 'bun run test');
+  if (has('yarn.lock')) {
+    return using(`yarn install ${has('.yarnrc.yml') ? '--immutable' : '--frozen-lockfile'}`, 'yarn test');
+  }
+  if (has('package-lock.json', 'npm-shrinkwrap.json')) return using('npm ci', 'npm test');
+  const hasDependencies = /"(devD|d)ependencies"\s*:\s*\{\s*"/.test(manifest);
+  return using(hasDependencies ? 'npm install --no-package-lock' : undefined, 'npm test');
+}
+
+const PYTHON_MANAGERS = [
+  { lock: 'uv.lock', tool: 'uv', sync: 'sync --frozen' },
+  { lock: 'poetry.lock', tool: 'poetry', sync: 'install' },
+  { lock: 'pdm.lock', tool: 'pdm', sync: 'sync' },
+  { lock: 'Pipfile.lock', tool: 'pipenv', sync: 'sync --dev' },
+];
+
+function python(project: Project): Habits {
+  const { has, env } = project;
+  const tested = usesPytest(project);
+  const manager = PYTHON_MANAGERS.find(({ lock }) => has(lock));
+  // Many contributors to a locked project use a virtual environment of their own instead of its tool.
+  if (manager && (findProgram(manager.tool, env) || !(env.VIRTUAL_ENV || has('.venv')))) {
+    return { setup: `${manager.tool} ${manager.sync}`, test: tested ? `${manager.tool} run pytest` : undefined };
+  }
+  return tested ? { test: pytest(project) } : {};
+}
+
+function usesPytest({ root, has, read }: Project): boolean {
+  const folders = readdirSync(root, { withFileTypes: true }).filter((e) => e.isDirectory() && /^tests?$/.test(e.name));
+  const files = ['.', ...folders.map(({ name }) => name)].flatMap((folder) => readdirSync(join(root, folder)));
+  return (
+    has('pytest.ini') ||
+    files.some((file) => /^(test_.*|.*_test|conftest)\.py$/.test(file)) ||
+    ['pyproject.toml', 'setup.cfg', 'tox.ini'].some((file) => read(file).includes('pytest'))
+  );
+}
+
+/**
+ * `-m` lets the tests import a project that is not installed. It is only for pytest's own Python: any other would
+ * exit 1, which reads as failing tests rather than as a missing program.
+ */
+function pytest({ root, env }: Project): string {
+  const own = env.VIRTUAL_ENV ? undefined : findProgram('pytest', { PATH: join(root, '.venv/bin') });
+  if (own) return `'${join(dirname(own), 'python').replaceAll("'", `'\\''`)}' -m pytest`;
+  const [program, python] = ['pytest', 'python3'].map((name) => findProgram(name, env));
+  return program && python && dirname(program) === dirname(python) ? 'python3 -m pytest' : 'pytest';
+}
+
+function ruby({ has }: Project): Habits {
+  if (!has('Gemfile')) return {};
+  if (has('.rspec', 'spec')) return { setup: 'bundle install', test: 'bundle exec rspec' };
+  return { setup: 'bundle install', test: has('Rakefile') && has('test') ? 'bundle exec rake test' : undefined };
+}
+
+function php({ has }: Project): Habits {
+  if (!has('composer.json')) return {};
+  const tested = has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml');
+  return { setup: 'composer install --no-interaction', test: tested ? 'vendor/bin/phpunit' : undefined };
+}
+
+const elixir = ({ has }: Project): Habits => (has('mix.exs') ? { setup: 'mix deps.get', test: 'mix test' } : {});
+
+/** These tools fetch their own dependencies. */
+function compiled({ has }: Project): Habits {
+  if (has('Cargo.toml')) return { test: 'cargo test' };
+  if (has('go.mod')) return { test: 'go test ./...' };
+  if (has('pom.xml')) return { test: `${has('mvnw') ? './mvnw' : 'mvn'} --batch-mode test` };
+  if (has('build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts')) {
+    return { test: `${has('gradlew') ? './gradlew' : 'gradle'} test` };
+  }
+  return has('Package.swift') ? { test: 'swift test' } : {};
+}
+
+function make({ read }: Project): Habits {
+  const rules = ['GNUmakefile', 'makefile', 'Makefile'].map(read).join('\n');
+  const target = ['test', 'check'].find((name) => new RegExp(`^${name} *:(?!=)`, 'm').test(rules));
+  return { test: target && `make ${target}` };
+}

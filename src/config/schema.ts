@@ -1,0 +1,113 @@
+import * as z from 'zod';
+import { AGENT_KINDS, type AgentKind, DELIVERY_MODES } from '../domain/config.js';
+import {
+  amount,
+  anyText,
+  duration,
+  listOf,
+  name,
+  oneOf,
+  pathInRepository,
+  positiveDuration,
+  table,
+  text,
+  wholeNumber,
+} from './fields.js';
+import { checkName, withNames } from './naming.js';
+import { quoted } from './validate.js';
+
+export const needsCommand = (kind: AgentKind): boolean => kind === 'acp' || kind === 'command';
+
+const agentKeys = {
+  kind: oneOf(AGENT_KINDS).describe('Which agent.'),
+  model: text.optional().describe("The model, in the agent's own spelling."),
+  args: listOf(anyText, /\s/).describe("More arguments for the agent's program."),
+  command: text.optional().describe('A bash command for acp and command. For the others, the program.'),
+};
+
+const hasCommand = z.refine<{ kind?: AgentKind; command?: string }>(
+  ({ kind, command }) => kind === undefined || !needsCommand(kind) || command !== undefined,
+  { path: ['command'], error: 'is missing. The kinds "acp" and "command" need the command that starts the agent.' },
+);
+
+const hasUniqueNames = z.superRefine<{ name?: string }[]>((items, context) => {
+  const seen = new Set<string>();
+  for (const [index, { name }] of items.entries()) {
+    if (name === undefined) continue;
+    const message = `repeats ${quoted(name)}. Give each a name of its own.`;
+    if (seen.has(name.toLowerCase())) context.addIssue({ code: 'custom', path: [index, 'name'], message });
+    seen.add(name.toLowerCase());
+  }
+});
+
+/** Lets plain text stand for a table with that one key. */
+const orJust = <Table extends z.ZodType>(key: string, schema: Table) =>
+  z.preprocess((value) => (typeof value === 'string' ? { [key]: value } : value), schema);
+
+const agent = orJust('kind', table(agentKeys).check(hasCommand));
+const coder = orJust('kind', table({ ...agentKeys, kind: agentKeys.kind.optional() }).check(hasCommand));
+const reviewer = orJust('kind', table({ name: name.optional(), ...agentKeys }).check(hasCommand));
+const supervisor = orJust(
+  'kind',
+  table({ ...agentKeys, every: positiveDuration.prefault('5m').describe('The time between assessments.') }).check(
+    hasCommand,
+  ),
+);
+
+const check = orJust(
+  'command',
+  table({
+    name: name.refine((value) => value !== 'done_when', "is taken by the task's own check. Choose another.").optional(),
+    command: text.describe('Runs under bash. Exit 0 passes.'),
+    severity: oneOf(['blocking', 'advisory']).default('blocking').describe('An advisory check is never a gate.'),
+    timeout: positiveDuration.prefault('30m'),
+    retries: wholeNumber(0).default(0).describe('Reruns of a failure, for a flaky suite.'),
+    report: pathInRepository.optional().describe('JUnit XML or TAP: a path or a glob.'),
+  }),
+);
+
+/** gaffer.toml. Parsing fills in every default but the coder, which depends on the machine. */
+export const ConfigFile = table({
+  setup: text.optional().describe('Runs in each worktree that codes or checks.'),
+  cache: listOf(pathInRepository).describe("Ignored paths that a run's check worktree keeps from commit to commit."),
+  plan: pathInRepository.optional().describe('A file of background that every role is given with the task.'),
+  copy: listOf(pathInRepository).describe('Ignored files to copy into the worktrees. They are never committed.'),
+  protect: listOf(pathInRepository).describe('Globs that the change may not touch. gaffer.toml always counts.'),
+  timeout: positiveDuration.prefault('2h').describe('For the whole run.'),
+  stall: positiveDuration.prefault('15m').describe('A coder that is idle for this long is ended and resumed.'),
+  grace: duration.prefault('5s').describe('From asking a process to end to killing it.'),
+  rounds: wholeNumber(1).default(3).describe('How many attempts the coder gets.'),
+  check_jobs: wholeNumber(1).default(1).describe('Checks at once, per repository and host.'),
+  budget_usd: amount.optional().describe('A run that costs more is stopped.'),
+  deliver: oneOf(DELIVERY_MODES).default('branch').describe('Where verified work goes.'),
+  on_outcome: text.optional().describe("A command that gets the run's JSON on stdin, once."),
+  agent: coder.optional().describe('The coder.'),
+  fallbacks: listOf(agent).describe("Tried in order while the coder's provider is rate-limited."),
+  checks: listOf(check, null)
+    .check(hasUniqueNames)
+    .transform((checks) => withNames(checks, ({ command }) => checkName(command)))
+    .describe('Commands that Gaffer runs on each candidate commit.'),
+  reviewers: listOf(reviewer)
+    .check(hasUniqueNames)
+    .transform((reviewers) => withNames(reviewers, ({ kind }) => kind))
+    .describe('Agents that review the change, side by side.'),
+  synthesizer: agent.optional().describe("Consolidates the reviewers' findings."),
+  supervisor: supervisor.optional().describe('Watches the coder, and may steer or stop it.'),
+  governance: table({ policy: text, command: text.optional() })
+    .optional()
+    .describe('Makes a governance task for each candidate commit, and pipes it to the command.'),
+  instructions: table({ coder: anyText, reviewer: anyText, synthesizer: anyText, supervisor: anyText })
+    .partial()
+    .default(() => ({}))
+    .describe("Text added to each role's prompt."),
+});
+export type ConfigFile = z.infer<typeof ConfigFile>;
+
+/** The flags that beat the file. */
+export const Flags = z.object({
+  agent: agentKeys.kind.optional(),
+  check: ConfigFile.shape.checks,
+  timeout: positiveDuration.optional(),
+  rounds: wholeNumber(1).optional(),
+  deliver: oneOf(DELIVERY_MODES).optional(),
+});

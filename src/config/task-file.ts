@@ -1,0 +1,58 @@
+import { parse, resolve } from 'node:path';
+import { LIMITS } from '../domain/limits.js';
+import type { Task } from '../domain/task.js';
+import { name } from './fields.js';
+import { completeTask, TaskFields } from './task-schema.js';
+import { readText } from './text-file.js';
+import { invalid, type Locate, validate } from './validate.js';
+
+const isYaml = (file: string): boolean => /\.(ya?ml|json)$/i.test(file);
+
+/** Reads a task from Markdown with optional front matter, or from YAML. `id` beats the file's own. */
+export async function loadTask(file: string, { id }: { id?: string } = {}): Promise<Task> {
+  const task = await taskIn(await readText(file, LIMITS.taskBytes), file);
+  return id === undefined ? task : { ...task, id: validate(name, id, () => '--id') };
+}
+
+export async function taskIn(text: string, file: string): Promise<Task> {
+  const { value, locate } = await (isYaml(file) ? fromYaml(text, file) : fromMarkdown(text, file));
+  if (isTable(value) && 'tasks' in value) {
+    throw invalid(locate(['tasks']), 'a "tasks" list makes this a board. Give this file itself to "gaffer board".');
+  }
+  // The name of a pipe, such as /dev/stdin, says nothing about the task in it.
+  const named = /^\/(dev|proc)\//.test(file) ? {} : { id: parse(file).name, file: resolve(file) };
+  const fields = validate(TaskFields, isTable(value) ? { id: named.id, ...value } : value, locate);
+  return completeTask({ ...fields, file: named.file });
+}
+
+const isTable = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+async function fromYaml(text: string, file: string) {
+  const { parseYaml } = await import('./yaml.js');
+  const { value, locate } = parseYaml(text, file, LIMITS.taskBytes);
+  return { value: value ?? {}, locate };
+}
+
+async function fromMarkdown(text: string, file: string): Promise<{ value: unknown; locate: Locate }> {
+  const lines = text.split('\n');
+  const start = lines.findIndex((line) => line.trim() !== '');
+  if (start === -1) throw invalid(file, 'the file is empty. Write the task in it.');
+  if (lines[start]?.trim() !== '---') return { value: { prompt: text }, locate: () => file };
+
+  const end = lines.findIndex((line, index) => index > start && /^(---|\.\.\.)\s*$/.test(line));
+  if (end === -1) throw invalid(`${file}:${start + 1}`, 'the front matter is never closed. End it with a "---" line.');
+  // Blank lines in place of the opening keep the line numbers true.
+  const { value, locate } = await fromYaml('\n'.repeat(start + 1) + lines.slice(start + 1, end).join('\n'), file);
+  if (!isTable(value)) throw invalid(`${file}:${start + 2}`, 'front matter must be lines of "key: value".');
+
+  const prompt = lines.slice(end + 1).join('\n');
+  const hasBody = prompt.trim() !== '';
+  if (hasBody === 'prompt' in value) {
+    const problem = hasBody
+      ? 'there is both a "prompt" and text. Keep only the text'
+      : 'the task has no text. Write it';
+    throw invalid(hasBody ? locate(['prompt']) : `${file}:${end + 1}`, `${problem} below the front matter.`);
+  }
+  return { value: { prompt, ...value }, locate };
+}

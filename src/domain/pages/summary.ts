@@ -1,0 +1,74 @@
+import { describeResult } from '../check.js';
+import { isActiveBlocker } from '../findings.js';
+import type { Outcome } from '../outcome.js';
+import type { Run } from '../run.js';
+import { diffSize, short } from '../text.js';
+import { fenced, inline } from './markdown.js';
+
+const section = (title: string, lines: string[]): string[] =>
+  lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
+
+/** What Gaffer itself measured, as Markdown blocks. */
+export const evidenceSections = ({ checks, findings, warnings }: Run): string[] => [
+  ...section(
+    'Checks',
+    checks.map((check) => {
+      const advisory = check.severity === 'advisory' ? ' (advisory)' : '';
+      return `- ${inline(check.name)}${advisory}: ${inline(describeResult(check))}`;
+    }),
+  ),
+  ...section(
+    'Findings',
+    findings.map((finding) => {
+      const weight = isActiveBlocker(finding) ? '**blocker**' : finding.dismissed ? 'dismissed' : finding.severity;
+      return `- ${weight}: ${inline(finding.description)}`;
+    }),
+  ),
+  ...section(
+    'Warnings',
+    warnings.map(({ message }) => `- ${inline(message)}`),
+  ),
+];
+
+/** What a run made and what it cost, as the items of a list. */
+export function workFacts({
+  commit,
+  branch,
+  diff,
+  pullRequest,
+  usage,
+}: Run): Record<string, string | false | null | undefined> {
+  const cost = usage.costUsd === null ? '' : `, $${usage.costUsd.toFixed(2)}`;
+  return {
+    Commit: commit && `${short(commit)}${branch ? ` on ${branch}` : ''}`,
+    Change: diff && diffSize(diff),
+    'Pull request': pullRequest?.url,
+    Usage: (usage.inputTokens > 0 || cost) && `${usage.inputTokens} tokens in, ${usage.outputTokens} out${cost}`,
+  };
+}
+
+export const factList = (facts: ReturnType<typeof workFacts>): string =>
+  Object.entries(facts)
+    .flatMap(([name, fact]) => (fact ? `- ${name}: ${inline(fact)}` : []))
+    .join('\n');
+
+export const outcomeLine = ({ status, reason, message }: Outcome): string =>
+  `**${status}** (${reason}): ${inline(message)}`;
+
+/** A run's summary.md. */
+export function summaryPage(run: Run, lastWords: string): string {
+  const blocks = [
+    `# ${inline(run.task.title)}`,
+    ...(run.outcome ? [outcomeLine(run.outcome)] : []),
+    factList({
+      Task: run.task.id,
+      Run: `${run.id}, round ${run.round} of ${run.rounds}`,
+      Base: `${run.base.ref} at ${short(run.base.commit)}`,
+      ...workFacts(run),
+      Preflight: run.preflight?.note,
+    }),
+    ...evidenceSections(run),
+    ...section("The coder's last words", lastWords.trim() ? [fenced(lastWords.trim())] : []),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

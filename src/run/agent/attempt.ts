@@ -1,0 +1,121 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { prepareTurn, TurnReader } from '../../agents/turn.js';
+import type { Agent, Role } from '../../domain/config.js';
+import type { Attempt } from '../../domain/recovery.js';
+import type { Session } from '../../domain/turn.js';
+import { NO_USAGE } from '../../domain/usage.js';
+import { replaceFile } from '../../files/records.js';
+import { untilTick } from '../../files/watch.js';
+import { endLaunch } from '../../process/custody.js';
+import { isClaimed, launchFiles } from '../../process/launch.js';
+import { awaitLaunch, startLaunch, wasLost } from '../launches.js';
+import type { OpenRun } from '../open-run.js';
+import { assertWorkspaceExists } from '../workspace.js';
+import { assertWithinBudget, budgetLeft, warnIfUnpriced } from './budget.js';
+import { StallWatch } from './stall.js';
+
+export interface AttemptRequest {
+  role: Role;
+  name: string;
+  round: number;
+  agent: Agent;
+  cwd: string;
+  prompt: () => string;
+  resume?: Session;
+  schema?: object;
+  timeoutMs?: number;
+  /** True once nobody needs the answer. The agent is then ended. */
+  isMoot?: () => boolean;
+}
+
+const LOOK_EVERY_MS = 1000;
+/** What ending an agent may take, besides its grace. */
+const ENDING_MS = 10_000;
+
+/** Each role has a folder of its own for this, so that only the coder's question is ever read. */
+export const questionFile = (run: OpenRun, role: Role): string =>
+  join(run.folder.workDir, `${role}-mail`, 'question.md');
+
+/** Starts an agent unless it was started, and observes it until it is gone. */
+export async function runAttempt(run: OpenRun, key: string, request: AttemptRequest): Promise<Omit<Attempt, 'agent'>> {
+  const { role, name, round, agent, resume, isMoot } = request;
+  const { stall, grace } = run.config;
+  const dir = run.launchDir(key);
+  const who = { role, name, round, launch: key };
+  if (!isClaimed(dir)) await start(run, key, request);
+
+  const reader = new TurnReader(agent, dir);
+  const watch = role === 'coder' ? stallWatch(run, dir) : undefined;
+  const exited = awaitLaunch(run, key);
+  const gone = exited.catch(() => true);
+  while (!(await Promise.race([gone, sleep(untilTick(Math.min(LOOK_EVERY_MS, stall / 4)), false, { ref: false })]))) {
+    const { usage, openTools, finished } = reader.soFar();
+    if (usage !== NO_USAGE) {
+      run.record({ type: 'agent.usage', ...who, usage }, `${key}:${Object.values(usage)}`);
+      assertWithinBudget(run);
+    }
+    const isStalled = !finished && (await watch?.isStalled(openTools));
+    if (isStalled) await run.once(`${key}.stalled`, () => true);
+    if (isStalled || isMoot?.()) await endLaunch(dir, { until: Date.now() + 2 * grace + ENDING_MS });
+  }
+
+  const exit = await exited;
+  const { usage, session, hasReplied, finished } = reader.soFar();
+  // A turn that finished before its keeper was lost has been paid for, and counts.
+  const cutOff = wasLost(exit) && (!finished || finished.result === 'cancelled') && !isMoot?.();
+  const end: Attempt['end'] = cutOff
+    ? { result: run.stored(`${key}.stalled`) ? 'stalled' : 'lost' }
+    : reader.end(exit, role);
+  run.record({ type: 'agent.finished', ...who, result: end.result, usage }, key);
+  warnIfUnpriced(run, agent, usage);
+  assertWithinBudget(run);
+  return {
+    at: exit.at,
+    end,
+    // Until its first reply, a conversation may not even hold the task.
+    session: resume || hasReplied ? session : undefined,
+    late: end.result === 'completed' ? reader.unreadSteers() : [],
+  };
+}
+
+const stallWatch = (run: OpenRun, launchDir: string): StallWatch => {
+  const { dir, gitDir } = run.worktree('coder');
+  const { stdout, stderr } = launchFiles(launchDir);
+  return new StallWatch({ stallMs: run.config.stall, outputs: [stdout, stderr], folders: [dir, gitDir] });
+};
+
+async function start(run: OpenRun, key: string, request: AttemptRequest): Promise<void> {
+  const { role, name, round, agent, cwd, resume, schema, timeoutMs } = request;
+  const dir = run.launchDir(key);
+  const promptFile = join(dir, 'prompt.md');
+  const question = questionFile(run, role);
+  const writable = role === 'coder' ? [dirname(question)] : [];
+  await run.guarded(async () => {
+    if (role === 'coder') assertWorkspaceExists(run);
+    for (const path of [cwd, dirname(question)]) await mkdir(path, { recursive: true });
+  });
+  await replaceFile(promptFile, request.prompt());
+  const turn = await prepareTurn(dir, {
+    agent,
+    role,
+    cwd,
+    promptFile,
+    resume,
+    schema,
+    writable,
+    graceMs: run.config.grace,
+    budgetUsd: budgetLeft(run),
+  });
+
+  run.assertOpen();
+  run.record({ type: 'agent.started', role, name, round, launch: key, kind: agent.kind, resumed: !!resume }, key);
+  const env = {
+    GAFFER_ROLE: role,
+    GAFFER_PROMPT_FILE: promptFile,
+    GAFFER_QUESTION_FILE: question,
+    GAFFER_INBOX: launchFiles(dir).inbox,
+  };
+  await startLaunch(run, key, { ...turn, cwd, round, env, timeoutMs });
+}

@@ -1,0 +1,88 @@
+import type { CheckRun } from '../../domain/check.js';
+import type { Check } from '../../domain/config.js';
+import { short } from '../../domain/text.js';
+import { readEvidence } from '../../reports/evidence.js';
+import { clearReports } from '../../reports/report-files.js';
+import { digest } from '../../store/home.js';
+import type { OpenRun } from '../open-run.js';
+import { withSlot } from '../waiting.js';
+import { runCommand } from './command.js';
+import { copyInto, setUp } from './supply.js';
+
+/** Does `work` in one of the repository's `check_jobs` places, since tests share ports and databases. */
+export function inCheckTurn<T>(run: OpenRun, work: () => Promise<T>): Promise<T> {
+  const wait = { reason: 'check_slot', message: "Waiting for other runs' checks on this repository." } as const;
+  return withSlot(run, { pool: 'checks', size: run.config.check_jobs, wait }, work);
+}
+
+/** One commit in the run's check worktree, which no agent touches. Round 0 is the base. */
+export class CheckWorktree {
+  readonly #stage: `${number}.${string}`;
+
+  constructor(
+    private readonly run: OpenRun,
+    readonly round: number,
+    readonly commit: string,
+  ) {
+    this.#stage = `${round}.${short(commit)}`;
+  }
+
+  /** Leaves nothing in the worktree but the commit and what set-up adds. Answers with the set-up, if it failed. */
+  async prepare(): Promise<CheckRun | undefined> {
+    const { run, round, commit } = this;
+    const worktree = run.worktree('check');
+    await run.guardedOnce(`${this.#stage}.checked-out`, async () => {
+      await worktree.resetTo(commit, run.config.cache);
+      await copyInto(run, worktree);
+    });
+    return setUp(run, worktree, { variant: 'check', round, commit });
+  }
+
+  /** Runs a check, and again after a failure while it has retries. */
+  check(check: Check, baseline: CheckRun['baseline'] = null): Promise<CheckRun> {
+    const { run, round } = this;
+    return run.once(`${this.#stage}.check-${digest(check.name)}`, async () => {
+      let last = await this.#attempt(check, 0);
+      const earlierLogs: string[] = [];
+      while (last.result === 'failed' && earlierLogs.length < check.retries) {
+        earlierLogs.push(last.log);
+        last = await this.#attempt(check, earlierLogs.length);
+      }
+      if (last.result === 'passed' && earlierLogs.length > 0) {
+        const where = round === 0 ? 'on the base' : `in round ${round}`;
+        const logs = [...earlierLogs, last.log].join(', ');
+        run.warn({ kind: 'flaky', message: `Check "${check.name}" passed only on a rerun ${where}. Logs: ${logs}` });
+      }
+      return { ...last, baseline, earlierLogs };
+    });
+  }
+
+  /** Stored by itself, since the next attempt replaces the report that this one wrote. */
+  #attempt({ name, command, severity, timeout, report }: Check, rerun: number): Promise<CheckRun> {
+    const { run, round, commit } = this;
+    const { dir: cwd, git } = run.worktree('check');
+    const committed = async () => new Set(await git.list(['ls-files', '-z']));
+    const purpose = round === 0 ? 'baseline' : 'check';
+    return run.once(`${this.#stage}.check-${digest(name)}.${rerun}`, async () => {
+      const { result, log, startedAt, durationMs } = await runCommand(run, {
+        purpose,
+        variant: rerun === 0 ? undefined : `rerun${rerun}`,
+        name,
+        round,
+        commit,
+        command,
+        cwd,
+        timeoutMs: timeout,
+        before: report ? async () => clearReports(cwd, report, await committed()) : undefined,
+      });
+      const evidence = await readEvidence({ log, cwd, report, since: startedAt });
+      // The task may well be to write the first tests, so the base's report is no cause for a warning.
+      for (const { kind, message } of round === 0 ? [] : evidence.warnings) {
+        run.warn({ kind, message: `Check "${name}", round ${round}: ${message}` });
+      }
+      const failing = evidence.failing.map((test) => ({ ...test, name: run.redact(test.name) }));
+      const { counts } = evidence;
+      return { ...result, name, command, severity, counts, failing, baseline: null, log, earlierLogs: [], durationMs };
+    });
+  }
+}

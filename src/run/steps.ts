@@ -1,0 +1,80 @@
+import type { CheckRun } from '../domain/check.js';
+import type { EventOf, PullRequest } from '../domain/events.js';
+import type { Judgement, Review } from '../domain/findings.js';
+import type { Objection } from '../domain/objection.js';
+import type { Ending } from '../domain/outcome.js';
+import type { Attempt } from '../domain/recovery.js';
+import type { Session } from '../domain/turn.js';
+import type { Change } from '../git/history.js';
+import type { Supplied } from '../git/snapshot.js';
+
+// Every step that a run stores, as steps/KEY.json, with its result. This is a stored format: add to it, and change no key.
+
+type Round = number;
+/** The name of a launch's folder. */
+type Launch = string;
+/** One commit in the check worktree, by its short id. Round 0 is the base. */
+type Checked = `${Round}.${string}`;
+
+export interface Steps {
+  // Preflight
+  preflight: { done: boolean; note: string; hints: string[] };
+
+  // Coding
+  workspace: true;
+  supplied: Supplied;
+  [worktreeIsReady: `${Round}.reopened`]: true;
+  [whatTheCoderLeft: `${Round}.candidate`]: Candidate;
+  [whyItGoesBack: `${Round}.objection`]: Objection;
+
+  // One attempt of any agent
+  [whichAgent: `${Launch}.chosen`]: { agent: number; resume?: Session };
+  [wasEndedAsIdle: `${Launch}.stalled`]: true;
+  [howItEnded: `${Launch}.ended`]: Attempt;
+  [whomTheSupervisorAssesses: `${Launch}.coder`]: EventOf<'agent.started'>;
+
+  // Checks
+  [worktreeHoldsIt: `${Checked}.checked-out`]: true;
+  /** By the digest of the check's name, and with a number after that for each single try. */
+  [result: `${Checked}.check-${string}`]: CheckRun;
+  [allPassed: `${Round}.verified`]: true;
+
+  // Review
+  [reviewerHasItsCopy: `${Round}.copy-${number}`]: true;
+  [answer: `${Round}.review-${number}`]: Review;
+  [verdict: `${Round}.judgement`]: Judgement;
+
+  // Delivery
+  /** Null once a pull request's branch has been pushed. */
+  [destinationAtEachTry: `${Round}.tip-${number}`]: string | null;
+  [mergeWithThatTip: `${Round}.combined-${string}`]: string;
+  [commit: `${Round}.pushed`]: string;
+  [pullRequest: `${Round}.published`]: Published;
+  [timeOfLatestChangeRequest: `${Round}.heard`]: string;
+  delivered: Ending;
+
+  // Ending
+  /** When the ending must be complete, in epoch milliseconds. */
+  'ending-bound': number;
+  releasing: true;
+}
+
+export type Step = keyof Steps;
+
+/** The steps whose result is only that they were done. */
+export type DoneStep = keyof { [Key in Step as Steps[Key] extends true ? Key : never]: true };
+
+/** What a round of coding came to. */
+export interface Candidate extends Change {
+  commit: string;
+  /** What the change is measured against: the run's base, or a later tip of the target that was merged in. */
+  base: string;
+}
+
+/** A round's commit in its pull request. */
+export interface Published extends PullRequest {
+  commit: string;
+  base: string;
+  /** Since when CI could have started. */
+  at: number;
+}

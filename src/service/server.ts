@@ -1,0 +1,118 @@
+import { randomInt } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { readBytes } from '../files/lines.js';
+import { replaceFile } from '../files/records.js';
+import {
+  awaitStart,
+  endOfLog,
+  serviceFile,
+  startDaemon,
+  startFailure,
+  stopDaemon,
+  withoutTemporalSettings,
+} from './daemon.js';
+import type { ServiceOptions } from './options.js';
+import { serverCommand } from './server-command.js';
+import {
+  addressOf,
+  LOOPBACK,
+  liveServer,
+  type Ports,
+  readServer,
+  type ServerRecord,
+  uiOf,
+  writeServer,
+} from './server-record.js';
+import { temporalProgram } from './temporal-program.js';
+
+const ATTEMPTS = 4;
+const DATABASE = 'temporal.db';
+const UNFINISHED = 'temporal.db.unfinished';
+const LOG = 'temporal.log';
+
+/** Brings the embedded Temporal up. The caller holds the service's lock. */
+export async function ensureServer({ home, env, onNotice }: ServiceOptions): Promise<void> {
+  const found = liveServer(home);
+  // A command that was killed half-way may have left a server that is still starting.
+  if (found && (found.ready || (await finishStart(home, found)))) return;
+
+  const program = await temporalProgram(env, onNotice);
+  const before = readServer(home)?.ports;
+  for (let attempt = 1; ; attempt++) {
+    // A killed server takes a moment to let go of its ports, so they get a second try.
+    const ports = before && attempt <= 2 ? before : await freePorts();
+    if (await finishStart(home, await launch(home, env, program, ports))) {
+      if (before && ports !== before) {
+        onNotice?.(
+          `Another program took Temporal's port. It has moved to ${addressOf(ports)}, its UI to ${uiOf(ports)}.`,
+        );
+      }
+      return;
+    }
+    const log = serviceFile(home, LOG);
+    if (attempt === ATTEMPTS || !endOfLog(log).includes('address already in use')) {
+      throw startFailure('Temporal', 'died', log);
+    }
+  }
+}
+
+export async function stopServer(home: string): Promise<void> {
+  const server = liveServer(home);
+  if (!server) return;
+  // From here on, other commands queue for the lock instead of connecting to a server on its way out.
+  await writeServer(home, { ...server, ready: false }).finally(() => stopDaemon('Temporal', server.identity));
+}
+
+async function launch(home: string, env: NodeJS.ProcessEnv, program: string, ports: Ports): Promise<ServerRecord> {
+  await discardUnfinishedDatabase(home);
+  await startDaemon({
+    // Relative to the service's folder: SQLite would read a "?" or "#" in the home's path as part of a URL.
+    command: serverCommand(program, DATABASE, ports),
+    env: withoutTemporalSettings(env),
+    log: serviceFile(home, LOG),
+    record: (identity) => writeServer(home, { identity, ports, ready: false }),
+  });
+  return readServer(home) as ServerRecord;
+}
+
+/** Temporal makes its tables only where there is no file, so a first start that was cut short would spoil all others. */
+async function discardUnfinishedDatabase(home: string): Promise<void> {
+  const database = serviceFile(home, DATABASE);
+  if (existsSync(database) && !existsSync(serviceFile(home, UNFINISHED))) return;
+  await replaceFile(serviceFile(home, UNFINISHED), '');
+  for (const suffix of ['', '-wal', '-shm']) await rm(database + suffix, { force: true });
+}
+
+/** False when the server died instead. */
+async function finishStart(home: string, server: ServerRecord): Promise<boolean> {
+  const log = serviceFile(home, LOG);
+  // Anyone could be answering on the port. Our server prints its address only once it holds it.
+  const listens = () => new RegExp(`Server: +\\S+:${server.ports.grpc}\\b`).test(readBytes(log, 0, 2 ** 20).toString());
+  const result = await awaitStart(server.identity, () => listens() && answers(server.ports));
+  if (result === 'died') return false;
+  if (result === 'hung') {
+    await stopDaemon('Temporal', server.identity);
+    throw startFailure('Temporal', result, log);
+  }
+  await rm(serviceFile(home, UNFINISHED), { force: true });
+  await writeServer(home, { ...server, ready: true });
+  return true;
+}
+
+/** The UI passes the question on over gRPC, which proves both ports without loading Temporal's client. */
+async function answers(ports: Ports): Promise<boolean> {
+  const { get } = await import('node:http');
+  return new Promise((resolve) => {
+    get(`${uiOf(ports)}/api/v1/namespaces/default`, { agent: false, signal: AbortSignal.timeout(5000) }, (reply) =>
+      resolve(reply.resume().statusCode === 200),
+    ).on('error', () => resolve(false));
+  });
+}
+
+/** Below the range that outgoing connections draw from, so that the ports are likely to be free again next time. */
+async function freePorts(): Promise<Ports> {
+  const { default: getPort } = await import('get-port');
+  const pick = () => getPort({ host: LOOPBACK, port: Array.from({ length: 20 }, () => randomInt(20_000, 32_000)) });
+  return { grpc: await pick(), ui: await pick() };
+}

@@ -1,0 +1,38 @@
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { boardTicket } from '../board/create.js';
+import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
+import type { RunBoardInput } from '../domain/board-interface.js';
+import { summary } from '../domain/pages/markdown.js';
+import { plural } from '../domain/text.js';
+import type { BoardFolder } from '../store/board-folder.js';
+import { startOnce } from './start-workflow.js';
+
+/**
+ * Starts a board's workflow if it has none, and closes the board if its workflow has closed. Any number of processes
+ * may try. Answers with what it did, if anything.
+ */
+export async function ensureBoardWorkflow(client: Client, board: BoardFolder): Promise<string | undefined> {
+  const described = await client.workflow
+    .getHandle(board.spec.workflowId)
+    .describe()
+    .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
+  if (board.has('ended')) return undefined;
+  if (!described) {
+    await startBoardWorkflow(client, board);
+    return 'Started its workflow.';
+  }
+  if (['RUNNING', 'CONTINUED_AS_NEW'].includes(described.status.name)) return undefined;
+  await fenceBoard(board, 'terminated');
+  await endBoard(board);
+  return `Closed it, since its workflow had closed. ${plural(liveRunsOf(board).length, 'run')} here will go on.`;
+}
+
+async function startBoardWorkflow(client: Client, board: BoardFolder): Promise<void> {
+  const { workflowId, name, tasks } = board.spec;
+  const input: RunBoardInput = { board: await boardTicket(board) };
+  await startOnce(client, 'runBoard', {
+    args: [input],
+    workflowId,
+    staticSummary: summary(`${plural(tasks.length, 'task')}: ${name}`),
+  });
+}

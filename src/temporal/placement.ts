@@ -1,0 +1,46 @@
+import type { Client } from '@temporalio/client';
+import { refused } from '../domain/errors.js';
+import { inline } from '../domain/pages/markdown.js';
+import { repoName } from '../domain/repo-name.js';
+import { slug } from '../domain/text.js';
+import { type Whereabouts, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
+import { digest, type Home } from '../store/home.js';
+import { workflowTaskTimeout } from './timeouts.js';
+
+interface Here {
+  home: Home;
+  client: Client;
+}
+
+export const whereIs = async (home: Home): Promise<Whereabouts> => ({ host: home.host, queue: await home.queue() });
+
+/**
+ * A task's lock is in one home, but a URL is served by many. So a task is first placed on a host, for as long as it
+ * has a run there. Answers with that host, unless it is this one.
+ */
+export async function place({ home, client }: Here, url: string, task: string): Promise<Whereabouts | undefined> {
+  const repo = repoName(url);
+  const own = await whereIs(home);
+  const { workflowId, signaledRunId } = await client.workflow.signalWithStart('placement', {
+    workflowId: `gaffer-placement-${slug(task)}-${digest(repo, task)}`,
+    taskQueue: WORKFLOW_QUEUE,
+    workflowTaskTimeout,
+    staticSummary: inline(`Keeps ${task} on ${own.host} while it runs`),
+    args: [{ queue: own.queue, repo, task }],
+    memo: { on: own },
+    signal: 'anotherStart',
+  });
+  const { memo } = await client.workflow.getHandle(workflowId, signaledRunId).describe();
+  const placed = memo?.on as Whereabouts;
+  return placed.queue === own.queue ? undefined : placed;
+}
+
+/** Admits a URL's task on this host, unless another host has a live run of it. */
+export async function admitPlaced<T>(here: Here, url: string, task: string, admit: () => Promise<T>): Promise<T> {
+  const other = await place(here, url, task);
+  if (other) throw refused(`Task ${task} has a live run on the host ${other.host}.`);
+  const admission = await admit();
+  // Claim the host again: the first claim is dropped if it looked before this run was admitted.
+  await place(here, url, task);
+  return admission;
+}

@@ -1,0 +1,31 @@
+import type { WorkflowStartOptions } from '@temporalio/client';
+import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { inline, summary } from '../domain/pages/markdown.js';
+import { type RunTaskInput, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
+import { ticketFor } from '../run/ticket.js';
+import type { RunFolder } from '../store/run-folder.js';
+import { workflowTaskTimeout } from './timeouts.js';
+
+/** Starts an admitted run's workflow, unless it has or had one. Any number of processes may try. */
+export async function startWorkflow(client: Client, run: RunFolder): Promise<void> {
+  const input: RunTaskInput = { admitted: await ticketFor(run) };
+  await startOnce(client, 'runTask', {
+    args: [input],
+    workflowId: run.spec.workflowId,
+    staticSummary: summary(run.spec.task.title),
+    staticDetails: `On ${inline(run.spec.host)}: \`gaffer logs ${run.id}\` for the transcript, \`gaffer diff ${run.id}\` for the change.`,
+  });
+}
+
+export async function startOnce(
+  client: Client,
+  type: string,
+  options: Omit<WorkflowStartOptions, 'taskQueue'>,
+): Promise<void> {
+  const once = { workflowIdConflictPolicy: 'USE_EXISTING', workflowIdReusePolicy: 'REJECT_DUPLICATE' } as const;
+  await client.workflow
+    .start(type, { ...options, ...once, taskQueue: WORKFLOW_QUEUE, workflowTaskTimeout })
+    .catch((error) => {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    });
+}

@@ -1,0 +1,31 @@
+import type { BoardFolder } from '../store/board-folder.js';
+import type { RunFolder } from '../store/run-folder.js';
+
+export type WorkflowState =
+  /** It has a task or an activity under way. */
+  | 'busy'
+  /** It waits for a timer or a signal. */
+  | 'asleep'
+  /** Its code fails each time that it is run. */
+  | 'stuck'
+  | 'closed'
+  | 'missing';
+
+export interface OpenWorkflow {
+  workflowId: string;
+  /** The run that it says it is for. */
+  runId?: string;
+}
+
+/** The workflows of one server, as reconciliation needs them. A call that gets no answer throws. */
+export interface Workflows {
+  server: string;
+  stateOf(run: RunFolder): Promise<WorkflowState>;
+  /** Those of all hosts' runs. The list may lag. */
+  open(): Promise<OpenWorkflow[]>;
+  start(run: RunFolder): Promise<void>;
+  wake(run: RunFolder): Promise<void>;
+  close(run: RunFolder): Promise<void>;
+  /** Starts a board's workflow, or ends the board if that has closed. Says what it did, if anything. */
+  ensureBoard(board: BoardFolder): Promise<string | undefined>;
+}

@@ -1,1 +1,0 @@
-export { runBoard } from './run-board.js';

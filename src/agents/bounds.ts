@@ -9,6 +9,10 @@ export const EXCERPT = 4096;
 export const clip = (text: string, length = EXCERPT): string =>
   text.length <= length ? text : `${text.slice(0, length / 2)}\n…\n${text.slice(-length / 2)}`;
 
+/** The end of a long text, from a whole word on: half a secret would escape redaction. */
+export const lastPart = (text: string): string =>
+  text.length <= EXCERPT ? text : text.slice(-EXCERPT).replace(/^\S*\s+(?=\S)/, '');
+
 export const ANSWER_TOO_LONG: TurnEnd = {
   result: 'failed',
   message: `The agent's answer is over the limit of ${inMiB(LIMITS.answerBytes)}.`,
@@ -17,7 +21,7 @@ export const ANSWER_TOO_LONG: TurnEnd = {
 /** A coder's work is in its worktree, so only its last words are kept. Any other answer is whole or refused. */
 export function bounded(end: TurnEnd, role: Role): TurnEnd {
   if (end.result !== 'completed') return { ...end, message: clip(end.message) };
-  if (role === 'coder') return { result: 'completed', answer: end.answer.slice(-EXCERPT) };
+  if (role === 'coder') return { result: 'completed', answer: lastPart(end.answer) };
   const texts = [end.answer, JSON.stringify(end.structured ?? null)];
   return texts.some((text) => Buffer.byteLength(text) > LIMITS.answerBytes) ? ANSWER_TOO_LONG : end;
 }

@@ -4,7 +4,7 @@ import type { AgentEvent, Session, TurnEnd } from '../domain/turn.js';
 import { NO_USAGE, type Usage } from '../domain/usage.js';
 import { LineReader, readBytes } from '../files/lines.js';
 import { describeExit, type Exit, launchFiles } from '../process/records.js';
-import { ANSWER_TOO_LONG, EXCERPT } from './bounds.js';
+import { ANSWER_TOO_LONG, EXCERPT, lastPart } from './bounds.js';
 
 export interface TurnSoFar {
   session?: Session;
@@ -69,10 +69,18 @@ export class TurnReader {
     return { result: exit.kind === 'ended' && exit.cause !== 'output_limit' ? 'cancelled' : 'failed', message };
   }
 
+  /** What the agent said last, or what its provider said in refusing it. */
+  lastWords(): string | undefined {
+    const { finished, lastText } = this.soFar();
+    if (this.#isCommand) return lastText || tail(this.#files.stderr) || undefined;
+    if (finished?.result === 'rate_limited') return finished.message;
+    return ((finished?.result === 'completed' && finished.answer) || lastText).trim() || undefined;
+  }
+
   #take(event: AgentEvent): void {
     if (event.type === 'session') this.#progress.session = event.session;
     if (event.type === 'usage') this.#progress.usage = event.usage;
-    if (event.type === 'text') this.#progress.lastText = event.text.slice(-EXCERPT);
+    if (event.type === 'text') this.#progress.lastText = lastPart(event.text);
     if (event.type === 'finished') this.#progress.finished = event.end;
     if (event.type === 'steered') this.#steered.push(event.text);
     if (event.type === 'text' || event.type === 'tool.started') this.#progress.hasReplied = true;
@@ -81,4 +89,10 @@ export class TurnReader {
   }
 }
 
-const tail = (file: string): string => readBytes(file, -EXCERPT).toString().trim();
+// A character takes up to four bytes.
+const tail = (file: string): string =>
+  lastPart(
+    readBytes(file, -4 * EXCERPT - 1)
+      .toString()
+      .trim(),
+  );

@@ -45,7 +45,13 @@ export type EventBody =
   | { type: 'preflight.finished'; done: boolean; note: string }
   | ({ type: 'agent.started'; kind: AgentKind; resumed: boolean } & OfAgent)
   | ({ type: 'agent.usage'; usage: Usage } & OfAgent)
-  | ({ type: 'agent.finished'; result: TurnEnd['result'] | 'stalled' | 'lost'; usage: Usage } & OfAgent)
+  /** `summary` is a coder's last words. */
+  | ({
+      type: 'agent.finished';
+      result: TurnEnd['result'] | 'stalled' | 'lost';
+      usage: Usage;
+      summary?: string;
+    } & OfAgent)
   /** `base` is what the change is measured against: the run's base, or a later tip that was merged in. */
   | { type: 'commit.created'; round: number; commit: string; base: string; diff: DiffSize }
   | { type: 'check.finished'; round: number; commit: string; check: CheckRun }

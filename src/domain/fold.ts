@@ -53,6 +53,7 @@ export const blankRun = ({ workflowId, task, repo, startedAt, ...known }: Known)
   preflight: null,
   checks: [],
   findings: [],
+  summary: null,
   usage: NO_USAGE,
   waiting: null,
   custody: 'held',
@@ -77,6 +78,9 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
       break;
     case 'preflight.finished':
       run.preflight = { done: event.done, note: event.note };
+      break;
+    case 'agent.finished':
+      run.summary = event.summary ?? run.summary;
       break;
     case 'commit.created':
       Object.assign(run, { commit: event.commit, diff: event.diff, branch: spec.mode === 'task' ? spec.branch : null });

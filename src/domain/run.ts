@@ -37,6 +37,8 @@ export interface Run {
   /** Of the latest round; the baseline's for a run that preflight ended. */
   checks: CheckRun[];
   findings: Finding[];
+  /** The coder's last words. They are its own account, and no evidence. */
+  summary: string | null;
   usage: Usage;
   waiting: Wait | null;
   custody: 'held' | 'released' | 'retained';

@@ -32,7 +32,7 @@ export class MustWait extends Error {
 }
 
 /** The fields of an event that hold free text, in which a secret could turn up. */
-const PROSE = /message|note|text|command|description|rationale/;
+const PROSE = /message|note|text|command|description|rationale|summary/;
 
 /** A run that this process is working on. Everything done through it can be done again after a crash. */
 export class OpenRun {

@@ -12,6 +12,7 @@ import { checkMark, dollars, elapsed, facts, outcomeMark, timeLeft, tokens, wait
 const LABEL_WIDTH = 12;
 const FAILING_SHOWN = 5;
 const MESSAGE_SHOWN = 160;
+const SUMMARY_LINES = 12;
 
 export function header(run: Run, look: Look): string[] {
   const base = run.base.commit && `from ${run.base.ref} at ${short(run.base.commit)}`;
@@ -35,6 +36,7 @@ export function report(run: Run, look: Look): string[] {
   const sections = {
     Waiting: prose(run.waiting && waiting(run.waiting, look.now)),
     Preflight: prose(run.preflight?.note !== run.outcome?.message && run.preflight?.note),
+    Coder: lastLines(prose(run.summary), SUMMARY_LINES),
     Checks: run.checks.flatMap((check) => checkLines(check, inner)),
     Findings: run.findings.flatMap((finding) => findingLines(finding, inner)),
     Warnings: warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, safe(message), inner)),
@@ -52,6 +54,9 @@ export function report(run: Run, look: Look): string[] {
   );
   return [...verdict(run, look), '', ...evidence];
 }
+
+const lastLines = (lines: string[], most: number): string[] =>
+  lines.length > most ? ['…', ...lines.slice(1 - most)] : lines;
 
 function verdict(run: Run, look: Look): string[] {
   const { outcome } = run;

@@ -56,7 +56,7 @@ export const outcomeLine = ({ status, reason, message }: Outcome): string =>
   `**${status}** (${reason}): ${inline(message)}`;
 
 /** A run's summary.md. */
-export function summaryPage(run: Run, lastWords: string): string {
+export function summaryPage(run: Run): string {
   const blocks = [
     `# ${inline(run.task.title)}`,
     ...(run.outcome ? [outcomeLine(run.outcome)] : []),
@@ -68,7 +68,7 @@ export function summaryPage(run: Run, lastWords: string): string {
       Preflight: run.preflight?.note,
     }),
     ...evidenceSections(run),
-    ...section("The coder's last words", lastWords.trim() ? [fenced(lastWords.trim())] : []),
+    ...section("The coder's last words", run.summary ? [fenced(run.summary)] : []),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

@@ -68,7 +68,8 @@ export async function runAttempt(run: OpenRun, key: string, request: AttemptRequ
   const end: Attempt['end'] = cutOff
     ? { result: run.stored(`${key}.stalled`) ? 'stalled' : 'lost' }
     : reader.end(exit, role);
-  run.record({ type: 'agent.finished', ...who, result: end.result, usage }, key);
+  const summary = role === 'coder' ? reader.lastWords() : undefined;
+  run.record({ type: 'agent.finished', ...who, result: end.result, usage, summary }, key);
   warnIfUnpriced(run, agent, usage);
   assertWithinBudget(run);
   return {

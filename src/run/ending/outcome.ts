@@ -32,10 +32,10 @@ async function finalEnding(run: OpenRun, fenced: Ending): Promise<Ending> {
 export function collectAgents(run: OpenRun): void {
   for (const { role, name, round, launch, kind } of run.events.of('agent.started')) {
     if (run.events.has('agent.finished', launch)) continue;
-    const { usage, finished } = new TurnReader({ kind, args: [] }, run.launchDir(launch)).soFar();
-    run.record(
-      { type: 'agent.finished', role, name, round, launch, result: finished?.result ?? 'cancelled', usage },
-      launch,
-    );
+    const reader = new TurnReader({ kind, args: [] }, run.launchDir(launch));
+    const { usage, finished } = reader.soFar();
+    const result = finished?.result ?? 'cancelled';
+    const summary = role === 'coder' ? reader.lastWords() : undefined;
+    run.record({ type: 'agent.finished', role, name, round, launch, result, usage, summary }, launch);
   }
 }

@@ -168,6 +168,30 @@ describe('a coder that stalls', () => {
   });
 });
 
+describe("the coder's last words", () => {
+  test.concurrent.each([
+    ['exits', "echo 'Out of quota.'", 'no_changes'],
+    ['exits, having printed them as an error', "echo 'Out of quota.' >&2", 'no_changes'],
+    ['fails', "echo 'Out of quota.'; exit 1", 'agent_failed'],
+  ])('are shown when it %s', async (_, command, reason) => {
+    const repo = await world.repo({ config: { agent: script(command) } });
+    const run = await repo.run();
+
+    expect(run).toMatchObject({ outcome: { reason }, summary: 'Out of quota.' });
+    expect((await repo.gaffer('show', run.id)).stdout).toMatch(/Coder +Out of quota\./);
+  });
+
+  test.concurrent('are kept, without secrets, when it hangs until the run is stopped', async () => {
+    const hanging = world.gate();
+    const repo = await world.repo({ config: { agent: script(`echo "No quota for $MY_KEY."; ${hanging.wait}`) } });
+    const env = { MY_KEY: 'sk-0123456789abcdef' };
+    const { id } = await world.json(['run', 'Do it.', '--detach'], { cwd: repo.dir, env });
+    await hanging.reached();
+
+    expect((await (await world.client.get(id)).stop()).summary).toBe('No quota for [$MY_KEY].');
+  });
+});
+
 describe('an agent', () => {
   test.concurrent('is judged by its exit status, whatever it prints', async () => {
     const alarming = await runWith({ agent: script('touch work; echo 429 rate limit, 401, killed | tee /dev/stderr') });

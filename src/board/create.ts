@@ -1,5 +1,6 @@
 import type { BoardTicket } from '../domain/board-interface.js';
 import type { Env } from '../git/git.js';
+import { withLock } from '../process/lock.js';
 import { redactor } from '../run/environment/redact.js';
 import { activeBoards, BOARD_FORMAT, BoardFolder, type BoardSpec } from '../store/board-folder.js';
 import { digest, type Home } from '../store/home.js';
@@ -19,13 +20,18 @@ export async function createBoard(
   draft: BoardDraft,
   env: Env,
 ): Promise<{ board: BoardFolder; joined: boolean }> {
+  await home.create();
+  // Or two commands that start the same board at once would each find none.
+  return withLock(home.path('locks', 'boards'), () => joinOrCreate(home, draft, env));
+}
+
+async function joinOrCreate(home: Home, draft: BoardDraft, env: Env) {
   const redact = redactor(env);
   const tasks = draft.tasks.map((task) => ({ ...task, title: redact(task.title) }));
   const key = keyOf({ ...draft, tasks });
   const same = activeBoards(home).find((board) => !board.has('stopped') && isBoardOf(key, board));
   if (same) return { board: same, joined: true };
 
-  await home.create();
   const id = `board-${newId()}`;
   const board = new BoardFolder(home, id);
   // The spec comes last: with it the board exists, and whoever finds it may start its workflow.

@@ -94,8 +94,11 @@ export interface Core extends AsyncDisposable {
   readonly home: string;
   start(options: StartOptions): Promise<RunHandle>;
   review(options: ReviewOptions): Promise<RunHandle>;
-  /** By run id, a unique prefix of one, or task id (its latest run). Throws `not_found`. */
-  get(run: string): Promise<RunHandle>;
+  /**
+   * By run id, a unique prefix of one, or task id: its latest run in the repository around `repo`, by default the current
+   * folder. Failing that, its latest anywhere, which refuses changes if several repositories have it. Throws `not_found`.
+   */
+  get(run: string, options?: { repo?: string }): Promise<RunHandle>;
   /** Newest first. */
   list(options?: ListOptions): Promise<Run[]>;
   /** Writes a gaffer.toml from what the repository and PATH hold. Never overwrites one. */

@@ -4,11 +4,13 @@ import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { GafferError, messageOf } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
+import { repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { keyword } from '../domain/search-attributes.js';
 import { some } from '../domain/text.js';
 import type { ListOptions } from './api.js';
 import type { ClientContext } from './context.js';
+import type { Latest } from './naming.js';
 import { RemoteRun } from './remote-run.js';
 import { attributeOf, type Described, viewOf } from './remote-view.js';
 
@@ -48,15 +50,19 @@ async function search(client: Client, condition: string, enough: number, keep = 
   return [...byRun.values()].sort((a, b) => b.startTime.getTime() - a.startTime.getTime());
 }
 
-/** By run id, task id (its latest run), a unique prefix of a run id, or workflow id. */
-export async function findRemote(context: ClientContext, name: string): Promise<RemoteRun | undefined> {
+/** By run id, task id (its latest run), a unique prefix of a run id, or workflow id. `latest` is a task's run in each repository. */
+export async function findRemote(
+  context: ClientContext,
+  name: string,
+): Promise<{ run: RemoteRun; latest: Latest[] } | undefined> {
   const client = await context.client({ revive: false });
   const isOfTask = (info: Described) => attributeOf(info, 'GafferTask') === keyword(name);
-  const [byId, [ofTask]] = await Promise.all([
+  const [byId, ofTask] = await Promise.all([
     isPlain(name) ? search(client, ` AND GafferRun STARTS_WITH '${name}'`, 10) : [],
-    search(client, isPlain(name) ? ` AND GafferTask = '${name}'` : '', 1, isOfTask),
+    search(client, isPlain(name) ? ` AND GafferTask = '${name}'` : '', isPlain(name) ? 20 : 1, isOfTask),
   ]);
-  const exact = byId.find((info) => idOf(info) === name) ?? ofTask;
+  const named = byId.find((info) => idOf(info) === name);
+  const exact = named ?? ofTask[0];
   if (!exact && byId.length > 1) {
     throw new GafferError('not_found', `"${name}" could be ${some(byId.map(idOf))}. Type more of the id.`);
   }
@@ -75,7 +81,12 @@ export async function findRemote(context: ClientContext, name: string): Promise<
       `Run ${run.id} has been removed from this home, as "gaffer gc" does with old runs.`,
     );
   }
-  return new RemoteRun(context, info, run);
+  const latest = new Map<string, Latest>();
+  for (const each of named ? [] : ofTask.toReversed()) {
+    const repo = attributeOf(each, 'GafferRepo');
+    if (repo) latest.set(repoName(repo), { id: idOf(each), repo });
+  }
+  return { run: new RemoteRun(context, info, run), latest: [...latest.values()] };
 }
 
 /** The newest runs that Temporal knows, less those that the caller has. */

@@ -7,7 +7,7 @@ import { inline } from '../domain/pages/markdown.js';
 import type { Run } from '../domain/run.js';
 import { clip, slug } from '../domain/text.js';
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
-import { findRun, newId } from '../store/runs.js';
+import { newId, storedRun } from '../store/runs.js';
 import { inTime, workflowTaskTimeout } from '../temporal/timeouts.js';
 import type { RunHandle, StartOptions } from './api.js';
 import type { ClientContext } from './context.js';
@@ -44,8 +44,8 @@ export async function startRemote(
   });
   const run = await admission(context, client, workflow, signal);
   const joined = run.workflowId !== workflow.workflowId;
-  const folder = findRun(context.home, run.id);
-  if (folder?.id === run.id) return new LocalRun(context, folder, joined);
+  const folder = storedRun(context.home, run.id);
+  if (folder) return new LocalRun(context, folder, joined);
   return new RemoteRun(context, { workflowId: run.workflowId }, run, joined);
 }
 

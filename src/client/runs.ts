@@ -1,13 +1,12 @@
-import { GafferError, messageOf } from '../domain/errors.js';
+import { messageOf } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
-import { LOCAL, serviceState } from '../service/index.js';
-import { RunFolder } from '../store/run-folder.js';
-import { findRun, newestRuns } from '../store/runs.js';
+import { newestRuns, storedRun } from '../store/runs.js';
 import { isAdmitted } from '../store/task-lock.js';
-import type { Core, ListOptions, RunHandle } from './api.js';
+import type { Core, ListOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { LocalRun } from './local-run.js';
+import { findNamed } from './naming.js';
 
 const starting = () => import('./starting.js');
 const remote = () => import('./remote-search.js');
@@ -21,21 +20,18 @@ export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' 
 
   review: async (options) => LocalRun.begin(context, await (await starting()).review(context, options)),
 
-  async get(name) {
-    const folder = findRun(context.home, name);
-    if (folder && !mayBeOutdone(folder, name)) return new LocalRun(context, folder);
-    const found = await findInTemporal(context, name).catch((error) => (folder ? undefined : Promise.reject(error)));
-    // Ids sort by time.
-    if (found && !(folder && folder.id >= found.id)) return storedAs(context, found.id) ?? found;
-    if (folder) return new LocalRun(context, folder);
-    throw new GafferError('not_found', `There is no run or task "${name}". See "gaffer list --all".`);
+  async get(name, { repo } = {}) {
+    const { run, ambiguity } = await findNamed(context, name, repo);
+    if (!ambiguity) return run;
+    const refuse = () => Promise.reject(ambiguity);
+    return Object.assign(run, { steer: refuse, stop: refuse, retry: refuse });
   },
 
   async list(options = {}) {
     const stored = listStored(context, options);
     if (!(await context.server()).connection) return stored;
     try {
-      const others = await (await remote()).listRemote(context, options, (id) => !!storedAs(context, id));
+      const others = await (await remote()).listRemote(context, options, (id) => !!storedRun(context.home, id));
       return [...stored, ...others]
         .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
         .slice(0, options.limit ?? 20);
@@ -47,21 +43,6 @@ export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' 
     }
   },
 });
-
-/** A URL's task that ended here may have been run again on another host. */
-const mayBeOutdone = (folder: RunFolder, name: string): boolean =>
-  !folder.id.startsWith(name) && folder.has('outcome') && isUrl(folder.spec.repo) && folder.spec.server !== LOCAL;
-
-/** Never starts the embedded server just to look. */
-async function findInTemporal(context: ClientContext, name: string): Promise<RunHandle | undefined> {
-  const reachable = (await context.server()).connection || serviceState(context.home.dir).temporal.pid;
-  return name && reachable ? (await remote()).findRemote(context, name) : undefined;
-}
-
-function storedAs(context: ClientContext, id: string): LocalRun | undefined {
-  const folder = /^[a-z0-9]+$/.test(id) ? new RunFolder(context.home, id) : undefined;
-  return folder?.has('spec') ? new LocalRun(context, folder) : undefined;
-}
 
 function listStored({ home, notice }: ClientContext, { limit = 20, status }: ListOptions): Run[] {
   const runs: Run[] = [];

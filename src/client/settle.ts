@@ -4,7 +4,7 @@ import type { SettleOptions } from '../run/delivery/settle.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { ClientContext } from './context.js';
 import { LocalRun } from './local-run.js';
-import { runCalls } from './runs.js';
+import { runToChange } from './naming.js';
 
 export type { SettleOptions };
 
@@ -18,7 +18,7 @@ export interface SettleCalls {
 
 export const settleCalls = (context: ClientContext): SettleCalls => ({
   async settle(name, { action, base, signal } = {}) {
-    const run = await runCalls(context).get(name);
+    const run = await runToChange(context, name);
     const { id, host, settlement } = await run.status();
     if (!(run instanceof LocalRun)) throw new GafferError('elsewhere', `Run ${id} can be settled only on ${host}.`);
     if (settlement?.result === 'discarded' && action === 'merge') {

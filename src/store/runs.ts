@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { GafferError } from '../domain/errors.js';
 import { some } from '../domain/text.js';
@@ -6,27 +7,31 @@ import { namesIn, writeOnce } from '../files/records.js';
 import { self } from '../process/identity.js';
 import type { Home } from './home.js';
 import { RunFolder } from './run-folder.js';
-import { isAdmitted, runsOfTaskId } from './task-lock.js';
+import { isAdmitted } from './task-lock.js';
+
+const RUN_ID = /^[a-z0-9]+$/;
 
 /** Ids sort by time, so the newest runs are found without opening any. */
 export const newId = (): string => Date.now().toString(36) + randomInt(36 ** 3, 36 ** 4).toString(36);
 
 const idsIn = (dir: string): string[] =>
   namesIn(dir)
-    .filter((name) => /^[a-z0-9]+$/.test(name))
+    .filter((name) => RUN_ID.test(name))
     .sort();
 
 export function* newestRuns(home: Home): Generator<RunFolder> {
   for (const id of idsIn(home.path('runs')).reverse()) yield new RunFolder(home, id);
 }
 
-/** By run id, task id (its latest run), or a unique prefix of a run id. */
-export function findRun(home: Home, name: string): RunFolder | undefined {
-  const ids = name ? idsIn(home.path('runs')).filter((id) => id.startsWith(name)) : [];
-  if (ids.includes(name)) return new RunFolder(home, name);
-  const ofTask = runsOfTaskId(home, name).at(-1);
-  if (ofTask) return ofTask;
-  if (ids.length > 1) throw new GafferError('not_found', `"${name}" could be ${some(ids)}. Type more of the id.`);
+/** The run with exactly this id. `name` may be any text. */
+export function storedRun(home: Home, name: string): RunFolder | undefined {
+  const folder = RUN_ID.test(name) ? new RunFolder(home, name) : undefined;
+  return folder && existsSync(folder.dir) ? folder : undefined;
+}
+
+export function runByPrefix(home: Home, prefix: string): RunFolder | undefined {
+  const ids = prefix ? idsIn(home.path('runs')).filter((id) => id.startsWith(prefix)) : [];
+  if (ids.length > 1) throw new GafferError('not_found', `"${prefix}" could be ${some(ids)}. Type more of the id.`);
   return ids.map((id) => new RunFolder(home, id)).find(isAdmitted);
 }
 

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { runOrBoard, withGaffer } from '../connection.js';
 import { type JsonFlag, runArgument, withOptions } from '../options.js';
 import { lookOf, print, printJson } from '../output.js';
+import { oneLine } from '../render/text.js';
 
 export const stop = new Command('stop')
   .description('end a run or a board, keeping its work, and wait for that')
@@ -12,7 +13,9 @@ export const stop = new Command('stop')
       const stopped = await (await runOrBoard(gaffer, id)).stop({ force });
       if (json) return printJson(stopped);
       if ('tasks' in stopped) return (await import('../board/print.js')).printBoard(stopped);
-      await print((await import('../render/report.js')).report(stopped, lookOf()));
+      const { report } = await import('../render/report.js');
+      const which = oneLine(`Run ${stopped.id}, of task ${stopped.task.id} in ${stopped.repo}:`);
+      await print([which, ...report(stopped, lookOf())]);
     }),
   );
 

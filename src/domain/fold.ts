@@ -19,6 +19,8 @@ export function foldRun(spec: Spec, events: RunEvent[]): Run {
     deliver: spec.config.deliver,
     warnings: [...spec.warnings],
     usage: usageOf(events),
+    summary: spec.retry?.finished?.summary ?? null,
+    boardId: spec.board?.id ?? null,
   });
   for (const event of events) apply(run, event, spec);
   // Preflight ends a run either as done or, before it has finished, for a check that cannot start.
@@ -60,6 +62,8 @@ export const blankRun = ({ workflowId, task, repo, startedAt, ...known }: Known)
   warnings: [],
   outcome: null,
   settlement: null,
+  boardId: null,
+  supersededBy: null,
   ...known,
 });
 

@@ -45,6 +45,9 @@ export interface Run {
   warnings: Warning[];
   outcome: Outcome | null;
   settlement: Settlement | null;
+  boardId: string | null;
+  /** The id of the run that went on from this one. */
+  supersededBy: string | null;
 }
 
 export type EndedRun = Run & { outcome: Outcome };

@@ -1,7 +1,8 @@
-import type { Config, Overrides } from './config.js';
+import type { AgentKind, Config, Overrides } from './config.js';
 import type { Warning } from './events.js';
 import type { Objection } from './objection.js';
 import type { Task } from './task.js';
+import type { Session } from './turn.js';
 
 /** The version of a run's folder. Raise it only together with a migration. */
 export const FORMAT = 1;
@@ -39,8 +40,10 @@ export interface Spec {
   /** Whether preflight may find the task already done. */
   preflight: boolean;
   retry?: Retry;
-  /** `folder` holds the board's task files, where it is a folder. */
-  board?: { id: string; workflowId: string; folder?: string };
+  /** `folder` holds the board's task files. `workflowId` grants seats, which a run that a person began does not need. */
+  board?: { id: string; workflowId?: string; folder?: string };
+  /** The runs whose branches are part of the base. Once one of them is superseded, this run's work is stale. */
+  builtOn?: string[];
   warnings: Warning[];
   startedAt: string;
   deadline: string;
@@ -54,6 +57,14 @@ export interface Retry {
   objection?: Objection;
   /** The first run's branch name, under which every retry pushes, so that one pull request serves them all. */
   publishAs: string;
+  /** The coder's latest conversation, to go on with. */
+  conversation?: { kind: AgentKind; session: Session };
+  /** The commits that a person has added to the branch since, each as its short id and subject. */
+  byHand?: string[];
+  /** Names the newer work that Gaffer has merged into the branch since. */
+  caughtUpWith?: string;
+  /** Set when `start` is finished work. It is then the first round's candidate, and no coder is started for it. */
+  finished?: { summary: string | null };
 }
 
 /** The part of a spec that comes from the repository and its configuration. It serves any number of tasks. */

@@ -20,6 +20,7 @@ interface Records {
   retained: { at: string };
   released: { at: string };
   settlement: Settlement;
+  superseded: { by: string };
 }
 
 /** What was asked of one run, what happened, and how it ended. Readable with the service down. */
@@ -64,6 +65,7 @@ export class RunFolder extends RecordFolder<Records> {
       custody,
       outcome,
       settlement: this.read('settlement') ?? null,
+      supersededBy: this.read('superseded')?.by ?? null,
     };
   }
 }

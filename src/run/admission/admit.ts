@@ -7,12 +7,13 @@ import type { Env } from '../../git/git.js';
 import type { Home } from '../../store/home.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { markUnreleased, newId, removeRun } from '../../store/runs.js';
+import { supersedeEarlier } from '../../store/succession.js';
 import { takeTask } from '../../store/task-lock.js';
 import { redactor } from '../environment/redact.js';
 
 /** A spec before it has an identity and a deadline. */
 export type Draft = Source &
-  Pick<Spec, 'task' | 'server' | 'preflight' | 'retry' | 'board'> &
+  Pick<Spec, 'task' | 'server' | 'preflight' | 'retry' | 'board' | 'builtOn'> &
   Partial<Pick<Spec, 'start' | 'workflowId'>>;
 
 export type NewRun = Omit<Draft, 'server'>;
@@ -44,6 +45,7 @@ export async function admit(home: Home, draft: Draft, env: Env): Promise<Admissi
   }
   // Opening the spec refuses a run in a format that this version must not write to.
   if (holder.spec) holder.events.append({ type: 'run.started' });
+  await supersedeEarlier(holder);
   return { run: holder, joined: holder !== run };
 }
 

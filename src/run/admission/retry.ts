@@ -53,6 +53,7 @@ export async function draftRetry(
     task: spec.task,
     start,
     preflight: false,
+    board: spec.board && { id: spec.board.id, folder: spec.board.folder },
     retry: {
       of: spec.id,
       guidance: [...guidanceOf(folder), ...added],

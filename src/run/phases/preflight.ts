@@ -3,6 +3,7 @@ import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { clip, short, some } from '../../domain/text.js';
 import { findMentions, type Mention } from '../../git/history.js';
+import { supersedeEarlier } from '../../store/succession.js';
 import { preparedBase, runBaseline } from '../checks/baseline.js';
 import { checkError } from '../checks/candidate.js';
 import { inCheckTurn } from '../checks/check-worktree.js';
@@ -16,6 +17,8 @@ export const hintsFor = (run: OpenRun): string[] => run.stored('preflight')?.hin
 /** Asks the repository whether the task is done already, and whether its checks can run at all. */
 export async function preflight(run: OpenRun): Promise<Halt | undefined> {
   run.record({ type: 'run.started' });
+  // The command that admitted the run may have been killed before it did this.
+  await supersedeEarlier(run.folder);
   run.enter('preflight', 1);
   const { done, note } = await run.once('preflight', () => examine(run));
   run.record({ type: 'preflight.finished', done, note });

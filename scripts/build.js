@@ -10,7 +10,7 @@ import { noticesFor } from './notices.js';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 /** Temporal's packages hold a native module and start threads from their own files. The rest are seldom loaded. */
-const NOT_BUNDLED = ['@temporalio/*', '@octokit/*', 'saxes', 'tap-parser'];
+const NOT_BUNDLED = ['@temporalio/*', '@octokit/*', 'saxes', 'tap-parser', 'undici'];
 
 // Node starts a bundle much sooner than it resolves a tree of modules, and a keeper starts for every process.
 const program = (name, entry) => async () => {

@@ -80,6 +80,11 @@ export const ConfigFile = table({
   check_jobs: wholeNumber(1).default(1).describe('Checks at once, per repository and host.'),
   budget_usd: amount.optional().describe('A run that costs more is stopped.'),
   deliver: oneOf(DELIVERY_MODES).default('branch').describe('Where verified work goes.'),
+  pull_request: table({
+    ignore_checks: listOf(name, null).describe('Checks or workflows in CI that do not count. * stands for any text.'),
+  })
+    .optional()
+    .describe('How a pull request is watched.'),
   on_outcome: text.optional().describe("A command that gets the run's JSON on stdin, once."),
   agent: coder.optional().describe('The coder.'),
   fallbacks: listOf(agent).describe("Tried in order while the coder's provider is rate-limited."),

@@ -37,6 +37,7 @@ export interface Config {
   check_jobs: number;
   budget_usd?: number;
   deliver: DeliveryMode;
+  pull_request?: { ignore_checks: string[] };
   on_outcome?: string;
   agent: Agent;
   fallbacks: Agent[];

@@ -1,6 +1,8 @@
 import { Octokit } from '@octokit/rest';
+import { fetch } from 'undici';
 import { GafferError, messageOf } from '../domain/errors.js';
-import { GitHubRefusal, GitHubUnavailable, RateLimited } from './errors.js';
+import { GitHubRefusal, GitHubShutOut, GitHubUnavailable, RateLimited } from './errors.js';
+import { dispatcherFor, remedyFor } from './network.js';
 import type { Repository } from './repository.js';
 
 const REQUEST_MS = 30_000;
@@ -16,10 +18,15 @@ export interface Api {
 }
 
 /** Nothing here waits or retries: failures are typed, so that the workflow can do both durably. */
-export function connect(repository: Repository, token: string, signal?: AbortSignal): Api {
+export function connect(repository: Repository, token: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Api {
   const quiet = () => {};
+  const dispatcher = dispatcherFor(new URL(repository.api), env);
   const bounded: typeof fetch = (url, init) =>
-    fetch(url, { ...init, signal: AbortSignal.any([AbortSignal.timeout(REQUEST_MS), ...(signal ? [signal] : [])]) });
+    fetch(url, {
+      ...init,
+      dispatcher,
+      signal: AbortSignal.any([AbortSignal.timeout(REQUEST_MS), ...(signal ? [signal] : [])]),
+    });
   const octokit = new Octokit({
     auth: token,
     baseUrl: repository.api,
@@ -62,6 +69,8 @@ const ADVICE: Record<number, string> = {
 function classify(error: unknown, request: string): GafferError {
   const { response } = error as { response?: Reply };
   const message = messageOf(error).slice(0, 500);
+  const remedy = remedyFor(error);
+  if (remedy) return new GitHubShutOut(`${request}: ${message}. ${remedy}`);
   if (!response || response.status >= 500 || response.status === 408) {
     return new GitHubUnavailable(`${request}: ${response ? `${response.status} ` : ''}${message}`);
   }

@@ -1,14 +1,18 @@
 import type { ChangeRequest } from './change-requests.js';
 import type { RemoteCheck } from './checks.js';
+import type { Ci } from './ci.js';
 import type { Standing } from './standing.js';
 
 /** How long CI gets to show up before a repository is taken to have none. */
 export const CHECKS_GRACE_MS = 60_000;
-/** How long green CI is watched for more of it: a quick bot can report before the tests are even listed. */
+/** How long green CI must stay as it is: a quick bot can report before the tests are even listed. */
 export const CHECKS_SETTLE_MS = 10_000;
 
 export type Decision =
-  | { action: 'ship' | 'wait' | 'closed' | 'conflict'; message: string }
+  /** `hand_over`: the pull request is held up by something that no change of the code would mend. */
+  | { action: 'ship' | 'wait' | 'closed' | 'conflict' | 'hand_over'; message: string }
+  /** Ship, if a look `CHECKS_SETTLE_MS` later finds the same. `excused` tells of failures that do not count. */
+  | { action: 'confirm'; message: string; excused?: string }
   | { action: 'revise'; message: string; failedChecks: RemoteCheck[]; changeRequests: ChangeRequest[] };
 
 /** What a run does about its pull request, `sincePushMs` after it pushed the commit. */
@@ -23,7 +27,7 @@ export function decide(standing: Standing, sincePushMs: number): Decision {
   }
   if (state === 'merged') return { action: 'ship', message: 'The pull request was merged.' };
 
-  const failedChecks = standing.checks.filter((check) => check.state === 'failed');
+  const failedChecks = forTheCoder(ci);
   const changeRequests = standing.changeRequests.filter((request) => !request.answered);
   const objections = [
     ...(failedChecks.length > 0 ? [`CI failed: ${namesOf(failedChecks)}.`] : []),
@@ -33,17 +37,50 @@ export function decide(standing: Standing, sincePushMs: number): Decision {
   // GitHub starts no pull request workflow while there is a conflict, which must not pass for "no CI".
   if (standing.conflicted) return { action: 'conflict', message: 'GitHub reports a conflict with the base.' };
 
-  const pending = standing.checks.filter((check) => check.state === 'pending');
-  if (pending.length > 0) return { action: 'wait', message: `Waiting for CI: ${namesOf(pending)}.` };
-  if (ci === 'none' && sincePushMs < CHECKS_GRACE_MS) return { action: 'wait', message: 'Waiting for CI to start.' };
-  if (sincePushMs < CHECKS_SETTLE_MS) return { action: 'wait', message: 'CI is green so far.' };
+  const obstacle = forAPerson(ci);
+  if (obstacle) return { action: 'hand_over', message: obstacle };
 
-  const evidence = ci === 'green' ? 'CI is green.' : 'No CI ran on the pull request.';
+  const awaited = [...inState(ci, 'pending').map(({ name }) => name), ...ci.missing];
+  if (awaited.length > 0) return { action: 'wait', message: `Waiting for CI: ${list(awaited)}.` };
+  if (ci.checks.length === 0 && sincePushMs < CHECKS_GRACE_MS) {
+    return { action: 'wait', message: 'Waiting for CI to start.' };
+  }
+
+  const inherited = namesOf(ci.checks.filter((check) => check.inherited));
+  const excused = inherited ? `Failing on the base too, and not required: ${inherited}.` : undefined;
   const reviewers = authorsOf(standing.changeRequests);
-  return {
-    action: 'ship',
-    message: reviewers ? `${evidence} The revision awaits a new review by ${reviewers}.` : evidence,
-  };
+  const remarks = [
+    evidenceIn(ci),
+    excused,
+    ci.ignored.length > 0 && `Ignored: ${list(ci.ignored)}.`,
+    ci.partial && 'The token can see only GitHub Actions and commit statuses.',
+    reviewers && `The revision awaits a new review by ${reviewers}.`,
+  ];
+  const message = remarks.filter(Boolean).join(' ');
+  return ci.checks.length === 0 ? { action: 'ship', message } : { action: 'confirm', message, excused };
+}
+
+const inState = ({ checks }: Ci, wanted: RemoteCheck['state']) => checks.filter(({ state }) => state === wanted);
+
+/** What the change can mend. Cancelled jobs count only when nothing else failed: a job that runs out of time is one. */
+function forTheCoder(ci: Ci): RemoteCheck[] {
+  const own = (state: RemoteCheck['state']) => inState(ci, state).filter((check) => !check.inherited);
+  const causeMayFollow = inState(ci, 'pending').length > 0;
+  return own('failed').length > 0 || causeMayFollow ? own('failed') : own('cancelled');
+}
+
+function forAPerson(ci: Ci): string | undefined {
+  const held = namesOf(inState(ci, 'held'));
+  if (held) return `CI waits for a person to act: ${held}.`;
+  const broken = namesOf(ci.checks.filter((check) => check.inherited && check.required));
+  return broken ? `Required, and failing on the base too: ${broken}.` : undefined;
+}
+
+function evidenceIn(ci: Ci): string {
+  const green = inState(ci, 'green').length;
+  const others = ci.checks.length - green + ci.ignored.length;
+  if (others === 0) return green > 0 ? 'CI is green.' : 'No CI ran on the pull request.';
+  return green > 0 ? 'The checks that count have passed in CI.' : 'No check that counts ran in CI.';
 }
 
 const list = (names: string[]): string => [...new Set(names)].join(', ');

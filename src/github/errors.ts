@@ -14,6 +14,9 @@ export class GitHubUnavailable extends GafferError {
   }
 }
 
+/** The user's certificates or proxy keep GitHub out of reach. In mid-run that may pass, as a hotel's login page does. */
+export class GitHubShutOut extends GitHubUnavailable {}
+
 /** GitHub said no, and asking again will not change that. */
 export class GitHubRefusal extends GafferError {
   constructor(
@@ -26,3 +29,7 @@ export class GitHubRefusal extends GafferError {
 
 export const refusedWith = (error: unknown, ...statuses: number[]): boolean =>
   error instanceof GitHubRefusal && statuses.includes(error.httpStatus);
+
+/** Answers with nothing where the token may not look, or where this GitHub has no such thing or no such commit. */
+export const unlessHidden = <T>(request: Promise<T>): Promise<T | undefined> =>
+  request.catch((error) => (refusedWith(error, 403, 404, 422) ? undefined : Promise.reject(error)));

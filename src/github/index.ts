@@ -1,10 +1,11 @@
 // Loading this loads Octokit, so import it when it is needed. `errors.js` and `decision.js` are light.
 import type { TaskInput } from '../domain/task.js';
 import { connect } from './api.js';
+import { hiddenCi } from './ci.js';
 import { issue, issuesLabelled } from './issues.js';
 import { jobLogOf } from './job-log.js';
+import { repositoryBehind } from './origin.js';
 import { ensurePullRequest, type FoundPullRequest, type PullRequestDraft, pullRequestFrom } from './pull-request.js';
-import { locateRepository } from './repository.js';
 import { type Standing, type StandingOptions, standing } from './standing.js';
 import { tokenFor } from './token.js';
 
@@ -16,6 +17,8 @@ export type { FoundPullRequest, PullRequestDraft, Standing };
 
 export interface GitHubOptions {
   remoteUrl: string | undefined;
+  /** What git's `insteadOf` makes of that URL. */
+  rewrittenUrl?: string;
   /** The submitter's environment. This process's own is never consulted. */
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal;
@@ -27,19 +30,21 @@ export interface GitHub {
   issuesLabelled(label: string): Promise<TaskInput[]>;
   ensurePullRequest(draft: PullRequestDraft): Promise<FoundPullRequest>;
   pullRequestFrom(branch: string): Promise<FoundPullRequest | undefined>;
+  hiddenCi(branch: string): Promise<string | undefined>;
   jobLog(job: number): Promise<string>;
   standing(number: number, commit: string, options?: StandingOptions): Promise<Standing>;
 }
 
 /** Finds the repository and the token. It sends no request. */
-export async function openGitHub({ remoteUrl, env, signal }: GitHubOptions): Promise<GitHub> {
-  const repository = locateRepository(remoteUrl, env);
-  const api = connect(repository, await tokenFor(repository.host, env, signal), signal);
+export async function openGitHub({ remoteUrl = '', rewrittenUrl, env, signal }: GitHubOptions): Promise<GitHub> {
+  const repository = await repositoryBehind([remoteUrl, rewrittenUrl || remoteUrl], env, signal);
+  const api = connect(repository, await tokenFor(repository.host, env, signal), env, signal);
   return {
     issue: (number) => issue(api, number),
     issuesLabelled: (label) => issuesLabelled(api, label),
     ensurePullRequest: (draft) => ensurePullRequest(api, draft),
     pullRequestFrom: (branch) => pullRequestFrom(api, branch),
+    hiddenCi: (branch) => hiddenCi(api, branch),
     jobLog: (job) => jobLogOf(api, job),
     standing: (number, commit, options) => standing(api, number, commit, options),
   };

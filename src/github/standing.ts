@@ -1,6 +1,6 @@
 import type { Api } from './api.js';
 import { type ChangeRequest, changeRequestsOf } from './change-requests.js';
-import { checksOf, type RemoteCheck } from './checks.js';
+import { type Ci, ciOf, NO_CI } from './ci.js';
 import { type PullRequestState, stateOf } from './pull-request.js';
 
 /** How one pushed commit stands in its pull request. */
@@ -11,8 +11,7 @@ export interface Standing {
   head: string;
   /** True once GitHub has found that the pull request cannot be merged as it is. */
   conflicted: boolean;
-  ci: 'none' | RemoteCheck['state'];
-  checks: RemoteCheck[];
+  ci: Ci;
   /** `answered`: the coder has been shown the request, and `commit` is its reply. */
   changeRequests: (ChangeRequest & { answered: boolean })[];
 }
@@ -23,6 +22,9 @@ export interface StandingOptions {
    * made on an older commit. Without this, every request on an older commit counts as answered.
    */
   since?: string;
+  /** The commit that the change was made on. */
+  base?: string;
+  ignoreChecks?: string[];
 }
 
 export async function standing(
@@ -33,8 +35,11 @@ export async function standing(
 ): Promise<Standing> {
   const { data: pull } = await api.octokit.pulls.get({ ...api.repo, pull_number: number });
   const state = stateOf(pull);
-  // One request at a time, as GitHub asks of its clients.
-  const checks = state === 'open' ? await checksOf(api, commit) : [];
+  const bases = [...new Set([pull.base.sha, options.base])].filter((base) => base !== undefined);
+  const request = { commit, target: pull.base.ref, bases, ignore: options.ignoreChecks ?? [] };
+  const ci = state === 'open' ? await ciOf(api, request) : NO_CI;
+  // A required check that the token cannot see has passed, if GitHub would let the pull request be merged.
+  const passedUnseen = ci.partial && pull.head.sha === commit && ['clean', 'unstable'].includes(pull.mergeable_state);
   const requests = state === 'open' ? await changeRequestsOf(api, number) : [];
   const since = options.since ? Date.parse(options.since) : Number.POSITIVE_INFINITY;
   return {
@@ -42,8 +47,7 @@ export async function standing(
     commit,
     head: pull.head.sha,
     conflicted: pull.mergeable === false,
-    ci: (['failed', 'pending', 'green'] as const).find((it) => checks.some((check) => check.state === it)) ?? 'none',
-    checks,
+    ci: passedUnseen ? { ...ci, missing: [] } : ci,
     changeRequests: requests.map((request) => ({
       ...request,
       answered: request.commit !== commit && Date.parse(request.submittedAt) <= since,

@@ -1,21 +1,29 @@
-import { execa } from 'execa';
 import { invalidInput } from '../domain/errors.js';
-import { GITHUB_COM } from './repository.js';
+import { outputOf } from './programs.js';
+import { isCloud } from './repository.js';
+
+const CLOUD = ['GH_TOKEN', 'GITHUB_TOKEN'];
+const ENTERPRISE = ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
 
 /** The submitter's token for one host: from their environment, or else from their `gh` login. */
 export async function tokenFor(host: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<string> {
-  // Someone who uses both github.com and an Enterprise server keeps the latter's token under a name of its own.
-  const enterprise = host === GITHUB_COM ? undefined : env.GH_ENTERPRISE_TOKEN;
-  const token = (enterprise || env.GH_TOKEN || env.GITHUB_TOKEN || (await fromGh(host, env, signal))).trim();
+  const variables = variablesFor(host, env);
+  const token = (variables.map((name) => env[name]).find(Boolean) ?? (await loginAt(host, env, signal))).trim();
   // Checked here because fetch would quote a malformed token in its error.
   if (/^[!-~]+$/.test(token)) return token;
   const problem = token ? `The GitHub token for ${host} is malformed` : `There is no GitHub token for ${host}`;
-  throw invalidInput(`${problem}. Set GH_TOKEN, or run: gh auth login --hostname ${host}`);
+  throw invalidInput(`${problem}. Set ${variables[0]}, or run: gh auth login --hostname ${host}`);
 }
 
-async function fromGh(host: string, env: NodeJS.ProcessEnv, cancelSignal?: AbortSignal): Promise<string> {
-  const options = { env, extendEnv: false, stdin: 'ignore', reject: false, timeout: 30_000, cancelSignal } as const;
-  const { failed, stdout } = await execa('gh', ['auth', 'token', '--hostname', host], options);
-  cancelSignal?.throwIfAborted();
-  return failed ? '' : stdout;
+/** The token that `gh` has stored for this very host, if any. Given the variables, it would answer for every host. */
+export function loginAt(host: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<string> {
+  const without = Object.entries(env).filter(([name]) => ![...CLOUD, ...ENTERPRISE].includes(name));
+  return outputOf('gh', ['auth', 'token', '--hostname', host], Object.fromEntries(without), signal);
+}
+
+function variablesFor(host: string, { GITHUB_API_URL = '' }: NodeJS.ProcessEnv): string[] {
+  if (isCloud(host)) return CLOUD;
+  // GITHUB_API_URL and GITHUB_TOKEN are a pair: an Enterprise server gives both to the jobs that it runs.
+  const paired = URL.canParse(GITHUB_API_URL) && [host, `api.${host}`].includes(new URL(GITHUB_API_URL).host);
+  return paired ? [...ENTERPRISE, ...CLOUD] : ENTERPRISE;
 }

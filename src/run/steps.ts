@@ -51,6 +51,8 @@ export interface Steps {
   [commit: `${Round}.pushed`]: string;
   [pullRequest: `${Round}.published`]: Published;
   [timeOfLatestChangeRequest: `${Round}.heard`]: string;
+  /** By the digest of CI's checks: when a look first found them all finished, in epoch milliseconds. */
+  [firstSeen: `${Round}.green-${string}`]: number;
   delivered: Ending;
 
   // Ending

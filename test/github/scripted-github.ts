@@ -35,10 +35,15 @@ export class ScriptedGitHub {
    * `{status, headers, body}`, where a body that is a string is sent as it is.
    */
   intercept = (_request) => undefined;
+  /** What the token may not read, as a pattern of paths. */
+  forbidden;
+  /** The checks that every branch requires, by its protection and by a ruleset. */
+  required = { protection: [], ruleset: [] };
   url;
 
   #issues = [];
   #checkRuns = [];
+  #workflowRuns = [];
   #logs = {};
   #statuses = [];
   #reviews = [];
@@ -97,11 +102,37 @@ export class ScriptedGitHub {
     });
   }
 
+  /** Its jobs are the check runs of the same suite. Returns the run, whose `conclusion` may be set later. */
+  addWorkflowRun(
+    commit,
+    { name, conclusion = null, suite = 1, event = 'pull_request', at = new Date().toISOString() },
+  ) {
+    const id = ++this.#lastId;
+    const run = {
+      id,
+      name,
+      path: `.github/workflows/${name}.yml`,
+      workflow_id: this.#workflowRuns.find((it) => it.name === name)?.workflow_id ?? id,
+      check_suite_id: suite,
+      head_sha: commit,
+      event,
+      conclusion,
+      get status() {
+        return this.conclusion ? 'completed' : 'in_progress';
+      },
+      created_at: at,
+      run_started_at: at,
+      html_url: `${SITE}/actions/runs/${id}`,
+    };
+    this.#workflowRuns.unshift(run);
+    return run;
+  }
+
   addStatus(commit, { context, state, description = null }) {
     const id = ++this.#lastId;
-    this.#statuses = this.#statuses.filter((it) => it.commit !== commit || it.status.context !== context);
+    this.#statuses = this.#statuses.filter((it) => it.head_sha !== commit || it.status.context !== context);
     this.#statuses.unshift({
-      commit,
+      head_sha: commit,
       status: { id, context, state, description, target_url: `https://ci.example/${id}` },
     });
   }
@@ -129,7 +160,9 @@ export class ScriptedGitHub {
   #pull = (number) => this.pulls.find((pull) => pull.number === Number(number));
   /** A pull request follows its branch only while it is open. */
   #view = (pull) =>
-    pull.state === 'open' ? { ...pull, head: { ...pull.head, sha: this.headOf(pull.head.ref) } } : pull;
+    pull.state === 'open' ? { ...pull, head: this.#atTip(pull.head), base: this.#atTip(pull.base) } : pull;
+  #atTip = (side) => ({ ...side, sha: this.headOf(side.ref) });
+  #commitOf = (ref) => (ref.startsWith('heads/') ? this.headOf(ref.slice('heads/'.length)) : ref);
   /** To GitHub, a pull request is an issue too. */
   #allIssues = () =>
     [...this.#issues, ...this.pulls.map((pull) => ({ ...pull, pull_request: { html_url: pull.html_url } }))].sort(
@@ -158,13 +191,35 @@ export class ScriptedGitHub {
     'GET pulls/(\\d+)/comments': (_, number) => ({
       list: this.#comments.filter((it) => it.number === Number(number)).map((it) => it.comment),
     }),
-    'GET commits/(\\w+)/check-runs': (_, commit) => ({
-      list: this.#checkRuns.filter((run) => run.head_sha === commit),
+    'GET commits/(.+)/check-runs': (_, ref) => ({
+      list: byCommit(this.#checkRuns, this.#commitOf(ref)),
       under: 'check_runs',
     }),
-    'GET commits/(\\w+)/status': (_, commit) => ({
-      list: this.#statuses.filter((it) => it.commit === commit).map((it) => it.status),
+    'GET commits/(.+)/status': (_, ref) => ({
+      list: byCommit(this.#statuses, this.#commitOf(ref)).map((it) => it.status),
       under: 'statuses',
+    }),
+    'GET actions/runs': ({ query }) => ({
+      list: query.head_sha ? byCommit(this.#workflowRuns, query.head_sha) : this.#workflowRuns,
+      under: 'workflow_runs',
+    }),
+    'GET actions/runs/(\\d+)/jobs': (_, id) => {
+      const run = this.#workflowRuns.find((it) => it.id === Number(id));
+      const jobs = byCommit(this.#checkRuns, run.head_sha).filter((it) => it.check_suite.id === run.check_suite_id);
+      return { list: jobs.map(({ app, check_suite, output, ...job }) => ({ ...job, run_id: run.id })), under: 'jobs' };
+    },
+    'GET branches/(.+)': (_, name) => {
+      const contexts = this.required.protection;
+      const enabled = contexts.length > 0;
+      const checks = contexts.map((context) => ({ context, app_id: null }));
+      const required_status_checks = { enforcement_level: enabled ? 'everyone' : 'off', contexts, checks };
+      return found(this.headOf(name) && { name, protected: enabled, protection: { enabled, required_status_checks } });
+    },
+    'GET rules/branches/(.+)': () => ({
+      list: this.required.ruleset.map((context) => ({
+        type: 'required_status_checks',
+        parameters: { required_status_checks: [{ context }], strict_required_status_checks_policy: false },
+      })),
     }),
     'GET actions/jobs/(\\d+)/logs': (_, job) => ({ status: 302, headers: { location: `/storage/${job}` }, body: '' }),
     'GET /storage/(\\d+)': (_, job) => ({ headers: { 'content-type': 'text/plain' }, body: this.#logs[job] }),
@@ -208,6 +263,7 @@ export class ScriptedGitHub {
 
   #route(request) {
     if (request.authorization?.replace(/^(token|bearer) /i, '') !== TOKEN) return failure(401, 'Bad credentials');
+    if (this.forbidden?.test(request.path)) return failure(403, 'Resource not accessible by personal access token');
     for (const [route, handle] of Object.entries(this.#routes)) {
       const match = new RegExp(`^${route}$`).exec(`${request.method} ${request.path}`);
       if (match) return handle(request, ...match.slice(1));
@@ -232,4 +288,5 @@ export class ScriptedGitHub {
 }
 
 const found = (body) => (body ? { body } : NOT_FOUND);
+const byCommit = (items, commit) => items.filter((it) => it.head_sha === commit);
 const inState = (item, { state = 'open' }) => state === 'all' || item.state === state;

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from '@jest/globals';
-import { CHECKS_GRACE_MS, CHECKS_SETTLE_MS, decide } from '../../src/github/index.js';
+import { CHECKS_GRACE_MS, decide } from '../../src/github/index.js';
 import { DRAFT, useScene } from './scene.js';
 
 const scene = useScene();
@@ -9,8 +9,8 @@ beforeEach(async () => {
   scene.server.permissions = { writer: 'write', admin: 'admin', reader: 'read' };
 });
 
-const decision = async ({ after = CHECKS_SETTLE_MS, since } = {}) =>
-  decide(await scene.github.standing(number, scene.commit, { since }), after);
+const decision = async ({ after = 0, ...options } = {}) =>
+  decide(await scene.github.standing(number, scene.commit, options), after);
 const action = async (options?) => (await decision(options)).action;
 const checkRun = (name, conclusion, more = {}) => scene.server.addCheckRun(scene.commit, { name, conclusion, ...more });
 const review = (author, state, more = {}) => scene.server.addReview(number, { author, state, ...more });
@@ -24,9 +24,9 @@ describe('CI', () => {
     });
   });
 
-  test('that is green at once is given time to list its other checks', async () => {
+  test('that is green is only to be confirmed, however long after the push', async () => {
     checkRun('licence', 'success');
-    expect(await action({ after: CHECKS_SETTLE_MS - 1 })).toBe('wait');
+    expect(await decision({ after: 10 * CHECKS_GRACE_MS })).toEqual({ action: 'confirm', message: 'CI is green.' });
   });
 
   test('that a conflict keeps from starting is not taken to be absent', async () => {
@@ -37,22 +37,19 @@ describe('CI', () => {
   test('that was green for an older commit does not count', async () => {
     checkRun('test', 'success');
     scene.server.addStatus(scene.commit, { context: 'ci', state: 'success' });
-    expect(await action()).toBe('ship');
+    expect(await action()).toBe('confirm');
     scene.commit = await scene.push();
     expect(await action()).toBe('wait');
   });
 
-  test.each([null, 'action_required', 'stale'])(
-    'with the conclusion %s is waited for, however long',
-    async (result) => {
-      checkRun('lint', 'success');
-      checkRun('test', result);
-      expect(await decision({ after: 10 * CHECKS_GRACE_MS })).toEqual({
-        action: 'wait',
-        message: 'Waiting for CI: test.',
-      });
-    },
-  );
+  test.each([null, 'stale'])('with the conclusion %s is waited for, however long', async (result) => {
+    checkRun('lint', 'success');
+    checkRun('test', result);
+    expect(await decision({ after: 10 * CHECKS_GRACE_MS })).toEqual({
+      action: 'wait',
+      message: 'Waiting for CI: test.',
+    });
+  });
 
   test('that failed, on whichever page, goes back to the coder, and its repair ships', async () => {
     checkRun('test', 'failure', { summary: 'week 53 is wrong' });
@@ -61,13 +58,13 @@ describe('CI', () => {
       checkRun(name, 'skipped');
       scene.server.addStatus(scene.commit, { context: name, state: 'success' });
     }
-    expect((await decision()).failedChecks).toEqual([
+    expect((await decision()).failedChecks).toMatchObject([
       { name: 'test', state: 'failed', summary: 'week 53 is wrong', url: expect.stringContaining('/runs/') },
       { name: 'deploy', state: 'failed', summary: 'no such file', url: expect.stringContaining('ci.example') },
     ]);
     scene.commit = await scene.push();
     checkRun('test', 'success');
-    expect(await action()).toBe('ship');
+    expect(await action()).toBe('confirm');
   });
 
   test('counts by its latest attempt', async () => {
@@ -77,7 +74,7 @@ describe('CI', () => {
     checkRun('build', 'success', { suite: 3 });
     for (const state of ['pending', 'failure', 'success'])
       scene.server.addStatus(scene.commit, { context: 'ci', state });
-    expect(await action()).toBe('ship');
+    expect(await action()).toBe('confirm');
   });
 
   test("that failed is not hidden by another workflow's job of the same name", async () => {
@@ -107,7 +104,7 @@ describe('a request for changes', () => {
 
   test('from someone without write access holds nothing up', async () => {
     review('reader', 'CHANGES_REQUESTED');
-    expect(await decision()).toEqual({ action: 'ship', message: 'CI is green.' });
+    expect(await decision()).toEqual({ action: 'confirm', message: 'CI is green.' });
   });
 
   test("is lifted by its author's approval or a dismissal, and by nothing else", async () => {
@@ -116,11 +113,11 @@ describe('a request for changes', () => {
     review('admin', 'APPROVED');
     expect(await action()).toBe('revise');
     review('writer', 'APPROVED');
-    expect(await action()).toBe('ship');
+    expect(await action()).toBe('confirm');
     const second = review('admin', 'CHANGES_REQUESTED');
     expect(await action()).toBe('revise');
     second.state = 'DISMISSED';
-    expect(await action()).toBe('ship');
+    expect(await action()).toBe('confirm');
   });
 
   test('is sent to the coder once, even if it was made while the coder was at work', async () => {
@@ -130,7 +127,7 @@ describe('a request for changes', () => {
     checkRun('test', 'success');
     expect((await decision({ since: '2026-01-01T10:05:00.000Z' })).changeRequests).toMatchObject([{ author: 'admin' }]);
     expect(await decision({ since: '2026-01-01T10:15:00.000Z' })).toEqual({
-      action: 'ship',
+      action: 'confirm',
       message: 'CI is green. The revision awaits a new review by writer, admin.',
     });
   });

@@ -5,7 +5,7 @@ import type { Source, Spec } from '../../domain/spec.js';
 import { plural } from '../../domain/text.js';
 import { type Env, Git } from '../../git/git.js';
 import { ORIGIN, Remote, RemoteFailure } from '../../git/remote.js';
-import { GitHubRefusal, GitHubUnavailable, RateLimited } from '../../github/errors.js';
+import { GitHubRefusal, GitHubShutOut, GitHubUnavailable, RateLimited } from '../../github/errors.js';
 import type { GitHub } from '../../github/index.js';
 
 /** Someone is waiting at the terminal. */
@@ -13,9 +13,11 @@ const PROBE_MS = 60_000;
 
 /** The GitHub repository behind a checkout's `origin`. */
 export async function gitHubOf({ checkout }: Pick<Source, 'checkout'>, env: Env, signal?: AbortSignal) {
-  const remoteUrl = await new Git(checkout, env).text(['config', `remote.${ORIGIN}.url`], { answers: [1] });
+  const git = new Git(checkout, env);
+  const remoteUrl = await git.text(['config', `remote.${ORIGIN}.url`], { answers: [1] });
+  const rewrittenUrl = remoteUrl && (await git.text(['ls-remote', '--get-url', ORIGIN]));
   const { openGitHub } = await import('../../github/index.js');
-  return openGitHub({ remoteUrl, env, signal });
+  return openGitHub({ remoteUrl, rewrittenUrl, env, signal });
 }
 
 /** The branch at origin that a run's pull request comes from. All retries of a run share it. */
@@ -27,10 +29,13 @@ export async function assertDeliverable(source: Source & Pick<Spec, 'retry'>, en
   const git = new Git(source.checkout, env);
   const remote = new Remote(git, { timeoutMs: PROBE_MS });
   try {
-    if (config.deliver === 'pr') await assertOpenable(await gitHubOf(source, env), source.retry?.publishAs);
+    const warnings = config.deliver === 'pr' ? await tryGitHub(await gitHubOf(source, env), source) : [];
     if (config.deliver === 'pr' || (isUrl(source.repo) && mode === 'task')) await remote.tryPushing(source.base.commit);
-    return config.deliver === 'pr' && target && !isUrl(source.repo) ? await compare(git, remote, target) : [];
+    if (config.deliver === 'pr' && target && !isUrl(source.repo))
+      warnings.push(...(await compare(git, remote, target)));
+    return warnings;
   } catch (error) {
+    if (error instanceof GitHubShutOut) throw invalidInput(error.message);
     const passing = error instanceof RateLimited || error instanceof GitHubUnavailable;
     if (passing || (error instanceof RemoteFailure && error.passing)) {
       return [{ kind: 'remote_unreachable', message: `Delivery could not be tried in advance: ${error.message}` }];
@@ -38,6 +43,12 @@ export async function assertDeliverable(source: Source & Pick<Spec, 'retry'>, en
     if (!(error instanceof RemoteFailure || error instanceof GitHubRefusal)) throw error;
     throw invalidInput(`The work could not be delivered to ${ORIGIN}. ${error.message}`);
   }
+}
+
+async function tryGitHub(github: GitHub, { retry, target }: Pick<Spec, 'retry' | 'target'>): Promise<Warning[]> {
+  await assertOpenable(github, retry?.publishAs);
+  const hidden = target && (await github.hiddenCi(target));
+  return hidden ? [{ kind: 'ci_hidden', message: `The GitHub token cannot read ${hidden}.` }] : [];
 }
 
 /** The request also shows that the token can see the repository. */

@@ -15,5 +15,9 @@ export function lookAgain(run: OpenRun, reason: Wait['reason'], message: string,
   const now = Date.now();
   const since = Date.parse(run.events.of('phase.started').at(-1)?.at ?? run.spec.startedAt);
   const until = Math.max(now + pauseAfter(now - since, run.config.timeout), notBefore ? Date.parse(notBefore) : 0);
+  return lookAgainAt(run, reason, message, until);
+}
+
+export function lookAgainAt(run: OpenRun, reason: Wait['reason'], message: string, until: number): MustWait {
   return new MustWait({ reason, message: run.redact(message), until: new Date(until).toISOString() });
 }

@@ -5,16 +5,17 @@ import { clip, short } from '../../domain/text.js';
 import { mergeTrees } from '../../git/commit.js';
 import { hasLanded } from '../../git/landed.js';
 import { Remote } from '../../git/remote.js';
-import { type Decision, decide } from '../../github/decision.js';
+import { CHECKS_SETTLE_MS, type Decision, decide } from '../../github/decision.js';
 import type { GitHub, Standing } from '../../github/index.js';
+import { digest } from '../../store/home.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { OpenRun, RunEnded } from '../open-run.js';
-import { sendBack } from '../rounds.js';
+import { requireCandidate, sendBack } from '../rounds.js';
 import type { Published } from '../steps.js';
 import { sendBackConflict } from './combine.js';
 import { markDelivered } from './delivered.js';
 import { headOf } from './github.js';
-import { lookAgain } from './patience.js';
+import { lookAgain, lookAgainAt } from './patience.js';
 
 const MOST_LOGS = 3;
 
@@ -22,13 +23,26 @@ const MOST_LOGS = 3;
 export async function watch(run: OpenRun, round: number, github: GitHub, published: Published): Promise<Halt> {
   const { number, url, commit } = published;
   const remote = new Remote(run.git, { signal: run.signal });
-  const standing = await github.standing(number, commit, { since: heardUntil(run, round) });
+  const standing = await github.standing(number, commit, {
+    since: heardUntil(run, round),
+    base: requireCandidate(run, round).base,
+    ignoreChecks: run.config.pull_request?.ignore_checks,
+  });
   const head = (await holdsWork(run, remote, published, standing)) ? commit : standing.head;
   const decision = decide({ ...standing, head }, Date.now() - published.at);
 
+  const message = clip(decision.message, 1000);
+  const ship = async () => final(await run.guarded(() => markDelivered(run, commit, url, message)));
+
   switch (decision.action) {
     case 'ship':
-      return final(await run.guarded(() => markDelivered(run, commit, url, clip(decision.message, 1000))));
+      return ship();
+    case 'confirm':
+      await confirm(run, round, standing);
+      if (decision.excused) run.warn({ kind: 'ci_red_on_base', message: clip(decision.excused, 1000) });
+      return ship();
+    case 'hand_over':
+      return final(ending('unresolved', 'pr_pending', `${message} See ${url}`));
     case 'closed':
       return final(ending('unresolved', 'pr_closed', `${decision.message} See ${url}`));
     case 'revise':
@@ -42,7 +56,15 @@ export async function watch(run: OpenRun, round: number, github: GitHub, publish
       }
     }
   }
-  throw lookAgain(run, 'pull_request', clip(decision.message, 1000));
+  throw lookAgain(run, 'pull_request', message);
+}
+
+/** Throws `MustWait` unless an earlier look, long enough ago, found the very same checks. */
+async function confirm(run: OpenRun, round: number, { ci }: Standing): Promise<void> {
+  const checks = ci.checks.map(({ name, state, url }) => `${name} ${state} ${url}`).sort();
+  const firstSeen = await run.once(`${round}.green-${digest(checks)}`, () => Date.now());
+  const settled = firstSeen + CHECKS_SETTLE_MS;
+  if (Date.now() < settled) throw lookAgainAt(run, 'pull_request', 'CI has finished. Making sure of that.', settled);
 }
 
 /** Whether the pull request holds this run's work though GitHub shows another head, as when someone has added to it. */
@@ -51,7 +73,7 @@ async function holdsWork(run: OpenRun, remote: Remote, { number, url, commit }: 
   if (head === commit || state === 'closed') return false;
   const tip = await (state === 'open' ? remote.tipOf(headOf(run.spec)) : remote.fetch(`refs/pull/${number}/head`));
   // For a while after a push, GitHub may show the commit before it. CI that has begun on this one settles that.
-  if (tip !== head) return state === 'open' && tip === commit && ci !== 'none';
+  if (tip !== head) return state === 'open' && tip === commit && ci.checks.length > 0;
   if (await hasLanded(run.git, commit, tip)) return true;
   if (state !== 'open') return false;
   throw new RunEnded(ending('unresolved', 'push_refused', `Someone has taken ${short(commit)} out of ${url}`));

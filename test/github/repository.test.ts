@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { repositoryBehind } from '../../src/github/origin.js';
 import { locateRepository } from '../../src/github/repository.js';
 import { tokenFor } from '../../src/github/token.js';
 
@@ -31,6 +32,26 @@ test.each([
 });
 
 test.each([
+  ['git@git.example.com:acme/widgets', { GH_HOST: 'Git.Example.com' }, 'https://git.example.com/api/v3'],
+  [
+    'https://git.example.com:8443/acme/widgets',
+    { GH_HOST: 'git.example.com:8443' },
+    'https://git.example.com:8443/api/v3',
+  ],
+  ['git@octo.ghe.com:acme/widgets', { GH_HOST: 'octo.ghe.com' }, 'https://api.octo.ghe.com'],
+  [undefined, { GH_HOST: 'git.example.com', GH_REPO: 'acme/widgets' }, 'https://git.example.com/api/v3'],
+  ['git@alias:fork/other', { GH_REPO: 'git.example.com/acme/widgets' }, 'https://git.example.com/api/v3'],
+  ['git@alias:fork/other', { GH_REPO: 'github.com/acme/widgets', ...ENTERPRISE }, 'https://api.github.com'],
+  [undefined, { GH_REPO: 'https://github.com/acme/widgets.git' }, 'https://api.github.com'],
+  ['git@github.com:acme/widgets', { GH_HOST: 'git.example.com' }, 'https://api.github.com'],
+])('%s with %j is at %s', (remote, env, api) => {
+  expect(locateRepository(remote, env)).toMatchObject({ owner: 'acme', name: 'widgets', api });
+});
+
+test.each([
+  ['git@other.example.com:acme/widgets', { GH_HOST: 'git.example.com' }, 'GH_HOST=other.example.com'],
+  [undefined, { GH_HOST: 'https://git.example.com', GH_REPO: 'acme/widgets' }, 'GH_HOST must be a host'],
+  [undefined, { GH_REPO: 'a/b/c/d' }, 'HOST/owner/name'],
   [undefined, {}, 'git remote add'],
   ['/srv/git/acme/widgets.git', {}, 'GH_REPO=owner/name'],
   ['https://github.com/acme', {}, 'no GitHub remote'],
@@ -56,28 +77,57 @@ test('no remote on another host is taken for one on github.com', () => {
   );
 });
 
-describe('the token', () => {
+describe('as with gh', () => {
   let PATH;
   beforeEach(async () => {
     PATH = await mkdtemp(join(tmpdir(), 'gaffer-gh-'));
-    const gh = '#!/bin/sh\n[ "$*" = "auth token --hostname github.com" ] && echo from-gh';
-    await writeFile(join(PATH, 'gh'), gh, { mode: 0o755 });
+    const programs = {
+      // The real one, too, answers for any host with the variable's token.
+      gh: 'case "$*" in "auth token --hostname "github.com|*" known.example.com") echo from-gh;; *) echo $GH_ENTERPRISE_TOKEN;; esac',
+      ssh: 'case "$*" in "-G -- work") echo "hostname github.com";; *) echo "hostname $3";; esac',
+    };
+    for (const [name, text] of Object.entries(programs)) {
+      await writeFile(join(PATH, name), `#!/bin/sh\n${text}`, { mode: 0o755 });
+    }
   });
   afterEach(() => rm(PATH, { recursive: true }));
 
-  test('comes from GH_TOKEN, then GITHUB_TOKEN, then gh', async () => {
+  test.each([
+    [['gh:acme/widgets', 'https://github.com/acme/widgets'], 'github.com'],
+    [['https://github.com/acme/widgets', '/srv/mirror/widgets.git'], 'github.com'],
+    [['git@work:acme/widgets.git'], 'github.com'],
+    [['git@known.example.com:acme/widgets.git'], 'known.example.com'],
+  ])('insteadOf, an SSH alias or a login leads from %j to %s', async (urls, host) => {
+    expect(await repositoryBehind(urls, { PATH })).toMatchObject({ owner: 'acme', name: 'widgets', host });
+  });
+
+  test('a remote alone cannot draw the Enterprise token to its host', async () => {
+    const located = repositoryBehind(['git@other.example.com:acme/widgets'], { PATH, GH_ENTERPRISE_TOKEN: 'private' });
+    await expect(located).rejects.toThrow('The remote is on other.example.com');
+  });
+
+  test("github.com's token goes to an Enterprise server only when GITHUB_API_URL names that", async () => {
+    const env = { PATH, GH_TOKEN: 'public' };
+    await expect(tokenFor('git.example.com', env)).rejects.toThrow('Set GH_ENTERPRISE_TOKEN');
+    expect(await tokenFor('git.example.com', { ...env, GITHUB_ENTERPRISE_TOKEN: 'private' })).toBe('private');
+    expect(await tokenFor('known.example.com', { ...env, ...ENTERPRISE })).toBe('from-gh');
+    expect(await tokenFor('git.example.com', { ...env, ...ENTERPRISE })).toBe('public');
+    expect(await tokenFor('octo.ghe.com', { ...env, GH_ENTERPRISE_TOKEN: 'private' })).toBe('public');
+  });
+
+  test('the token comes from GH_TOKEN, then GITHUB_TOKEN, then gh', async () => {
     expect(await tokenFor('github.com', { PATH, GH_TOKEN: 'first\n', GITHUB_TOKEN: 'second' })).toBe('first');
     expect(await tokenFor('github.com', { PATH, GH_TOKEN: '', GITHUB_TOKEN: 'second' })).toBe('second');
     expect(await tokenFor('github.com', { PATH })).toBe('from-gh');
   });
 
-  test('of one host is not used for another', async () => {
+  test('the token of one host is not used for another', async () => {
     await expect(tokenFor('git.example.com', { PATH })).rejects.toThrow('gh auth login --hostname git.example.com');
     const env = { PATH, GH_TOKEN: 'public', GH_ENTERPRISE_TOKEN: 'private' };
     expect([await tokenFor('github.com', env), await tokenFor('git.example.com', env)]).toEqual(['public', 'private']);
   });
 
-  test('is asked for when gh is not installed', async () => {
+  test('a token is asked for when gh is not installed', async () => {
     await expect(tokenFor('github.com', { PATH: join(PATH, 'empty') })).rejects.toMatchObject({
       code: 'invalid_input',
     });

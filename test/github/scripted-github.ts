@@ -2,6 +2,7 @@
 // Replies have the shapes of GitHub's OpenAPI description, cut down to the fields that matter here.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { execaSync } from 'execa';
 
@@ -49,7 +50,7 @@ export class ScriptedGitHub {
   #reviews = [];
   #comments = [];
   #lastId = 1000;
-  #server = createServer((request, response) => this.#serve(request, response));
+  #server;
 
   /** Pages are small, so that every list of any length is paged. */
   constructor(
@@ -57,10 +58,14 @@ export class ScriptedGitHub {
     readonly pageSize = 2,
   ) {}
 
-  static async start(remote, pageSize?) {
+  /** With `tls`, which is `{address, key, cert}`, it serves HTTPS. */
+  static async start(remote, { pageSize, tls } = {}) {
     const github = new ScriptedGitHub(remote, pageSize);
-    await once(github.#server.listen(0, '127.0.0.1'), 'listening');
-    github.url = `http://127.0.0.1:${github.#server.address().port}/api/v3`;
+    const address = tls?.address ?? '127.0.0.1';
+    github.#server = tls ? createSecureServer(tls) : createServer();
+    github.#server.on('request', (request, response) => github.#serve(request, response));
+    await once(github.#server.listen(0, address), 'listening');
+    github.url = `${tls ? 'https' : 'http'}://${address}:${github.#server.address().port}/api/v3`;
     return github;
   }
 

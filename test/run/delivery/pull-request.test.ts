@@ -5,7 +5,8 @@ import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { primaryRateLimit } from '../../github/scripted-github.js';
+import { certificateIn, startProxy } from '../../github/company.js';
+import { primaryRateLimit, ScriptedGitHub } from '../../github/scripted-github.js';
 import { answers, check, eventually, reviewer, useWorld } from '../../world/index.js';
 import { pushTo, useGitHubs, waitsFor } from './scene.js';
 
@@ -74,6 +75,52 @@ test.concurrent("failed CI and a writer's request go back to the coder, and only
   expect([await atOrigin('rev-parse', 'main'), await repo.git('rev-parse', 'main')]).toEqual(
     Array(2).fill(run.base.commit),
   );
+});
+
+test.concurrent('green CI ships only when a later look finds the same, and what fails on the base costs no round', async () => {
+  const { github, start, watched } = await withGitHub({ pull_request: { ignore_checks: 'Vercel*' } });
+  const started = await start();
+  const commit = await watched();
+  for (const sha of [github.headOf('main'), commit]) github.addStatus(sha, { context: 'audit', state: 'failure' });
+  github.addStatus(commit, { context: 'Vercel – web', state: 'failure' });
+  github.addCheckRun(commit, GREEN);
+  await waitsFor(started, /Making sure/);
+  github.addCheckRun(commit, { ...GREEN, name: 'late' });
+  const added = Date.now();
+  const { round, outcome, warnings } = await started.result();
+
+  expect([round, outcome.status, warnings]).toMatchObject([1, 'shipped', [{ kind: 'ci_red_on_base' }]]);
+  expect(outcome.message).toMatch(/base too.*: audit\. Ignored: Vercel – web/);
+  expect(Date.parse(outcome.at) - added).toBeGreaterThanOrEqual(10_000);
+});
+
+test.concurrent("a company's server is reached by the submitter's proxy, authority and fine-grained token", async () => {
+  const { repo, origin, prompt } = await withGitHub();
+  const tls = await certificateIn(origin);
+  const github = await ScriptedGitHub.start(origin, { tls });
+  const { host, port } = new URL(github.url);
+  const proxy = await startProxy(port);
+  const env = { GH_REPO: `${host}/acme/widgets`, GITHUB_ENTERPRISE_TOKEN: github.env.GH_TOKEN, GH_TOKEN: 'not-for-it' };
+  const run = (more) => world.gaffer(['run', 'Do it', '--json'], { cwd: repo.dir, env: { ...env, ...more } });
+  github.forbidden = /check-runs/;
+  github.intercept = ({ method, body }) => {
+    if (method === 'POST')
+      github.addWorkflowRun(github.headOf(body.head), { name: 'e2e', conclusion: 'action_required' });
+  };
+  try {
+    expect(await run()).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('certificate is not trusted') });
+    expect(prompt(1)).toBeUndefined();
+    const { stdout } = await run({ NODE_EXTRA_CA_CERTS: tls.file, HTTPS_PROXY: proxy.url });
+    expect(JSON.parse(stdout)).toMatchObject({
+      outcome: { reason: 'pr_pending', message: expect.stringContaining('a person to act: e2e') },
+      warnings: [{ kind: 'ci_hidden' }],
+    });
+    // One from the command, and the others from the worker.
+    expect(proxy.tunnels.length).toBeGreaterThan(1);
+  } finally {
+    proxy.close();
+    await github.close();
+  }
 });
 
 test.concurrent("an issue becomes a pull request whose body has the evidence, no secret, and nobody's markup", async () => {
@@ -217,6 +264,9 @@ test.concurrent('a delivery that cannot work is refused before a coder starts', 
   await expectRefusal('no issue acme/widgets#9', '--issue', '9');
   await repo.git('remote', 'set-url', '--push', 'origin', world.path('nowhere'));
   await expectRefusal('git push failed', 'Do it');
+  await repo.git('config', '--unset', 'remote.origin.pushurl');
+  github.forbidden = /check-runs|actions/;
+  await expectRefusal('Give it read access to "Actions"', 'Do it');
   github.intercept = () => ({ status: 401, body: { message: 'Bad credentials' } });
   await expectRefusal('Renew the token', 'Do it');
   expect(prompt(1)).toBeUndefined();

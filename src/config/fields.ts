@@ -67,6 +67,12 @@ const numeric = (schema: z.ZodNumber) =>
 export const wholeNumber = (least: number) =>
   numeric(z.int({ error: must(`a whole number from ${least}`) }).min(least));
 
+/** In a task's YAML every value is text. */
+export const yesOrNo = z.preprocess(
+  (value) => (typeof value === 'string' && /^(true|yes|false|no)$/i.test(value) ? /^[ty]/i.test(value) : value),
+  z.boolean({ error: must('true or false') }),
+);
+
 export const amount = numeric(z.number({ error: must('a number above 0') }).positive());
 
 const notDuration = must(`a duration (${DURATION_FORMS})`);

@@ -15,6 +15,10 @@ export async function initialConfig(root: string, env: Record<string, string>): 
       ...setting(setup, [`setup = ${JSON.stringify(setup ?? 'make deps')}`]),
     ],
     [
+      '# A change must pass the base\'s own tests, unless its task calls for changing them. Or "warn", "off".',
+      'proof = "strict"',
+    ],
+    [
       '# copy = [".env"]              # ignored files that the worktrees need',
       '# protect = ["test/golden/**"] # paths that a change may not touch',
       '# timeout = "2h"               # for the whole run',

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AGENT_KINDS, type AgentKind, DELIVERY_MODES } from '../domain/config.js';
+import { AGENT_KINDS, type AgentKind, DELIVERY_MODES, PROOF_MODES } from '../domain/config.js';
 import {
   amount,
   anyText,
@@ -73,6 +73,13 @@ export const ConfigFile = table({
   plan: pathInRepository.optional().describe('A file of background that every role is given with the task.'),
   copy: listOf(pathInRepository).describe('Ignored files to copy into the worktrees. They are never committed.'),
   protect: listOf(pathInRepository).describe('Globs that the change may not touch. gaffer.toml always counts.'),
+  tests: listOf(pathInRepository)
+    .unwrap()
+    .optional()
+    .describe('Globs for the files that are tests. The default covers the usual conventions.'),
+  proof: oneOf(PROOF_MODES)
+    .optional()
+    .describe("What becomes of a change that the base's tests do not pass. The default is warn."),
   timeout: positiveDuration.prefault('2h').describe('For the whole run.'),
   stall: positiveDuration.prefault('15m').describe('A coder that is idle for this long is ended and resumed.'),
   grace: duration.prefault('5s').describe('From asking a process to end to killing it.'),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { inMiB, LIMITS } from '../domain/limits.js';
 import type { Task } from '../domain/task.js';
-import { listOf, name, pathInRepository, table, text } from './fields.js';
+import { listOf, name, pathInRepository, table, text, yesOrNo } from './fields.js';
 import { asTitle, idOf, titleOf } from './task-naming.js';
 import { validate } from './validate.js';
 
@@ -27,6 +27,9 @@ export const TaskFields = table({
     symbols: listOf(text.trim()),
     command: text.optional(),
   }).prefault({}),
+  paths: listOf(pathInRepository).unwrap().optional(),
+  changes_tests: listOf(pathInRepository).unwrap().optional(),
+  regression_test: yesOrNo.optional(),
 });
 
 export function completeTask({ id, title, needs, ...rest }: z.infer<typeof TaskFields> & { file?: string }): Task {

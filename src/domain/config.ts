@@ -4,6 +4,9 @@ export type AgentKind = (typeof AGENT_KINDS)[number];
 export const DELIVERY_MODES = ['branch', 'merge', 'pr'] as const;
 export type DeliveryMode = (typeof DELIVERY_MODES)[number];
 
+export const PROOF_MODES = ['strict', 'warn', 'off'] as const;
+export type ProofMode = (typeof PROOF_MODES)[number];
+
 export type Role = 'coder' | 'reviewer' | 'synthesizer' | 'supervisor';
 
 export interface Agent {
@@ -30,6 +33,10 @@ export interface Config {
   plan?: string;
   copy: string[];
   protect: string[];
+  /** Globs for the files that are tests. Left out: the usual conventions. */
+  tests?: string[];
+  /** Left out: `warn`. */
+  proof?: ProofMode;
   timeout: number;
   stall: number;
   grace: number;

@@ -2,6 +2,7 @@ import type { CheckRun } from './check.js';
 import type { AgentKind, DeliveryMode, Role } from './config.js';
 import type { Finding } from './findings.js';
 import type { Outcome } from './outcome.js';
+import type { Proof } from './proof/proof.js';
 import type { TurnEnd } from './turn.js';
 import type { Usage } from './usage.js';
 
@@ -40,7 +41,13 @@ interface OfAgent {
 export type EventBody =
   | { type: 'run.started' }
   | { type: 'phase.started'; phase: Phase; round: number }
-  | { type: 'command.started'; purpose: 'setup' | 'baseline' | 'check'; name: string; round: number; launch: string }
+  | {
+      type: 'command.started';
+      purpose: 'setup' | 'baseline' | 'check' | 'proof';
+      name: string;
+      round: number;
+      launch: string;
+    }
   | { type: 'baseline.finished'; check: CheckRun }
   | { type: 'preflight.finished'; done: boolean; note: string }
   | ({ type: 'agent.started'; kind: AgentKind; resumed: boolean } & OfAgent)
@@ -55,6 +62,7 @@ export type EventBody =
   /** `base` is what the change is measured against: the run's base, or a later tip that was merged in. */
   | { type: 'commit.created'; round: number; commit: string; base: string; diff: DiffSize }
   | { type: 'check.finished'; round: number; commit: string; check: CheckRun }
+  | { type: 'proof.finished'; round: number; commit: string; proof: Proof }
   | { type: 'review.finished'; round: number; reviewer: string; findings: number; blockers: number }
   | { type: 'verdict.reached'; round: number; ship: boolean; findings: Finding[] }
   | { type: 'round.finished'; round: number; checks: Pick<CheckRun, 'name' | 'severity' | 'result' | 'counts'>[] }

@@ -54,6 +54,7 @@ export const blankRun = ({ workflowId, task, repo, startedAt, ...known }: Known)
   dir: '',
   preflight: null,
   checks: [],
+  proof: null,
   findings: [],
   summary: null,
   usage: NO_USAGE,
@@ -78,7 +79,7 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
   switch (event.type) {
     case 'phase.started':
       Object.assign(run, { phase: event.phase, round: event.round, waiting: null });
-      if (event.phase === 'verifying') Object.assign(run, { checks: [], findings: [] });
+      if (event.phase === 'verifying') forgetLastRound(run);
       break;
     case 'preflight.finished':
       run.preflight = { done: event.done, note: event.note };
@@ -91,6 +92,9 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
       break;
     case 'check.finished':
       run.checks = [...run.checks.filter(({ name }) => name !== event.check.name), event.check];
+      break;
+    case 'proof.finished':
+      run.proof = event.proof;
       break;
     case 'verdict.reached':
       run.findings = event.findings;
@@ -108,4 +112,10 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
       run.warnings.push({ kind: event.kind, message: event.message });
       break;
   }
+}
+
+/** What was found of one round's commit says nothing of the next. */
+function forgetLastRound(run: Run): void {
+  const warnings = run.warnings.filter(({ kind }) => kind !== 'tests_vacuous');
+  Object.assign(run, { checks: [], proof: null, findings: [], warnings });
 }

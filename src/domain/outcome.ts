@@ -1,8 +1,15 @@
 /** Every way a run can end, with the exit code for each. */
 const EXIT_CODES = {
-  shipped: { verified: 0, unchecked: 0 },
+  shipped: { verified: 0, unchecked: 0, tests_changed: 0 },
   already_done: { preflight: 0 },
-  rejected: { checks_failed: 30, blockers: 30, protected_path: 30, no_changes: 30 },
+  rejected: {
+    checks_failed: 30,
+    blockers: 30,
+    protected_path: 30,
+    no_changes: 30,
+    tests_changed: 30,
+    no_regression_test: 30,
+  },
   errored: {
     agent_failed: 40,
     agent_auth: 40,

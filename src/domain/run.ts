@@ -3,6 +3,7 @@ import type { DeliveryMode } from './config.js';
 import type { DiffSize, Phase, PullRequest, Wait, Warning } from './events.js';
 import type { Finding } from './findings.js';
 import type { Outcome } from './outcome.js';
+import type { Proof } from './proof/proof.js';
 import type { Usage } from './usage.js';
 
 export interface Settlement {
@@ -36,6 +37,8 @@ export interface Run {
   preflight: { done: boolean; note: string } | null;
   /** Of the latest round; the baseline's for a run that preflight ended. */
   checks: CheckRun[];
+  /** Null until the latest round's checks have passed, without a blocking check, and with `proof = "off"`. */
+  proof: Proof | null;
   findings: Finding[];
   /** The coder's last words. They are its own account, and no evidence. */
   summary: string | null;

@@ -5,10 +5,18 @@ export interface Task {
   needs: string[];
   keywords: string[];
   done_when: { files: string[]; symbols: string[]; command?: string };
+  /** Globs for all that the change may touch. */
+  paths?: string[];
+  /** Globs for the existing tests that this task is meant to change. */
+  changes_tests?: string[];
+  /** Whether the change must bring a test that fails without it. */
+  regression_test?: boolean;
   /** The absolute path of the file that the task came from. Its own text is never evidence that it is done. */
   file?: string;
 }
 
 /** A task as a program gives it. */
 export type TaskInput = Pick<Task, 'prompt'> &
-  Partial<Pick<Task, 'id' | 'title' | 'needs' | 'keywords'>> & { done_when?: Partial<Task['done_when']> };
+  Partial<Pick<Task, 'id' | 'title' | 'needs' | 'keywords' | 'paths' | 'changes_tests' | 'regression_test'>> & {
+    done_when?: Partial<Task['done_when']>;
+  };

@@ -30,6 +30,8 @@ function describe(event: RunEvent): string | undefined {
       return `commit ${short(event.commit)}: ${diffSize(event.diff)}`;
     case 'check.finished':
       return `check ${event.check.name}: ${describeResult(event.check)}`;
+    case 'proof.finished':
+      return `proof: ${event.proof.summary}`;
     case 'review.finished':
       return `reviewer ${event.reviewer}: ${reviewResult(event)}`;
     case 'verdict.reached':

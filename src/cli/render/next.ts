@@ -16,10 +16,10 @@ function suggestions(run: Run, cwd: string): string[][] {
   if (run.custody === 'retained') return [['gaffer', 'doctor']];
   if (run.settlement) return [];
   if (run.mode === 'review') return run.outcome.status === 'errored' ? [gaffer('logs'), gaffer('retry')] : diff;
+  if (run.outcome.status === 'shipped') {
+    return run.deliver === 'branch' && run.branch ? [...diff, [...merge, run.branch]] : diff;
+  }
   switch (run.outcome.reason) {
-    case 'verified':
-    case 'unchecked':
-      return run.deliver === 'branch' && run.branch ? [...diff, [...merge, run.branch]] : diff;
     case 'preflight':
       return [gaffer('retry', 'what is still missing')];
     case 'needs_input':
@@ -28,6 +28,8 @@ function suggestions(run: Run, cwd: string): string[][] {
     case 'blockers':
     case 'protected_path':
     case 'no_changes':
+    case 'tests_changed':
+    case 'no_regression_test':
     case 'supervisor':
       return [gaffer('logs'), gaffer('retry', 'what to do differently')];
     case 'target_busy':

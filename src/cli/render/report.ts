@@ -7,7 +7,7 @@ import { clip, hang } from './layout.js';
 import { glyph, type Look, styleOf } from './look.js';
 import { nextCommands } from './next.js';
 import { oneLine, safe } from './text.js';
-import { checkMark, dollars, elapsed, facts, outcomeMark, timeLeft, tokens, waiting } from './words.js';
+import { checkMark, dollars, elapsed, facts, outcomeMark, proofMark, timeLeft, tokens, waiting } from './words.js';
 
 const LABEL_WIDTH = 12;
 const FAILING_SHOWN = 5;
@@ -35,6 +35,7 @@ export function report(run: Run, look: Look): string[] {
 
   const sections = {
     Waiting: prose(run.waiting && waiting(run.waiting, look.now)),
+    Proof: run.proof ? hang(`${glyph(proofMark(run.proof), look)} `, oneLine(run.proof.summary), inner) : [],
     Preflight: prose(run.preflight?.note !== run.outcome?.message && run.preflight?.note),
     Coder: lastLines(prose(run.summary), SUMMARY_LINES),
     Checks: run.checks.flatMap((check) => checkLines(check, inner)),

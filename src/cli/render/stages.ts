@@ -4,7 +4,7 @@ import { isActiveBlocker } from '../../domain/findings.js';
 import { succeeded } from '../../domain/outcome.js';
 import { diffSize, plural } from '../../domain/text.js';
 import type { Mark } from './look.js';
-import { checkMark, delivery, reviewResult } from './words.js';
+import { checkMark, delivery, proofMark, reviewResult } from './words.js';
 
 /** Something that a stage did or is doing. Its text is as the user or the agent wrote it. */
 export interface Item {
@@ -65,6 +65,8 @@ const objects = (event: RunEvent): boolean =>
 function itemOf(event: RunEvent): [string, Item] | undefined {
   switch (event.type) {
     case 'command.started':
+      if (event.purpose === 'proof')
+        return ['the proof', { mark: 'busy', text: `proof: ${event.name}`, launch: event.launch }];
       return [event.name, { mark: 'busy', text: event.name, launch: event.launch }];
     case 'baseline.finished': {
       const { check } = event;
@@ -75,6 +77,8 @@ function itemOf(event: RunEvent): [string, Item] | undefined {
       const { check } = event;
       return [check.name, { mark: checkMark(check), text: `${check.name}: ${describeResult(check)}` }];
     }
+    case 'proof.finished':
+      return ['the proof', { mark: proofMark(event.proof), text: event.proof.summary }];
     case 'agent.started': {
       const text = `${event.name} (${event.kind}${event.resumed ? ', resumed' : ''})`;
       return [`${event.role} ${event.name}`, { mark: 'busy', text, launch: event.launch }];

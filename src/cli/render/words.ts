@@ -2,6 +2,7 @@ import prettyMs from 'pretty-ms';
 import { blocks, type CheckRun } from '../../domain/check.js';
 import type { EventOf, Wait } from '../../domain/events.js';
 import { type Outcome, succeeded } from '../../domain/outcome.js';
+import { holds, type Proof } from '../../domain/proof/proof.js';
 import type { Run } from '../../domain/run.js';
 import { plural } from '../../domain/text.js';
 import type { Usage } from '../../domain/usage.js';
@@ -49,7 +50,10 @@ export const delivery = ({ mode, target }: EventOf<'delivery.finished'>): string
 export const checkMark = (check: CheckRun): Mark =>
   blocks(check) ? 'bad' : check.result === 'passed' ? 'good' : 'warn';
 
-export function outcomeMark({ status }: Outcome): Mark {
+export const proofMark = (proof: Proof): Mark => (holds(proof) && proof.newTests !== 'green_on_base' ? 'good' : 'warn');
+
+export function outcomeMark({ status, reason }: Outcome): Mark {
+  if (status === 'shipped' && reason !== 'verified') return 'warn';
   if (succeeded(status)) return 'good';
   return status === 'unresolved' || status === 'stopped' ? 'warn' : 'bad';
 }

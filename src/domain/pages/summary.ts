@@ -9,7 +9,8 @@ const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
 
 /** What Gaffer itself measured, as Markdown blocks. */
-export const evidenceSections = ({ checks, findings, warnings }: Run): string[] => [
+export const evidenceSections = ({ proof, checks, findings, warnings }: Run): string[] => [
+  ...section('Proof', proof ? [`**${inline(proof.summary)}**`] : []),
   ...section(
     'Checks',
     checks.map((check) => {

@@ -88,7 +88,7 @@ test('a retry keeps the old flags, and is not told of a check that was mended be
   expect(coder.read()).toContain('it is 42');
 
   await world.exec('sh', ['-c', `${answers({ findings: [] })} > ${judge}`]);
-  const run = await (await old.retry({ rounds: 1 })).result();
+  const run = await (await old.retry({ rounds: 1, text: 'Look it over.' })).result();
 
   expect(run).toMatchObject({ outcome: { status: 'shipped' }, rounds: 1, checks: [{ result: 'passed' }] });
   expect(coder.read()).not.toContain('it is 42');

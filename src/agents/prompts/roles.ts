@@ -31,6 +31,15 @@ interface CoderFacts {
   interrupted?: boolean;
 }
 
+interface RetryFacts {
+  prompt: string;
+  /** Whether the conversation is the earlier run's, which knows another worktree than `cwd`. */
+  resumed: boolean;
+  cwd: string;
+  byHand: string[];
+  caughtUpWith?: string;
+}
+
 interface ReviewerFacts {
   briefing: Briefing;
   diff: string;
@@ -65,6 +74,9 @@ export const coderPrompt = ({ briefing, checks, protect, hints, ...rest }: Coder
 /** Only what is new, for a conversation that knows the task. */
 export const resumePrompt = (facts: { feedback?: string; interrupted?: boolean; guidance: string[] }): string =>
   render('resume', { ...facts, guidance: bullets(facts.guidance) });
+
+/** Puts what has happened since the run before ahead of a retry's `prompt`. */
+export const retryPrompt = (facts: RetryFacts): string => render('retry', { ...facts, byHand: bullets(facts.byHand) });
 
 export const reviewerPrompt = ({ briefing, diff, diffCut, diffFile, warnings }: ReviewerFacts): string =>
   render('reviewer', {

@@ -1,19 +1,18 @@
-import { findingsFeedback } from '../../agents/prompts/feedback.js';
 import type { Overrides } from '../../domain/config.js';
 import { refused } from '../../domain/errors.js';
-import type { Objection } from '../../domain/objection.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { EndedRun } from '../../domain/run.js';
+import type { Retry } from '../../domain/spec.js';
 import type { Env } from '../../git/git.js';
 import type { RunFolder } from '../../store/run-folder.js';
+import { lineOf } from '../../store/succession.js';
 import { runsOfTask } from '../../store/task-lock.js';
 import { guidanceOf } from '../agent/briefing.js';
 import { retentionOf } from '../ending/retention.js';
 import { OpenRun } from '../open-run.js';
-import { judgementOf } from '../phases/judge.js';
-import { isVerified } from '../phases/verification.js';
-import { objectionTo } from '../rounds.js';
 import type { NewRun } from './admit.js';
+import { catchUp, type Work } from './catch-up.js';
+import { coderHadFinished, commitsByHand, conversationOf, standingObjection } from './left-off.js';
 import { readSource } from './source.js';
 
 /**
@@ -46,19 +45,23 @@ export async function draftRetry(
     inputs: spec.task.file ? [spec.task.file] : [],
   });
 
-  const { base, start, objection } = await workOf(old, ended);
+  const { base, start, builtOn, conflicted: _, ...inherited } = await inheritFrom(old, ended, added.length > 0);
+  // Work that was only brought up to date spends a round on its checks, and must have one left for a coder.
+  const rounds = Math.max(source.config.rounds, inherited.finished && inherited.caughtUpWith ? 2 : 1);
   return {
     ...source,
+    config: { ...source.config, rounds },
     base: { ref: spec.base.ref, commit: base },
     task: spec.task,
     start,
+    builtOn,
     preflight: false,
     board: spec.board && { id: spec.board.id, folder: spec.board.folder },
     retry: {
       of: spec.id,
       guidance: [...guidanceOf(folder), ...added],
-      objection,
-      publishAs: spec.retry?.publishAs ?? spec.branch,
+      publishAs: lineOf(spec),
+      ...inherited,
     },
   };
 }
@@ -85,9 +88,8 @@ async function baseToRead({ git, spec: { base, repo } }: OpenRun): Promise<strin
 }
 
 /** The work to go on from, what it is measured against, and what stands against it. */
-async function workOf(old: OpenRun, ended: EndedRun): Promise<{ base: string; start: string; objection?: Objection }> {
+async function workOf(old: OpenRun, ended: EndedRun): Promise<Work> {
   const { id, mode, base, branch, start } = old.spec;
-  if (ended.settlement?.result === 'discarded') return { base: base.commit, start: base.commit };
   // The user may have added commits to the branch since.
   const [tip, saved] = await old.git.resolve(`refs/heads/${branch}`, ended.commit ?? start);
   const work = tip ?? saved;
@@ -99,17 +101,22 @@ async function workOf(old: OpenRun, ended: EndedRun): Promise<{ base: string; st
   };
 }
 
-function standingObjection(old: OpenRun, { round, outcome }: EndedRun): Objection | undefined {
-  const latest = objectionTo(old, round);
-  if (latest) return latest;
-  // Findings that blocked nothing are still what a retry's text is likely to refer to.
-  const judgement = judgementOf(old, round);
-  if (judgement) {
-    const open = judgement.findings.some(({ dismissed }) => !dismissed);
-    return open ? { ending: outcome, feedback: findingsFeedback(judgement) } : undefined;
-  }
-  // The last round was cut short. What it was meant to answer stands, unless the checks have shown it answered.
-  const earlier = objectionTo(old, round - 1);
-  const answered = isVerified(old, round) && (earlier?.ending.reason !== 'blockers' || outcome.status === 'shipped');
-  return answered ? undefined : earlier;
+type Inherited = Work & Pick<Retry, 'conversation' | 'byHand' | 'finished'>;
+
+/** `asked` is whether the person has given the coder something more to do. */
+async function inheritFrom(old: OpenRun, ended: EndedRun, asked: boolean): Promise<Inherited> {
+  const { mode, base } = old.spec;
+  if (ended.settlement?.result === 'discarded') return catchUp(old, { base: base.commit, start: base.commit });
+  const left = await workOf(old, ended);
+  if (mode !== 'task') return left;
+
+  const byHand = await commitsByHand(old, ended, left.start);
+  const work = await catchUp(old, left);
+  // Shipped work that has not changed has nothing left to check, so its retry can only be meant for the coder.
+  const unchecked = ended.outcome.status !== 'shipped' || work.caughtUpWith || byHand.length > 0;
+  const going = { ...work, byHand, conversation: conversationOf(old) };
+  if (asked || work.conflicted || !unchecked || !coderHadFinished(old, ended)) return going;
+  // The checks still look for the markers of a conflict that the coder was given.
+  const objection = work.objection && { ...work.objection, merge: undefined };
+  return { ...going, objection, finished: { summary: ended.summary } };
 }

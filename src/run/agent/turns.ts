@@ -5,6 +5,7 @@ import { type LaunchName, launchKey } from '../launches.js';
 import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
 import { endWait } from '../waiting.js';
 import { type AttemptRequest, runAttempt } from './attempt.js';
+import { inheritedAttempts, withNews } from './inherited.js';
 
 export interface TurnRequest
   extends Omit<AttemptRequest, 'agent' | 'resume' | 'prompt'>,
@@ -41,6 +42,7 @@ export function attemptsAt(run: OpenRun, turn: LaunchName): Attempt[] {
 export async function takeTurn(run: OpenRun, request: TurnRequest): Promise<Completed> {
   const { agents, earlier = [] } = request;
   const attempts = attemptsAt(run, request);
+  const inherited = inheritedAttempts(run, request);
   for (;;) {
     const { end, late = [] } = attempts.at(-1) ?? {};
     if (end?.result === 'completed' && late.length === 0) return end;
@@ -48,7 +50,7 @@ export async function takeTurn(run: OpenRun, request: TurnRequest): Promise<Comp
     const key = launchKey(request, attempts.length + 1);
     // Stored, because the choice depends on the time, and the launch may have begun.
     const { agent, resume } = await run.once(`${key}.chosen`, () => {
-      const move = nextAttempt({ ...request, attempts, earlier, now: Date.now() });
+      const move = nextAttempt({ ...request, attempts, earlier: [...inherited, ...earlier], now: Date.now() });
       if ('ending' in move) throw new RunEnded(move.ending);
       if ('wait' in move) throw new MustWait(move.wait);
       return move;
@@ -56,9 +58,16 @@ export async function takeTurn(run: OpenRun, request: TurnRequest): Promise<Comp
     endWait(run, 'rate_limit');
     const previous = attempts.at(-1) ?? earlier.at(-1);
     const interrupted = !!previous && (previous.end.result !== 'completed' || previous.agent !== agent);
+    // A conversation from the run before has yet to hear of this run's worktree, checks and question file.
+    const hasAnswered = (past: Attempt) => past.agent === agent && past.end.result === 'completed';
+    const outdated =
+      !!resume && resume.id === inherited[0]?.session?.id && ![...earlier, ...attempts].some(hasAnswered);
     // An ACP agent may forget a prompt that it did not finish.
-    const remembers = resume !== undefined && !(interrupted && agents[agent]?.kind === 'acp');
-    const prompt = () => request.prompt({ remembers, interrupted, late });
+    const remembers = resume !== undefined && !outdated && !(interrupted && agents[agent]?.kind === 'acp');
+    const prompt = () => {
+      const text = request.prompt({ remembers, interrupted, late });
+      return remembers ? text : withNews(run, request, text, outdated);
+    };
     attempts.push(
       await run.once(`${key}.ended`, async () => ({
         agent,

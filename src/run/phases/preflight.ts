@@ -10,7 +10,9 @@ import { inCheckTurn } from '../checks/check-worktree.js';
 import { logTail } from '../checks/command.js';
 import { doneWhenCommand, lookForItems } from '../checks/done-when.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
+import { keepCandidate } from '../rounds.js';
 import type { Steps } from '../steps.js';
+import { openWorkspace } from '../workspace.js';
 
 export const hintsFor = (run: OpenRun): string[] => run.stored('preflight')?.hints ?? [];
 
@@ -22,7 +24,14 @@ export async function preflight(run: OpenRun): Promise<Halt | undefined> {
   run.enter('preflight', 1);
   const { done, note } = await run.once('preflight', () => examine(run));
   run.record({ type: 'preflight.finished', done, note });
+  if (run.spec.retry?.finished) await adoptFinishedWork(run);
   return done ? final(ending('already_done', 'preflight', note)) : undefined;
+}
+
+/** The coding phase starts no coder for a round that has its candidate. */
+async function adoptFinishedWork(run: OpenRun): Promise<void> {
+  await openWorkspace(run, 1);
+  await keepCandidate(run, 1, async () => run.spec.start);
 }
 
 async function examine(run: OpenRun): Promise<Steps['preflight']> {

@@ -19,6 +19,8 @@ export interface Turn {
   schema?: object;
   /** Folders outside `cwd` that a coder must be able to write. */
   writable: string[];
+  /** Whether Gaffer's sandbox is around the agent, whose own cannot start in there. */
+  sandboxed?: boolean;
   graceMs: number;
   /** The turn is cancelled once it has cost more than this. */
   budgetUsd?: number;

@@ -38,12 +38,13 @@ const SHARED = {
   timeout: () => new Option('--timeout <duration>', 'time for the whole run, such as 90s or 1h30m'),
   rounds: () => new Option('--rounds <n>', 'how many attempts the coder gets'),
   deliver: () => new Option('--deliver <mode>', `where the work goes: ${DELIVERY_MODES.join(', ')}`),
+  sandbox: () => new Option('--sandbox', 'confine the set-up, the checks and the agents'),
   detach: () => new Option('-d, --detach', 'print the id and leave it running'),
   follow: () => new Option('-f, --follow', 'keep going until the run has ended').default(false),
   json: () => new Option('--json', 'print one JSON document on stdout'),
 };
 
-export const OVERRIDES = ['agent', 'check', 'timeout', 'rounds', 'deliver'] as const;
+export const OVERRIDES = ['agent', 'check', 'timeout', 'rounds', 'deliver', 'sandbox'] as const;
 
 export const withOptions = (command: Command, ...names: (keyof typeof SHARED)[]): Command =>
   names.reduce((result, name) => result.addOption(SHARED[name]()), command);

@@ -29,7 +29,14 @@ const options = <Given>(shape: Record<keyof Given, z.ZodMiniType>) =>
     {},
   );
 
-const overrides = { agent: optional, checks: texts, timeout: optional, rounds: optional, deliver: optional };
+const overrides = {
+  agent: optional,
+  checks: texts,
+  timeout: optional,
+  rounds: optional,
+  deliver: optional,
+  sandbox: flag,
+};
 const repo = { ...overrides, repo: text, base: text, config: text, signal };
 const statuses = ['active', ...STATUSES];
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Agent, AgentKind, Config, Overrides } from '../domain/config.js';
 import { LIMITS } from '../domain/limits.js';
+import { NO_GRANTS } from '../domain/sandbox.js';
 import { agentsOnPath, noAgentFound } from './programs.js';
 import { detectHabits } from './project.js';
 import { ConfigFile, Flags, needsCommand } from './schema.js';
@@ -46,6 +47,7 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
     timeout: flags.timeout ?? settings.timeout,
     rounds: flags.rounds ?? settings.rounds,
     deliver: flags.deliver ?? settings.deliver,
+    sandbox: settings.sandbox ?? (flags.sandbox ? NO_GRANTS : undefined),
   };
 
   const pickedCoder =

@@ -14,6 +14,7 @@ import {
   wholeNumber,
 } from './fields.js';
 import { checkName, withNames } from './naming.js';
+import { sandbox } from './sandbox-schema.js';
 import { quoted } from './validate.js';
 
 export const needsCommand = (kind: AgentKind): boolean => kind === 'acp' || kind === 'command';
@@ -80,6 +81,7 @@ export const ConfigFile = table({
   proof: oneOf(PROOF_MODES)
     .optional()
     .describe("What becomes of a change that the base's tests do not pass. The default is warn."),
+  sandbox,
   timeout: positiveDuration.prefault('2h').describe('For the whole run.'),
   stall: positiveDuration.prefault('15m').describe('A coder that is idle for this long is ended and resumed.'),
   grace: duration.prefault('5s').describe('From asking a process to end to killing it.'),
@@ -122,4 +124,5 @@ export const Flags = z.object({
   timeout: positiveDuration.optional(),
   rounds: wholeNumber(1).optional(),
   deliver: oneOf(DELIVERY_MODES).optional(),
+  sandbox: z.boolean('must be true or false.').optional(),
 });

@@ -1,3 +1,5 @@
+import type { Sandbox } from './sandbox.js';
+
 export const AGENT_KINDS = ['claude', 'codex', 'pi', 'opencode', 'acp', 'command'] as const;
 export type AgentKind = (typeof AGENT_KINDS)[number];
 
@@ -37,6 +39,8 @@ export interface Config {
   tests?: string[];
   /** Left out: `warn`. */
   proof?: ProofMode;
+  /** Left out: no sandbox. */
+  sandbox?: Sandbox;
   timeout: number;
   stall: number;
   grace: number;
@@ -64,13 +68,16 @@ export interface Overrides {
   timeout?: string | number;
   rounds?: string | number;
   deliver?: string;
+  /** Turns the sandbox on. No override turns it off. */
+  sandbox?: boolean;
 }
 
 /** The overrides among other options. */
-export const overridesIn = ({ agent, checks, timeout, rounds, deliver }: Overrides): Overrides => ({
+export const overridesIn = ({ agent, checks, timeout, rounds, deliver, sandbox }: Overrides): Overrides => ({
   agent,
   checks,
   timeout,
   rounds,
   deliver,
+  sandbox,
 });

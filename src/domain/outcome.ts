@@ -14,6 +14,7 @@ const EXIT_CODES = {
     agent_failed: 40,
     agent_auth: 40,
     setup_failed: 40,
+    sandbox_failed: 40,
     check_error: 40,
     git_failed: 40,
     not_admitted: 40,

@@ -27,6 +27,8 @@ export interface Run {
   startedAt: string;
   deadline: string;
   deliver: DeliveryMode;
+  /** Whether its set-up, checks and agents run in the sandbox. */
+  sandboxed: boolean;
   branch: string | null;
   commit: string | null;
   diff: DiffSize | null;

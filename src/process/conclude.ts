@@ -1,4 +1,5 @@
 import { appendLine } from '../files/lines.js';
+import { removeTree } from '../files/trees.js';
 import { Descendants } from './descendants.js';
 import { probe } from './identity.js';
 import { limitOutput } from './output.js';
@@ -27,7 +28,10 @@ export async function conclude(ending: Conclusion): Promise<Exit> {
   const { dir, claim, descendants, result, killAt = Number.POSITIVE_INFINITY, signal } = ending;
   // Half of a short bound is kept for SIGTERM.
   if (claim.cancelThroughInbox) await cancel(ending, Math.min(claim.graceMs, (killAt - Date.now()) / 2));
-  await terminate(descendants, Math.min(Date.now() + claim.graceMs, killAt), signal);
+  const walls = readJournal(dir).flatMap(({ wall }) => wall ?? []);
+  await terminate(descendants, Math.min(Date.now() + claim.graceMs, killAt), signal, walls);
+  // A folder that cannot be removed must not keep the exit from being recorded.
+  if (claim.scratch) await removeTree(claim.scratch).catch(() => {});
   ending.relay?.drain();
   const overflowed = limitOutput(dir, claim.outputLimit) > claim.outputLimit && result.kind !== 'ended';
   return recordExit(dir, claim, overflowed ? { kind: 'ended', cause: 'output_limit' } : result);

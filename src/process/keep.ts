@@ -21,9 +21,9 @@ export interface Order {
 export async function claimLaunch({ dir, plan, marker }: Order, table: ProcessTable): Promise<Claim | undefined> {
   mkdirSync(custodyDir(dir), { recursive: true, mode: 0o700 });
   for (const file of Object.values(launchFiles(dir))) appendFileSync(file, '', { mode: 0o600 });
-  const { graceMs, outputLimit, cancelThroughInbox } = plan;
+  const { graceMs, outputLimit, cancelThroughInbox, scratch } = plan;
   const keeper = identify(process.pid, table) as Identity;
-  const claim = { keeper, marker, at: Date.now(), graceMs, outputLimit, cancelThroughInbox };
+  const claim = { keeper, marker, at: Date.now(), graceMs, outputLimit, cancelThroughInbox, scratch };
   return (await writeClaim(dir, claim)) ? claim : undefined;
 }
 

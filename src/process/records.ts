@@ -25,6 +25,8 @@ export interface LaunchPlan {
   fence?: string;
   /** An ending first appends `{"cancel":true}` to the inbox, and gives the process `graceMs` to exit. */
   cancelThroughInbox?: boolean;
+  /** A folder that is removed once the processes are gone, however they end. */
+  scratch?: string;
 }
 
 export type Cause = 'deadline' | 'timeout' | 'output_limit' | 'requested';
@@ -41,7 +43,7 @@ export type Result =
 export type Exit = { at: string; durationMs: number } & Result;
 
 /** All that a stranger needs to end the launch in its keeper's place. */
-export interface Claim extends Pick<LaunchPlan, 'graceMs' | 'outputLimit' | 'cancelThroughInbox'> {
+export interface Claim extends Pick<LaunchPlan, 'graceMs' | 'outputLimit' | 'cancelThroughInbox' | 'scratch'> {
   keeper: Identity;
   marker: Marker;
   at: number;
@@ -51,6 +53,8 @@ export interface Claim extends Pick<LaunchPlan, 'graceMs' | 'outputLimit' | 'can
 export interface Note {
   main?: Identity;
   descendant?: Identity;
+  /** The pid of a sandbox's own process. It is spared SIGTERM, which would kill all inside it with no grace. */
+  wall?: number;
   result?: Result;
 }
 

@@ -11,13 +11,18 @@ export const KILL_MS = 2000;
 export const awaitAbsence = (processes: Identity[], until: number, table: ProcessTable, abort?: AbortSignal) =>
   pollUntil(until, () => processes.every((identity) => probe(identity, table) === 'absent'), abort);
 
-/** Sends SIGTERM, and SIGKILL from `killAt` on. Returns only when no descendant is left. */
-export async function terminate(descendants: Descendants, killAt: number, abort?: AbortSignal): Promise<void> {
+/** Sends SIGTERM to all but the `spared` pids, and SIGKILL from `killAt` on. Returns only when no descendant is left. */
+export async function terminate(
+  descendants: Descendants,
+  killAt: number,
+  abort?: AbortSignal,
+  spared: number[] = [],
+): Promise<void> {
   const { table } = descendants;
   let alive = list(descendants);
   // Newcomers wait for the next turn: they may be the clean-up that a signal handler started.
   while (alive.length > 0 && Date.now() < killAt) {
-    for (const identity of alive) signal(identity, 'SIGTERM', table);
+    for (const identity of alive) if (!spared.includes(identity.pid)) signal(identity, 'SIGTERM', table);
     await awaitAbsence(alive, killAt, table, abort);
     alive = list(descendants);
   }

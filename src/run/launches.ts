@@ -8,6 +8,7 @@ import { digest } from '../store/home.js';
 import { Slot } from '../store/slots.js';
 import { environmentIn } from './environment/worktree.js';
 import { type OpenRun, RunEnded } from './open-run.js';
+import { heedSandbox, type Occupant, sandboxed } from './sandboxed.js';
 
 export interface LaunchName {
   round: number;
@@ -31,17 +32,19 @@ export const bash = (command: string): string[] => ['bash', '--norc', '-o', 'pip
 export type Command = Pick<LaunchPlan, 'argv' | 'cwd' | 'stdin' | 'joinOutput' | 'timeoutMs' | 'cancelThroughInbox'> & {
   round: number;
   env?: Env;
+  occupant?: Occupant;
 };
 
 /** Starts a process under a keeper, unless this launch was ever started. */
-export async function startLaunch(run: OpenRun, key: string, { round, env, ...command }: Command): Promise<void> {
+export async function startLaunch(run: OpenRun, key: string, request: Command): Promise<void> {
+  const { round, env, occupant, ...command } = request;
   const dir = run.launchDir(key);
   if (isClaimed(dir)) return;
   // After a power cut, the events must still tell of every process that may have left work.
   await run.events.flush();
   run.assertOpen();
   const { checkout, editable } = run.spec;
-  await launch(dir, {
+  const plan: LaunchPlan = {
     ...command,
     env: {
       ...environmentIn({ worktree: command.cwd, checkout, env: run.env, editable }),
@@ -56,7 +59,8 @@ export async function startLaunch(run: OpenRun, key: string, { round, env, ...co
     graceMs: run.config.grace,
     outputLimit: LIMITS.outputBytes,
     fence: run.folder.file('ending'),
-  });
+  };
+  await launch(dir, await sandboxed(run, dir, plan, occupant));
 }
 
 /** Waits for a launch to exit. An exit that the run's own ending caused is no result, and ends the phase. */
@@ -64,6 +68,7 @@ export async function awaitLaunch(run: OpenRun, key: string): Promise<Exit> {
   const exit = await awaitExit(run.launchDir(key), { signal: run.signal });
   if (exit.kind === 'ended' && exit.cause === 'deadline') throw new RunEnded(EXPIRED);
   run.assertOpen();
+  heedSandbox(run, run.launchDir(key), exit);
   return exit;
 }
 

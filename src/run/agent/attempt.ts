@@ -106,6 +106,7 @@ async function start(run: OpenRun, key: string, request: AttemptRequest): Promis
     resume,
     schema,
     writable,
+    sandboxed: run.config.sandbox !== undefined,
     graceMs: run.config.grace,
     budgetUsd: budgetLeft(run),
   });
@@ -118,5 +119,5 @@ async function start(run: OpenRun, key: string, request: AttemptRequest): Promis
     GAFFER_QUESTION_FILE: question,
     GAFFER_INBOX: launchFiles(dir).inbox,
   };
-  await startLaunch(run, key, { ...turn, cwd, round, env, timeoutMs });
+  await startLaunch(run, key, { ...turn, cwd, round, env, timeoutMs, occupant: { agent, writable } });
 }

@@ -25,10 +25,12 @@ export async function preparedBase(run: OpenRun): Promise<CheckWorktree> {
 export async function runBaseline(run: OpenRun): Promise<CheckRun[]> {
   const { commonDir, base, config } = run.spec;
   const checks = blockingChecks(run);
+  // A check that passes outside a sandbox may fail inside, and the other way round.
+  const confinement = config.sandbox ? [config.sandbox] : [];
   const fileOf = ({ command, report }: Check) =>
     run.folder.home.path(
       'baselines',
-      `${digest(commonDir, base.commit, config.setup, config.copy, command, report)}.json`,
+      `${digest(commonDir, base.commit, config.setup, config.copy, command, report, ...confinement)}.json`,
     );
   // All or none: a check may need what the one before it built.
   const remembered = () => {

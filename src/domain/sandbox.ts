@@ -1,0 +1,26 @@
+/** The `[sandbox]` table: what a sandboxed run gets beyond the defaults. */
+export interface Sandbox {
+  /** The internet, nothing, or these hosts and the agent's provider. */
+  network: boolean | string[];
+  ports: number[];
+  read: string[];
+  write: string[];
+  env: string[];
+}
+
+export const NO_GRANTS: Sandbox = { network: true, ports: [], read: [], write: [], env: [] };
+
+/** What a user is told as a run starts. A repository's own gaffer.toml can grant itself anything, so all is listed. */
+export function describeSandbox(sandbox: Sandbox | undefined): string {
+  if (!sandbox) return 'Not sandboxed: agents and checks can do all that you can. To confine them, set sandbox = true.';
+  const { network, ...lists } = sandbox;
+  const settings = [
+    ...(network === true ? [] : [['network', network] as const]),
+    ...Object.entries(lists).filter(([, items]) => items.length > 0),
+  ].map(([key, value]) => settingLine(key, value));
+  return settings.length === 0 ? 'Sandboxed.' : `Sandboxed, with: ${settings.join('; ')}.`;
+}
+
+/** A key and its value, as in gaffer.toml. */
+export const settingLine = (key: string, value: boolean | (string | number)[]): string =>
+  `${key} = ${Array.isArray(value) ? `[${value.map((item) => JSON.stringify(item)).join(', ')}]` : value}`;

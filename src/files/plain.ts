@@ -1,0 +1,22 @@
+import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+
+/**
+ * The start of a file that an agent could have written. Empty unless it is a plain file: a link could lead to a secret
+ * that the agent cannot read itself, and a pipe would never end.
+ */
+export function readPlainFile(path: string, most: number): Buffer {
+  let fd: number;
+  try {
+    fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  } catch {
+    return Buffer.alloc(0);
+  }
+  try {
+    const stats = fstatSync(fd);
+    if (!stats.isFile()) return Buffer.alloc(0);
+    const bytes = Buffer.allocUnsafe(Math.min(stats.size, most));
+    return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, 0));
+  } finally {
+    closeSync(fd);
+  }
+}

@@ -1,0 +1,59 @@
+// What a run's launches are given inside the sandbox, and what the run makes of a sandbox's failure.
+import { basename, dirname, join } from 'node:path';
+import type { Agent } from '../domain/config.js';
+import { ending } from '../domain/outcome.js';
+import { packageFile } from '../files/package.js';
+import { type Exit, type LaunchPlan, launchFiles } from '../process/launch.js';
+import { confine } from '../sandbox/confine.js';
+import { denialsOf } from '../sandbox/denials.js';
+import { failureOf, SandboxFailure } from '../sandbox/failure.js';
+import { digest } from '../store/home.js';
+import { type OpenRun, RunEnded } from './open-run.js';
+
+/** For the launch of an agent. */
+export interface Occupant {
+  agent: Agent;
+  /** Folders that it writes besides its worktree. */
+  writable: string[];
+}
+
+const failed = ({ message }: SandboxFailure) => new RunEnded(ending('errored', 'sandbox_failed', message));
+
+/** The plan as it is, or confined, as the run's configuration says. */
+export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occupant?: Occupant): Promise<LaunchPlan> {
+  const { sandbox } = run.config;
+  if (!sandbox) return plan;
+  const { checkout, commonDir } = run.spec;
+  const { home, workDir } = run.folder;
+  const { argv, cwd, env } = plan;
+  // The coder has caches of its own, so that what it does to a package cannot decide a check.
+  const side = cwd === run.worktree('coder').dir ? 'coder' : occupant ? undefined : 'checks';
+  const ofLaunch = [launchFiles(dir).inbox, join(dir, 'prompt.md'), join(dir, 'turn.json')];
+  const confined = await confine(dir, {
+    argv,
+    cwd,
+    env,
+    sandbox,
+    submitted: run.env,
+    checkout,
+    agent: occupant?.agent,
+    read: [
+      ...['objects', 'lfs/objects', 'modules'].map((name) => join(commonDir, name)),
+      ...['python', 'package.json', 'dist/bin'].map(packageFile),
+      ...ofLaunch,
+    ],
+    write: [`${cwd}.git`, ...(occupant?.writable ?? [])],
+    hide: [home.dir, dirname(workDir)],
+    state: join(workDir, 'sandbox', basename(cwd)),
+    caches: side && home.path('caches', digest(commonDir), side),
+  }).catch((error) => Promise.reject(error instanceof SandboxFailure ? failed(error) : error));
+  return { ...plan, ...confined };
+}
+
+/** Ends the run if the sandbox itself failed, which is no fault of the command. Else warns of what it refused. */
+export function heedSandbox(run: OpenRun, dir: string, exit: Exit): void {
+  if (!run.config.sandbox) return;
+  const failure = failureOf(dir, exit);
+  if (failure) throw failed(failure);
+  for (const message of denialsOf(dir)) run.warn({ kind: 'sandbox_denied', message });
+}

@@ -1,0 +1,62 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Agent } from '../domain/config.js';
+import { readRecord, replaceFile } from '../files/records.js';
+import { ownProviders, profileOf } from './agents.js';
+import type { Link } from './paths.js';
+import type { Policy } from './policy.js';
+
+type Env = Record<string, string>;
+
+/** What a sandbox gains by having an agent in it. */
+export interface Housing {
+  /** The private folder that stands in for the agent's own. Only this agent's launches see it. */
+  folder: string;
+  read: string[];
+  /** By their paths under HOME. */
+  lent: Record<string, string>;
+  links: Link[];
+  login: Policy['login'];
+  variables: string[];
+  env: Env;
+  hosts: string[];
+  /** Of providers on this machine. They are not opened unless `ports` lists them. */
+  ports: number[];
+}
+
+/** Makes an agent's private folder ready. Undefined for an agent that is not known here. */
+export async function houseAgent(
+  agent: Agent,
+  { state, home, env }: { state: string; home: string; env: Env },
+): Promise<Housing | undefined> {
+  const profile = profileOf(agent, home, env);
+  if (!profile) return undefined;
+  const { real, usual, variable } = profile.folder;
+  const folder = join(state, profile.name);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (profile.name === 'claude') await copyClaudeAccount(env.CLAUDE_CONFIG_DIR || home, folder);
+
+  const links = profile.settings
+    .map((name) => ({ path: join(folder, name), target: join(real, name) }))
+    .filter(({ target }) => existsSync(target));
+  const elsewhere = Object.entries(profile.elsewhere ?? {}).filter(([, path]) => existsSync(path));
+  const { urls, variables } = ownProviders(profile, env);
+  const isLocal = ({ hostname }: URL) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+  return {
+    folder,
+    read: [...links.map(({ target }) => target), ...elsewhere.map(([, path]) => path)],
+    lent: { [usual]: folder, ...Object.fromEntries(elsewhere) },
+    links,
+    login: { original: join(real, profile.login), copy: join(folder, profile.login) },
+    variables: [...profile.variables, ...variables],
+    env: variable ? { [variable]: folder } : {},
+    hosts: [...profile.hosts, ...urls.map(({ hostname }) => hostname)],
+    ports: urls.filter(isLocal).map(({ port }) => Number(port)),
+  };
+}
+
+/** Claude Code must be able to write this file, which also tells of the user's other projects. */
+async function copyClaudeAccount(from: string, to: string): Promise<void> {
+  const account = readRecord<object>(join(from, '.claude.json'));
+  if (account) await replaceFile(join(to, '.claude.json'), JSON.stringify({ ...account, projects: undefined }));
+}

@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import type { Sandbox } from '../domain/sandbox.js';
+import type { Link } from './paths.js';
+
+/** All that the warden needs to start one launch. It is stored in the launch's folder, so it holds no secret. */
+export interface Policy extends Pick<Sandbox, 'network' | 'ports'> {
+  argv: string[];
+  cwd: string;
+  programs: { bwrap?: string; socat?: string };
+  /** Real paths. Nothing else is there inside. */
+  read: string[];
+  write: string[];
+  /** Stay unreadable although they lie in a folder of `read`. */
+  hide: string[];
+  /** What HOME is inside, and what it stands in for. */
+  home: { inside: string; outside: string };
+  /** Made from inside, where a link that an earlier launch has planted leads nowhere that matters. */
+  links: Link[];
+  files: { path: string; text: string }[];
+  login?: { original: string; copy: string };
+
+  // The rest is for wording a denial.
+  granted: Sandbox;
+  gaffers: string[];
+  providerPorts: number[];
+  /** The names of the variables that were kept out. */
+  withheld: string[];
+}
+
+/** A line of the warden's log. */
+export interface Entry {
+  refused?: { host: string; port: number; isThisMachine: boolean };
+  /** The last line: the command was started inside, and the warden saw it out. */
+  held?: true;
+}
+
+export const wardenFiles = (dir: string): { policy: string; log: string } => ({
+  policy: join(dir, 'sandbox.json'),
+  log: join(dir, 'sandbox.jsonl'),
+});
+
+/**
+ * Put before the name of each variable that is meant for the command. Until the command starts they must mean nothing:
+ * PATH and LD_LIBRARY_PATH can lead into the worktree.
+ */
+export const INSIDE = 'GAFFER_INSIDE_';

@@ -1,0 +1,69 @@
+// The program that a keeper runs for a sandboxed launch. It stays outside, with the proxy, while the command is inside.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { messageOf } from '../domain/errors.js';
+import { appendLine, flushLines } from '../files/lines.js';
+import { note } from '../process/records.js';
+import { Login } from './login.js';
+import { type Entry, type Policy, wardenFiles } from './policy.js';
+import { buildWalls } from './walls.js';
+
+const MOST_REFUSALS = 100;
+
+const [dir, scratch] = process.argv.slice(2) as [string, string];
+const files = wardenFiles(dir);
+const refusals = new Set<string>();
+let hasEntered = false;
+
+function onRefusal(refused: Entry['refused']): void {
+  const key = JSON.stringify(refused);
+  if (refusals.has(key) || refusals.size >= MOST_REFUSALS) return;
+  refusals.add(key);
+  appendLine(files.log, { refused });
+}
+
+function dieBy(signal: NodeJS.Signals): void {
+  process.removeAllListeners(signal);
+  process.kill(process.pid, signal);
+}
+
+function start(command: string): ChildProcess {
+  // The user's own proxy, whose address may hold a password, is for this process alone.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^\w+_proxy$/i.test(name)));
+  const stdio = ['inherit', 'inherit', 'inherit', 'pipe'] as const;
+  // On Linux the command is bubblewrap's, and on macOS that of env.
+  const sandbox = spawn('bash', ['--norc', '-c', `exec ${command}`], { env, stdio: [...stdio] });
+  if (process.platform === 'linux') note(dir, { wall: sandbox.pid });
+  sandbox.stdio[3]?.on('data', () => {
+    hasEntered = true;
+  });
+  return sandbox;
+}
+
+// The keeper signals the processes inside by itself. They die with this one, so it has to outlast them.
+process.on('SIGTERM', () => hasEntered || dieBy('SIGTERM'));
+
+try {
+  // The library would protect dotfiles in the current folder, by putting files of its own into the worktree.
+  process.chdir('/');
+  mkdirSync(scratch, { mode: 0o700 });
+  const policy: Policy = JSON.parse(readFileSync(files.policy, 'utf8'));
+  const login = policy.login && new Login(policy.login.original, policy.login.copy);
+  const [command] = await Promise.all([buildWalls({ policy, scratch, onRefusal }), login?.lend()]);
+
+  const over = new AbortController();
+  const inStep = login?.keepInStep(over.signal);
+  const [code, signal] = await once(start(command), 'close');
+  over.abort();
+  await inStep;
+  if (hasEntered) {
+    appendLine(files.log, { held: true });
+    await flushLines(files.log);
+  }
+  if (signal) dieBy(signal);
+  process.exit(code ?? 1);
+} catch (error) {
+  console.error(messageOf(error));
+  process.exit(1);
+}

@@ -70,6 +70,7 @@ async function locate(delivery: Delivery, git: Git, source: Source, base: string
     const undone = await wasUndone(git, { base: delivery.base.commit, commit: work }, base);
     return undone ? undefined : { place: source.base.ref, commit: null };
   }
+  if (settlement?.result === 'discarded') return undefined;
   if (outcome?.status !== 'shipped' && settlement?.result !== 'integrated') return undefined;
   if (deliver === 'pr') return pullRequest && { place: pullRequest.url, commit: null };
   const onBranch = deliver === 'branch' && work && tip && (await git.contains(tip, work));

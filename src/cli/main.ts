@@ -9,6 +9,7 @@ import { doctor } from './commands/doctor.js';
 import { down } from './commands/down.js';
 import { events } from './commands/events.js';
 import { gc } from './commands/gc.js';
+import { inbox } from './commands/inbox.js';
 import { init } from './commands/init.js';
 import { list } from './commands/list.js';
 import { logs } from './commands/logs.js';
@@ -31,7 +32,7 @@ import { safe } from './render/text.js';
 // Every command's file is loaded for --help, so each imports the client and its rendering only when it runs.
 const GROUPS = {
   'Start work:': [init, run, board, review, retry],
-  'Look at runs:': [list, show, attach, logs, events, diff, ui],
+  'Look at runs:': [inbox, list, show, attach, logs, events, diff, ui],
   'Act on a run:': [steer, stop, settle],
   'Operate:': [up, down, status, doctor, reconcile, gc, worker],
 };

@@ -6,6 +6,7 @@ import type { BoardHandle } from './board.js';
 import { type BoardCalls, boardCalls } from './board.js';
 import { ClientContext } from './context.js';
 import { callsOf, guardedBoard, guardedRun } from './guarded.js';
+import { type InboxCalls, inboxCalls } from './inbox.js';
 import { FIRST } from './options.js';
 import { runCalls } from './runs.js';
 import { serviceCalls } from './service.js';
@@ -24,10 +25,11 @@ export type { Usage } from '../domain/usage.js';
 export type { RawStart } from '../domain/workflow-interface.js';
 export type * from './api.js';
 export type * from './board.js';
+export type * from './inbox.js';
 export type * from './settle.js';
 export type * from './upkeep.js';
 
-export type Gaffer = Core & BoardCalls & SettleCalls & UpkeepCalls;
+export type Gaffer = Core & BoardCalls & InboxCalls & SettleCalls & UpkeepCalls;
 
 /** A client of the local service, or of the Temporal cluster that the environment selects. */
 export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
@@ -38,6 +40,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
   const call = callsOf({
     ...runCalls(context),
     ...boardCalls(context),
+    ...inboxCalls(context),
     ...settleCalls(context),
     ...upkeepCalls(context),
     ...serviceCalls(context),
@@ -56,6 +59,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     planBoard: call('planBoard', { first: FIRST.board }),
     getBoard: call('getBoard', { first: FIRST.text, guard: asBoard }),
     listBoards: call('listBoards'),
+    inbox: call('inbox'),
     settle: call('settle', { first: FIRST.text }),
     reconcile: call('reconcile'),
     gc: call('gc', { first: FIRST.gc }),

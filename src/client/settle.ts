@@ -11,7 +11,8 @@ export type { SettleOptions };
 export interface SettleCalls {
   /**
    * Adds a settlement to an `unresolved` run, whose outcome stays as it is. Work that has landed is `integrated`,
-   * whatever the action. Throws `refused` for any other run, and when a merge does not pass the checks.
+   * whatever the action. `discard` takes any ended run. Otherwise throws `refused` for any other run, and when a merge
+   * does not pass the checks.
    */
   settle(run: string, options?: SettleOptions): Promise<EndedRun>;
 }

@@ -24,3 +24,7 @@ export const diffSize = ({
   deletions,
 }: Record<'files' | 'insertions' | 'deletions', number>): string =>
   `${plural(files, 'file')}, +${insertions} -${deletions}`;
+
+const quoted = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+export const shellLine = (...words: string[]): string => words.map(quoted).join(' ');

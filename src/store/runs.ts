@@ -19,8 +19,11 @@ const idsIn = (dir: string): string[] =>
     .filter((name) => RUN_ID.test(name))
     .sort();
 
+/** Oldest first. */
+export const runIds = (home: Home): string[] => idsIn(home.path('runs'));
+
 export function* newestRuns(home: Home): Generator<RunFolder> {
-  for (const id of idsIn(home.path('runs')).reverse()) yield new RunFolder(home, id);
+  for (const id of runIds(home).reverse()) yield new RunFolder(home, id);
 }
 
 /** The run with exactly this id. `name` may be any text. */
@@ -30,7 +33,7 @@ export function storedRun(home: Home, name: string): RunFolder | undefined {
 }
 
 export function runByPrefix(home: Home, prefix: string): RunFolder | undefined {
-  const ids = prefix ? idsIn(home.path('runs')).filter((id) => id.startsWith(prefix)) : [];
+  const ids = prefix ? runIds(home).filter((id) => id.startsWith(prefix)) : [];
   if (ids.length > 1) throw new GafferError('not_found', `"${prefix}" could be ${some(ids)}. Type more of the id.`);
   return ids.map((id) => new RunFolder(home, id)).find(isAdmitted);
 }

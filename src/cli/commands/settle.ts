@@ -19,7 +19,7 @@ export const settle = new Command('settle')
   .description('resolve an unresolved run; with no flag, look whether its work has landed')
   .addArgument(runArgument())
   .option('--merge', 'run the checks, and merge the work if they pass')
-  .addOption(new Option('--discard', 'give the work up').conflicts('merge'))
+  .addOption(new Option('--discard', 'give the work up; takes any run that has ended').conflicts('merge'))
   .option('--base <branch>', "the branch that the work belongs on (default: the run's own base)")
   .action(async (id: string, { merge, discard, base, json }: Flags) => {
     const action = merge ? 'merge' : discard ? 'discard' : undefined;

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { shellLine } from '../../domain/text.js';
 
 /** What a terminal would act on: control characters but for tab and newline, and those that reorder text. */
 const CONTROLS = /[^\P{Cc}\t\n]|\p{Bidi_Control}/gu;
@@ -16,7 +17,5 @@ export const oneLine = (text: string): string => safe(text).replace(/\s+/g, ' ')
 /** JSON.stringify leaves some control characters as they are. Escaped, they parse to the same value. */
 export const jsonText = (value: unknown, indent?: number): string => spelt(JSON.stringify(value, null, indent));
 
-const quoted = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
 /** A command to paste into a shell. */
-export const commandLine = (...words: string[]): string => spelt(words.map(quoted).join(' '));
+export const commandLine = (...words: string[]): string => spelt(shellLine(...words));

@@ -32,7 +32,7 @@ interface Settling extends SettleOptions {
   start(draft: NewRun): Promise<{ folder: RunFolder; result(options: SettleOptions): Promise<EndedRun> }>;
 }
 
-/** Settles an `unresolved` run whose work has landed. Other work is merged or discarded, if that is asked for. */
+/** Settles an `unresolved` run whose work has landed. Other work is merged, or any run's discarded, on request. */
 export async function settleRun(folder: RunFolder, env: Env, settling: Settling): Promise<void> {
   const { action, signal } = settling;
   const work = new UnresolvedWork(folder, env, settling);
@@ -68,11 +68,12 @@ class UnresolvedWork {
   constructor(
     private readonly folder: RunFolder,
     private readonly env: Env,
-    private readonly options: { base?: string; signal?: AbortSignal },
+    private readonly options: SettleOptions,
   ) {
     const { id, outcome, custody } = folder.view();
-    if (outcome?.status !== 'unresolved') {
-      throw refused(`Run ${id} is ${outcome?.status ?? 'still going'}. Only an unresolved run needs settling.`);
+    if (!outcome) throw refused(`Run ${id} is still going. To give it up, stop it first: gaffer stop ${id}`);
+    if (outcome.status !== 'unresolved' && options.action !== 'discard') {
+      throw refused(`Run ${id} is ${outcome.status}. Only an unresolved run needs settling, but --discard takes any.`);
     }
     if (custody !== 'released') throw refused(`Run ${id} still holds its worktree. Run "gaffer reconcile" first.`);
     this.spec = folder.spec;

@@ -1,0 +1,61 @@
+import { basename } from 'node:path';
+import type { Board } from '../../domain/board.js';
+import { INBOX_KINDS, type InboxItem, type InboxKind } from '../../domain/inbox.js';
+import { clip as clipText, diffSize, plural } from '../../domain/text.js';
+import { addUsage, NO_USAGE } from '../../domain/usage.js';
+import { clip, hang } from './layout.js';
+import { glyph, type Look, type Mark } from './look.js';
+import { oneLine, safe, spelt } from './text.js';
+import { dollars, facts, proofMark, tokens } from './words.js';
+
+const SUMMARY_LENGTH = 300;
+
+const KINDS: Record<InboxKind, { heading: string; mark: Mark; count: (count: number) => string }> = {
+  question: { heading: 'Questions', mark: 'warn', count: (count) => plural(count, 'question') },
+  failed: { heading: 'Failed', mark: 'bad', count: (count) => `${count} failed` },
+  stale: { heading: 'Stale', mark: 'warn', count: (count) => `${count} stale` },
+  ready: { heading: 'Ready to land', mark: 'good', count: (count) => `${count} ready` },
+};
+
+interface Inbox {
+  items: InboxItem[];
+  /** The boards that the items belong to. */
+  boards: Board[];
+  running: number;
+}
+
+export function inboxLines({ items, boards, running }: Inbox, look: Look): string[] {
+  const going = running > 0 && `${plural(running, 'run')} still going`;
+  if (items.length === 0) return [facts('Nothing needs you.', going)];
+  const groups = INBOX_KINDS.map((kind) => ({ ...KINDS[kind], items: items.filter((it) => it.kind === kind) })).filter(
+    (group) => group.items.length > 0,
+  );
+  // A board's usage holds that of its items, and of its tasks that need nobody.
+  const alone = items.filter(({ boardId }) => !boards.some(({ id }) => id === boardId));
+  const total = [...boards, ...alone].map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
+  const spent = facts(dollars(total), tokens(total));
+  const counts = groups.map(({ count, items }) => count(items.length)).join(', ');
+  return [
+    ...groups.flatMap(({ heading, items }) => [
+      look.paint('bold', heading),
+      ...items.flatMap((item) => [...itemLines(item, look), '']),
+    ]),
+    ...hang('', facts(counts, going, spent && `${spent} in all, with retries`), look),
+  ];
+}
+
+function itemLines(item: InboxItem, look: Look): string[] {
+  const { paint } = look;
+  const { kind, taskId, title, repo, runId, diff, usage, message, summary, proof, next } = item;
+  const about = facts(basename(repo), runId && `run ${runId}`, diff && diffSize(diff), dollars(usage) || tokens(usage));
+  return [
+    clip(`${glyph(KINDS[kind].mark, look)} ${paint('bold', oneLine(taskId))}  ${oneLine(title)}`, look),
+    clip(paint('dim', `  ${oneLine(about)}`), look),
+    ...hang('  ', safe(message).trim(), look),
+    ...(summary ? hang(paint('dim', '  Coder: '), clipText(oneLine(summary), SUMMARY_LENGTH), look) : []),
+    ...(proof
+      ? hang(`${paint('dim', '  Proof:')} ${glyph(proofMark(proof), look)} `, oneLine(proof.summary), look)
+      : []),
+    paint('cyan', `  ${spelt(next)}`),
+  ];
+}

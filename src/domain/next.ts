@@ -1,0 +1,51 @@
+import { isUrl } from './repo-name.js';
+import type { Run } from './run.js';
+
+/** What a person is most likely to want to type after looking at this run, as the words of each command. */
+export function nextSteps(run: Run, cwd = ''): string[][] {
+  const gaffer = (command: string, ...rest: string[]) => ['gaffer', command, run.id, ...rest];
+  const git = `${cwd}/`.startsWith(`${run.repo}/`) ? ['git'] : ['git', '-C', run.repo];
+  const merge = isUrl(run.repo) ? ['git', 'pull', run.repo] : [...git, 'merge'];
+  const diff = run.diff ? [gaffer('diff')] : [];
+
+  if (!run.outcome) return [gaffer('attach'), gaffer('stop')];
+  if (run.custody === 'retained') return [['gaffer', 'doctor']];
+  if (run.supersededBy) return [['gaffer', 'show', run.supersededBy]];
+  if (run.settlement) return [];
+  if (run.mode === 'review') return run.outcome.status === 'errored' ? [gaffer('logs'), gaffer('retry')] : diff;
+  if (run.outcome.status === 'shipped') {
+    return run.deliver === 'branch' && run.branch ? [...diff, [...merge, run.branch]] : diff;
+  }
+  switch (run.outcome.reason) {
+    case 'preflight':
+      return [gaffer('retry', 'what is still missing')];
+    case 'needs_input':
+      return [gaffer('retry', 'your answer')];
+    case 'checks_failed':
+    case 'blockers':
+    case 'protected_path':
+    case 'no_changes':
+    case 'tests_changed':
+    case 'no_regression_test':
+    case 'supervisor':
+      return [gaffer('logs'), gaffer('retry', 'what to do differently')];
+    case 'target_busy':
+      return [gaffer('settle', '--merge')];
+    case 'pr_pending':
+      return [gaffer('settle')];
+    case 'pr_closed':
+      return [gaffer('settle'), gaffer('settle', '--discard')];
+    case 'conflict':
+    case 'push_refused':
+      return [gaffer('retry'), gaffer('settle', '--discard')];
+    case 'deadline': {
+      const minutes = Math.ceil((Date.parse(run.deadline) - Date.parse(run.startedAt)) / 60_000);
+      return [...diff, gaffer('retry', '--timeout', `${minutes * 2}m`)];
+    }
+    case 'not_admitted':
+      // A host that saw the start has the repository open already.
+      return run.repo && !run.host ? [['gaffer', 'up', '--repo', run.repo]] : [];
+    default:
+      return [...(run.outcome.status === 'stopped' ? diff : [gaffer('logs')]), gaffer('retry')];
+  }
+}

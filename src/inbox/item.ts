@@ -1,0 +1,44 @@
+import type { InboxItem } from '../domain/inbox.js';
+import { nextSteps } from '../domain/next.js';
+import type { EndedRun } from '../domain/run.js';
+import { purposeOf } from '../domain/spec.js';
+import { shellLine } from '../domain/text.js';
+import { addUsage } from '../domain/usage.js';
+import type { RunFolder } from '../store/run-folder.js';
+import { runsBefore, staleness } from '../store/succession.js';
+
+/** Whether a run will never need a person again, as far as its own folder tells. */
+export function isCleared(run: RunFolder): boolean {
+  const status = run.read('outcome')?.status;
+  if (!status) return false;
+  if (purposeOf(run.spec) !== 'code' || run.has('settlement') || run.has('superseded')) return true;
+  return status === 'already_done' || (status === 'shipped' && run.spec.config.deliver === 'merge');
+}
+
+/** What an ended run that is not cleared asks of a person. */
+export function itemOf(folder: RunFolder, outdatedBy = staleness()): InboxItem {
+  const run = folder.view() as EndedRun;
+  const { id, task, boardId, repo, summary, proof, commit, diff, outcome } = run;
+  const { kind, message, next } = demandOf(folder, run, outdatedBy);
+  return {
+    ...{ kind, runId: id, taskId: task.id, boardId, repo, message, next: shellLine(...next) },
+    ...{ title: task.title, summary, proof, commit, diff, at: outcome.at },
+    usage: runsBefore(folder).reduce((sum, earlier) => addUsage(sum, earlier.view().usage), run.usage),
+  };
+}
+
+type Demand = Pick<InboxItem, 'kind' | 'message'> & { next: string[] };
+
+function demandOf(folder: RunFolder, run: EndedRun, outdatedBy: ReturnType<typeof staleness>): Demand {
+  const { status, reason, message } = run.outcome;
+  const [next = ['gaffer', 'show', run.id]] = nextSteps(run).filter(([, verb]) => verb !== 'diff' && verb !== 'logs');
+  if (status !== 'shipped') return { kind: reason === 'needs_input' ? 'question' : 'failed', message, next };
+
+  const outdated = outdatedBy(folder);
+  if (!outdated) return { kind: 'ready', message, next };
+  return {
+    kind: 'stale',
+    message: `It was built on run ${outdated.id} of ${outdated.spec.task.id}, which has been retried since.`,
+    next: ['gaffer', 'retry', run.id],
+  };
+}

@@ -281,6 +281,7 @@ test('a place that a run was handed just after its ending goes to the next run',
   const { open, folder, admitAgain } = await admitted(world);
   await force(open());
   const { run: next } = await admitAgain();
-  const take = (run) => new Slot(run, 'checks').tryTake(1);
-  expect([take(folder), take(next), take(folder)]).toEqual([1, 1, undefined]);
+  expect(new Slot(folder, 'checks').tryTake(1)).toBe(1);
+  expect(await new Slot(next, 'checks').take(1, AbortSignal.timeout(60_000))).toBe(1);
+  expect(new Slot(folder, 'checks').tryTake(1)).toBeUndefined();
 });

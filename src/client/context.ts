@@ -5,6 +5,8 @@ import { chooseServer, type ServerChoice } from '../service/server-choice.js';
 import { Home } from '../store/home.js';
 import type { ConnectOptions } from './api.js';
 
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i;
+
 /** What the calls of one client share. Temporal's packages are loaded, and the service started, on first need. */
 export class ClientContext {
   readonly env: NodeJS.ProcessEnv;
@@ -63,5 +65,7 @@ export class ClientContext {
 
 async function open(options: Parameters<typeof Connection.connect>[0], namespace: string): Promise<Client> {
   const { Client, Connection } = await import('@temporalio/client');
-  return new Client({ connection: await Connection.connect(options), namespace });
+  // gRPC would send even a call to this machine through `https_proxy`, where 127.0.0.1 is the proxy's own.
+  const channelArgs = LOOPBACK.test(options?.address ?? '') ? { 'grpc.enable_http_proxy': 0 } : {};
+  return new Client({ connection: await Connection.connect({ ...options, channelArgs }), namespace });
 }

@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import { messageOf } from '../domain/errors.js';
 import { type Checkup, type Diagnosis, scheduleIdOf } from '../domain/upkeep.js';
 import { captureEnvironment } from '../run/environment/capture.js';
+import { serviceFile, withServiceLock } from '../service/daemon.js';
+import { DATABASE, findDamage, reportsDamage } from '../service/database.js';
 import { serviceState } from '../service/index.js';
 import { findTemporalProgram } from '../service/temporal-program.js';
 import { missingAttributes } from '../temporal/attributes.js';
@@ -37,6 +40,8 @@ async function examineTemporal(context: ClientContext): Promise<Diagnosis[]> {
   const { ok, broken } = about('Temporal');
   const { name, namespace, connection } = await context.server();
   const { temporal, worker } = serviceState(context.home.dir);
+  const damage = connection ? undefined : await examineDatabase(context.home.dir);
+  if (damage) return [damage];
   if (!connection && !temporal.pid) return [await examineProgram(context.env)];
   let client: Client;
   try {
@@ -59,6 +64,17 @@ async function examineTemporal(context: ClientContext): Promise<Diagnosis[]> {
             : RESTART,
         );
   return worker.pid ? [answers, await examineSchedule(client, scheduleIdOf(await context.home.queue()))] : [answers];
+}
+
+async function examineDatabase(home: string): Promise<Diagnosis | undefined> {
+  const file = serviceFile(home, DATABASE);
+  if (!existsSync(file)) return undefined;
+  const look = async () =>
+    serviceState(home).temporal.pid ? reportsDamage(home) && 'the server says so in its log' : findDamage(home);
+  // A home in which no lock can be taken has a diagnosis of its own.
+  const damage = await withServiceLock(home, look).catch(() => undefined);
+  const fix = 'Run "gaffer up". It sets the file aside, and the runs go on from their folders.';
+  return damage ? about('Temporal').broken(`Its database ${file} is damaged: ${damage}.`, fix) : undefined;
 }
 
 async function examineProgram(env: NodeJS.ProcessEnv): Promise<Diagnosis> {

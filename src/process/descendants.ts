@@ -1,4 +1,5 @@
 import type { Identity } from './identity.js';
+import { SERVICE } from './markers.js';
 import type { Marker, ProcessEntry, ProcessTable } from './table.js';
 
 const SCANS = 3;
@@ -72,15 +73,27 @@ export class Descendants {
     const candidates = entries.filter((entry) => this.#couldDescend(entry));
     const isKnown = ({ pid, start }: ProcessEntry) => this.#known.get(pid) === start;
     const family = new Set(candidates.filter((entry) => isKnown(entry) || proven.includes(entry)));
+    const service = new Set<ProcessEntry>();
     for (const member of family) {
+      if (this.#isService(member)) {
+        service.add(member);
+        continue;
+      }
       if (!isKnown(member)) this.onFound(this.#identity(member));
       for (const entry of candidates) {
         const related = entry.parent === member.pid || entry.session === member.pid;
         if (related && entry.start >= member.start) family.add(entry);
       }
     }
+    for (const part of service) family.delete(part);
     this.#known = new Map([...family].map(({ pid, start }) => [pid, start]));
     return [...family];
+  }
+
+  /** A part of the service leads a session, and has shed the marker of whoever started it. */
+  #isService(entry: ProcessEntry): boolean {
+    const carries = (marker: Marker) => this.table.marked([entry], marker).length > 0;
+    return entry.session === entry.pid && carries(SERVICE) && !carries(this.marker);
   }
 
   #couldDescend({ pid, start }: ProcessEntry): boolean {

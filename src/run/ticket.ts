@@ -1,5 +1,5 @@
 import { abridged } from '../domain/abridged.js';
-import { isUrl } from '../domain/repo-name.js';
+import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Ticket } from '../domain/workflow-interface.js';
 import { digest } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -8,8 +8,8 @@ import type { RunFolder } from '../store/run-folder.js';
 export async function ticketFor(folder: RunFolder): Promise<Ticket> {
   const { mode, config, repo, commonDir, target, board } = folder.spec;
   const queue = await folder.home.queue();
-  // A checkout belongs to one host, while a URL is the same repository on all of them.
-  const repository = isUrl(repo) ? [repo] : [queue, commonDir];
+  // A checkout belongs to one host, while a URL is the same repository on all of them, however it is spelt.
+  const repository = isUrl(repo) ? [repoName(repo).replace(/\.git$/, '')] : [queue, commonDir];
   return {
     run: abridged(folder.view()),
     queue,

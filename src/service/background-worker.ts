@@ -49,6 +49,8 @@ export async function ensureWorker(options: ServiceOptions): Promise<void> {
   await startDaemon({
     command: [process.execPath, WORKER_PROGRAM, ...(server === LOCAL ? ['--local'] : [])],
     env: { ...(server === LOCAL ? withoutTemporalSettings(env) : env), GAFFER_HOME: home },
+    // A cluster's settings may name files by relative paths. The worker leaves this folder once it has read them.
+    cwd: server === LOCAL ? undefined : '.',
     log,
     record: (identity) =>
       writeWorker(home, { server, foreground: false, identity, build: thisBuild(), address, stage: 'spawned' }),

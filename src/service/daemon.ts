@@ -9,6 +9,7 @@ import { ifPresent } from '../files/records.js';
 import { pollUntil } from '../files/watch.js';
 import { type Identity, identify, probe, signal } from '../process/identity.js';
 import { withLock } from '../process/lock.js';
+import { DROP_LIMIT_MARKER, MARKERS, SERVICE } from '../process/markers.js';
 
 const START_MS = 60_000;
 const STOP_MS = 10_000;
@@ -27,6 +28,8 @@ export const isAlive = (identity: Identity): boolean => probe(identity) !== 'abs
 interface Daemon {
   command: string[];
   env: NodeJS.ProcessEnv;
+  /** Default: the log's folder. */
+  cwd?: string;
   log: string;
   record(identity: Identity): Promise<void>;
 }
@@ -35,12 +38,14 @@ interface Daemon {
  * Starts a program in a session of its own. A shell holds its place until the identity is on disk, and gives up
  * when our end of the pipe closes: however the caller dies, no program runs unrecorded.
  */
-export async function startDaemon({ command, env, log, record }: Daemon): Promise<void> {
+export async function startDaemon({ command, env, log, cwd = dirname(log), record }: Daemon): Promise<void> {
   ifPresent(() => renameSync(log, `${log}.previous`));
   const output = openSync(log, 'a', 0o600);
-  const child = spawn('/bin/sh', ['-c', 'read -r _ && exec "$@" </dev/null', 'gaffer', ...command], {
-    cwd: dirname(log),
-    env,
+  const script = `${DROP_LIMIT_MARKER}; read -r _ && exec "$@" </dev/null`;
+  const child = spawn('/bin/sh', ['-c', script, 'gaffer', ...command], {
+    cwd,
+    // The command that starts the service may be a coder's or a hook's, whose processes are ended with it.
+    env: { ...without(MARKERS, env), [SERVICE.variable]: '1' },
     detached: true,
     stdio: ['pipe', output, output],
   });
@@ -89,5 +94,7 @@ export async function stopDaemon(name: string, identity: Identity): Promise<void
 }
 
 /** These variables select the user's own cluster, and mean nothing to the embedded one. */
-export const withoutTemporalSettings = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
-  Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('TEMPORAL_')));
+export const withoutTemporalSettings = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => without(/^TEMPORAL_/, env);
+
+const without = (names: RegExp, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { systemTable } from '../process/table.js';
 import { ensureWorker, reasonToReplace, stopWorker, workerFor } from './background-worker.js';
 import { serviceFile, withServiceLock } from './daemon.js';
+import { reportsDamage } from './database.js';
 import { LOCAL, type ServiceOptions } from './options.js';
 import { ensureServer, stopServer } from './server.js';
 import { addressOf, liveServer, uiOf } from './server-record.js';
@@ -35,7 +36,7 @@ export async function ensureService(given: ServiceOptions): Promise<ServiceState
   const { home, server = LOCAL } = options;
   const worker = workerFor(options);
   const workerUp = worker && worker.stage !== 'spawned' && !reasonToReplace(home, worker);
-  const serverUp = server !== LOCAL || liveServer(home)?.ready;
+  const serverUp = server !== LOCAL || (liveServer(home)?.ready && !reportsDamage(home));
   if (workerUp && serverUp) return serviceState(home);
 
   return withServiceLock(home, async () => {

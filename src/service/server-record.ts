@@ -19,6 +19,8 @@ export interface ServerRecord {
 export const addressOf = (ports: Ports): string => `${LOOPBACK}:${ports.grpc}`;
 export const uiOf = (ports: Ports): string => `http://${LOOPBACK}:${ports.ui}`;
 
+export const serverLog = (home: string): string => serviceFile(home, 'temporal.log');
+
 export const readServer = (home: string) => readRecord<ServerRecord>(serviceFile(home, 'temporal.json'));
 
 export const writeServer = (home: string, record: ServerRecord): Promise<void> =>

@@ -1,17 +1,8 @@
 import { randomInt } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { readBytes } from '../files/lines.js';
-import { replaceFile } from '../files/records.js';
-import {
-  awaitStart,
-  endOfLog,
-  serviceFile,
-  startDaemon,
-  startFailure,
-  stopDaemon,
-  withoutTemporalSettings,
-} from './daemon.js';
+import { stopWorker } from './background-worker.js';
+import { awaitStart, endOfLog, startDaemon, startFailure, stopDaemon, withoutTemporalSettings } from './daemon.js';
+import { DATABASE, markFinished, prepareDatabase, reportsDamage } from './database.js';
 import type { ServiceOptions } from './options.js';
 import { serverCommand } from './server-command.js';
 import {
@@ -21,18 +12,18 @@ import {
   type Ports,
   readServer,
   type ServerRecord,
+  serverLog,
   uiOf,
   writeServer,
 } from './server-record.js';
 import { temporalProgram } from './temporal-program.js';
+import { liveWorker } from './worker-record.js';
 
 const ATTEMPTS = 4;
-const DATABASE = 'temporal.db';
-const UNFINISHED = 'temporal.db.unfinished';
-const LOG = 'temporal.log';
 
 /** Brings the embedded Temporal up. The caller holds the service's lock. */
 export async function ensureServer({ home, env, onNotice }: ServiceOptions): Promise<void> {
+  if (reportsDamage(home)) await stopServer(home);
   const found = liveServer(home);
   // A command that was killed half-way may have left a server that is still starting.
   if (found && (found.ready || (await finishStart(home, found)))) return;
@@ -40,6 +31,8 @@ export async function ensureServer({ home, env, onNotice }: ServiceOptions): Pro
   const program = await temporalProgram(env, onNotice);
   const before = readServer(home)?.ports;
   for (let attempt = 1; ; attempt++) {
+    // A worker would go on with the workflows and the Schedule that it remembers from the database before.
+    if ((await prepareDatabase(home, onNotice)) && liveWorker(home)?.foreground === false) await stopWorker(home);
     // A killed server takes a moment to let go of its ports, so they get a second try.
     const ports = before && attempt <= 2 ? before : await freePorts();
     if (await finishStart(home, await launch(home, env, program, ports))) {
@@ -50,7 +43,7 @@ export async function ensureServer({ home, env, onNotice }: ServiceOptions): Pro
       }
       return;
     }
-    const log = serviceFile(home, LOG);
+    const log = serverLog(home);
     if (attempt === ATTEMPTS || !endOfLog(log).includes('address already in use')) {
       throw startFailure('Temporal', 'died', log);
     }
@@ -65,28 +58,20 @@ export async function stopServer(home: string): Promise<void> {
 }
 
 async function launch(home: string, env: NodeJS.ProcessEnv, program: string, ports: Ports): Promise<ServerRecord> {
-  await discardUnfinishedDatabase(home);
   await startDaemon({
     // Relative to the service's folder: SQLite would read a "?" or "#" in the home's path as part of a URL.
     command: serverCommand(program, DATABASE, ports),
-    env: withoutTemporalSettings(env),
-    log: serviceFile(home, LOG),
+    // Temporal insists on knowing its user, whom a container often gives a number and no name.
+    env: { ...withoutTemporalSettings(env), USER: env.USER || `${process.getuid?.()}`, HOME: env.HOME || home },
+    log: serverLog(home),
     record: (identity) => writeServer(home, { identity, ports, ready: false }),
   });
   return readServer(home) as ServerRecord;
 }
 
-/** Temporal makes its tables only where there is no file, so a first start that was cut short would spoil all others. */
-async function discardUnfinishedDatabase(home: string): Promise<void> {
-  const database = serviceFile(home, DATABASE);
-  if (existsSync(database) && !existsSync(serviceFile(home, UNFINISHED))) return;
-  await replaceFile(serviceFile(home, UNFINISHED), '');
-  for (const suffix of ['', '-wal', '-shm']) await rm(database + suffix, { force: true });
-}
-
 /** False when the server died instead. */
 async function finishStart(home: string, server: ServerRecord): Promise<boolean> {
-  const log = serviceFile(home, LOG);
+  const log = serverLog(home);
   // Anyone could be answering on the port. Our server prints its address only once it holds it.
   const listens = () => new RegExp(`Server: +\\S+:${server.ports.grpc}\\b`).test(readBytes(log, 0, 2 ** 20).toString());
   const result = await awaitStart(server.identity, () => listens() && answers(server.ports));
@@ -95,7 +80,7 @@ async function finishStart(home: string, server: ServerRecord): Promise<boolean>
     await stopDaemon('Temporal', server.identity);
     throw startFailure('Temporal', result, log);
   }
-  await rm(serviceFile(home, UNFINISHED), { force: true });
+  markFinished(home);
   await writeServer(home, { ...server, ready: true });
   return true;
 }

@@ -1,6 +1,7 @@
 import { refused } from '../domain/errors.js';
 import { readRecord, replaceFile } from '../files/records.js';
 import { type Identity, self } from '../process/identity.js';
+import { keepSpareFence } from '../store/spare-fence.js';
 import { type Build, thisBuild } from './build.js';
 import { isAlive, serviceFile, stopDaemon, withServiceLock } from './daemon.js';
 import { LOCAL } from './options.js';
@@ -38,6 +39,7 @@ export function embeddedAddress(home: string, server: string): string | undefine
 
 /** Makes this process the home's one worker. One in the foreground takes over from one in the background. */
 export async function registerWorker(home: string, { server, foreground }: WorkerRole): Promise<void> {
+  await keepSpareFence(home);
   const register = () =>
     writeWorker(home, {
       server,

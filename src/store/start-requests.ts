@@ -20,6 +20,10 @@ export async function askWorker({ home, id }: RunFolder): Promise<string> {
   return file;
 }
 
+/** True while the worker has yet to see to the run's workflow. */
+export const isRequested = ({ home, id }: RunFolder): boolean =>
+  namesIn(home.path('starts')).some((request) => parse(request).name === id);
+
 /** True once the worker has started the run's workflow. False if it has not in good time. */
 export async function requestStart(run: RunFolder, signal?: AbortSignal): Promise<boolean> {
   const file = await askWorker(run);

@@ -44,6 +44,21 @@ where('on a small file system, where this machine grants a mount namespace', () 
     },
   );
 
+  test('a stop ends the coder though the home is full, and the run ends with its work once there is room', async () => {
+    const { gate, repo } = await codingRepo();
+    const { id } = await volume.json(['run', 'Do it.', '--detach'], { cwd: repo.dir });
+    const pid = await gate.reached();
+    await volume.fill();
+    const { exitCode, stderr } = await volume.gaffer(['stop', id]).finally(() => volume.makeRoom());
+    expect(isAlive(pid)).toBe(false);
+    expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/were ended.*no space left on device.*Make room/)]);
+
+    const { outcome, branch } = await volume.json(['attach', id]);
+    expect(outcome).toMatchObject({ status: 'stopped', reason: 'requested' });
+    expect(gate.pids()).toEqual([pid]);
+    expect(await repo.git('show', `${branch}:work.txt`)).toBe('kept');
+  });
+
   test("work that a repository's full disk cannot take stays in its worktree, and is saved once there is room", async () => {
     const { gate, repo } = await codingRepo();
     await volume.sh(`mkdir disk && mount -t tmpfs -o size=2m tmpfs disk && git clone -q ${repo.dir} disk/repo`);

@@ -4,12 +4,14 @@ import { namesIn } from '../../files/records.js';
 import { endLaunch, proveKeeper } from '../../process/custody.js';
 import type { ProcessTable } from '../../process/table.js';
 import { unmark } from '../../store/runs.js';
+import { isUnwritable } from '../../store/spare-fence.js';
 import { awaitGovernance } from '../governance.js';
 import type { OpenRun } from '../open-run.js';
 import { ANNOUNCEMENT, announce } from './announce.js';
 import { fence } from './fence.js';
 import { collectAgents, recordOutcome } from './outcome.js';
 import { release, retain, saveLastRound } from './release.js';
+import { stopUnrecorded } from './unwritable.js';
 
 export interface EndOptions {
   /** When a process cannot be proved gone, throw and leave the run active, rather than end it with custody retained. */
@@ -26,7 +28,17 @@ const LOCK_MS = 2000;
  * Ends a run: the one way that any run ends. Any number of processes may call it at once, and again after a crash at
  * any point. They all arrive at the same outcome, and it is announced once.
  */
-export async function endRun(run: OpenRun, proposed: Ending, { mustProve, table }: EndOptions = {}): Promise<void> {
+export async function endRun(run: OpenRun, proposed: Ending, options: EndOptions = {}): Promise<void> {
+  try {
+    await end(run, proposed, options);
+  } catch (error) {
+    if (!isUnwritable(error) || proposed.status !== 'stopped' || run.folder.has('outcome')) throw error;
+    const until = Date.now() + 2 * run.config.grace + BOUND_MS;
+    throw await stopUnrecorded(run, proposed, error, () => endProcesses(run, until, options.table));
+  }
+}
+
+async function end(run: OpenRun, proposed: Ending, { mustProve, table }: EndOptions): Promise<void> {
   if (run.folder.custody === 'released') return unmark(run.folder);
   const stillActive = (error: unknown) => {
     const state = run.folder.has('outcome') ? 'still holds its worktree' : 'is still active';

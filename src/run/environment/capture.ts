@@ -1,3 +1,5 @@
+import { MARKERS } from '../../process/markers.js';
+
 /** Variables that describe where Gaffer was started from, and would mislead a process in a worktree. */
 const LEFT_OUT = [
   /^TEMPORAL_/,
@@ -8,6 +10,7 @@ const LEFT_OUT = [
   /^(AI_AGENT|OPENCODE|OPENCODE_PID|PI_CODING_AGENT|GEMINI_CLI|CURSOR_AGENT)$/,
   // An enclosing launch of Gaffer's own.
   /^GAFFER_(RUN_ID|TASK_ID|ROLE|ROUND|DEADLINE|SLOT|INBOX|PROMPT_FILE|QUESTION_FILE|PYTHON_(CHECKOUT|WORKTREE))$/,
+  MARKERS,
   // A git hook or alias: these would point every git command at the user's checkout.
   /^GIT_(DIR|COMMON_DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|CONFIG)$/,
   /^GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH)$/,

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunHandle, TranscriptEntry } from '../client/api.js';
+import { isStalled } from '../client/stalled.js';
 import { codeOf, messageOf } from '../domain/errors.js';
 import type { RunEvent } from '../domain/events.js';
 import { exitCodeOf } from '../domain/outcome.js';
@@ -76,7 +77,8 @@ async function watchLive({ handle, run, out, hint, signal }: Watch): Promise<voi
     }
   };
   const draw = async () => {
-    if (events.length > eventsSeen) {
+    // No event tells that the service, which this command revives, is back.
+    if (events.length > eventsSeen || isStalled(run)) {
       eventsSeen = events.length;
       run = await handle.status();
     }

@@ -11,6 +11,7 @@ import { inTime } from '../temporal/timeouts.js';
 import type { Abortable, FollowOptions, RunHandle, TranscriptOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { Reviver } from './reviver.js';
+import { viewWithService } from './stalled.js';
 import { workflowUrl } from './ui.js';
 
 const FORCED = ending('stopped', 'forced', 'Stopped by force.');
@@ -42,7 +43,7 @@ export class LocalRun implements RunHandle {
   }
 
   async status(): Promise<Run> {
-    return this.folder.view();
+    return viewWithService(this.folder);
   }
 
   async *events(options: FollowOptions = {}): AsyncGenerator<RunEvent> {

@@ -7,15 +7,22 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** A user's file as text with plain newlines. It may be a pipe, so the limit bounds the reading itself. */
 export async function readText(file: string, limit: number): Promise<string> {
-  const chunks = await createReadStream(file, { end: limit })
-    .toArray()
-    .catch((error) => {
-      throw unreadable(file, error);
-    });
-  const bytes = Buffer.concat(chunks);
-  if (bytes.length > limit) throw invalid(file, `the file is over the limit of ${inMiB(limit)}. Shorten or split it.`);
+  // A parent program may hand over a socket as standard input, which cannot be opened by its path.
+  const stream = file === '/dev/stdin' ? process.stdin : createReadStream(file);
+  let size = 0;
+  const chunks: Buffer[] = [];
   try {
-    return utf8.decode(bytes).replace(/\r\n?/g, '\n');
+    for await (const chunk of stream) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > limit) break;
+    }
+  } catch (error) {
+    throw unreadable(file, error);
+  }
+  if (size > limit) throw invalid(file, `the file is over the limit of ${inMiB(limit)}. Shorten or split it.`);
+  try {
+    return utf8.decode(Buffer.concat(chunks)).replace(/\r\n?/g, '\n');
   } catch {
     throw invalid(file, 'the file is not UTF-8 text. Save it as UTF-8.');
   }

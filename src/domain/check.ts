@@ -39,9 +39,15 @@ export const blocks = (check: CheckRun): boolean => check.severity === 'blocking
 
 export const total = (counts: Counts): number => counts.passed + counts.failed + counts.errored + counts.skipped;
 
-/** "passed (12/12 tests)", "failed with exit 1 (9/12 tests)", or the error's own words. */
+/** How many tests failed. A check keeps the names of only the first of them. */
+export const failures = ({ counts, failing }: Pick<CheckRun, 'counts' | 'failing'>): number =>
+  Math.max(failing.length, counts ? counts.failed + counts.errored : 0);
+
+/** "passed (12/12 tests)", "failed with exit 1 (3 of 12 failed)", or the error's own words. */
 export function describeResult({ result, exitCode, error, counts }: CheckRun): string {
   if (result === 'error') return error.message;
-  const tests = counts ? ` (${counts.passed}/${total(counts) - counts.skipped} tests)` : '';
-  return result === 'passed' ? `passed${tests}` : `failed with exit ${exitCode}${tests}`;
+  const verdict = result === 'passed' ? 'passed' : `failed with exit ${exitCode}`;
+  if (!counts) return verdict;
+  const [failed, ran] = [counts.failed + counts.errored, total(counts) - counts.skipped];
+  return `${verdict} (${result === 'passed' && failed === 0 ? `${ran}/${ran} tests` : `${failed} of ${ran} failed`})`;
 }

@@ -16,7 +16,7 @@ test('a report gives the verdict, its evidence and the next command', () => {
     '✗ rejected (checks_failed)',
     '  It ended.',
     '',
-    '  Checks    ✗ test: failed with exit 1 (2/3 tests)',
+    '  Checks    ✗ test: failed with exit 1 (1 of 3 failed)',
     '              leap years · expected 29',
     '              /home/runs/r1/test.log',
     '            ✓ lint (advisory): passed',

@@ -11,7 +11,12 @@ export const show = withOptions(new Command('show'), 'json')
     withGaffer(async (gaffer) => {
       const shown = await (await runOrBoard(gaffer, id)).status();
       if (json) return printJson(shown);
-      if ('tasks' in shown) return (await import('../board/print.js')).printBoard(shown);
+      if ('tasks' in shown) {
+        const { SERVICE_DOWN } = await import('../../client/stalled.js');
+        await (await import('../board/print.js')).printBoard(shown);
+        if (shown.phase !== 'ended' && !(await gaffer.status()).worker.pid) await print(['', SERVICE_DOWN]);
+        return;
+      }
       const { header, report } = await import('../render/report.js');
       await print([...header(shown, lookOf()), ...report(shown, lookOf())]);
     }).catch((error) => showUnstarted(error, { json })),

@@ -13,5 +13,12 @@ export const steer = new Command('steer')
       await handle.steer(text);
       return handle.status();
     });
-    await print([oneLine(`Sent to the coder. It works on task ${run.task.id} in ${run.repo}, as run ${run.id}.`)]);
+    const { isStalled, SERVICE_DOWN } = await import('../../client/stalled.js');
+    const which = oneLine(`task ${run.task.id} in ${run.repo}, as run ${run.id}`);
+    // After a restart of the machine there is no coder until the service starts one, which then gets the guidance.
+    await print(
+      isStalled(run)
+        ? [`Kept for the coder that works on ${which}.`, SERVICE_DOWN]
+        : [`Sent to the coder. It works on ${which}.`],
+    );
   });

@@ -10,6 +10,7 @@ import { inCheckTurn } from '../checks/check-worktree.js';
 import { logTail } from '../checks/command.js';
 import { doneWhenCommand, lookForItems } from '../checks/done-when.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
+import { ownCommits } from '../own-commits.js';
 import { keepCandidate } from '../rounds.js';
 import type { Steps } from '../steps.js';
 import { openWorkspace } from '../workspace.js';
@@ -35,11 +36,8 @@ async function adoptFinishedWork(run: OpenRun): Promise<void> {
 }
 
 async function examine(run: OpenRun): Promise<Steps['preflight']> {
-  const { base, task, mode } = run.spec;
-  const [mentions, baseline] = await Promise.all([
-    mode === 'task' ? findMentions(run.git, base.commit, [task.id, ...task.keywords]) : [],
-    runBaseline(run),
-  ]);
+  const { base, mode } = run.spec;
+  const [mentions, baseline] = await Promise.all([mode === 'task' ? mentionsOfTask(run) : [], runBaseline(run)]);
   // Commits under review may bring the check's program with them.
   const unstartable = mode === 'task' && baseline.find(cannotStart);
   if (unstartable) throw new RunEnded(checkError(run, unstartable));
@@ -66,6 +64,15 @@ async function examine(run: OpenRun): Promise<Steps['preflight']> {
   ];
   const nothing = baseline.length > 0 ? `The checks pass on ${base.ref}.` : 'There is no blocking check to run.';
   return { done: false, note: hints.join(' ') || nothing, hints };
+}
+
+async function mentionsOfTask(run: OpenRun): Promise<Mention[]> {
+  const { base, task } = run.spec;
+  const [mentions, own] = await Promise.all([
+    findMentions(run.git, base.commit, [task.id, ...task.keywords]),
+    ownCommits(run),
+  ]);
+  return mentions.filter(({ commit }) => !own.includes(commit));
 }
 
 /** Sentences that show each `done_when` item to hold on the base. False if one does not, or there is none. */

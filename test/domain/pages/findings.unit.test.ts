@@ -67,7 +67,7 @@ One real fault.
 
 ## Checks
 
-- test (advisory): failed with exit 1 (2/3 tests); on the base: passed
+- test (advisory): failed with exit 1 (1 of 3 failed); on the base: passed
   - carries: 10 is not 11
   - Log: /run/test.log
 `);

@@ -7,6 +7,7 @@ import type { Core, ListOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { LocalRun } from './local-run.js';
 import { findNamed } from './naming.js';
+import { viewWithService } from './stalled.js';
 
 const starting = () => import('./starting.js');
 const remote = () => import('./remote-search.js');
@@ -50,7 +51,7 @@ function listStored({ home, notice }: ClientContext, { limit = 20, status }: Lis
     if (runs.length >= limit) break;
     try {
       if (status && (folder.read('outcome')?.status ?? 'active') !== status) continue;
-      if (isAdmitted(folder)) runs.push(folder.view());
+      if (isAdmitted(folder)) runs.push(viewWithService(folder));
     } catch (error) {
       notice(`Run ${folder.id} cannot be read: ${messageOf(error)}`);
     }

@@ -16,7 +16,8 @@ export const list = new Command('list')
     if (runs.length === 0)
       return note(status ? `No run is ${status}.` : 'No runs yet. Try: gaffer run "describe a task"');
     const { runTable } = await import('../render/runs.js');
-    await print(runTable(runs, lookOf()));
+    const { isStalled, SERVICE_DOWN } = await import('../../client/stalled.js');
+    await print([...runTable(runs, lookOf()), ...(runs.some(isStalled) ? ['', SERVICE_DOWN] : [])]);
   });
 
 withOptions(list, 'json');

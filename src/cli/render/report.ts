@@ -1,4 +1,4 @@
-import { type CheckRun, describeResult } from '../../domain/check.js';
+import { type CheckRun, describeResult, failures } from '../../domain/check.js';
 import { type Finding, isActiveBlocker } from '../../domain/findings.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
@@ -81,8 +81,8 @@ function checkLines(check: CheckRun, look: Look): string[] {
   const failing = check.failing
     .slice(0, FAILING_SHOWN)
     .map(({ name, message }) => facts(oneLine(name), clipText(oneLine(message), MESSAGE_SHOWN)));
-  const more = check.failing.length - failing.length;
-  if (more > 0) failing.push(`and ${more} more`);
+  const more = failures(check) - failing.length;
+  if (more > 0 && failing.length > 0) failing.push(`and ${more} more`);
   return [...lines, ...failing.map((test) => clip(`  ${test}`, look)), look.paint('dim', `  ${oneLine(check.log)}`)];
 }
 

@@ -1,4 +1,4 @@
-import { type CheckRun, describeResult } from '../check.js';
+import { type CheckRun, describeResult, failures } from '../check.js';
 import { type Cluster, type Finding, isActiveBlocker, type Judgement, type Review } from '../findings.js';
 import { originalOf, placesOf } from '../judge/originals.js';
 import { inline } from './markdown.js';
@@ -60,10 +60,12 @@ function findingLines(finding: Finding, index: number, reviews: Review[]): strin
 }
 
 function checkLines(check: CheckRun): string[] {
+  const unnamed = failures(check) - check.failing.length;
   const baseline = check.baseline ? `; on the base: ${check.baseline}` : '';
   return [
     `- ${inline(check.name)} (${check.severity}): ${inline(describeResult(check))}${baseline}`,
     ...check.failing.map(({ name, message }) => `  - ${inline(name)}${message ? `: ${inline(message)}` : ''}`),
+    ...(unnamed > 0 && check.failing.length > 0 ? [`  - and ${unnamed} more`] : []),
     ...check.earlierLogs.map((log) => `  - Log of an earlier attempt: ${inline(log)}`),
     `  - Log: ${inline(check.log)}`,
   ];

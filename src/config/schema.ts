@@ -91,6 +91,8 @@ export const ConfigFile = table({
   deliver: oneOf(DELIVERY_MODES).default('branch').describe('Where verified work goes.'),
   pull_request: table({
     ignore_checks: listOf(name, null).describe('Checks or workflows in CI that do not count. * stands for any text.'),
+    listen_to: listOf(name).describe('Logins whose comments reach the coder, beside people with write access.'),
+    wait_for_review: duration.optional().describe('How long after each push a green pull request waits for comments.'),
   })
     .optional()
     .describe('How a pull request is watched.'),

@@ -48,7 +48,7 @@ export interface Config {
   check_jobs: number;
   budget_usd?: number;
   deliver: DeliveryMode;
-  pull_request?: { ignore_checks: string[] };
+  pull_request?: { ignore_checks: string[]; listen_to: string[]; wait_for_review?: number };
   on_outcome?: string;
   agent: Agent;
   fallbacks: Agent[];

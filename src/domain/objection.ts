@@ -15,6 +15,8 @@ export interface Objection {
   merge?: string;
   /** Files that must be free of conflict markers after the next round. */
   conflicts?: string[];
+  /** The keys of the pull request's comments that `feedback` holds, so that no coder is given them again. */
+  comments?: string[];
 }
 
 export const canAnswer = (halt: Halt, round: number, rounds: number): boolean => halt.answerable && round < rounds;

@@ -1,13 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit } from '@octokit/rest';
 import { fetch } from 'undici';
 import { GafferError, messageOf } from '../domain/errors.js';
-import { GitHubRefusal, GitHubShutOut, GitHubUnavailable, RateLimited } from './errors.js';
+import { GitHubRefusal, GitHubShutOut, GitHubUnavailable } from './errors.js';
+import { Limit, type Reply } from './limits.js';
 import { dispatcherFor, remedyFor } from './network.js';
 import type { Repository } from './repository.js';
 
 const REQUEST_MS = 30_000;
-/** What GitHub asks of a client that it has limited without saying for how long. */
-const DEFAULT_LIMIT_MS = 60_000;
+/** What GitHub asks of a client between two requests that change something. */
+const BETWEEN_WRITES_MS = 1000;
 
 export const PAGE = { per_page: 100 };
 
@@ -15,9 +17,13 @@ export const PAGE = { per_page: 100 };
 export interface Api {
   octokit: Octokit;
   repo: { owner: string; repo: string };
+  /** The address of the GraphQL API. */
+  graphql: string;
+  /** Who has write access, as far as this connection has asked. */
+  writers: Map<string, Promise<boolean>>;
 }
 
-/** Nothing here waits or retries: failures are typed, so that the workflow can do both durably. */
+/** Nothing here retries or waits out a failure. Failures are typed, so that the workflow can do both durably. */
 export function connect(repository: Repository, token: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Api {
   const quiet = () => {};
   const dispatcher = dispatcherFor(new URL(repository.api), env);
@@ -35,28 +41,32 @@ export function connect(repository: Repository, token: string, env: NodeJS.Proce
     request: { fetch: bounded },
   });
 
+  const graphql = `${repository.api.replace(/\/v3$/, '')}/graphql`;
+  const limit = new Limit(`${repository.api} ${token}`);
+  let lastWrite = 0;
   octokit.hook.wrap('request', async (request, options) => {
     const { origin, pathname } = new URL(octokit.request.endpoint.parse(options).url);
     // The address of a list's next page comes from the server.
     if (origin !== new URL(repository.api).origin) {
       throw new GafferError('github_failed', `${repository.api} links to ${origin}, which is not given the token.`);
     }
+    limit.assertClear();
     try {
+      if (options.method !== 'GET' && options.url !== graphql) {
+        await sleep(Math.max(0, lastWrite + BETWEEN_WRITES_MS - Date.now()), undefined, { signal });
+        lastWrite = Date.now();
+      }
       const response = await request(options);
+      limit.noteSuccess(response);
       // Octokit passes a reply that broke off as text, and as an empty page of a list. That must not read as "no checks".
       if (typeof response.data !== 'object') throw new Error('its reply was not complete JSON');
       return response;
     } catch (error) {
       signal?.throwIfAborted();
-      throw classify(error, `${options.method} ${pathname}`);
+      throw classify(error, `${options.method} ${pathname}`, limit);
     }
   });
-  return { octokit, repo: { owner: repository.owner, repo: repository.name } };
-}
-
-interface Reply {
-  status: number;
-  headers: Record<string, string | undefined>;
+  return { octokit, repo: { owner: repository.owner, repo: repository.name }, graphql, writers: new Map() };
 }
 
 const ADVICE: Record<number, string> = {
@@ -66,7 +76,7 @@ const ADVICE: Record<number, string> = {
 };
 
 /** Octokit's error is not kept as the cause: it holds the whole request, and errors travel into Temporal's history. */
-function classify(error: unknown, request: string): GafferError {
+function classify(error: unknown, request: string, limit: Limit): GafferError {
   const { response } = error as { response?: Reply };
   const message = messageOf(error).slice(0, 500);
   const remedy = remedyFor(error);
@@ -75,18 +85,6 @@ function classify(error: unknown, request: string): GafferError {
     return new GitHubUnavailable(`${request}: ${response ? `${response.status} ` : ''}${message}`);
   }
   const { status } = response;
-  const wait = status === 403 || status === 429 ? limitedFor(response, message) : undefined;
-  if (wait !== undefined) return new RateLimited(new Date(Date.now() + wait).toISOString());
-  return new GitHubRefusal(status, `GitHub answered ${status} to ${request}: ${message}.${ADVICE[status] ?? ''}`);
-}
-
-function limitedFor({ status, headers }: Reply, message: string): number | undefined {
-  const retryAfter = Number(headers['retry-after']) * 1000;
-  if (retryAfter >= 0) return retryAfter;
-  const spent = headers['x-ratelimit-remaining'] === '0';
-  // The reset time is on GitHub's clock, which need not agree with ours.
-  const untilReset = Number(headers['x-ratelimit-reset']) * 1000 - (Date.parse(headers.date ?? '') || Date.now());
-  if (spent && !Number.isNaN(untilReset)) return Math.max(untilReset, 1000);
-  // A secondary limit may show in the message alone.
-  return spent || status === 429 || /rate limit/i.test(message) ? DEFAULT_LIMIT_MS : undefined;
+  const refusal = `GitHub answered ${status} to ${request}: ${message}.${ADVICE[status] ?? ''}`;
+  return limit.noteRefusal(response, message) ?? new GitHubRefusal(status, refusal);
 }

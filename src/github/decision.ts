@@ -1,6 +1,6 @@
-import type { ChangeRequest } from './change-requests.js';
 import type { RemoteCheck } from './checks.js';
 import type { Ci } from './ci.js';
+import type { ChangeRequest, Comment } from './reviews.js';
 import type { Standing } from './standing.js';
 
 /** How long CI gets to show up before a repository is taken to have none. */
@@ -13,11 +13,17 @@ export type Decision =
   | { action: 'ship' | 'wait' | 'closed' | 'conflict' | 'hand_over'; message: string }
   /** Ship, if a look `CHECKS_SETTLE_MS` later finds the same. `excused` tells of failures that do not count. */
   | { action: 'confirm'; message: string; excused?: string }
-  | { action: 'revise'; message: string; failedChecks: RemoteCheck[]; changeRequests: ChangeRequest[] };
+  | {
+      action: 'revise';
+      message: string;
+      failedChecks: RemoteCheck[];
+      changeRequests: ChangeRequest[];
+      comments: Comment[];
+    };
 
 /** What a run does about its pull request, `sincePushMs` after it pushed the commit. */
 export function decide(standing: Standing, sincePushMs: number): Decision {
-  const { state, ci, head, commit } = standing;
+  const { state, ci, head, commit, comments } = standing;
   if (state === 'closed') return { action: 'closed', message: 'The pull request was closed without being merged.' };
   if (head !== commit) {
     const elsewhere = `${head.slice(0, 7)}, not at this run's ${commit.slice(0, 7)}`;
@@ -32,8 +38,10 @@ export function decide(standing: Standing, sincePushMs: number): Decision {
   const objections = [
     ...(failedChecks.length > 0 ? [`CI failed: ${namesOf(failedChecks)}.`] : []),
     ...(changeRequests.length > 0 ? [`Changes were requested by ${authorsOf(changeRequests)}.`] : []),
+    ...(comments.length > 0 ? [`Comments were left by ${authorsOf(comments)}.`] : []),
   ];
-  if (objections.length > 0) return { action: 'revise', message: objections.join(' '), failedChecks, changeRequests };
+  if (objections.length > 0)
+    return { action: 'revise', message: objections.join(' '), failedChecks, changeRequests, comments };
   // GitHub starts no pull request workflow while there is a conflict, which must not pass for "no CI".
   if (standing.conflicted) return { action: 'conflict', message: 'GitHub reports a conflict with the base.' };
 
@@ -85,4 +93,4 @@ function evidenceIn(ci: Ci): string {
 
 const list = (names: string[]): string => [...new Set(names)].join(', ');
 const namesOf = (checks: RemoteCheck[]): string => list(checks.map((check) => check.name));
-const authorsOf = (requests: ChangeRequest[]): string => list(requests.map((request) => request.author));
+const authorsOf = (said: { author: string }[]): string => list(said.map(({ author }) => author));

@@ -2,18 +2,28 @@
 import type { TaskInput } from '../domain/task.js';
 import { connect } from './api.js';
 import { hiddenCi } from './ci.js';
-import { issue, issuesLabelled } from './issues.js';
+import { IssueThread } from './issue-thread.js';
+import { type Issue, issue, issuesLabelled } from './issues.js';
 import { jobLogOf } from './job-log.js';
+import { type Labelling, labellingOf } from './labelling.js';
 import { repositoryBehind } from './origin.js';
-import { ensurePullRequest, type FoundPullRequest, type PullRequestDraft, pullRequestFrom } from './pull-request.js';
+import { ensureReview, type ReviewDraft } from './own-review.js';
+import {
+  ensurePullRequest,
+  type FoundPullRequest,
+  type ProposedChange,
+  type PullRequestDraft,
+  proposedChange,
+  pullRequestFrom,
+} from './pull-request.js';
 import { type Standing, type StandingOptions, standing } from './standing.js';
 import { tokenFor } from './token.js';
 
-export type { ChangeRequest } from './change-requests.js';
 export type { RemoteCheck } from './checks.js';
 export { CHECKS_GRACE_MS, CHECKS_SETTLE_MS, type Decision, decide } from './decision.js';
 export { GitHubRefusal, GitHubUnavailable, RateLimited } from './errors.js';
-export type { FoundPullRequest, PullRequestDraft, Standing };
+export type { ChangeRequest } from './reviews.js';
+export type { FoundPullRequest, Issue, IssueThread, Labelling, PullRequestDraft, ReviewDraft, Standing };
 
 export interface GitHubOptions {
   remoteUrl: string | undefined;
@@ -28,6 +38,12 @@ export interface GitHubOptions {
 export interface GitHub {
   issue(number: number): Promise<TaskInput>;
   issuesLabelled(label: string): Promise<TaskInput[]>;
+  /** The same issues, with what a watch needs to know of them. */
+  openIssues(label: string): Promise<Issue[]>;
+  labelling(issue: Issue, label: string): Promise<Labelling>;
+  thread(issue: number): IssueThread;
+  pullRequest(number: number): Promise<ProposedChange>;
+  ensureReview(number: number, draft: ReviewDraft): Promise<string>;
   ensurePullRequest(draft: PullRequestDraft): Promise<FoundPullRequest>;
   pullRequestFrom(branch: string): Promise<FoundPullRequest | undefined>;
   hiddenCi(branch: string): Promise<string | undefined>;
@@ -41,7 +57,12 @@ export async function openGitHub({ remoteUrl = '', rewrittenUrl, env, signal }: 
   const api = connect(repository, await tokenFor(repository.host, env, signal), env, signal);
   return {
     issue: (number) => issue(api, number),
-    issuesLabelled: (label) => issuesLabelled(api, label),
+    issuesLabelled: async (label) => (await issuesLabelled(api, label)).map(({ task }) => task),
+    openIssues: (label) => issuesLabelled(api, label),
+    labelling: (issue, label) => labellingOf(api, issue, label),
+    thread: (issue) => new IssueThread(api, issue),
+    pullRequest: (number) => proposedChange(api, number),
+    ensureReview: (number, draft) => ensureReview(api, number, draft),
     ensurePullRequest: (draft) => ensurePullRequest(api, draft),
     pullRequestFrom: (branch) => pullRequestFrom(api, branch),
     hiddenCi: (branch) => hiddenCi(api, branch),

@@ -1,8 +1,9 @@
+import { invalidInput } from '../domain/errors.js';
 import { type Api, PAGE } from './api.js';
 import { GitHubUnavailable, refusedWith } from './errors.js';
+import { clipped } from './own-text.js';
 
 const TITLE_LENGTH = 256;
-const BODY_LENGTH = 65_536;
 
 export type PullRequestState = 'open' | 'closed' | 'merged';
 
@@ -22,12 +23,21 @@ export interface FoundPullRequest {
   head: string;
 }
 
+/** Anyone's pull request. */
+export interface ProposedChange extends FoundPullRequest {
+  title: string;
+  body: string;
+  branch: string;
+  base: { branch: string; commit: string };
+  fromFork: boolean;
+}
+
 export const stateOf = (pull: { state: string; merged?: boolean; merged_at: string | null }): PullRequestState =>
   pull.merged || pull.merged_at ? 'merged' : pull.state === 'open' ? 'open' : 'closed';
 
 /** The branch's one pull request, with this body. A closed one stays closed: a person decided that. */
 export async function ensurePullRequest(api: Api, draft: PullRequestDraft): Promise<FoundPullRequest> {
-  const body = clip(draft.body, BODY_LENGTH);
+  const body = clipped(draft.body);
   const pull = (await find(api, draft.head)) ?? (await create(api, { ...draft, body }));
   if (pull.body !== body) await api.octokit.pulls.update({ ...api.repo, pull_number: pull.number, body });
   return summaryOf(pull);
@@ -36,6 +46,21 @@ export async function ensurePullRequest(api: Api, draft: PullRequestDraft): Prom
 export async function pullRequestFrom(api: Api, branch: string): Promise<FoundPullRequest | undefined> {
   const pull = await find(api, branch);
   return pull && summaryOf(pull);
+}
+
+export async function proposedChange({ octokit, repo }: Api, number: number): Promise<ProposedChange> {
+  const { data: pull } = await octokit.pulls.get({ ...repo, pull_number: number }).catch((error) => {
+    if (!refusedWith(error, 404)) throw error;
+    throw invalidInput(`There is no pull request ${repo.owner}/${repo.repo}#${number}, or the token cannot see it.`);
+  });
+  return {
+    ...summaryOf(pull),
+    title: pull.title,
+    body: pull.body ?? '',
+    branch: pull.head.ref,
+    base: { branch: pull.base.ref, commit: pull.base.sha },
+    fromFork: pull.head.repo?.id !== pull.base.repo?.id,
+  };
 }
 
 const summaryOf = (pull: Awaited<ReturnType<typeof create>>): FoundPullRequest => ({
@@ -54,7 +79,7 @@ async function find({ octokit, repo }: Api, head: string) {
 
 async function create({ octokit, repo }: Api, { head, base, title, body }: PullRequestDraft) {
   try {
-    return (await octokit.pulls.create({ ...repo, head, base, title: clip(title, TITLE_LENGTH), body })).data;
+    return (await octokit.pulls.create({ ...repo, head, base, title: clipped(title, TITLE_LENGTH), body })).data;
   } catch (error) {
     // GitHub allows one open pull request per head and base, which settles a race.
     if (!refusedWith(error, 422) || !/already exists/.test(String(error))) throw error;
@@ -65,6 +90,3 @@ async function create({ octokit, repo }: Api, { head, base, title, body }: PullR
     return winner;
   }
 }
-
-const clip = (text: string, length: number): string =>
-  text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;

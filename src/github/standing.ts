@@ -1,10 +1,10 @@
 import type { Api } from './api.js';
-import { type ChangeRequest, changeRequestsOf } from './change-requests.js';
 import { type Ci, ciOf, NO_CI } from './ci.js';
 import { type PullRequestState, stateOf } from './pull-request.js';
+import { type Audience, type ChangeRequest, NO_REVIEWS, type Reviews, reviewsOf } from './reviews.js';
 
 /** How one pushed commit stands in its pull request. */
-export interface Standing {
+export interface Standing extends Reviews {
   state: PullRequestState;
   commit: string;
   /** Another commit for a moment after a push, and for good once someone else has pushed. */
@@ -16,7 +16,7 @@ export interface Standing {
   changeRequests: (ChangeRequest & { answered: boolean })[];
 }
 
-export interface StandingOptions {
+export interface StandingOptions extends Audience {
   /**
    * When the coder was last sent back from this pull request, as an ISO time. A later request is news to it, even if
    * made on an older commit. Without this, every request on an older commit counts as answered.
@@ -40,7 +40,7 @@ export async function standing(
   const ci = state === 'open' ? await ciOf(api, request) : NO_CI;
   // A required check that the token cannot see has passed, if GitHub would let the pull request be merged.
   const passedUnseen = ci.partial && pull.head.sha === commit && ['clean', 'unstable'].includes(pull.mergeable_state);
-  const requests = state === 'open' ? await changeRequestsOf(api, number) : [];
+  const reviews = state === 'open' ? await reviewsOf(api, number, commit, options) : NO_REVIEWS;
   const since = options.since ? Date.parse(options.since) : Number.POSITIVE_INFINITY;
   return {
     state,
@@ -48,7 +48,8 @@ export async function standing(
     head: pull.head.sha,
     conflicted: pull.mergeable === false,
     ci: passedUnseen ? { ...ci, missing: [] } : ci,
-    changeRequests: requests.map((request) => ({
+    ...reviews,
+    changeRequests: reviews.changeRequests.map((request) => ({
       ...request,
       answered: request.commit !== commit && Date.parse(request.submittedAt) <= since,
     })),

@@ -1,4 +1,5 @@
 import type { Wait } from '../../domain/events.js';
+import { GitHubUnavailable, RateLimited } from '../../github/errors.js';
 import { MustWait, type OpenRun } from '../open-run.js';
 
 const SHORTEST_MS = 2000;
@@ -10,14 +11,26 @@ const MOST_LOOKS = 200;
 export const pauseAfter = (waitedMs: number, timeoutMs: number): number =>
   Math.ceil(Math.min(Math.max(waitedMs / 4, SHORTEST_MS), Math.max(LONGEST_MS, timeoutMs / MOST_LOOKS)));
 
-/** Has the workflow run the delivery again after a pause, and not before `notBefore`. */
-export function lookAgain(run: OpenRun, reason: Wait['reason'], message: string, notBefore?: string): MustWait {
+function nextLook(run: OpenRun): number {
   const now = Date.now();
   const since = Date.parse(run.events.of('phase.started').at(-1)?.at ?? run.spec.startedAt);
-  const until = Math.max(now + pauseAfter(now - since, run.config.timeout), notBefore ? Date.parse(notBefore) : 0);
-  return lookAgainAt(run, reason, message, until);
+  return now + pauseAfter(now - since, run.config.timeout);
 }
+
+/** Has the workflow run the phase again after a pause, and not before `notBefore`. */
+export const lookAgain = (run: OpenRun, reason: Wait['reason'], message: string, notBefore?: string): MustWait =>
+  lookAgainAt(run, reason, message, Math.max(nextLook(run), notBefore ? Date.parse(notBefore) : 0));
+
+export const lookAgainBy = (run: OpenRun, reason: Wait['reason'], message: string, latest: number): MustWait =>
+  lookAgainAt(run, reason, message, Math.min(nextLook(run), latest));
 
 export function lookAgainAt(run: OpenRun, reason: Wait['reason'], message: string, until: number): MustWait {
   return new MustWait({ reason, message: run.redact(message), until: new Date(until).toISOString() });
+}
+
+/** The wait that a failure of GitHub's calls for, if it is one that will pass. */
+export function waitOutGitHub(run: OpenRun, error: unknown): MustWait | undefined {
+  if (error instanceof GitHubUnavailable) return lookAgain(run, 'remote', error.message);
+  if (!(error instanceof RateLimited)) return undefined;
+  return lookAgain(run, 'remote', `GitHub's rate limit is reached, until ${error.until}.`, error.until);
 }

@@ -1,6 +1,7 @@
 import { fenced, inline } from '../../domain/pages/markdown.js';
 import { evidenceSections } from '../../domain/pages/summary.js';
 import { clip } from '../../domain/text.js';
+import { withoutReferences } from '../../github/own-text.js';
 import type { OpenRun } from '../open-run.js';
 
 const TASK_LENGTH = 20_000;
@@ -33,6 +34,3 @@ export function pullRequestBody(run: OpenRun, commit: string): string {
     fenced(clip(run.redact(task.prompt), TASK_LENGTH), 'text'),
   ].join('\n\n');
 }
-
-/** GitHub acts on plain text too: it notifies `@someone`, and closes `fixes #1`. A zero-width space breaks those up. */
-const withoutReferences = (text: string): string => text.replace(/@(?=\w)|#(?=\d)|\bGH(?=-\d)|:(?=\/\/)/gi, '$&\u200b');

@@ -3,7 +3,6 @@ import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { short } from '../../domain/text.js';
 import { Remote } from '../../git/remote.js';
-import { GitHubUnavailable, RateLimited } from '../../github/errors.js';
 import type { FoundPullRequest, GitHub } from '../../github/index.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
@@ -11,7 +10,7 @@ import type { Published } from '../steps.js';
 import { combine } from './combine.js';
 import { pushRefused } from './destination.js';
 import { gitHubOf, headOf } from './github.js';
-import { lookAgain } from './patience.js';
+import { waitOutGitHub } from './patience.js';
 import { pullRequestBody } from './pull-request-body.js';
 import { watch } from './watch.js';
 
@@ -26,10 +25,8 @@ export async function deliverByPullRequest(run: OpenRun, round: number, target: 
     const published = await run.once(publishedStep, () => publish(run, github, pushed, target));
     return await watch(run, round, github, published);
   } catch (error) {
-    if (error instanceof RateLimited) {
-      throw lookAgain(run, 'remote', `GitHub's rate limit is reached, until ${error.until}.`, error.until);
-    }
-    if (error instanceof GitHubUnavailable) throw lookAgain(run, 'remote', error.message);
+    const wait = waitOutGitHub(run, error);
+    if (wait) throw wait;
     // The second is a token or a remote that was there at the start, and is gone.
     if (codeOf(error) !== 'github_failed' && codeOf(error) !== 'invalid_input') throw error;
     const published = run.stored(publishedStep);

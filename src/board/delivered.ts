@@ -2,7 +2,7 @@ import { type TaskResult, withoutRun } from '../domain/board.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import type { Source } from '../domain/spec.js';
-import type { Task } from '../domain/task.js';
+import { MARKED_FINISHED, type Task } from '../domain/task.js';
 import { readRecord, replaceFile } from '../files/records.js';
 import type { Git } from '../git/git.js';
 import { hasLanded } from '../git/landed.js';
@@ -27,12 +27,13 @@ export function rememberDelivery(home: Home, source: Source, task: Task, run: Ru
   return replaceFile(ledgerOf(home, source, task), JSON.stringify(delivery));
 }
 
-/** The result of a task that an earlier run delivered, if its work is still there. */
+/** The result of a task that its plan marks finished, or that an earlier run delivered if its work is still there. */
 export async function stillDelivered(
   { home, git, source }: { home: Home; git: Git; source: Source },
   task: Task,
   base: string,
 ): Promise<TaskResult | undefined> {
+  if (task.finished) return withoutRun('already_done', MARKED_FINISHED);
   for (const delivery of deliveriesOf(home, source, task)) {
     const found = await locate(delivery, git, source, base);
     if (!found) continue;

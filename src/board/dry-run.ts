@@ -34,7 +34,8 @@ export async function dryRun(home: Home, draft: BoardDraft, env: Env, signal: Ab
       const { status, message, runId } = delivered
         ? { ...delivered, status: 'already_done' as const }
         : await forecast(scratch, draft, task, env, signal);
-      planned.push({ id: task.id, status, title: task.title, needs: task.needs, message, runId });
+      const { id, title, needs, format } = task;
+      planned.push({ id, status, title, needs, message, runId, ...(format && { format }) });
     }
   } finally {
     await removeTree(scratch.dir);

@@ -35,7 +35,7 @@ export interface RepoOptions extends Overrides, Abortable {
 
 export interface StartOptions extends RepoOptions {
   /** The task itself, a Markdown or YAML file that holds it, or the number of a GitHub issue. */
-  task: TaskInput | { file: string; id?: string } | { issue: number; id?: string };
+  task: TaskInput | { file: string; id?: string; tag?: string } | { issue: number; id?: string };
   /** False to start a coder even if the task looks done. */
   preflight?: boolean;
 }

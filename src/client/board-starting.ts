@@ -48,9 +48,9 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
     throw invalidInput('The hosts that serve a URL read its own gaffer.toml. Leave out --config.');
   }
   for (const choice of picked) context.notice(choice);
-  const written = await readTasks(given, source, env);
+  const written = await readTasks(given, source, env, context.notice);
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
-  context.notice(mostSpent(written.tasks.length, source));
+  context.notice(mostSpent(written.tasks.filter(({ finished }) => !finished).length, source));
   const { name: server } = await context.server();
   return { ...written, server, source: { ...source, warnings }, jobs, preflight };
 }
@@ -59,11 +59,12 @@ async function readTasks(
   given: BoardOptions['tasks'],
   source: Source,
   env: Env,
+  notice: ClientContext['notice'],
 ): Promise<{ name: string; folder?: string; tasks: Task[] }> {
   const { deliver } = source.config;
   if (Array.isArray(given)) return { name: 'Board', tasks: planBoard(given.map(parseTask), deliver) };
   if (given instanceof Object && 'path' in given) {
-    const tasks = await loadBoard(given.path, { deliver });
+    const tasks = await loadBoard(given.path, { deliver, tag: given.tag, notice });
     return { name: given.path, folder: statSync(given.path).isDirectory() ? resolve(given.path) : undefined, tasks };
   }
   if (!(given instanceof Object && 'label' in given)) {

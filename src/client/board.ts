@@ -10,8 +10,8 @@ import type { ClientContext } from './context.js';
 export type { Board, BoardTask, PlannedTask };
 
 export interface BoardOptions extends RepoOptions {
-  /** The tasks themselves, a folder or a YAML file that holds them, or a label of open GitHub issues. */
-  tasks: TaskInput[] | { path: string } | { label: string };
+  /** The tasks themselves, a folder or a file that holds them, in any format that Gaffer reads, or a label of open GitHub issues. */
+  tasks: TaskInput[] | { path: string; tag?: string } | { label: string };
   /** How many coders work at once. Default: 4. */
   jobs?: number;
   /** False to start a coder even for a task whose `done_when` holds. */

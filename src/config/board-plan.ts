@@ -12,7 +12,7 @@ const CYCLE_SHOWN = 12;
 export function planBoard(tasks: Task[], deliver: DeliveryMode, place: Place = () => 'The board'): Task[] {
   checkBoardSize(tasks.length, place());
   const byId = indexById(tasks, place);
-  const dependent = tasks.find((task) => task.needs.length > 0);
+  const dependent = tasks.find((task) => !task.finished && task.needs.some((id) => !byId.get(id)?.finished));
   if (dependent && deliver === 'pr') {
     throw invalid(
       place(dependent),

@@ -1,11 +1,12 @@
+import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import type { DeliveryMode } from '../domain/config.js';
 import { inMiB, LIMITS } from '../domain/limits.js';
 import type { Task } from '../domain/task.js';
 import { checkBoardSize, planBoard } from './board-plan.js';
 import { listOf, table } from './fields.js';
-import { taskIn } from './task-file.js';
+import { mayBePlan, taskIn } from './task-file.js';
 import { completeTask, TaskFields } from './task-schema.js';
 import { readText, unreadable } from './text-file.js';
 import { invalid, validate } from './validate.js';
@@ -17,43 +18,88 @@ const TASK_FILE = /\.(md|markdown|ya?ml)$/i;
 const NOT_A_TASK = /^(\.|~\$|readme\.)/i;
 const BoardFile = table({ tasks: listOf(TaskFields, null) });
 
-/** Reads a folder of task files, or a YAML file with a `tasks:` list. Needs come first, and the rest as written. */
-export async function loadBoard(path: string, { deliver }: { deliver: DeliveryMode }): Promise<Task[]> {
+interface Reading {
+  deliver: DeliveryMode;
+  /** Which of Task Master's lists to read. */
+  tag?: string;
+  /** Told how another tool's plan was read. */
+  notice?: (message: string) => void;
+}
+
+const plans = () => import('./plans/index.js');
+
+/**
+ * Reads a folder of task files, a YAML file with a `tasks:` list, or another tool's plan. Needs come first, and the
+ * rest as written.
+ */
+export async function loadBoard(path: string, reading: Reading): Promise<Task[]> {
   const stats = await stat(path).catch((error) => {
     throw unreadable(path, error);
   });
-  const written = await (stats.isDirectory() ? readFolder(path) : readList(path));
-  return planBoard([...written.keys()], deliver, (task) => (task && written.get(task)) ?? path);
+  const written = await (stats.isDirectory() ? readFolder : readFile)(path, reading);
+  const tasks = [...written.keys()];
+  if (reading.tag !== undefined && tasks.some(({ format }) => format !== 'Task Master')) {
+    throw invalid(path, "only Task Master's plans have tags. Leave out --tag.");
+  }
+  return planBoard(tasks, reading.deliver, (task) => (task && written.get(task)) ?? path);
 }
 
-async function readFolder(folder: string): Promise<Written> {
+function adopt({ tasks, notes }: { tasks: Task[]; notes: string[] }, path: string, { notice }: Reading): Written {
+  for (const note of notes) notice?.(note);
+  return new Map(tasks.map((task) => [task, task.file ?? path]));
+}
+
+/** The files of a folder that are taken for tasks, in natural order. */
+export async function taskFilesIn(folder: string): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch((error) => {
     throw unreadable(folder, error);
   });
-  const files = entries
+  return entries
     .filter((entry) => !entry.isDirectory() && TASK_FILE.test(entry.name) && !NOT_A_TASK.test(entry.name))
     .map((entry) => join(folder, entry.name))
     .sort(new Intl.Collator('en', { numeric: true }).compare);
-  checkBoardSize(files.length, folder);
+}
 
-  const written: Written = new Map();
+async function readFolder(folder: string, reading: Reading): Promise<Written> {
+  const files = await taskFilesIn(folder);
+  // Backlog.md keeps its tasks one folder below its settings.
+  const below = join(folder, 'tasks');
+  const onlySettings = files.length > 0 && files.every((file) => /^config\.ya?ml$/.test(basename(file)));
+  if (onlySettings && existsSync(below)) return readFolder(below, reading);
+  if (files.length > 0) checkBoardSize(files.length, folder);
+
   let bytes = 0;
-  for (const file of files) {
-    const text = await readText(file, LIMITS.taskBytes);
+  const count = (text = '') => {
     bytes += Buffer.byteLength(text);
     if (bytes > LIMITS.boardBytes) {
       throw invalid(folder, `the tasks are over the limit of ${inMiB(LIMITS.boardBytes)}. Split the board.`);
     }
-    written.set(await taskIn(text, file), file);
+    return text;
+  };
+  const sources = [];
+  for (const file of files) sources.push({ file, text: count(await readText(file, LIMITS.taskBytes)) });
+  const plan = await (await plans()).planInFolder(folder, sources, reading.tag);
+  if (plan) return adopt(plan, folder, reading);
+
+  const written: Written = new Map();
+  for (const { file, text } of sources) {
+    const task = await taskIn(text, file);
+    count(task.background);
+    written.set(task, file);
   }
   return written;
 }
 
-async function readList(file: string): Promise<Written> {
-  if (/\.(md|markdown)$/i.test(file)) {
-    throw invalid(file, 'a board is a folder, or a YAML file with a "tasks:" list. For one task, use "gaffer run -f".');
-  }
+async function readFile(file: string, reading: Reading): Promise<Written> {
   const text = await readText(file, LIMITS.boardBytes);
+  const plan = mayBePlan(text) && (await (await plans()).planInFile({ file, text, tag: reading.tag }));
+  if (plan) return adopt(plan, file, reading);
+  if (/\.(md|markdown)$/i.test(file)) {
+    throw invalid(
+      file,
+      'a board is a folder, a YAML file with a "tasks:" list, or a plan with checkboxes. For one task, use "gaffer run -f".',
+    );
+  }
   const { parseYaml } = await import('./yaml.js');
   const { value, locate } = parseYaml(text, file, LIMITS.boardBytes);
   const { tasks } = validate(BoardFile, value ?? {}, locate);

@@ -1,16 +1,26 @@
-import { parse, resolve } from 'node:path';
+import { dirname, join, parse, resolve } from 'node:path';
 import { LIMITS } from '../domain/limits.js';
 import type { Task } from '../domain/task.js';
-import { name } from './fields.js';
+import { name, pathInRepository } from './fields.js';
 import { completeTask, TaskFields } from './task-schema.js';
 import { readText } from './text-file.js';
 import { invalid, type Locate, validate } from './validate.js';
 
 const isYaml = (file: string): boolean => /\.(ya?ml|json)$/i.test(file);
 
-/** Reads a task from Markdown with optional front matter, or from YAML. `id` beats the file's own. */
-export async function loadTask(file: string, { id }: { id?: string } = {}): Promise<Task> {
-  const task = await taskIn(await readText(file, LIMITS.taskBytes), file);
+/** Whether a file is worth loading the readers of other tools' plans for. */
+export const mayBePlan = (text: string): boolean => /^\s*\{|^status:|^#+ \W*Task\s|\[[ x~/-]\]/im.test(text);
+
+const FileFields = TaskFields.extend({ background_file: pathInRepository.optional() });
+
+/**
+ * Reads a task from Markdown with optional front matter, from YAML, or from another tool's plan. `id` chooses among a
+ * plan's tasks, and otherwise beats the file's own.
+ */
+export async function loadTask(file: string, { id, tag }: { id?: string; tag?: string } = {}): Promise<Task> {
+  const text = await readText(file, /\.jsonl?$/i.test(file) ? LIMITS.boardBytes : LIMITS.taskBytes);
+  const plans = mayBePlan(text) ? await import('./plans/index.js') : undefined;
+  const task = (await plans?.taskInPlan({ file, text, tag }, id, taskIn)) ?? (await taskIn(text, file));
   return id === undefined ? task : { ...task, id: validate(name, id, () => '--id') };
 }
 
@@ -21,7 +31,15 @@ export async function taskIn(text: string, file: string): Promise<Task> {
   }
   // The name of a pipe, such as /dev/stdin, says nothing about the task in it.
   const named = /^\/(dev|proc)\//.test(file) ? {} : { id: parse(file).name, file: resolve(file) };
-  const fields = validate(TaskFields, isTable(value) ? { id: named.id, ...value } : value, locate);
+  const { background_file, ...fields } = validate(
+    FileFields,
+    isTable(value) ? { id: named.id, ...value } : value,
+    locate,
+  );
+  if (background_file) {
+    const shared = await readText(join(dirname(file), background_file), LIMITS.taskBytes);
+    fields.background = [shared.trim(), fields.background].filter(Boolean).join('\n\n') || undefined;
+  }
   return completeTask({ ...fields, file: named.file });
 }
 

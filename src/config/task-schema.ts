@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { inMiB, LIMITS } from '../domain/limits.js';
-import type { Task } from '../domain/task.js';
-import { listOf, name, pathInRepository, table, text, yesOrNo } from './fields.js';
+import { PLAN_FORMATS, type Task } from '../domain/task.js';
+import { listOf, name, oneOf, pathInRepository, table, text, yesOrNo } from './fields.js';
 import { asTitle, idOf, titleOf } from './task-naming.js';
 import { validate } from './validate.js';
 
@@ -30,6 +30,10 @@ export const TaskFields = table({
   paths: listOf(pathInRepository).unwrap().optional(),
   changes_tests: listOf(pathInRepository).unwrap().optional(),
   regression_test: yesOrNo.optional(),
+  background: prompt.optional(),
+  finished: text
+    .refine((value) => !/^(no|false)$/i.test(value), 'marks the task finished. Leave the key out.')
+    .optional(),
 });
 
 export function completeTask({ id, title, needs, ...rest }: z.infer<typeof TaskFields> & { file?: string }): Task {
@@ -41,7 +45,7 @@ export function completeTask({ id, title, needs, ...rest }: z.infer<typeof TaskF
   };
 }
 
-const GivenTask = TaskFields.extend({ file: text.optional() });
+const GivenTask = TaskFields.extend({ file: text.optional(), format: oneOf(PLAN_FORMATS).optional() });
 
 /** Validates a task that a program gave, and fills in the rest. A complete task passes unchanged. */
 export const parseTask = (input: unknown): Task => completeTask(validate(GivenTask, input, () => 'The task'));

@@ -55,6 +55,8 @@ export interface Board {
 /** What a board would do with a task. */
 export interface PlannedTask extends Pick<BoardTask, 'id' | 'title' | 'needs' | 'message' | 'runId'> {
   status: 'pending' | 'already_done';
+  /** Set for a task from another tool's plan. */
+  format?: Task['format'];
 }
 
 export type Results = ReadonlyMap<string, TaskResult>;

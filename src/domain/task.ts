@@ -1,3 +1,17 @@
+/** The other tools' plans that Gaffer reads. */
+export const PLAN_FORMATS = [
+  'Backlog.md',
+  'Task Master',
+  'beads',
+  'Ralph',
+  'spec-kit',
+  'OpenSpec',
+  'Kiro',
+  'Superpowers',
+  'checklist',
+] as const;
+export type PlanFormat = (typeof PLAN_FORMATS)[number];
+
 export interface Task {
   id: string;
   title: string;
@@ -11,6 +25,12 @@ export interface Task {
   changes_tests?: string[];
   /** Whether the change must bring a test that fails without it. */
   regression_test?: boolean;
+  /** What the task is part of. Every role gets it as context. */
+  background?: string;
+  /** Set if its plan marks it finished: to the commit, where that is known. */
+  finished?: string;
+  /** The kind of plan that it was read from, if that is another tool's. */
+  format?: PlanFormat;
   /** The absolute path of the file that the task came from. Its own text is never evidence that it is done. */
   file?: string;
 }
@@ -19,4 +39,7 @@ export interface Task {
 export type TaskInput = Pick<Task, 'prompt'> &
   Partial<Pick<Task, 'id' | 'title' | 'needs' | 'keywords' | 'paths' | 'changes_tests' | 'regression_test'>> & {
     done_when?: Partial<Task['done_when']>;
+    background?: string;
   };
+
+export const MARKED_FINISHED = 'Its plan marks it finished.';

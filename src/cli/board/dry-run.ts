@@ -11,7 +11,9 @@ export const dryRunBoard = (options: BoardOptions, { json }: JsonFlag): Promise<
     const { signal } = interrupted;
     try {
       const tasks = await withInterrupts([() => interrupted.abort()], () => gaffer.planBoard({ ...options, signal }));
-      if (json) return await printJson({ id: null, tasks });
+      const format = tasks[0]?.format;
+      if (json) return await printJson({ id: null, format, tasks });
+      if (format) await print([`Format: ${format}`, '']);
       await print((await import('./table.js')).planTable(tasks, lookOf()));
     } catch (error) {
       if (!signal.aborted) throw error;

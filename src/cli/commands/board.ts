@@ -5,12 +5,13 @@ import type { WorkFlags } from '../options.js';
 import { OVERRIDES, overridesOf, positiveInteger, withOptions } from '../options.js';
 import { startWork } from '../start.js';
 
-type Flags = WorkFlags & { label?: string; jobs?: number; dryRun?: boolean; list?: boolean };
+type Flags = WorkFlags & { label?: string; tag?: string; jobs?: number; dryRun?: boolean; list?: boolean };
 
 export const board = new Command('board')
   .description('run many tasks, each as its needs succeed')
-  .argument('[path]', 'a folder of task files, or a YAML file with a "tasks:" list')
+  .argument('[path]', `a folder of task files, a YAML file with a "tasks:" list, or another tool's plan`)
   .option('--label <name>', 'take the open GitHub issues with this label')
+  .option('--tag <name>', "which of Task Master's lists to read (default: master)")
   .option('-j, --jobs <n>', 'how many coders work at once (default: 4)', positiveInteger)
   .addOption(new Option('--dry-run', 'print the order and what is done already').conflicts('detach'))
   .addOption(new Option('--list', 'list the boards so far, newest first').conflicts(['label', 'dryRun', 'detach']))
@@ -24,8 +25,8 @@ export const board = new Command('board')
 
 withOptions(board, 'base', 'preflight', 'repo', 'config', ...OVERRIDES, 'detach', 'json');
 
-function tasksOf(path: string | undefined, { label }: Flags): BoardOptions['tasks'] {
-  if (path !== undefined && label === undefined) return { path };
+function tasksOf(path: string | undefined, { label, tag }: Flags): BoardOptions['tasks'] {
+  if (path !== undefined && label === undefined) return { path, tag };
   if (label !== undefined && path === undefined) return { label };
   throw invalidInput('Give the tasks in exactly one way: as a folder or a file, or --label NAME.');
 }

@@ -10,7 +10,7 @@ export const guidanceOf = ({ spec, events }: RunFolder): string[] => [
 
 export const briefingFor = (folder: RunFolder, role: Role): Briefing => ({
   task: folder.spec.task,
-  plan: folder.spec.plan,
+  plan: [folder.spec.plan, folder.spec.task.background].filter(Boolean).join('\n\n'),
   guidance: guidanceOf(folder),
   instructions: folder.spec.config.instructions[role],
 });

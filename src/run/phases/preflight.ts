@@ -1,6 +1,7 @@
 import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
+import { MARKED_FINISHED } from '../../domain/task.js';
 import { clip, short, some } from '../../domain/text.js';
 import { findMentions, type Mention } from '../../git/history.js';
 import { supersedeEarlier } from '../../store/succession.js';
@@ -36,7 +37,8 @@ async function adoptFinishedWork(run: OpenRun): Promise<void> {
 }
 
 async function examine(run: OpenRun): Promise<Steps['preflight']> {
-  const { base, mode } = run.spec;
+  const { base, mode, task } = run.spec;
+  if (task.finished && run.spec.preflight) return { done: true, note: MARKED_FINISHED, hints: [] };
   const [mentions, baseline] = await Promise.all([mode === 'task' ? mentionsOfTask(run) : [], runBaseline(run)]);
   // Commits under review may bring the check's program with them.
   const unstartable = mode === 'task' && baseline.find(cannotStart);

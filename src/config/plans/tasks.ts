@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { inMiB, LIMITS } from '../../domain/limits.js';
+import type { Task } from '../../domain/task.js';
+import { plural, some } from '../../domain/text.js';
+import { completeTask, TaskFields } from '../task-schema.js';
+import { readText } from '../text-file.js';
+import { invalid, validate } from '../validate.js';
+import { type Entry, type Plan, paragraphs } from './plan.js';
+
+/** The files that these tools keep beside a plan, to say what it is for. */
+export const COMPANIONS = ['spec.md', 'requirements.md', 'proposal.md', 'plan.md', 'design.md'];
+
+/** A plan's entries as Gaffer's tasks, in the order written, and what the user should know of that. */
+export async function tasksOf(plan: Plan, path: string): Promise<{ tasks: Task[]; notes: string[] }> {
+  const kept = withoutPassedOver(plan.entries);
+  const places = new Map(kept.map((entry, place) => [entry.id, { place, ...entry }]));
+  const open = kept.filter(({ state }) => state === 'open');
+  const background = await backgroundOf(plan, path);
+  if (background.length * open.length > LIMITS.boardBytes) {
+    throw invalid(
+      path,
+      `with their background, the tasks are over the limit of ${inMiB(LIMITS.boardBytes)}. Split it.`,
+    );
+  }
+
+  const tasks = kept.map((entry, place) => {
+    const finished = entry.state === 'finished';
+    // Work that is finished waits for nothing, and a cycle in its past is no reason to refuse the plan.
+    const needs = entry.needs.filter((id) => {
+      const need = places.get(id);
+      return need && id !== entry.id && (!finished || (need.state === 'finished' && need.place < place));
+    });
+    const more = finished ? { finished: 'yes' } : background && { background };
+    const fields = { id: entry.id, title: entry.title.trim() || entry.id, prompt: promptOf(entry), needs, ...more };
+    const task = completeTask(validate(TaskFields, fields, () => entry.file));
+    return { ...task, format: plan.format, ...(!/^\/(dev|proc)\//.test(entry.file) && { file: resolve(entry.file) }) };
+  });
+
+  const passedOver = plan.entries.filter(({ id }) => !places.has(id)).map(({ id }) => id);
+  const absent = [...new Set(open.flatMap(({ needs }) => needs).filter((id) => !places.has(id)))];
+  const notes = [
+    `Read ${path} in the ${plan.format} format: ${plural(open.length, 'task')} to do, ${kept.length - open.length} finished.`,
+    ...(plan.notes ?? []),
+    ...(passedOver.length > 0 ? [`Cancelled, put off, or waiting for what is put off: ${some(passedOver)}.`] : []),
+    ...(absent.length > 0 ? [`Needed, but no longer in the plan, so not waited for: ${some(absent)}.`] : []),
+  ];
+  return { tasks, notes };
+}
+
+/** Kiro's text for a task begins with its title. */
+export const promptOf = ({ title, body, id }: Entry): string =>
+  (body.trimStart().split('\n', 1)[0]?.endsWith(`] ${title}`) ? body.trim() : paragraphs(title, body)) || id;
+
+function withoutPassedOver(entries: Entry[]): Entry[] {
+  const putOff = new Set(entries.filter(({ state }) => state === 'deferred').map(({ id }) => id));
+  // A set's loop also visits what is added during it.
+  for (const id of putOff) {
+    for (const entry of entries) if (entry.state === 'open' && entry.needs.includes(id)) putOff.add(entry.id);
+  }
+  return entries.filter(({ id, state }) => state !== 'dropped' && !putOff.has(id));
+}
+
+export async function backgroundOf({ format, background }: Plan, path: string): Promise<string> {
+  const beside = format === 'Backlog.md' ? [] : COMPANIONS.filter((name) => name !== basename(path));
+  const parts = [background];
+  for (const name of beside) {
+    const file = join(dirname(path), name);
+    if (existsSync(file)) parts.push(`From ${name}:`, await readText(file, LIMITS.taskBytes));
+  }
+  return paragraphs(...parts);
+}

@@ -17,7 +17,7 @@ import type { ClientContext } from './context.js';
 
 const RESTART = 'Restart it with "gaffer down" and "gaffer up". Running coders go on.';
 
-/** Looks at all that a run depends on. It starts, installs and repairs nothing. */
+/** Looks at all that a run depends on. It installs and repairs nothing, and starts only a trial sandbox. */
 export async function doctor(context: ClientContext, named: { repo?: string; config?: string }): Promise<Checkup> {
   const { home } = context;
   const env = captureEnvironment(context.env);

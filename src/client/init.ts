@@ -4,13 +4,16 @@ import { initialConfig } from '../config/init.js';
 import { codeOf, invalidInput } from '../domain/errors.js';
 import { findRepository } from '../git/repository.js';
 import { captureEnvironment } from '../run/environment/capture.js';
+import { probeSandbox } from '../sandbox/probe.js';
 import type { ClientContext } from './context.js';
 
 export async function init(context: ClientContext, repo = '.'): Promise<{ file: string; text: string }> {
   const env = captureEnvironment(context.env);
   const { root } = await findRepository(repo, env);
   const file = join(root, 'gaffer.toml');
-  const text = await initialConfig(root, env);
+  // On macOS a trial proves too little: servers and logins in the Keychain do not work inside.
+  const canSandbox = process.platform === 'linux' && !(await probeSandbox(env, root));
+  const text = await initialConfig(root, env, canSandbox);
   await writeFile(file, text, { flag: 'wx' }).catch((error) => {
     if (codeOf(error) !== 'EEXIST') throw error;
     throw invalidInput(`${file} exists already. Edit it, or remove it to start afresh.`);

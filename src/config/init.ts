@@ -2,7 +2,7 @@ import { agentsOnPath } from './programs.js';
 import { detectHabits } from './project.js';
 
 /** The gaffer.toml that `gaffer init` writes. What was not found is there as a commented example. */
-export async function initialConfig(root: string, env: Record<string, string>): Promise<string> {
+export async function initialConfig(root: string, env: Record<string, string>, canSandbox = false): Promise<string> {
   const { setup, test } = detectHabits(root, env);
   const [coder, ...others] = agentsOnPath(env);
   const first = others[0] ?? coder;
@@ -17,6 +17,10 @@ export async function initialConfig(root: string, env: Record<string, string>): 
     [
       '# A change must pass the base\'s own tests, unless its task calls for changing them. Or "warn", "off".',
       'proof = "strict"',
+    ],
+    [
+      `# Keeps set-up, checks and agents away from your files and keys.${canSandbox ? '' : ' See "gaffer doctor" first.'}`,
+      ...setting(canSandbox, ['sandbox = true']),
     ],
     [
       '# copy = [".env"]              # ignored files that the worktrees need',
@@ -42,4 +46,5 @@ export async function initialConfig(root: string, env: Record<string, string>): 
   return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;
 }
 
-const setting = (found: string | undefined, lines: string[]) => (found ? lines : lines.map((line) => `# ${line}`));
+const setting = (found: string | boolean | undefined, lines: string[]) =>
+  found ? lines : lines.map((line) => `# ${line}`);

@@ -1,4 +1,6 @@
 // What a run's launches are given inside the sandbox, and what the run makes of a sandbox's failure.
+import { existsSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Agent } from '../domain/config.js';
 import { ending } from '../domain/outcome.js';
@@ -8,6 +10,7 @@ import { confine } from '../sandbox/confine.js';
 import { denialsOf } from '../sandbox/denials.js';
 import { failureOf, SandboxFailure } from '../sandbox/failure.js';
 import { digest } from '../store/home.js';
+import { RunFolder } from '../store/run-folder.js';
 import { type OpenRun, RunEnded } from './open-run.js';
 
 /** For the launch of an agent. */
@@ -45,9 +48,20 @@ export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occ
     write: [`${cwd}.git`, ...(occupant?.writable ?? [])],
     hide: [home.dir, dirname(workDir)],
     state: join(workDir, 'sandbox', basename(cwd)),
+    sessions: occupant && side === 'coder' ? await sessionsOf(run) : undefined,
     caches: side && home.path('caches', digest(commonDir), side),
   }).catch((error) => Promise.reject(error instanceof SandboxFailure ? failed(error) : error));
   return { ...plan, ...confined };
+}
+
+/** A retry starts with a copy of the conversations before it. Without one, its coder just begins a new conversation. */
+async function sessionsOf({ folder, spec }: OpenRun): Promise<string> {
+  const sessions = folder.path('sessions');
+  if (spec.retry?.conversation && !existsSync(sessions)) {
+    const earlier = new RunFolder(folder.home, spec.retry.of).path('sessions');
+    await cp(earlier, sessions, { recursive: true, verbatimSymlinks: true }).catch(() => {});
+  }
+  return sessions;
 }
 
 /** Ends the run if the sandbox itself failed, which is no fault of the command. Else warns of what it refused. */

@@ -10,8 +10,8 @@ type Env = Record<string, string>;
 
 /** What a sandbox gains by having an agent in it. */
 export interface Housing {
-  /** The private folder that stands in for the agent's own. Only this agent's launches see it. */
-  folder: string;
+  /** The private folder that stands in for the agent's own, and its sessions. Only this agent's launches see them. */
+  write: string[];
   read: string[];
   /** By their paths under HOME. */
   lent: Record<string, string>;
@@ -27,7 +27,7 @@ export interface Housing {
 /** Makes an agent's private folder ready. Undefined for an agent that is not known here. */
 export async function houseAgent(
   agent: Agent,
-  { state, home, env }: { state: string; home: string; env: Env },
+  { state, sessions, home, env }: { state: string; sessions?: string; home: string; env: Env },
 ): Promise<Housing | undefined> {
   const profile = profileOf(agent, home, env);
   if (!profile) return undefined;
@@ -39,14 +39,16 @@ export async function houseAgent(
   const links = profile.settings
     .map((name) => ({ path: join(folder, name), target: join(real, name) }))
     .filter(({ target }) => existsSync(target));
+  const kept = sessions && profile.sessions ? [{ path: join(folder, profile.sessions), target: sessions }] : [];
+  for (const { target } of kept) mkdirSync(target, { recursive: true, mode: 0o700 });
   const elsewhere = Object.entries(profile.elsewhere ?? {}).filter(([, path]) => existsSync(path));
   const { urls, variables } = ownProviders(profile, env);
   const isLocal = ({ hostname }: URL) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
   return {
-    folder,
+    write: [folder, ...kept.map(({ target }) => target)],
     read: [...links.map(({ target }) => target), ...elsewhere.map(([, path]) => path)],
     lent: { [usual]: folder, ...Object.fromEntries(elsewhere) },
-    links,
+    links: [...links, ...kept],
     login: { original: join(real, profile.login), copy: join(folder, profile.login) },
     variables: [...profile.variables, ...variables],
     env: variable ? { [variable]: folder } : {},

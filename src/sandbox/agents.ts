@@ -20,6 +20,8 @@ export interface Profile extends Needs {
   /** The names in that folder that are lent to the private one, read-only. */
   settings: string[];
   login: string;
+  /** Where in that folder its conversations lie, if a retry can go on with one. */
+  sessions?: string;
   /** Settings outside that folder: their real paths, by their usual ones under HOME. */
   elsewhere?: Record<string, string>;
   /** The settings that can name a provider's address, or the variable with its key. */
@@ -74,6 +76,7 @@ const PROFILES: Record<string, (home: string, env: Env, model?: string) => Omit<
     folder: folderOf(home, env, '.claude', 'CLAUDE_CONFIG_DIR'),
     settings: ['settings.json', 'CLAUDE.md', 'agents', 'commands', 'hooks', 'plugins', 'rules', 'skills', 'local'],
     login: '.credentials.json',
+    sessions: 'projects',
     providersIn: ['settings.json'],
   }),
   codex: (home, env) => ({

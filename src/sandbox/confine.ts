@@ -30,8 +30,10 @@ export interface Confinement extends Pick<LaunchPlan, 'argv' | 'cwd' | 'env'> {
   write: string[];
   /** Gaffer's own folders, which stay out of sight whatever is granted around them. */
   hide: string[];
-  /** Holds the private home and agents' sessions. Launches in one worktree share it. */
+  /** Holds the private home and the agents' folders. Launches in one worktree share it. */
   state: string;
+  /** Holds the conversations that outlast the run, for a retry. */
+  sessions?: string;
   /** Holds package caches that outlast the run. */
   caches?: string;
 }
@@ -54,7 +56,7 @@ export async function confine(
 }
 
 async function drawUp(request: Confinement): Promise<{ policy: Policy; env: Env; path: string }> {
-  const { sandbox, submitted, checkout, argv, cwd, state, caches } = request;
+  const { sandbox, submitted, checkout, argv, cwd, state, sessions, caches } = request;
   const home = { inside: join(state, 'home'), outside: resolve(submitted.HOME || homedir()) };
   const expand = (path: string) =>
     resolve(
@@ -62,14 +64,15 @@ async function drawUp(request: Confinement): Promise<{ policy: Policy; env: Env;
       path.replace(/^~(?=\/|$)/, () => home.outside),
     );
   const [mayRead, mayWrite] = [sandbox.read.map(expand), sandbox.write.map(expand)];
-  const agent = request.agent && (await houseAgent(request.agent, { state, home: home.outside, env: submitted }));
+  const agent =
+    request.agent && (await houseAgent(request.agent, { state, sessions, home: home.outside, env: submitted }));
 
   const cached = caches ? CACHES.map((name) => [name, join(caches, name.replaceAll('/', '-'))] as const) : [];
   const own = [home.inside, ...cached.map(([, folder]) => folder)];
   for (const folder of own) mkdirSync(folder, { recursive: true, mode: 0o700 });
   // Gaffer's own paths are resolved wherever they lie. Inside they are mount points, which nothing can swap for a link.
   const ours = new Resolver();
-  const ownWrite = ours.all([cwd, ...own, ...request.write, ...(agent ? [agent.folder] : [])]);
+  const ownWrite = ours.all([cwd, ...own, ...request.write, ...(agent?.write ?? [])]);
   const resolver = new Resolver([...ownWrite, ...new Resolver().all(mayWrite)]);
   const write = [...ownWrite, ...resolver.all(mayWrite)];
 

@@ -20,7 +20,7 @@ const CREATING = /cannot (create|touch)|mkdir|line \d+: \/[^:]*: No such/;
 const UNREACHABLE =
   /ECONNREFUSED|connection (refused|error|failed)|(failed|unable|cannot|n't|not) (to )?connect|error sending/i;
 const UNSET = /not set|unset|unbound|undefined|not defined|missing|required|KeyError|parameter null/i;
-const PATH = /'(\/[^']+)'|"(\/[^"]+)"|(?<![\w.:/])(\/[^\s'"`:,;()\\]+)/g;
+const PATH = /'(\/[^']+)'|"(\/[^"]+)"|(?<=: )(\/[^:]+)(?=: )|(?<![\w.:/])(\/[^\s'"`:,;()\\]+)/g;
 
 /** Sentences that each name something refused, and the line that would allow it. */
 export function denialsOf(dir: string): string[] {

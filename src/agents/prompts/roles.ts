@@ -27,6 +27,7 @@ interface CoderFacts {
   /** What preflight found: matching commits, a red baseline. */
   hints: string[];
   questionFile: string;
+  sandboxed?: boolean;
   feedback?: string;
   interrupted?: boolean;
 }

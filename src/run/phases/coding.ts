@@ -3,7 +3,7 @@ import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import type { Attempt } from '../../domain/recovery.js';
 import { purposeOf } from '../../domain/spec.js';
-import { readBytes } from '../../files/lines.js';
+import { readPlainFile } from '../../files/plain.js';
 import { questionFile } from '../agent/attempt.js';
 import { briefingFor } from '../agent/briefing.js';
 import { attemptsAt, takeTurn } from '../agent/turns.js';
@@ -24,7 +24,7 @@ export async function code(run: OpenRun, round: number, coders: number): Promise
       ? await keepCandidate(run, round, async () => run.spec.start)
       : (candidateOf(run, round) ?? (await produce(run, round, coders)));
 
-  const question = readBytes(questionFile(run, 'coder'), 0, QUESTION_BYTES).toString().trim();
+  const question = readPlainFile(questionFile(run, 'coder'), QUESTION_BYTES).toString().trim();
   if (question) return final(ending('unresolved', 'needs_input', question));
   if (candidate.paths.length === 0) {
     return final(ending('rejected', 'no_changes', `Nothing differs from ${run.spec.base.ref}.`));
@@ -75,6 +75,7 @@ async function coderTurn(run: OpenRun, round: number) {
         protect,
         hints: hintsFor(run),
         questionFile: question,
+        sandboxed: config.sandbox !== undefined,
         feedback,
         interrupted,
       });

@@ -9,6 +9,7 @@ import { findRepository, findRevision, type Repository } from '../../git/reposit
 import { examineCommand, type Place } from './command.js';
 import { about, askVersion } from './diagnosis.js';
 import { examineDisk } from './disk.js';
+import { examineSandbox } from './sandbox.js';
 
 const OLDEST_GIT = '2.38';
 
@@ -49,7 +50,10 @@ async function examineConfig(root: string, named: string | undefined, env: Env):
   const { ok, broken } = about('Configuration');
   try {
     const { config, file, picked } = await loadConfig({ root, file: named, env });
-    const programs = await Promise.all(examinePrograms(config, { root, env, isSetUp: Boolean(config.setup) }));
+    const programs = await Promise.all([
+      examineSandbox(config.sandbox, root, env),
+      ...examinePrograms(config, { root, env, isSetUp: Boolean(config.setup) }),
+    ]);
     return [ok([file ?? [], picked].flat().join('\n')), ...programs];
   } catch (error) {
     return [broken(messageOf(error), 'Correct that. No run can start until then.')];

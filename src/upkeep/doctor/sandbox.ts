@@ -1,0 +1,17 @@
+import { describeSandbox, type Sandbox } from '../../domain/sandbox.js';
+import type { Diagnosis } from '../../domain/upkeep.js';
+import type { Env } from '../../git/git.js';
+import { probeSandbox } from '../../sandbox/probe.js';
+import { about } from './diagnosis.js';
+
+/** A sandbox that is off breaks nothing, but the user learns whether it could be turned on. */
+export async function examineSandbox(sandbox: Sandbox | undefined, root: string, env: Env): Promise<Diagnosis> {
+  const { ok, broken } = about('Sandbox');
+  const failure = await probeSandbox(env, root, sandbox);
+  if (sandbox) return failure ? broken(failure.problem, failure.fix) : ok(`It starts. ${describeSandbox(sandbox)}`);
+  return ok(
+    failure
+      ? `Off, and it would not start here: ${failure.problem} ${failure.fix}`
+      : 'Off, but it works here. To turn it on, set sandbox = true.',
+  );
+}

@@ -41,6 +41,7 @@ const parts = {
     const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
     const { code } = await bundleWorkflowCode({
       workflowsPath: fileURLToPath(new URL('../src/workflows/index.ts', import.meta.url)),
+      payloadConverterPath: fileURLToPath(new URL('../src/workflows/payloads.ts', import.meta.url)),
       logger: new DefaultLogger('WARN'),
     });
     await mkdir('dist', { recursive: true });

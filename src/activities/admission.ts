@@ -3,21 +3,33 @@ import { ApplicationFailure } from '@temporalio/common';
 import { parseStart } from '../config/start-schema.js';
 import { abridged } from '../domain/abridged.js';
 import { codeOf, GafferError, messageOf, refused } from '../domain/errors.js';
-import { ending } from '../domain/outcome.js';
+import { ending, TERMINATED } from '../domain/outcome.js';
 import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { clip } from '../domain/text.js';
-import type { Admitted, Offer, RawStart, Ticket, Wanted } from '../domain/workflow-interface.js';
+import {
+  type Admitted,
+  type Asking,
+  admittedWith,
+  type Offer,
+  type RawStart,
+  type Ticket,
+  type Wanted,
+} from '../domain/workflow-interface.js';
 import { until } from '../files/watch.js';
-import { admit } from '../run/admission/admit.js';
+import { admit, type Vacate } from '../run/admission/admit.js';
 import { draftRaw } from '../run/admission/raw.js';
+import { endRun } from '../run/ending/end.js';
 import { redactor } from '../run/environment/redact.js';
+import { OpenRun } from '../run/open-run.js';
 import { ticketFor } from '../run/ticket.js';
 import { openedAs } from '../store/opened.js';
 import { RunFolder } from '../store/run-folder.js';
 import { unreleasedRuns } from '../store/runs.js';
 import { runsOfTaskId } from '../store/task-lock.js';
 import { place, whereIs } from '../temporal/placement.js';
+import { runWorkflows } from '../temporal/run-workflows.js';
+import { endIfOrphan } from '../upkeep/orphans.js';
 import { heartbeating, ownWorkflowId } from './context.js';
 import { startChecks } from './start-check.js';
 import { steeringActivities } from './steering.js';
@@ -27,10 +39,14 @@ import type { Host } from './types.js';
 const PROMISE_MS = 60_000;
 const MOST_ATTEMPTS = 3;
 
-export interface Asked {
+/** Tells a start from others that had the same workflow id. */
+export interface Starter extends Pick<Asking, 'since' | 'run'> {
+  /** Temporal's id for its first execution. */
+  execution?: string;
+}
+
+export interface Asked extends Starter {
   task: string;
-  /** When this host offered to admit the start. An older run under the same workflow id is another start's. */
-  since: string;
 }
 
 interface PendingAdmission {
@@ -42,30 +58,42 @@ interface PendingAdmission {
 
 export function admissionActivities(host: Host) {
   const { home, server, env } = host;
+  const workflows = runWorkflows(server, async () => host.client);
   const attempts = new Set<PendingAdmission>();
   /** The starts that were offered room and have no run yet, or a burst of them would all get the same room. */
   const promised = new Map<string, number>();
   const attemptsAt = (task: string) => [...attempts].filter((attempt) => attempt.task === task);
   const allDone = (some: PendingAdmission[]) => Promise.allSettled(some.map(({ done }) => done));
 
-  /** The run that an earlier attempt admitted. */
-  async function earlier({ task, since }: Asked): Promise<Ticket | undefined> {
-    const isOwn = ({ spec }: RunFolder) => spec.workflowId === ownWorkflowId() && spec.startedAt >= since;
-    const run = runsOfTaskId(home, task).findLast(isOwn);
+  /** The run that an earlier attempt admitted or joined. */
+  async function earlier({ task, since, execution, run: given }: Asked): Promise<Ticket | undefined> {
+    const isOwn = ({ spec }: RunFolder) =>
+      spec.workflowId === ownWorkflowId() && spec.startedAt >= since && (spec.execution ?? execution) === execution;
+    const run = runsOfTaskId(home, task).findLast((run) => (given ? run.id === given : isOwn(run)));
     return run && ticketFor(run);
   }
 
-  async function admitHere(start: ReturnType<typeof parseStart>, signal: AbortSignal): Promise<Admitted> {
+  /** A run that Gaffer named records no execution. If this start has taken its workflow's id, that has closed. */
+  const vacate: Vacate = (holder) =>
+    holder.spec.workflowId === ownWorkflowId() && holder.spec.server === server && !holder.spec.execution
+      ? endRun(new OpenRun(holder), TERMINATED)
+      : endIfOrphan(holder, workflows);
+
+  async function admitHere(
+    start: ReturnType<typeof parseStart>,
+    starter: Starter,
+    signal: AbortSignal,
+  ): Promise<Admitted> {
+    if (starter.run) throw refused(`Its run, ${starter.run}, has been removed, as "gaffer gc" does with old runs.`);
     const repo = openedAs(home, server, start.repo);
     if (!repo) throw refused(`${start.repo} is not open on ${home.host}.`);
     const elsewhere = isUrl(repo) && (await place(host, repo, start.task.id));
     if (elsewhere) return { elsewhere };
     const draft = await draftRaw({ ...start, repo }, { home, env, signal });
     signal.throwIfAborted();
-    const workflowId = ownWorkflowId();
-    const { run } = await admit(home, { ...draft, server, workflowId }, env);
-    const ticket = await ticketFor(run);
-    return run.spec.workflowId === workflowId ? { ticket } : { joined: ticket };
+    const own = { server, workflowId: ownWorkflowId(), execution: starter.execution };
+    const { run } = await admit(home, { ...draft, ...own }, env, vacate);
+    return admittedWith(await ticketFor(run), own.workflowId);
   }
 
   function refusal(error: unknown): Admitted {
@@ -94,7 +122,7 @@ export function admissionActivities(host: Host) {
       return { ...where, at: new Date().toISOString(), load, fits };
     },
 
-    async admit({ start: given, since }: { start: RawStart; since: string }): Promise<Admitted> {
+    async admit({ start: given, ...starter }: { start: RawStart } & Starter): Promise<Admitted> {
       const start = parseStart(given);
       const task = start.task.id;
       const withdrawn = new AbortController();
@@ -102,8 +130,8 @@ export function admissionActivities(host: Host) {
       const done = heartbeating(
         () => ({ host: home.host, repo: start.repo }),
         async () => {
-          const ticket = await earlier({ task, since });
-          return ticket ? { ticket } : admitHere(start, signal);
+          const ticket = await earlier({ task, ...starter });
+          return ticket ? admittedWith(ticket, ownWorkflowId()) : admitHere(start, starter, signal);
         },
       );
       const attempt = { task, workflowId: ownWorkflowId(), withdrawn, done };
@@ -131,9 +159,12 @@ export function admissionActivities(host: Host) {
       return earlier(asked);
     },
 
-    /** For a start that joined another workflow's run. */
-    awaitRun({ id }: { id: string }): Promise<Run> {
+    /** For a workflow that shows another's run. */
+    async awaitRun({ id }: { id: string }): Promise<Run> {
       const run = new RunFolder(home, id);
+      if (run.read('spec')?.server !== server) {
+        throw ApplicationFailure.nonRetryable(`${home.host} has no run ${id}.`, 'not_found');
+      }
       return heartbeating(
         () => ({ run: id, host: home.host }),
         () => watch(run, () => (run.custody === 'held' ? undefined : abridged(run.view()))),

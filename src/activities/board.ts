@@ -1,22 +1,30 @@
 import { Context } from '@temporalio/activity';
 import { type Client, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
-import { endBoard, fenceBoard } from '../board/end.js';
+import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
 import { OpenBoard } from '../board/open-board.js';
-import { type Tally, tally } from '../domain/board.js';
-import type { RunBoardResult, Starts } from '../domain/board-interface.js';
+import { type BoardTask, foldTasks, tally } from '../domain/board.js';
+import type { Standing, Starts } from '../domain/board-interface.js';
 import { GafferError, refused } from '../domain/errors.js';
-import { type Ending, ending, TERMINATED } from '../domain/outcome.js';
+import { type Ending, ending, STOP_REQUESTED, succeeded, TERMINATED } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
+import { clip } from '../domain/text.js';
 import { until } from '../files/watch.js';
 import { endRun } from '../run/ending/end.js';
 import { OpenRun } from '../run/open-run.js';
 import { BoardFolder, type Started } from '../store/board-folder.js';
 import { RunFolder } from '../store/run-folder.js';
+import { resultOf } from '../temporal/executions.js';
+import { runWorkflows } from '../temporal/run-workflows.js';
+import { endIfOrphan } from '../upkeep/orphans.js';
 import { heartbeating, ownWorkflowId } from './context.js';
 import type { Host } from './types.js';
 
-export function boardActivities({ home, client }: Host) {
+/** How many of the tasks that did not succeed a board's page names. Each answer that lists them is in its history. */
+const NAMED_FAILURES = 15;
+
+export function boardActivities({ home, client, server }: Host) {
+  const workflows = runWorkflows(server, async () => client);
   // A plan may be 32 MiB, so it is read once.
   const boards = new Map<string, OpenBoard>();
 
@@ -24,7 +32,7 @@ export function boardActivities({ home, client }: Host) {
   function ownBoard(id: string): OpenBoard {
     for (const [other, { folder }] of boards) if (folder.has('ended')) boards.delete(other);
     try {
-      const board = boards.get(id) ?? new OpenBoard(new BoardFolder(home, id));
+      const board = boards.get(id) ?? new OpenBoard(new BoardFolder(home, id), (run) => endIfOrphan(run, workflows));
       if (board.folder.spec.workflowId !== ownWorkflowId()) {
         throw refused(`Board ${id} belongs to another workflow.`);
       }
@@ -53,27 +61,42 @@ export function boardActivities({ home, client }: Host) {
       ),
 
     /** Waits for a task's run to end and records its result. Answers with the results so far. */
-    async followTask({ id, task }: { id: string; task: string }): Promise<Tally> {
+    async followTask({ id, task }: { id: string; task: string }): Promise<Standing> {
       const board = ownBoard(id);
       const started = board.folder.unfinished.get(task);
       if (started) await board.finish(task, await follow(started));
-      return tally([...board.folder.results.values()]);
+      const tasks = foldTasks(board.folder.spec.tasks, board.folder.results, new Map(), false);
+      return standingOf(tasks.filter(({ status }) => status !== 'pending'));
     },
 
-    async endBoard({ id, stopped }: { id: string; stopped: boolean }): Promise<RunBoardResult> {
+    async endBoard({ id, stopped }: { id: string; stopped: boolean }) {
       const { folder } = ownBoard(id);
       if (stopped) await fenceBoard(folder, 'requested');
+      // A workflow that was reset may not have heard of all its runs yet.
+      const unheardOf = folder.read('stopped')?.reason === 'requested' ? liveRunsOf(folder) : [];
+      await heartbeating(
+        () => ({ board: id }),
+        () => Promise.all(unheardOf.map((run) => run.custody === 'held' && endRun(new OpenRun(run), STOP_REQUESTED))),
+      );
       await endBoard(folder);
       boards.delete(id);
-      return { id, tasks: tally(folder.view().tasks) };
+      return { id, ...standingOf(folder.view().tasks), stopped: folder.has('stopped') };
     },
   };
+}
+
+function standingOf(tasks: BoardTask[]): Standing {
+  const failed = tasks
+    .filter(({ status }) => status !== 'running' && !succeeded(status))
+    .slice(0, NAMED_FAILURES)
+    .map(({ id, title, status, message }) => ({ id, title: clip(title, 100), status, message: clip(message, 200) }));
+  return { tasks: tally(tasks), failed };
 }
 
 /** The run, or why its workflow closed without one. */
 const resultOfWorkflow = (client: Client, workflowId: string, signal: AbortSignal): Promise<Run | Ending> =>
   client
-    .withAbortSignal(signal, () => client.workflow.getHandle(workflowId).result())
+    .withAbortSignal(signal, () => resultOf<Run>(client, workflowId))
     .catch((error) => {
       signal.throwIfAborted();
       if (!(error instanceof WorkflowFailedError || error instanceof WorkflowNotFoundError)) throw error;

@@ -12,6 +12,7 @@ import { MustWait, type OpenRun, RunEnded } from '../run/open-run.js';
 import { beginWait } from '../run/waiting.js';
 import type { Home } from '../store/home.js';
 import { heartbeating, heartbeatOf, openOwnRun } from './context.js';
+import type { AtRound } from './types.js';
 
 /** A fault that comes back this often is not worth another retry. A worker's death is not counted. */
 const MOST_FAULTS = 3;
@@ -31,14 +32,26 @@ interface RunningPhase {
 }
 
 /** Makes an activity of a phase. It only observes the run's processes, so a retry is a reattachment. */
-export function asActivity<Input extends { id: string }>(home: Home, phase: Phase<Input>) {
+export function asActivity<Input extends AtRound & { number?: number }>(home: Home, phase: Phase<Input>) {
   const attempts = new Map<string, RunningPhase>();
   const faults = new Map<string, number>();
+
+  /** After a Reset the workflow asks for phases that are over, while the run is at work on a later one, or has ended. */
+  async function answerOf(run: OpenRun, input: Input): Promise<Halt | undefined> {
+    if (run.folder.has('outcome')) run.assertOpen();
+    // An assessment's number is the workflow's own, and after a Reset it may mean another.
+    if (input.number) return phase(run, input);
+    const { activityType } = Context.current().info;
+    return (
+      (await run.once(`answer-${input.round}-${activityType}`, async () => (await phase(run, input)) ?? null)) ??
+      undefined
+    );
+  }
 
   async function attempt(run: OpenRun, input: Input): Promise<Omit<PhaseResult, 'run'>> {
     const { id } = input;
     try {
-      const halt = await phase(run, input);
+      const halt = await answerOf(run, input);
       faults.delete(id);
       return { halt };
     } catch (error) {

@@ -1,21 +1,29 @@
 import { Context } from '@temporalio/activity';
 import { type Client, ScheduleNotFoundError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
-import { parseStart, ticketIn } from '../config/start-schema.js';
+import { outcomeWantedIn, parseStart, ticketIn } from '../config/start-schema.js';
 import { messageOf } from '../domain/errors.js';
 import type { Run } from '../domain/run.js';
+import { some } from '../domain/text.js';
 import { scheduleIdOf } from '../domain/upkeep.js';
+import type { Asking, OutcomeOf } from '../domain/workflow-interface.js';
+import { openedAs, openedRepos } from '../store/opened.js';
 import { RunFolder } from '../store/run-folder.js';
+import { earlierAdmission } from '../temporal/earlier-admission.js';
 import { ownWorkflowId } from './context.js';
 import type { Host } from './types.js';
 
-export type CheckedStart = { kind: 'ticket' | 'forged' } | ({ kind: 'raw' } & Pick<Run, 'repo' | 'task'>);
+export type CheckedStart =
+  | { kind: 'ticket' | 'forged' }
+  | ({ kind: 'outcome' } & OutcomeOf)
+  /** `instead` names what is open on the host that made this check, if the repository is not. */
+  | ({ kind: 'raw'; instead?: string } & Pick<Run, 'repo' | 'task'>);
 
 /** A new host's first ticket can be here before its worker has finished starting. */
 const NEW_HOST_MS = 20_000;
 
 /**
- * The local activity with which `runTask` begins, so any worker that hosts that workflow must have it. Validating
+ * The local activities with which `runTask` begins, so any worker that hosts that workflow must have them. Validating
  * here keeps zod out of the workflows' bundle, and lets a schema change without breaking the replay of older runs.
  */
 export const startChecks = (host: Host) => ({
@@ -23,14 +31,27 @@ export const startChecks = (host: Host) => ({
     if (input instanceof Object && 'admitted' in input) {
       return { kind: (await isGenuine(host, input)) ? 'ticket' : 'forged' };
     }
+    const wanted = outcomeWantedIn(input);
+    if (wanted) return { kind: 'outcome', ...wanted };
     try {
       const { repo, task } = parseStart(input);
-      return { kind: 'raw', repo, task: { id: task.id, title: task.title } };
+      return { kind: 'raw', repo, task: { id: task.id, title: task.title }, instead: openInstead(host, repo) };
     } catch (error) {
       throw ApplicationFailure.nonRetryable(messageOf(error), 'invalid_input');
     }
   },
+
+  async askedBeforeReset({ wasReset }: { wasReset: boolean }): Promise<Asking | undefined> {
+    const { workflowId = '', runId = '' } = Context.current().info.workflowExecution ?? {};
+    return wasReset ? earlierAdmission(host.client, workflowId, runId) : undefined;
+  },
 });
+
+function openInstead({ home, server }: Host, repo: string): string | undefined {
+  if (openedAs(home, server, repo)) return undefined;
+  const open = new Set(openedRepos(home, server).map((opened) => opened.repo));
+  return `Open on ${home.host}: ${some([...open].sort(), 10) || 'nothing'}.`;
+}
 
 /** Of another host's ticket, only that the host exists. That host checks the rest, in each activity. */
 async function isGenuine({ home, client }: Host, input: unknown): Promise<boolean> {

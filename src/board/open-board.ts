@@ -10,7 +10,7 @@ import type { Task } from '../domain/task.js';
 import { slug } from '../domain/text.js';
 import type { Env, Git } from '../git/git.js';
 import { gitOf } from '../git/repository.js';
-import { admit } from '../run/admission/admit.js';
+import { admit, type Vacate } from '../run/admission/admit.js';
 import { baseWith } from '../run/admission/needs.js';
 import { endRun } from '../run/ending/end.js';
 import { redactor } from '../run/environment/redact.js';
@@ -26,6 +26,8 @@ import { rememberDelivery, stillDelivered } from './delivered.js';
 /** Passing over delivered tasks yields to the workflow this often, so that it can grant seats and notice a stop. */
 const SKIPPING_MS = 2000;
 
+const MOST_UNDER_WAY = 100;
+
 /** A board that this process is working on. Everything done through it can be done again after a crash. */
 export class OpenBoard {
   readonly home: Home;
@@ -35,7 +37,10 @@ export class OpenBoard {
   readonly #tasks: Map<string, Task>;
   readonly #alone = pLimit(1);
 
-  constructor(readonly folder: BoardFolder) {
+  constructor(
+    readonly folder: BoardFolder,
+    private readonly vacate?: Vacate,
+  ) {
     this.home = folder.home;
     this.source = folder.spec.source;
     this.#env = folder.read('env') ?? {};
@@ -49,11 +54,17 @@ export class OpenBoard {
     const taken = new Set(flying);
     const ready = () => readyTasks(folder.spec.tasks, folder.results).filter(({ id }) => !taken.has(id));
     // A task for another host travels whole, and Temporal limits an answer's size.
-    const most = isUrl(folder.spec.source.repo) ? 1 : seats;
+    const [most, mostUnderWay] = isUrl(folder.spec.source.repo) ? [1, 1] : [seats, MOST_UNDER_WAY];
+    const next = () => {
+      // A workflow that was reset has forgotten runs that are under way. They come first, and may need no seat.
+      const { unfinished } = folder;
+      const forgotten = ready().filter(({ id }) => unfinished.has(id));
+      return forgotten.length > 0 ? forgotten.slice(0, mostUnderWay) : ready().slice(0, most);
+    };
     return this.#alone(async () => {
       const starts: Start[] = [];
       for (const yieldAt = Date.now() + SKIPPING_MS; starts.length === 0 && Date.now() < yieldAt; ) {
-        const wave = this.#closed ? [] : ready().slice(0, most);
+        const wave = this.#closed ? [] : next();
         if (wave.length === 0) break;
         const attempts = wave.map((task) => this.#start(task).catch((error) => this.#giveUp(task, error)));
         await Promise.allSettled(attempts);
@@ -92,7 +103,7 @@ export class OpenBoard {
     const { id, workflowId, server, preflight } = folder.spec;
     const base = { ref: source.base.ref, commit: await baseWith(git, tip, after) };
     const board = { id, workflowId, folder: folder.spec.folder };
-    const { run } = await admit(this.home, { ...source, base, task, server, preflight, board }, this.#env);
+    const { run } = await admit(this.home, { ...source, base, task, server, preflight, board }, this.#env, this.vacate);
     return this.#startOf(task, run);
   }
 
@@ -110,7 +121,10 @@ export class OpenBoard {
     this.folder.record({ task, started: { workflowId, runId: run.id, joined } });
     // A stop raises the fence and then lists the runs, so one of us sees the other.
     if (!joined && this.#closed) await endRun(new OpenRun(run), STOP_REQUESTED);
-    return { task, title, workflowId, joined, input: { admitted: await ticketFor(run) } };
+    const admitted = await ticketFor(run);
+    const { phase, round } = admitted.run;
+    const seat = joined || ['queued', 'preflight', 'coding'].includes(phase) ? 'held' : 'free';
+    return { task, title, workflowId, joined, round, seat, input: { admitted } };
   }
 
   #startOnAnyHost({ file: _, ...task }: Task, after: string[]): Start {

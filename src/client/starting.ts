@@ -75,5 +75,14 @@ export async function launch(context: ClientContext, draft: NewRun, env: Env, si
   const { name: server, connection } = await context.server();
   if (connection) await context.client();
   signal?.throwIfAborted();
-  return admit(context.home, { ...draft, warnings, server }, env);
+  return admit(context.home, { ...draft, warnings, server }, env, async (holder) => {
+    const [{ endIfOrphan }, { runWorkflows }] = await Promise.all([
+      import('../upkeep/orphans.js'),
+      import('../temporal/run-workflows.js'),
+    ]);
+    await endIfOrphan(
+      holder,
+      runWorkflows(server, () => context.client()),
+    );
+  });
 }

@@ -39,13 +39,15 @@ export function parseStart(input: unknown): RawStart & { task: Task } {
 }
 
 const id = z.string().min(1).max(1000);
+const runId = z.string().regex(/^[a-z0-9]{1,64}$/);
+const hostQueue = id.startsWith('gaffer-host-');
 const list = z.array(z.looseObject({}));
 
 /** As much of a ticket as a workflow acts on before the run's host has confirmed it. */
 const Ticketed = z.strictObject({
   admitted: z.looseObject({
     run: z.looseObject({
-      id: z.string().regex(/^[a-z0-9]{1,64}$/),
+      id: runId,
       workflowId: id,
       task: z.object({ id, title: z.string() }),
       repo: z.string(),
@@ -62,7 +64,7 @@ const Ticketed = z.strictObject({
       warnings: list,
       usage: z.looseObject({}),
     }),
-    queue: id.startsWith('gaffer-host-'),
+    queue: hostQueue,
     superviseEvery: z.number().positive().nullable(),
     mergeQueue: id.nullable(),
     board: id.nullable(),
@@ -70,3 +72,7 @@ const Ticketed = z.strictObject({
 });
 
 export const ticketIn = (input: unknown) => Ticketed.safeParse(input).data?.admitted;
+
+const ForOutcome = z.strictObject({ outcomeOf: z.strictObject({ id: runId, queue: hostQueue }) });
+
+export const outcomeWantedIn = (input: unknown) => ForOutcome.safeParse(input).data?.outcomeOf;

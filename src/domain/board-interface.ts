@@ -1,4 +1,4 @@
-import type { Tally } from './board.js';
+import type { BoardTask, Tally } from './board.js';
 import type { RunTaskInput } from './workflow-interface.js';
 
 /** What `runBoard` is told of a board. The tasks and their results stay in the board's folder. */
@@ -36,7 +36,17 @@ export interface RunBoardResult {
   tasks: Tally;
 }
 
-export interface Start extends Pick<BoardRun, 'task' | 'workflowId' | 'joined'> {
+/** How a board's tasks have ended so far. */
+export interface Standing {
+  tasks: Tally;
+  /** The first few that did not succeed. */
+  failed: Pick<BoardTask, 'id' | 'title' | 'status' | 'message'>[];
+}
+
+/** `round` and `seat` say how far a run has come, for a board that was reset and hears of it a second time. */
+export interface Start
+  extends Pick<BoardRun, 'task' | 'workflowId' | 'joined'>,
+    Partial<Pick<BoardRun, 'round' | 'seat'>> {
   title: string;
   input: RunTaskInput;
 }

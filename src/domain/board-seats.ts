@@ -1,4 +1,4 @@
-import type { BoardRun, BoardTicket } from './board-interface.js';
+import type { BoardRun, BoardTicket, Start } from './board-interface.js';
 
 /** While a run is rate-limited the board starts nothing new. It goes on this long after that run resumes. */
 const RETRY_MS = 30_000;
@@ -20,8 +20,8 @@ export class Seats {
   }
 
   /** A run begins with a seat. */
-  add({ task, workflowId, joined }: Pick<BoardRun, 'task' | 'workflowId' | 'joined'>): void {
-    this.#runs.set(workflowId, { task, workflowId, joined, round: 1, seat: 'held' });
+  add({ task, workflowId, joined, round = 1, seat = 'held' }: Omit<Start, 'title' | 'input'>): void {
+    this.#runs.set(workflowId, { task, workflowId, joined, round, seat });
   }
 
   remove(workflowId: string): void {
@@ -33,6 +33,12 @@ export class Seats {
     if (!run || round <= run.round) return;
     this.#runs.delete(workflowId);
     this.#runs.set(workflowId, { ...run, round, seat: 'wanted', limitedUntil: undefined });
+  }
+
+  /** Whether the run has or had its seat for this round. A run that was reset asks for such a seat again. */
+  wasSeated(workflowId: string, round: number): boolean {
+    const run = this.#runs.get(workflowId);
+    return run !== undefined && (round < run.round || (round === run.round && run.seat !== 'wanted'));
   }
 
   release(workflowId: string, round: number): void {

@@ -1,6 +1,8 @@
+import type { RunBoardResult } from './board-interface.js';
+import { succeeded } from './outcome.js';
 import type { Run } from './run.js';
 
-/** What Temporal indexes of a run. All are of the type Keyword. */
+/** What Temporal indexes of a run or a board. All are of the type Keyword. */
 export const SEARCH_ATTRIBUTES = [
   'GafferRun',
   'GafferRepo',
@@ -30,3 +32,15 @@ export const searchAttributesOf = (run: Run): Record<SearchAttribute, string> =>
   GafferStatus: run.outcome?.status ?? 'active',
   GafferHost: keyword(run.host),
 });
+
+export const attributesOfLiveBoard = (board: Pick<Run, 'id' | 'repo' | 'host'>) => ({
+  GafferRun: keyword(board.id),
+  GafferRepo: keyword(board.repo),
+  GafferStatus: 'active',
+  GafferHost: keyword(board.host),
+});
+
+export function attributesOfEndedBoard({ tasks }: RunBoardResult, stopped: boolean) {
+  const unsuccessful = stopped ? 'stopped' : 'unresolved';
+  return { GafferPhase: 'ended', GafferStatus: Object.keys(tasks).every(succeeded) ? 'shipped' : unsuccessful };
+}

@@ -12,6 +12,8 @@ export interface Spec {
   format: typeof FORMAT;
   id: string;
   workflowId: string;
+  /** Of a start through Temporal, whose workflow id may be used again: Temporal's id for its first execution. */
+  execution?: string;
   /** `local` for the embedded Temporal, else the cluster's address and namespace. */
   server: string;
   host: string;

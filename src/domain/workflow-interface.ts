@@ -65,14 +65,31 @@ export interface Offer extends Whereabouts {
   fits: boolean;
 }
 
+/** The host that a raw start asks for admission. */
+export interface Asking extends Whereabouts {
+  /** When that host offered to admit it. An older run under the same workflow id is another start's. */
+  since: string;
+  /** The run that the start was given before it was reset. */
+  run?: string;
+}
+
 /** How a host answers a raw start: with its run, the task's live run, the host that has the task, or no. */
 export type Admitted = { ticket: Ticket } | { joined: Ticket } | { elsewhere: Whereabouts } | { refused: Ending };
+
+export const admittedWith = (ticket: Ticket, workflowId: string) =>
+  ticket.run.workflowId === workflowId ? { ticket } : { joined: ticket };
 
 export interface Steer {
   text: string;
 }
 
-export type RunTaskInput = RawStart | { admitted: Ticket };
+/** A run whose own workflow was cut short, and the queue of its host. */
+export interface OutcomeOf {
+  id: string;
+  queue: string;
+}
+
+export type RunTaskInput = RawStart | { admitted: Ticket } | { outcomeOf: OutcomeOf };
 
 /** How a phase's activity answers: go on, halt, or come back later. */
 export interface PhaseResult {

@@ -1,7 +1,7 @@
 import type { CheckRun } from '../domain/check.js';
 import type { EventOf, PullRequest } from '../domain/events.js';
 import type { Judgement, Review } from '../domain/findings.js';
-import type { Objection } from '../domain/objection.js';
+import type { Halt, Objection } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
 import type { Attempt } from '../domain/recovery.js';
 import type { Session } from '../domain/turn.js';
@@ -17,6 +17,11 @@ type Launch = string;
 type Checked = `${Round}.${string}`;
 
 export interface Steps {
+  // What Temporal may ask for again after a Reset
+  /** By the name of the phase's activity. Null for "go on". */
+  [howThePhaseEnded: `answer-${Round}-${string}`]: Halt | null;
+  [why: `refused-steer-${string}`]: string;
+
   // Preflight
   preflight: { done: boolean; note: string; hints: string[] };
 

@@ -20,6 +20,8 @@ interface Records {
   retained: { at: string };
   released: { at: string };
   settlement: Settlement;
+  /** Of a run whose workflow was cut short: Temporal has been told its outcome since. */
+  published: { at: string };
   superseded: { by: string };
 }
 

@@ -1,8 +1,10 @@
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { defineSearchAttributeKey } from '@temporalio/common';
 import { boardTicket } from '../board/create.js';
 import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
 import type { RunBoardInput } from '../domain/board-interface.js';
 import { summary } from '../domain/pages/markdown.js';
+import { attributesOfLiveBoard } from '../domain/search-attributes.js';
 import { plural } from '../domain/text.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import { startOnce } from './start-workflow.js';
@@ -28,11 +30,16 @@ export async function ensureBoardWorkflow(client: Client, board: BoardFolder): P
 }
 
 async function startBoardWorkflow(client: Client, board: BoardFolder): Promise<void> {
-  const { workflowId, name, tasks } = board.spec;
+  const { id, workflowId, name, tasks, source } = board.spec;
+  const attributes = Object.entries(attributesOfLiveBoard({ id, repo: source.repo, host: board.home.host }));
   const input: RunBoardInput = { board: await boardTicket(board) };
   await startOnce(client, 'runBoard', {
     args: [input],
     workflowId,
+    typedSearchAttributes: attributes.map(([name, value]) => ({
+      key: defineSearchAttributeKey(name, 'KEYWORD'),
+      value,
+    })),
     staticSummary: summary(`${plural(tasks.length, 'task')}: ${name}`),
   });
 }

@@ -1,14 +1,18 @@
 import { type Client, type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import { GafferError, messageOf } from '../domain/errors.js';
 import type { RunFolder } from '../store/run-folder.js';
-import type { OpenWorkflow, WorkflowState, Workflows } from '../upkeep/workflows.js';
+import type { ListedWorkflow, WorkflowState, Workflows } from '../upkeep/workflows.js';
 import { ensureBoardWorkflow } from './board-workflow.js';
-import { startWorkflow } from './start-workflow.js';
+import { stemsFrom } from './executions.js';
+import { startOutcomeWorkflow, startWorkflow } from './start-workflow.js';
 import { inTime } from './timeouts.js';
 
 /** A workflow task is also tried again when its worker dies, so a few attempts mean nothing unless one has failed. */
 const FAILING_ATTEMPTS = 3;
 const STUCK_ATTEMPTS = 10;
+
+/** How far back to look for workflows that were cut short. They stay listed for good. */
+const LATELY_MS = 7 * 24 * 3_600_000;
 
 /** The workflows of runs, on the Temporal server that `connect` reaches. */
 export function runWorkflows(server: string, connect: () => Promise<Client>): Workflows {
@@ -28,9 +32,11 @@ export function runWorkflows(server: string, connect: () => Promise<Client>): Wo
     server,
     stateOf: (run) => call(async (client) => (await stateOf(client, run).catch(unlessGone)) ?? 'missing'),
     ensureBoard: (board) => call((client) => ensureBoardWorkflow(client, board)),
-    open: () => call(listOpen),
+    open: () => call((client) => list(client, 'ExecutionStatus = "Running"')),
+    cutShort: () => call(listCutShort),
+    publish: (run) => call((client) => publish(client, run)),
     start: (run) => call((client) => startWorkflow(client, run)),
-    wake: (run) => call((client) => handle(client, run).signal('stop').catch(unlessGone)),
+    wake: (run) => call((client) => wake(client, run).catch(unlessGone)),
     close: (run) =>
       call(async (client) => void (await handle(client, run).terminate('Its run has ended.').catch(unlessGone))),
   };
@@ -42,10 +48,12 @@ function unlessGone(error: unknown): undefined {
 
 async function stateOf(client: Client, run: RunFolder): Promise<WorkflowState> {
   const workflow = client.workflow.getHandle(run.spec.workflowId);
-  const { closeTime, raw } = await workflow.describe();
-  if (closeTime) return 'closed';
+  const described = await workflow.describe();
+  const { closeTime, raw } = described;
+  if (closeTime || !stemsFrom(described, run.spec.execution)) return 'closed';
   const attempt = raw.pendingWorkflowTask?.attempt ?? 0;
   if (attempt >= STUCK_ATTEMPTS || (attempt >= FAILING_ATTEMPTS && (await isFailing(workflow)))) return 'stuck';
+  if (raw.workflowExtendedInfo?.cancelRequested) return 'cancelled';
   return raw.pendingWorkflowTask || raw.pendingActivities?.length ? 'busy' : 'asleep';
 }
 
@@ -57,11 +65,29 @@ async function isFailing(workflow: WorkflowHandle): Promise<boolean> {
   return Boolean(last?.workflowTaskFailedEventAttributes);
 }
 
-async function listOpen(client: Client): Promise<OpenWorkflow[]> {
-  const open: OpenWorkflow[] = [];
-  const query = 'WorkflowType = "runTask" AND ExecutionStatus = "Running"';
+async function wake(client: Client, { spec }: RunFolder): Promise<void> {
+  const workflow = client.workflow.getHandle(spec.workflowId);
+  if (!spec.execution || stemsFrom(await workflow.describe(), spec.execution)) await workflow.signal('stop');
+}
+
+async function publish(client: Client, run: RunFolder): Promise<boolean> {
+  const current = await client.workflow.getHandle(run.spec.workflowId).describe().catch(unlessGone);
+  const status = current && stemsFrom(current, run.spec.execution) ? current.status.name : undefined;
+  if (status === 'RUNNING') return false;
+  if (status !== 'COMPLETED') await startOutcomeWorkflow(client, run);
+  return true;
+}
+
+function listCutShort(client: Client): Promise<ListedWorkflow[]> {
+  const since = new Date(Date.now() - LATELY_MS).toISOString();
+  return list(client, `ExecutionStatus IN ("Terminated", "Failed", "TimedOut") AND CloseTime > "${since}"`);
+}
+
+async function list(client: Client, condition: string): Promise<ListedWorkflow[]> {
+  const listed: ListedWorkflow[] = [];
+  const query = `WorkflowType = "runTask" AND ${condition}`;
   for await (const { workflowId, searchAttributes } of client.workflow.list({ query })) {
-    open.push({ workflowId, runId: searchAttributes.GafferRun?.[0]?.toString() });
+    listed.push({ workflowId, runId: searchAttributes.GafferRun?.[0]?.toString() });
   }
-  return open;
+  return listed;
 }

@@ -17,6 +17,16 @@ export async function startWorkflow(client: Client, run: RunFolder): Promise<voi
   });
 }
 
+/** Starts a workflow whose result is an ended run, for one whose own workflow closed without it. */
+export async function startOutcomeWorkflow(client: Client, run: RunFolder): Promise<void> {
+  const input: RunTaskInput = { outcomeOf: { id: run.id, queue: await run.home.queue() } };
+  await startOnce(client, 'runTask', {
+    args: [input],
+    workflowId: `gaffer-outcome-${run.id}`,
+    staticSummary: summary(run.spec.task.title),
+  });
+}
+
 export async function startOnce(
   client: Client,
   type: string,

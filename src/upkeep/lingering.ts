@@ -2,16 +2,13 @@
 import type { Repair } from '../domain/upkeep.js';
 import type { Home } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
-import type { OpenWorkflow, Workflows } from './workflows.js';
+import type { ListedWorkflow, Workflows } from './workflows.js';
 
-/** This home's ended runs whose workflow is listed as open. */
-export async function runsWithLingeringWorkflow(home: Home, workflows: Workflows): Promise<RunFolder[]> {
-  return (await workflows.open())
-    .flatMap((workflow) => endedRunOf(home, workflow) ?? [])
-    .filter((run) => run.read('spec')?.server === workflows.server);
-}
+/** This home's ended runs among those of some workflows. */
+export const endedRunsOf = (home: Home, server: string, listed: ListedWorkflow[]): RunFolder[] =>
+  listed.flatMap((workflow) => endedRunOf(home, workflow) ?? []).filter((run) => run.read('spec')?.server === server);
 
-function endedRunOf(home: Home, { workflowId, runId }: OpenWorkflow): RunFolder | undefined {
+function endedRunOf(home: Home, { workflowId, runId }: ListedWorkflow): RunFolder | undefined {
   // A cluster may lack Gaffer's search attributes, but a workflow id of Gaffer's choosing ends in the run's id.
   const id = (runId || workflowId).match(/[a-z0-9]{1,32}$/)?.[0];
   const run = id ? new RunFolder(home, id) : undefined;

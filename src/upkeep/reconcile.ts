@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { messageOf } from '../domain/errors.js';
-import { type Ending, ending, TERMINATED } from '../domain/outcome.js';
+import type { Ending } from '../domain/outcome.js';
 import type { Reconciliation, Repair } from '../domain/upkeep.js';
 import { endRun } from '../run/ending/end.js';
 import { retentionOf } from '../run/ending/retention.js';
@@ -12,16 +12,12 @@ import { unmark, unreleasedRuns } from '../store/runs.js';
 import { reclaimSlots } from '../store/slots.js';
 import { isAdmitted } from '../store/task-lock.js';
 import { removeUnadmitted, removeUnwritten } from './leftovers.js';
-import { dismiss, runsWithLingeringWorkflow } from './lingering.js';
-import type { Workflows } from './workflows.js';
+import { dismiss, endedRunsOf } from './lingering.js';
+import { examine, publishOutcome } from './orphans.js';
+import type { ListedWorkflow, Workflows } from './workflows.js';
 
 /** An ending can wait out a grace period, so runs are seen to side by side. */
 const AT_ONCE = 8;
-
-const ORPHANED = {
-  closed: TERMINATED,
-  missing: ending('stopped', 'terminated', 'Temporal no longer has its workflow.'),
-};
 
 type Remedy<T> = (folder: T, workflows: Workflows) => Promise<Repair | undefined>;
 
@@ -44,7 +40,12 @@ export async function reconcile(home: Home, workflows: Workflows, signal?: Abort
 
   await repairEach(unreleased, reconcileRun);
   await repairEach(storedBoards(home), reconcileBoard);
-  await repairEach(await runsWithLingeringWorkflow(home, workflows).catch(unproven(null)), dismiss);
+  const endedAmong = (listed: ListedWorkflow[]) => endedRunsOf(home, workflows.server, listed);
+  const [lingering = [], cutShort = []] = await Promise.all([workflows.open(), workflows.cutShort()])
+    .then((lists) => lists.map(endedAmong))
+    .catch(unproven(null));
+  await repairEach(lingering, dismiss);
+  await repairEach(cutShort, (run) => publishOutcome(run, workflows).then(() => undefined));
   for (const { slot, run } of await reclaimSlots(home).catch(unproven(null))) {
     report.done.push({ run, action: 'freed', message: `It no longer needs slot ${slot}. Freed that.` });
   }
@@ -60,17 +61,16 @@ async function reconcileRun(run: RunFolder, workflows: Workflows): Promise<Repai
   const fenced = run.read('ending');
   if (fenced) return finish(run, fenced);
 
-  // Read before Temporal is asked: a workflow that is started in between must not look lost.
-  const began = run.events.of('phase.started').length > 0;
-  const state = await workflows.stateOf(run);
-  if (state === 'missing' && !began) {
+  const { state, reason } = await examine(run, workflows);
+  if (reason) return finish(run, reason).finally(() => publishOutcome(run, workflows).catch(() => {}));
+  if (state === 'missing') {
     await workflows.start(run);
     return { run: run.id, action: 'started', message: 'It was admitted and had no workflow. Started one.' };
   }
   if (state === 'stuck') {
     throw new Error('Its workflow keeps failing. See why with "gaffer ui", or end the run with "gaffer stop".');
   }
-  return state === 'closed' || state === 'missing' ? finish(run, ORPHANED[state]) : undefined;
+  return undefined;
 }
 
 async function reconcileBoard(board: BoardFolder, workflows: Workflows): Promise<Repair | undefined> {

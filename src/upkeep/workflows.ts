@@ -8,10 +8,13 @@ export type WorkflowState =
   | 'asleep'
   /** Its code fails each time that it is run. */
   | 'stuck'
+  /** It was asked to cancel, and has yet to close. */
+  | 'cancelled'
+  /** Also when its id has gone to a later start. */
   | 'closed'
   | 'missing';
 
-export interface OpenWorkflow {
+export interface ListedWorkflow {
   workflowId: string;
   /** The run that it says it is for. */
   runId?: string;
@@ -22,7 +25,11 @@ export interface Workflows {
   server: string;
   stateOf(run: RunFolder): Promise<WorkflowState>;
   /** Those of all hosts' runs. The list may lag. */
-  open(): Promise<OpenWorkflow[]>;
+  open(): Promise<ListedWorkflow[]>;
+  /** Those that lately closed before their run's outcome. */
+  cutShort(): Promise<ListedWorkflow[]>;
+  /** Sees to it that some workflow has the ended run as its result. False while its own is open, and may yet have. */
+  publish(run: RunFolder): Promise<boolean>;
   start(run: RunFolder): Promise<void>;
   wake(run: RunFolder): Promise<void>;
   close(run: RunFolder): Promise<void>;

@@ -16,7 +16,8 @@ import { embeddedAddress, markWorkerReady, registerWorker } from '../service/wor
 import { Home } from '../store/home.js';
 import { markOpened } from '../store/opened.js';
 import { RunningActivities, retryAbandonedActivities } from './abandoned.js';
-import { prepareNamespace } from './namespace.js';
+import { extendRetention, prepareNamespace } from './namespace.js';
+import { reconcileWhileBusy } from './reconciler.js';
 import { serveOpenedRepos } from './repo-queues.js';
 import { ensureSchedule } from './schedule.js';
 import { serveUntil } from './serving.js';
@@ -59,7 +60,11 @@ export async function createActivities({ connection, env = process.env, home }: 
   return besideWorkflows(activitiesOf(host));
 }
 
-const besideWorkflows = ({ checkStart, reconciliation }: Activities) => ({ checkStart, reconciliation });
+const besideWorkflows = ({ checkStart, askedBeforeReset, reconciliation }: Activities) => ({
+  checkStart,
+  askedBeforeReset,
+  reconciliation,
+});
 
 /** Makes this process the worker of a home, and serves until `signal` is aborted. */
 export async function runWorker(options: GafferWorkerOptions): Promise<void> {
@@ -81,6 +86,7 @@ export async function runWorker(options: GafferWorkerOptions): Promise<void> {
   try {
     const { name, namespace } = server;
     await prepareNamespace(connection, namespace);
+    if (name === LOCAL) await extendRetention(connection, namespace);
     for (const opened of repos) {
       await markOpened(home, name, { ...opened, during });
       onNotice?.(openingNotice(opened.repo, address));
@@ -130,6 +136,7 @@ async function serve(
     serveStarts(host, signal),
     retryAbandonedActivities(host, running, signal),
     ensureSchedule(host, signal),
+    reconcileWhileBusy(host, signal),
   ];
   try {
     await Promise.all(parts);

@@ -29,7 +29,8 @@ async function scheduleReconciliation(client: Client, home: Home): Promise<void>
   const queue = await home.queue();
   const scheduleId = scheduleIdOf(queue);
   const wanted = {
-    spec: { intervals: [{ every: '1m' }], jitter: '10s' },
+    // For a host that is idle. A busy one's worker makes passes of its own in between.
+    spec: { intervals: [{ every: '6h' }], jitter: '10m' },
     action: {
       type: 'startWorkflow',
       workflowType: 'reconcile',

@@ -11,7 +11,7 @@ import { messageOf } from '../domain/errors.js';
 import { blankRun } from '../domain/fold.js';
 import { type Ending, ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
-import type { RawStart, RunTaskInput, Ticket } from '../domain/workflow-interface.js';
+import type { OutcomeOf, RawStart, RunTaskInput, Ticket } from '../domain/workflow-interface.js';
 import { ownFailure } from './failures.js';
 import { tell } from './grants.js';
 import { RunHost } from './host.js';
@@ -30,7 +30,7 @@ const { checkStart } = proxyLocalActivities<Activities>({
 const FORGED = ending(
   'errored',
   'not_admitted',
-  'No host issued this "admitted" ticket to this workflow. Start it with {"repo": …, "task": {"id": …, "prompt": …}}.',
+  'No host issued this "admitted" ticket to this workflow. Start it with {"repo": …, "task": {"id": …, "prompt": …}}. If it was reset, "gaffer gc" may have removed its run.',
 );
 
 /** Does `work` for a run that a host has admitted, and for no other. Input that is not valid fails the workflow. */
@@ -41,22 +41,27 @@ export function withAdmission(input: RunTaskInput, interruption: Interruption, w
       const checked = await checkStart(input);
       if (checked.kind === 'ticket') {
         const { admitted } = input as { admitted: Ticket };
-        steering.ticket = admitted;
-        return await workOnTicket(admitted, work);
+        const progress = new Progress(admitted.run);
+        steering.begin(admitted, progress);
+        return await workOnTicket(admitted, progress, work);
       }
+      if (checked.kind === 'outcome') return await showOutcome(checked);
       const run = unadmitted(checked.kind === 'raw' ? { repo: checked.repo, task: checked.task } : {});
       const progress = new Progress(run);
       if (checked.kind !== 'raw') return turnAway(run, FORGED, progress);
 
-      const answer = await seekAdmission(input as RawStart, run, progress, interruption).catch((error) => {
-        // Or the failed workflow would be listed as active for ever.
-        turnAway(run, ending('errored', 'not_admitted', messageOf(ownFailure(error))), progress);
-        throw error;
-      });
+      const answer = await seekAdmission(input as RawStart, checked.instead, { run, progress, interruption }).catch(
+        (error) => {
+          // Or the failed workflow would be listed as active for ever.
+          turnAway(run, ending('errored', 'not_admitted', messageOf(ownFailure(error))), progress);
+          throw error;
+        },
+      );
       if ('refused' in answer) return turnAway(run, answer.refused, progress);
-      steering.ticket = 'ticket' in answer ? answer.ticket : answer.joined;
-      progress.update(steering.ticket.run);
-      return await ('ticket' in answer ? work(answer.ticket, progress) : join(answer.joined, progress, interruption));
+      const ticket = 'ticket' in answer ? answer.ticket : answer.joined;
+      steering.begin(ticket, progress);
+      progress.update(ticket.run);
+      return await ('ticket' in answer ? workOnTicket(ticket, progress, work) : join(ticket, progress, interruption));
     } catch (error) {
       throw ownFailure(error);
     } finally {
@@ -65,8 +70,7 @@ export function withAdmission(input: RunTaskInput, interruption: Interruption, w
   });
 }
 
-async function workOnTicket(ticket: Ticket, work: Work): Promise<Run> {
-  const progress = new Progress(ticket.run);
+async function workOnTicket(ticket: Ticket, progress: Progress, work: Work): Promise<Run> {
   try {
     return await work(ticket, progress);
   } catch (error) {
@@ -80,11 +84,22 @@ async function workOnTicket(ticket: Ticket, work: Work): Promise<Run> {
 
 /** Waits for the task's live run, which is another workflow's, and passes a stop on to it. */
 async function join({ run, queue }: Ticket, progress: Progress, interruption: Interruption): Promise<Run> {
+  const message = `This start joined run ${run.id}, which had the task already. Its own prompt and settings were not used.`;
+  progress.note('joined', message);
   void interruption.stopped.then(() => CancellationScope.nonCancellable(() => tell(run.workflowId, stopSignal)));
   const host = new RunHost(queue, (away) => progress.hostIsAway(away));
   const ended = await host.work(`Join run ${run.id}, which has this task`, (on) => on.awaitRun({ id: run.id }));
   progress.update(ended);
-  return ended;
+  return { ...ended, warnings: [{ kind: 'joined', message }, ...ended.warnings] };
+}
+
+/** Has a run as its result and in its search attributes, where the run's own workflow was cut short. */
+async function showOutcome({ id, queue }: OutcomeOf): Promise<Run> {
+  const run = await new RunHost(queue, () => {}).work(`Read the outcome of run ${id}`, (on) => on.awaitRun({ id }));
+  const progress = new Progress(run);
+  progress.note('outcome', `This is how the run ended after its own workflow, ${run.workflowId}, was cut short.`);
+  progress.update(run);
+  return run;
 }
 
 /** What is shown of a start that has no run. It goes by its workflow's id. */

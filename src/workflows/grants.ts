@@ -10,6 +10,8 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 
+const LONGEST_ID_BYTES = 1000;
+
 /** One round of one run. */
 export interface RunRound {
   workflowId: string;
@@ -28,11 +30,16 @@ export const MERGE_TURN = protocol('its turn to merge', 'requestTurn', 'mergeTur
 
 export const ownRound = (round: number): RunRound => ({ workflowId: workflowInfo().workflowId, round });
 
+/** Temporal fails a workflow's task, and every retry of it, for a signal to an id that it would not take. */
+const isWorkflowId = (id: unknown): id is string =>
+  typeof id === 'string' && /^\P{Cs}+$/u.test(id) && new TextEncoder().encode(id).length <= LONGEST_ID_BYTES;
+
 /** The owner's side. Anyone who reaches Temporal can send a signal, so one that names no run is dropped. */
 export function takeRequests(of: typeof SEAT, on: Record<'request' | 'release', (asker: RunRound) => void>): void {
   const listen = (signal: 'request' | 'release', description: string) => {
     const handle = (asker?: RunRound) => {
-      if (asker?.workflowId && typeof asker.workflowId === 'string' && Number.isInteger(asker.round)) on[signal](asker);
+      const { workflowId, round = Number.NaN } = asker ?? {};
+      if (isWorkflowId(workflowId) && Number.isInteger(round)) on[signal]({ workflowId, round });
     };
     setHandler(of[signal], handle, { description });
   };

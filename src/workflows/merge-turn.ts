@@ -1,4 +1,4 @@
-import { CancellationScope, setHandler } from '@temporalio/workflow';
+import { CancellationScope, patched, setHandler } from '@temporalio/workflow';
 import { askUntilGranted, MERGE_TURN, ownRound, tell } from './grants.js';
 import type { RunHost } from './host.js';
 
@@ -14,17 +14,20 @@ export async function inMergeTurn<T>(
 ): Promise<T> {
   const release = (round: number) =>
     CancellationScope.nonCancellable(() => tell(queue, MERGE_TURN.release, ownRound(round)));
+  const stillNeeded = () => CancellationScope.nonCancellable(() => tell(queue, MERGE_TURN.request, ownRound(round)));
 
   for (;;) {
     const turn = new CancellationScope();
     let state: 'asking' | 'granted' | 'over' = 'asking';
 
     const onGrant = (forRound: number) => {
+      if (!Number.isInteger(forRound)) return;
       // A request can reach the queue after its release, from an attempt that Temporal had given up on.
       if (forRound !== round || state === 'over') void release(forRound);
       // Other hosts deliver to the same remote, and must not wait for this one. It asks again when it is back.
       else if (host.isAway) turn.cancel();
-      else state = 'granted';
+      else if (state === 'asking') state = 'granted';
+      else if (patched('answer-repeated-grant')) void stillNeeded();
     };
     setHandler(MERGE_TURN.grant, onGrant, { description: "The merge queue's word that it is this run's turn." });
     try {

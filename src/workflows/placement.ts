@@ -1,5 +1,7 @@
 import { defineSignal, setHandler } from '@temporalio/workflow';
+import { inline } from '../domain/pages/markdown.js';
 import { RunHost } from './host.js';
+import { showPage } from './page.js';
 
 const anotherStart = defineSignal('anotherStart');
 
@@ -10,6 +12,7 @@ export async function placement({ queue, ...task }: { queue: string; repo: strin
     started = true;
   };
   setHandler(anotherStart, onStart, { description: 'The task is being started, so it stays on its host.' });
+  showPage(`Starts of this task go to the queue ${inline(String(queue))}.`);
   const host = new RunHost(queue, () => {});
   while (started) {
     started = false;

@@ -1,23 +1,19 @@
-import { defineSearchAttributeKey } from '@temporalio/common';
-import {
-  defineQuery,
-  log,
-  setCurrentDetails,
-  setHandler,
-  upsertSearchAttributes,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { defineQuery, log, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { Phase, Wait } from '../domain/events.js';
 import { detailsPage } from '../domain/pages/details.js';
+import { inline } from '../domain/pages/markdown.js';
 import type { Run } from '../domain/run.js';
 import { searchAttributesOf } from '../domain/search-attributes.js';
+import { clip } from '../domain/text.js';
 import { measureOutcome, measurePhase } from './metrics.js';
+import { index, showPage } from './page.js';
 
 const statusQuery = defineQuery<Run>('status');
 
 /** What the workflow shows of its run. The run's folder is the truth; this is as of the latest activity. */
 export class Progress {
   #phaseBegan = Date.now();
+  readonly #notes = new Map<string, string>();
 
   constructor(private run: Run) {
     setHandler(statusQuery, () => this.run, { description: 'The run: its phase, checks, findings and outcome.' });
@@ -37,6 +33,12 @@ export class Progress {
     this.wait(away ? { reason: 'host', message: `Waiting for its host, ${this.run.host}.`, until: null } : null);
   }
 
+  /** Puts a line about this workflow at the top of the page, in place of the last on that topic. */
+  note(topic: string, text: string): void {
+    this.#notes.set(topic, `**${inline(clip(text, 500))}**`);
+    this.#describe();
+  }
+
   update(run: Run): void {
     const before = this.run;
     if (stageOf(run) < stageOf(before)) return;
@@ -54,13 +56,13 @@ export class Progress {
     else log.info('Phase started', { run: run.id, phase: run.phase, round: run.round });
   }
 
-  /** The details cost no history. An upsert is an event, so it is made only for a change. */
   #show(): void {
-    setCurrentDetails(detailsPage(this.run, Date.now()));
-    const changed = Object.entries(searchAttributesOf(this.run))
-      .map(([name, value]) => ({ key: defineSearchAttributeKey(name, 'KEYWORD'), value }))
-      .filter(({ key, value }) => value && value !== workflowInfo().typedSearchAttributes.get(key));
-    if (changed.length > 0) upsertSearchAttributes(changed);
+    this.#describe();
+    index(searchAttributesOf(this.run));
+  }
+
+  #describe(): void {
+    showPage(...this.#notes.values(), detailsPage(this.run, Date.now()));
   }
 }
 

@@ -1,8 +1,11 @@
-import { CancellationScope } from '@temporalio/workflow';
+import { CancellationScope, patched, proxyLocalActivities, workflowInfo } from '@temporalio/workflow';
+import type { Activities } from '../activities/types.js';
 import { ending, STOP_REQUESTED } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import {
   type Admitted,
+  type Asking,
+  admittedWith,
   type Offer,
   type RawStart,
   repoQueueOf,
@@ -11,9 +14,15 @@ import {
 } from '../domain/workflow-interface.js';
 import { activitiesOn, RunHost, wasNotTaken } from './host.js';
 import type { Interruption } from './interruption.js';
+import { wasReset } from './page.js';
 import type { Progress } from './progress.js';
 
 type Answer = Exclude<Admitted, { elsewhere: unknown }>;
+
+const { askedBeforeReset } = proxyLocalActivities<Activities>({
+  startToCloseTimeout: '1 minute',
+  summary: 'Look for a run from before a Reset',
+});
 
 const TAKER_SECONDS = 10;
 
@@ -26,11 +35,11 @@ const ASKS: Wanted[] = ['idle', 'idle', 'idle', 'room', 'room', 'room', 'room', 
  */
 export async function seekAdmission(
   start: RawStart,
-  run: Run,
-  progress: Progress,
-  interruption: Interruption,
+  openInstead: string | undefined,
+  { run, progress, interruption }: { run: Run; progress: Progress; interruption: Interruption },
 ): Promise<Answer> {
-  let asked: { host: RunHost; since: string } | undefined;
+  const { workflowId, firstExecutionRunId: execution } = workflowInfo();
+  let asked: Asking | undefined;
 
   function turnTo({ host, queue }: Whereabouts): RunHost {
     progress.update({ ...run, host });
@@ -38,17 +47,16 @@ export async function seekAdmission(
   }
 
   async function seek(): Promise<Answer> {
-    let offer = await findHost(start.repo);
-    if (!offer) return { refused: nobodyOpened(start.repo) };
+    const offer = await findHost(start.repo);
+    // After the offers, since a Reset to any of them must still come back to the host that has the run.
+    asked = (await askedBefore()) ?? (offer && asking(offer));
+    if (!asked) return { refused: nobodyOpened(start.repo, openInstead) };
     for (;;) {
-      const host: RunHost = turnTo(offer);
-      const since: string = offer.at;
-      asked = { host, since };
-      const answer: Admitted = await host.work('Admit the task', (on) => on.admit({ start, since }));
+      const request = { start, since: asked.since, run: asked.run, execution };
+      const answer: Admitted = await turnTo(asked).work('Admit the task', (on) => on.admit(request));
       if (!('elsewhere' in answer)) return answer;
-      offer = await turnTo(answer.elsewhere).control('Ask the host that has the task', (on) =>
-        on.offer({ wanted: 'room' }),
-      );
+      const other = turnTo(answer.elsewhere);
+      asked = asking(await other.control('Ask the host that has the task', (on) => on.offer({ wanted: 'room' })));
     }
   }
 
@@ -59,14 +67,22 @@ export async function seekAdmission(
 
   // A run that was admitted in the meantime is handed on, and so is stopped like any other.
   scope.cancel();
-  const since = asked?.since ?? '';
-  const [late, ticket] = await Promise.all([
-    seeking.catch(() => undefined),
-    asked?.host.control('Withdraw the start', (on) => on.withdraw({ task: run.task.id, since })),
-  ]);
+  const withdraw = async () => {
+    const from = asked ?? (await askedBefore());
+    if (!from) return undefined;
+    const request = { task: run.task.id, since: from.since, run: from.run, execution };
+    const host = new RunHost(from.queue, (away) => progress.hostIsAway(away));
+    return host.control('Withdraw the start', (on) => on.withdraw(request));
+  };
+  const [late, ticket] = await Promise.all([seeking.catch(() => undefined), withdraw()]);
   if (late && !('refused' in late)) return late;
-  return ticket ? { ticket } : { refused: STOP_REQUESTED };
+  return ticket ? admittedWith(ticket, workflowId) : { refused: STOP_REQUESTED };
 }
+
+const asking = ({ host, queue, at }: Offer): Asking => ({ host, queue, since: at });
+
+const askedBefore = async (): Promise<Asking | undefined> =>
+  patched('ask-the-same-host') ? askedBeforeReset({ wasReset: wasReset() }) : undefined;
 
 /** An idle host, else one with room, else the least busy. */
 async function findHost(repo: string): Promise<Offer | undefined> {
@@ -91,9 +107,9 @@ async function findHost(repo: string): Promise<Offer | undefined> {
   return best;
 }
 
-const nobodyOpened = (repo: string) =>
+const nobodyOpened = (repo: string, openInstead = '') =>
   ending(
     'errored',
     'not_admitted',
-    `No host that opened ${repo} answered within ${TAKER_SECONDS} s. Open it with --repo, on "gaffer up" or "gaffer worker", and name it as "gaffer status" lists it there.`,
+    `No host that opened ${repo} answered within ${TAKER_SECONDS} s. Open it with --repo, on "gaffer up" or "gaffer worker", and name it as "gaffer status" lists it there. ${openInstead}`.trim(),
   );

@@ -14,7 +14,7 @@ import { redactor } from '../environment/redact.js';
 /** A spec before it has an identity and a deadline. */
 export type Draft = Source &
   Pick<Spec, 'task' | 'server' | 'preflight' | 'retry' | 'board' | 'builtOn'> &
-  Partial<Pick<Spec, 'start' | 'workflowId'>>;
+  Partial<Pick<Spec, 'start' | 'workflowId' | 'execution'>>;
 
 export type NewRun = Omit<Draft, 'server'>;
 
@@ -24,11 +24,14 @@ export interface Admission {
   joined: boolean;
 }
 
-/** How long to wait for the task's previous run, which has its outcome, to finish cleaning up. */
+/** Ends the run that has a task, if no workflow will take it any further. */
+export type Vacate = (holder: RunFolder) => Promise<void>;
+
+/** How long to wait for the task's previous run, which is ending, to finish cleaning up. */
 const RELEASE_MS = 90_000;
 
 /** Freezes a run's spec and environment in a new folder, and takes its task's lock or joins the run that has it. */
-export async function admit(home: Home, draft: Draft, env: Env): Promise<Admission> {
+export async function admit(home: Home, draft: Draft, env: Env, vacate?: Vacate): Promise<Admission> {
   await home.create();
   const run = new RunFolder(home, newId());
   let holder: RunFolder | undefined;
@@ -36,7 +39,8 @@ export async function admit(home: Home, draft: Draft, env: Env): Promise<Admissi
     await markUnreleased(run);
     await Promise.all([run.keepFirst('env', env), run.keepFirst('spec', freeze(home, run.id, draft, env))]);
     holder = await takeTask(run);
-    while (holder.has('outcome')) {
+    if (holder !== run && !holder.has('ending')) await vacate?.(holder);
+    while (holder.has('ending') || holder.has('outcome')) {
       await awaitRelease(holder);
       holder = await takeTask(run);
     }

@@ -3,21 +3,33 @@ import {
   CancellationScope,
   condition,
   ParentClosePolicy,
-  setCurrentDetails,
+  patched,
   setHandler,
   startChild,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Tally } from '../../domain/board.js';
-import type { BoardRun, BoardTicket, RunBoardInput, RunBoardResult, Start } from '../../domain/board-interface.js';
+import type {
+  BoardRun,
+  BoardTicket,
+  RunBoardInput,
+  RunBoardResult,
+  Standing,
+  Start,
+} from '../../domain/board-interface.js';
 import { Seats } from '../../domain/board-seats.js';
+import { standingSections } from '../../domain/pages/board-details.js';
 import { inline, summary } from '../../domain/pages/markdown.js';
+import { attributesOfEndedBoard } from '../../domain/search-attributes.js';
 import { workflowTaskTimeout } from '../../temporal/timeouts.js';
 import { ownFailure } from '../failures.js';
-import { SEAT, takeRequests, tell } from '../grants.js';
+import { type RunRound, SEAT, takeRequests, tell } from '../grants.js';
 import { RunHost } from '../host.js';
 import { stopSignal } from '../interruption.js';
+import { index, showPage } from '../page.js';
 import { rateLimited } from './seat.js';
+
+/** A run says how long it is rate-limited, and Temporal refuses a timer of centuries. */
+const LONGEST_TIMER_MS = 24 * 3_600_000;
 
 /** The runs that a board has under way. Its plan and its results are its host's to keep. */
 export class BoardRuns {
@@ -34,7 +46,7 @@ export class BoardRuns {
   #changed = false;
   #failure?: unknown;
   /** As of the latest run to end. */
-  #results: Tally = {};
+  #standing: Partial<Standing> = {};
 
   constructor({ board, flights, stopping = false }: RunBoardInput) {
     this.#board = board;
@@ -78,13 +90,18 @@ export class BoardRuns {
   /** Waits until there may be more to do. */
   async news(): Promise<void> {
     if (this.#changed || this.#room() > 0) return;
-    const limitedFor = this.#seats.limitedFor(Date.now());
+    const limitedFor = Math.min(this.#seats.limitedFor(Date.now()), LONGEST_TIMER_MS);
     if (limitedFor === 0) await condition(() => this.#changed);
     else await condition(() => this.#changed, limitedFor, { summary: 'No new task while a run is rate-limited' });
   }
 
-  end(): Promise<RunBoardResult> {
-    return this.#host.control('End the board', (on) => on.endBoard({ id: this.#board.id, stopped: this.#stopping }));
+  async end(): Promise<RunBoardResult> {
+    const asked = { id: this.#board.id, stopped: this.#stopping };
+    const { id, tasks, failed, stopped } = await this.#host.control('End the board', (on) => on.endBoard(asked));
+    this.#standing = { tasks, failed };
+    this.#show(stopped ? '**Stopped.**' : '**Ended.**');
+    if (patched('index-ended-board')) index(attributesOfEndedBoard({ id, tasks }, stopped));
+    return { id, tasks };
   }
 
   #listen(): void {
@@ -103,14 +120,20 @@ export class BoardRuns {
     CancellationScope.current().cancelRequested.catch(stop);
     setHandler(stopSignal, stop, { description: "Starts no further task, and stops the board's runs." });
     takeRequests(SEAT, {
-      request: heed(({ workflowId, round }) => seats.request(workflowId, round)),
+      request: heed((asker) => this.#request(asker)),
       release: heed(({ workflowId, round }) => seats.release(workflowId, round)),
     });
     setHandler(
       rateLimited,
-      heed(({ workflowId, until }) => seats.limit(workflowId, Date.parse(until))),
+      heed(({ workflowId, until }) => typeof until === 'string' && seats.limit(workflowId, Date.parse(until))),
       { description: 'A run is waiting out a rate limit, so no new task should start.' },
     );
+  }
+
+  #request({ workflowId, round }: RunRound): void {
+    if (!this.#seats.wasSeated(workflowId, round)) this.#seats.request(workflowId, round);
+    else if (patched('grant-seat-again'))
+      void CancellationScope.nonCancellable(() => tell(workflowId, SEAT.grant, round));
   }
 
   #room(): number {
@@ -166,7 +189,7 @@ export class BoardRuns {
   /** Through an activity, since a child's result reaches only the execution that started it. */
   async #follow({ task, workflowId }: Pick<BoardRun, 'task' | 'workflowId'>): Promise<void> {
     const { id } = this.#board;
-    this.#results = await this.#host.work(summary(`Follow ${task}`), (on) => on.followTask({ id, task }));
+    this.#standing = await this.#host.work(summary(`Follow ${task}`), (on) => on.followTask({ id, task }));
     this.#seats.remove(workflowId);
     this.#mayBeReady = true;
   }
@@ -179,15 +202,17 @@ export class BoardRuns {
 
   #describe(): void {
     const { flights, coding } = this.#seats;
-    const results = Object.entries(this.#results).map(([status, count]) => `${count} ${status}`);
     const lines = [
       this.#stopping && '**Stopping.**',
       this.#hostIsAway && '**Waiting for the host that has the board.**',
       this.#seats.limitedFor(Date.now()) > 0 && '**A run is rate-limited, so no new task starts.**',
       `Runs under way: ${flights.length}. Seats for coders: ${coding} of ${this.#board.jobs} taken.`,
-      results.length > 0 && `So far: ${results.join(', ')}.`,
-      `Every task and its result: \`gaffer show ${inline(this.#board.id)}\``,
     ];
-    setCurrentDetails(lines.filter(Boolean).join('\n\n'));
+    this.#show(...lines.filter((line) => line !== false));
+  }
+
+  #show(...state: string[]): void {
+    const more = `Every task and its result: \`gaffer show ${inline(this.#board.id)}\``;
+    showPage(...state, ...standingSections(this.#standing), more);
   }
 }

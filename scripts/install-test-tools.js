@@ -1,9 +1,9 @@
-// Installs what the tests drive and package.json cannot hold: the agent programs, a browser, and two of git's friends.
+// Installs what the tests drive and package.json cannot hold: the agent programs, a browser, test runners and git's friends.
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import which from 'which';
 
 const pinned = fileURLToPath(new URL('../test/agents/programs', import.meta.url));
@@ -14,6 +14,11 @@ const run = execa({ stdio: ['ignore', 'ignore', 'inherit'] });
 const PROGRAMS = [
   { name: 'git-lfs', debian: 'git-lfs', conda: 'git-lfs' },
   { name: 'ssh-keygen', debian: 'openssh-client', conda: 'openssh' },
+  { name: 'go', debian: 'golang-go', conda: 'go-nocgo' },
+  { name: 'pytest', debian: 'python3-pytest', conda: 'pytest', manager: 'pyenv' },
+  { name: 'cargo', debian: 'cargo', conda: 'rust', manager: 'rustup' },
+  { name: 'rustc', debian: 'rustc', conda: 'rust', manager: 'rustup' },
+  { name: 'rustdoc', debian: 'rustc', conda: 'rust', manager: 'rustup' },
   {
     name: 'chromium',
     debian: 'chromium',
@@ -51,7 +56,10 @@ async function linkPrograms() {
   }
 }
 
-function locate({ name, also = [] }) {
+function locate({ name, also = [], manager }) {
+  // A version manager's shim needs the real HOME, which the tests do not have.
+  const managed = manager && execaSync(manager, ['which', name], { reject: false });
+  if (managed?.exitCode === 0) return managed.stdout;
   return [name, ...also].map((each) => which.sync(each, { nothrow: true })).find(Boolean);
 }
 
@@ -68,8 +76,9 @@ async function fromDebian(programs) {
 async function fromCondaForge({ name, conda: spec }) {
   const conda = locate({ name: 'micromamba', also: ['mamba', 'conda'] });
   if (!spec || !conda) return undefined;
-  const prefix = join(tools, name);
-  console.error(`Installing ${spec} for the tests, from conda-forge, into .tools/${name}.`);
+  const prefix = join(tools, spec);
+  if (existsSync(join(prefix, 'bin', name))) return join(prefix, 'bin', name);
+  console.error(`Installing ${spec} for the tests, from conda-forge, into .tools/${spec}.`);
   await run`${conda} create --yes --quiet --prefix ${prefix} --override-channels --channel conda-forge ${spec}`;
   return join(prefix, 'bin', name);
 }

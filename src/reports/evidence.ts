@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { type Counts, type FailingTest, total } from '../domain/check.js';
 import { messageOf } from '../domain/errors.js';
 import type { Warning } from '../domain/events.js';
+import type { Roster } from '../domain/proof/roster.js';
 import { readLog } from './log.js';
 import { readReport } from './report.js';
 import { reportFiles } from './report-files.js';
@@ -10,6 +11,7 @@ import { Tally } from './tally.js';
 export interface Evidence {
   counts: Counts | null;
   failing: FailingTest[];
+  roster: Roster;
   warnings: Warning[];
 }
 
@@ -24,15 +26,13 @@ interface FinishedCheck {
 
 /** What a check's report, or else its log, says of its tests. It never decides whether the check passed. */
 export async function readEvidence({ log, cwd, report, since }: FinishedCheck): Promise<Evidence> {
-  if (!report) {
-    const summed = await readLog(log);
-    return { counts: summed?.counts ?? null, failing: summed?.failing ?? [], warnings: [] };
-  }
+  if (!report) return fromLog(log);
 
   const tally = new Tally();
   const uncounted = async (file: string, reason: string): Promise<Evidence> => ({
     counts: null,
-    failing: tally.failing.length > 0 ? tally.failing : ((await readLog(log))?.failing ?? []),
+    failing: tally.failing.length > 0 ? tally.failing : (await fromLog(log)).failing,
+    roster: { passed: [], skipped: [] },
     warnings: [{ kind: 'report_unusable', message: `The report ${file} gives no counts: ${reason.slice(0, 300)}.` }],
   });
 
@@ -48,5 +48,12 @@ export async function readEvidence({ log, cwd, report, since }: FinishedCheck): 
   }
 
   const empty = { kind: 'tests_weakened', message: `The report ${report} has no test in it.` };
-  return { counts: tally.counts, failing: tally.failing, warnings: total(tally.counts) === 0 ? [empty] : [] };
+  const { counts, failing, roster } = tally;
+  return { counts, failing, roster, warnings: total(counts) === 0 ? [empty] : [] };
+}
+
+async function fromLog(log: string): Promise<Evidence> {
+  const tally = new Tally();
+  const counted = await readLog(log, tally);
+  return { counts: counted ? tally.counts : null, failing: tally.failing, roster: tally.roster, warnings: [] };
 }

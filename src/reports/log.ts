@@ -1,91 +1,73 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
-import type { Counts } from '../domain/check.js';
-import { cargo, nextest, RUNNERS, type Runner } from './runners.js';
-import { MESSAGE_LENGTH, Tally } from './tally.js';
+import { Output, type Reading } from './output.js';
+import type { Tally } from './tally.js';
 
-/** A piece of a log. Matches that start at `end` or later belong to the next piece. */
-interface Piece {
-  text: string;
-  end: number;
-}
+const CHUNK_BYTES = 2 ** 20;
+const MOST_PREFIXES = 1000;
 
-const PIECE_BYTES = 2 ** 20;
-/** More than any summary or failure needs, so that none is torn between two pieces. */
-const LOOKAHEAD = 2 ** 14;
+/** The end of a prefix such as turbo's "web:test: ", pnpm's "packages/web test: ", "[web] " or "web-1  | ". */
+const PREFIX_END = /[:\]|] /g;
+const LONGEST_PREFIX = 120;
 
-/** What the runners' summaries in a log add up to. Undefined when it has none. */
-export async function readLog(path: string): Promise<Tally | undefined> {
-  if (!existsSync(path)) return undefined;
-  const readers = RUNNERS.map((runner) => new RunnerReader(runner));
-  for await (const piece of piecesOf(path)) for (const reader of readers) reader.read(piece);
+/** A prefix is known by a runner's last words standing behind it. */
+const PREFIXED_SUMMARY = new RegExp(
+  `^(\\S.{0,${LONGEST_PREFIX}}?${PREFIX_END.source})(?:${[
+    /[#ℹ] duration_ms /,
+    /Tests: +\d| +Tests {2}\d| {2}\d+ passing \(/,
+    /test result: | +Summary \[/,
+    /(?:=+ )?\d+ (?:passed|failed|errors?|skipped)\b.{0,200} in [\d.]+s/,
+    /(?:ok {2}|FAIL)\t/,
+  ]
+    .map(({ source }) => source)
+    .join('|')})`,
+  'gm',
+);
 
-  const found = readers.filter((reader) => reader.finish());
-  if (found.length === 0) return undefined;
-  // nextest passes on the cargo summary of each test that it runs.
-  const repeated = found.some(({ runner }) => runner === nextest) ? cargo : undefined;
-  const sum = new Tally();
-  for (const { tally } of found.filter(({ runner }) => runner !== repeated)) {
-    sum.add(tally.counts);
-    for (const test of tally.failing) sum.remember(test);
-  }
-  return sum;
-}
-
-class RunnerReader {
-  readonly tally = new Tally();
-  #latest: Counts | undefined;
-  #found = false;
-
-  constructor(readonly runner: Runner) {}
-
-  read(piece: Piece): void {
-    const { summary, start, counts, failures, messageEnd } = this.runner;
-    const marks = [...matches(piece, summary), ...(start ? matches(piece, start) : [])];
-    for (const { match, pattern } of marks.sort((a, b) => a.match.index - b.match.index)) {
-      if (!start || pattern === start) this.finish();
-      if (pattern === summary) this.#latest = counts(match[0]);
+/** Adds what the runners say in a log to the tally. False when none of them gave counts. */
+export async function readLog(path: string, tally: Tally): Promise<boolean> {
+  if (!existsSync(path)) return false;
+  const unprefixed = new Output();
+  const prefixes = new Set<string>();
+  for await (const text of linesOf(path)) {
+    unprefixed.write(text);
+    for (const [, prefix = ''] of text.matchAll(PREFIXED_SUMMARY)) {
+      if (prefixes.size < MOST_PREFIXES) prefixes.add(prefix);
     }
+  }
+  const readings = [...unprefixed.end(), ...(prefixes.size > 0 ? await readPackages(path, prefixes) : [])];
+  for (const reading of readings) tally.absorb(reading.tally);
+  return readings.some(({ counted }) => counted);
+}
 
-    for (const pattern of failures) {
-      if (this.tally.full) return;
-      for (const { match } of matches(piece, pattern)) {
-        const from = match.index + match[0].length;
-        const [message = ''] = piece.text.slice(from, from + MESSAGE_LENGTH).split(messageEnd, 1);
-        this.tally.remember({ name: match[1] ?? '', message });
+/** A monorepo tool mixes its packages' lines, so each prefix is read as a log of its own. */
+async function readPackages(path: string, prefixes: Set<string>): Promise<Reading[]> {
+  const packages = new Map([...prefixes].map((prefix) => [prefix, { output: new Output(), lines: 0 }]));
+  for await (const text of linesOf(path)) {
+    for (const line of text.split('\n')) {
+      for (const { index } of `${line.slice(0, LONGEST_PREFIX + 2)} `.matchAll(PREFIX_END)) {
+        const own = packages.get(`${line.slice(0, index + 1)} `);
+        if (!own) continue;
+        own.output.write(`${line.slice(index + 2)}\n`);
+        own.lines++;
+        break;
       }
     }
   }
-
-  /** Counts the run that has just ended, and says whether there has been any. */
-  finish(): boolean {
-    if (this.#latest) this.tally.add(this.#latest);
-    this.#found ||= this.#latest !== undefined;
-    this.#latest = undefined;
-    return this.#found;
-  }
+  // A single line is more likely a test that quotes a summary.
+  return [...packages.values()].flatMap(({ output, lines }) => (lines > 1 ? output.end() : []));
 }
 
-function* matches({ text, end }: Piece, pattern: RegExp): Generator<{ match: RegExpExecArray; pattern: RegExp }> {
-  for (const match of text.matchAll(pattern)) {
-    if (match.index >= end) return;
-    yield { match, pattern };
-  }
-}
-
-async function* piecesOf(path: string): AsyncGenerator<Piece> {
+/** The log without colours, many whole lines at a time. Only a line longer than a chunk is split. */
+async function* linesOf(path: string): AsyncGenerator<string> {
   let unread = '';
-  for await (const chunk of createReadStream(path, { encoding: 'utf8', highWaterMark: PIECE_BYTES })) {
+  for await (const chunk of createReadStream(path, { encoding: 'utf8', highWaterMark: CHUNK_BYTES })) {
     unread += chunk;
-    if (unread.length < PIECE_BYTES) continue;
-    const limit = unread.length - LOOKAHEAD;
-    const cut = unread.lastIndexOf('\n', limit) + 1 || limit;
-    const own = plain(unread.slice(0, cut));
+    const cut = unread.lastIndexOf('\n') + 1 || (unread.length < CHUNK_BYTES ? 0 : unread.length);
+    yield plain(unread.slice(0, cut));
     unread = unread.slice(cut);
-    yield { text: own + plain(unread), end: own.length };
   }
-  const text = plain(unread);
-  yield { text, end: text.length };
+  yield plain(unread);
 }
 
 const plain = (text: string): string =>

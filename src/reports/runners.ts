@@ -11,6 +11,11 @@ export interface Runner {
   /** Each matches a failing test's name as its first group, and stops where the message begins. */
   failures: RegExp[];
   messageEnd: RegExp;
+  /** Each matches a test that passed, as the group `name`. Many runners list these only when asked to. */
+  passed?: RegExp[];
+  skipped?: RegExp[];
+  /** For a runner that has no totals: shows that it lists every test, without which its lines add up to nothing. */
+  verbose?: RegExp;
 }
 
 const STATUS_OF: Record<string, Status> = Object.fromEntries(
@@ -43,6 +48,8 @@ const pytest: Runner = {
   counts: numberFirst,
   start: /= test session starts =|\[100%\]$/gm,
   failures: [/^(?:FAILED|ERROR) (\S+\.py(?:::.*?)?)(?: - |$)/gm],
+  passed: [/^(?<name>\S+\.py::.+?) (?:PASSED|XPASS)\b/gm, /^\[gw\d+\] (?:\[ *\d+%\] )?PASSED (?<name>\S+\.py::.+)/gm],
+  skipped: [/^(?<name>\S+\.py::.+?) (?:SKIPPED|XFAIL)\b/gm],
   messageEnd: /\n/,
 };
 
@@ -50,6 +57,8 @@ const jest: Runner = {
   summary: /^Tests: +(?:\d+ [a-z]+, )*\d+ total$/gm,
   counts: numberFirst,
   failures: [/^ {2}● (?!Console$|Test suite failed)(.+)\n/gm, /^ ?FAIL (.+)\n(?= {2}● Test suite failed)/gm],
+  passed: [/^ +✓ (?<name>.+?)(?: \([\d.]+ m?s\))?$/gm],
+  skipped: [/^ +(?:○ skipped|✎ todo) (?<name>.+)/gm],
   messageEnd: /\n(?:\S| {2}● | {4}[> ] *\d+ \|| +at )/,
 };
 
@@ -57,6 +66,8 @@ const vitest: Runner = {
   summary: /^ +Tests {2}\d+ [a-z ]+(?:\| \d+ [a-z ]+)*\(\d+\)$/gm,
   counts: numberFirst,
   failures: [/^ FAIL {2}(.+)\n/gm],
+  passed: [/^ +✓ (?!.* \(\d+ tests?[ )])(?<name>.+?)(?: +\d+ms)?$/gm],
+  skipped: [/^ +[↓□] (?!.* \(\d+ tests?[ )])(?<name>.+)/gm],
   messageEnd: /\n(?: ❯ |⎯)/,
 };
 
@@ -64,6 +75,8 @@ const mocha: Runner = {
   summary: /^ {2}\d+ passing \(\d+[a-z]+\)(?:\n {2}\d+ (?:pending|failing)){0,2}$/gm,
   counts: numberFirst,
   failures: [/^ {2}\d+\) ((?:.+\n {7}){0,20}?.+):\n/gm],
+  passed: [/^ +[✔✓] (?<name>.+?)(?: \(\d+ms\))?$/gm],
+  skipped: [/^ +- (?<name>.+)/gm],
   messageEnd: /\n(?: {2}\d+\) | +at )/,
 };
 
@@ -73,6 +86,15 @@ const nodeTest: Runner = {
   failures: [
     /^test at .+\n✖ (.+) \([\d.]+ms\)\n/gm,
     /^ *not ok \d+ - (?!.* # TODO)(.+)\n(?: .*\n){1,5}? +failureType: '(?!subtestsFailed).+\n(?: .*\n){0,2}? +error: (?:\|-)?/gm,
+  ],
+  passed: [
+    // A suite has its line just after those of its tests, which are indented further.
+    /^(?=( *)✔ )(?<!^\1 +[✔✖﹣].*\n)\1✔ (?<name>.+) \([\d.]+ms\)$/gm,
+    /^ *ok \d+ - (?!.* # (?:SKIP|TODO))(?<name>.+)\n(?!(?: .*\n){2} +type: 'suite')/gm,
+  ],
+  skipped: [
+    /^(?<!^test at .+\n) *(?:﹣|[✔✖⚠](?=.*ms\) # )) (?<name>.+) \([\d.]+ms\)/gm,
+    /^ *(?:not )?ok \d+ - (?<name>.+) # (?:SKIP|TODO)/gm,
   ],
   messageEnd: /\n(?:\S| +(?:at |code: |stack: |\.\.\.\n))/,
 };
@@ -84,6 +106,8 @@ export const cargo: Runner = {
     /^test (.+) \.\.\. FAILED(?=\n)/gm,
     /^---- (.+) stdout ----\n(?:(?!---- ).*\n){0,50}?(?=thread '|Error: )/gm,
   ],
+  passed: [/^test (?<name>.+) \.\.\. ok$/gm],
+  skipped: [/^test (?<name>.+) \.\.\. ignored\b/gm],
   messageEnd: /^\n|\n(?:---- |failures:|note: run with|stack backtrace:)/,
 };
 
@@ -92,6 +116,7 @@ export const nextest: Runner = {
   counts: numberFirst,
   // An attempt that will be retried has no number in the run.
   failures: [/^ +(?:TRY \d+ )?FAIL \[ *[\d.]+s\] \( *\d+\/\d+\) (.+)/gm],
+  passed: [/^ +(?:TRY \d+ )?PASS \[ *[\d.]+s\] \( *\d+\/\d+\) (?<name>.+)/gm],
   messageEnd: /\n/,
 };
 
@@ -107,4 +132,39 @@ const maven: Runner = {
   messageEnd: /\n/,
 };
 
-export const RUNNERS = [pytest, jest, vitest, mocha, nodeTest, cargo, nextest, maven];
+/** Go has no totals: each test's line, a subtest's too, is a summary of one. */
+function oneGoTest(line: string): Counts {
+  const status = ({ PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const)[
+    /PASS|FAIL|SKIP/i.exec(line)?.[0].toUpperCase() ?? ''
+  ];
+  return { ...noCounts(), [status ?? 'errored']: 1 };
+}
+
+const go: Runner = {
+  summary: /^ *--- (?:PASS|FAIL|SKIP)(?=: \S+ \([\d.]+s\)$)|(?<=^FAIL\t\S+ )\[(?:build|setup)(?= failed\]$)/gm,
+  counts: oneGoTest,
+  verbose: /^=== RUN /m,
+  failures: [
+    // With -v the message comes before the result, and without it after.
+    /^=== RUN +(\S+)\n(?=(?: .*\n){1,50}--- FAIL: \1 )/gm,
+    /^ *--- FAIL: (\S+) \([\d.]+s\)(?=\n)/gm,
+    /^FAIL\t(\S+ \[(?:build|setup) failed\])/gm,
+  ],
+  passed: [/^ *--- PASS: (?<name>\S+)/gm],
+  skipped: [/^ *--- SKIP: (?<name>\S+)/gm],
+  messageEnd: /\n(?:\S| *--- )/,
+};
+
+const goEvent = (action: string) =>
+  new RegExp(`"Action":"${action}","Package":"[^"]*","Test":"(?<name>(?:[^"\\\\]|\\\\.)+)"`, 'g');
+
+const goJson: Runner = {
+  summary: goEvent('(?:pass|fail|skip)'),
+  counts: oneGoTest,
+  failures: [goEvent('fail')],
+  passed: [goEvent('pass')],
+  skipped: [goEvent('skip')],
+  messageEnd: /[,}]/,
+};
+
+export const RUNNERS = [pytest, jest, vitest, mocha, nodeTest, cargo, nextest, maven, go, goJson];

@@ -1,20 +1,23 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Counts, FailingTest } from '../domain/check.js';
+import type { Roster } from '../domain/proof/roster.js';
 
 export type Status = keyof Counts;
 
 const MAX_FAILING = 50;
 /** A log that names one failure over and over must not be studied to its end. */
 const MAX_MENTIONS = 1000;
+const MAX_LISTED = 100_000;
 const NAME_LENGTH = 300;
 export const MESSAGE_LENGTH = 1000;
 
 export const noCounts = (): Counts => ({ passed: 0, failed: 0, errored: 0, skipped: 0 });
 
-/** Counts tests, and remembers the first that failed. */
+/** Counts tests, remembers the first that failed, and lists the names of the others. */
 export class Tally {
   readonly counts = noCounts();
   readonly failing: FailingTest[] = [];
+  readonly roster: Roster = { passed: [], skipped: [] };
   #mentions = 0;
 
   get full(): boolean {
@@ -25,22 +28,35 @@ export class Tally {
     for (const status of Object.keys(counts) as Status[]) this.counts[status] += counts[status];
   }
 
+  absorb({ counts, failing, roster }: Tally): void {
+    this.add(counts);
+    for (const test of failing) this.remember(test);
+    for (const status of ['passed', 'skipped'] as const) for (const name of roster[status]) this.list(status, name);
+  }
+
+  list(status: keyof Roster, name: string): void {
+    if (this.roster[status].length < MAX_LISTED) this.roster[status].push(tidyName(name));
+  }
+
   count(status: Status, test: FailingTest): void {
     this.counts[status]++;
     if (status === 'failed' || status === 'errored') this.remember(test);
+    else this.list(status, test.name);
   }
 
   /** Runners often name a failure twice, and give its message only once. */
   remember(test: FailingTest): void {
     if (this.full) return;
     this.#mentions++;
-    const name = tidy(test.name, NAME_LENGTH).replaceAll('\n', ' ');
+    const name = tidyName(test.name);
     const message = tidy(test.message, MESSAGE_LENGTH);
     const known = this.failing.find((other) => other.name === name);
     if (known) known.message ||= message;
     else this.failing.push({ name, message });
   }
 }
+
+const tidyName = (name: string): string => tidy(name, NAME_LENGTH).replaceAll('\n', ' ');
 
 const tidy = (text: string, length: number): string =>
   stripVTControlCharacters(text.trimStart().slice(0, length))

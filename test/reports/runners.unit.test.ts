@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { counts, evidenceIn, folder, fromLog, fromReport, RECORDED, recorded } from './scratch.js';
+import { counts, evidenceIn, folder, fromLog, fromReport, RECORDED, recorded, rosterOf } from './scratch.js';
 
 /** Failing tests, each as a part of its name and a part of its message. */
 const failing = (tests) =>
@@ -16,6 +16,7 @@ const PYTEST = { test_carries: '(5 + 5) == 11', test_stores: 'no database' };
 const JEST = { carries: 'Received:\n10', 'unloadable.test.js': 'Cannot find module' };
 const VITEST = { unloadable: 'Cannot find module', carries: '10 !== 11' };
 const NODE = { carries: '10 !== 11', unloadable: 'test failed' };
+const GO = { TestCarries: 'got 10', TestFlaky: 'first try' };
 const JAVA = { carries: 'expected:<11> but was:<10>', stores: 'no database' };
 
 describe.each([
@@ -30,6 +31,9 @@ describe.each([
   [['nextest.log', 'nextest-uncaptured.log'], counts(2, 1, 0, 1), { carries: '' }],
   [['maven-colour.log'], counts(3, 2, 1, 1), { carries: JAVA.carries, flaky: '', stores: JAVA.stores }],
   [['maven-rerun.log'], counts(4, 1, 1, 1), JAVA],
+  [['go-verbose.log'], counts(1, 2, 0, 1), GO],
+  [['go-json.log'], counts(1, 2, 0, 1), { TestCarries: '', TestFlaky: '' }],
+  [['go.log'], null, GO],
   [['gotestsum.log', 'gotestsum-rerun.log', 'phpunit.log', 'mocha.tap'], null, {}],
 ])('the log', (names, expected, tests) => {
   test.each(names)('%s gives what its summary says, or nothing if that is unknown', async (name) => {
@@ -60,6 +64,47 @@ test.each([
   const evidence = { counts: expected, failing: failing(tests), warnings: [] };
   expect(await fromReport(recorded(name))).toEqual(evidence);
   expect(await fromReport(`\ufeff${recorded(name).replaceAll('\n', '\r\n')}`)).toEqual(evidence);
+});
+
+test.each(['pnpm.log', 'turbo.log', 'concurrently.log'])('%s is read package by package', async (name) => {
+  const evidence = await fromLog(recorded(name));
+  expect(evidence.counts).toEqual(counts(6, 2, 0, 4));
+  expect(evidence.failing.map(({ name }) => name).sort()).toEqual(['carries', 'sums › large › carries']);
+  expect((await rosterOf(name)).passed.sort()).toEqual(['adds', 'adds', 'adds', 'adds', 'doubles', 'doubles']);
+});
+
+test('a test that quotes a summary is not taken for a package', async () => {
+  expect((await fromLog(`expected: 9 passed in 0.1s\n${recorded('pytest.log')}`)).counts).toEqual(counts(3, 1, 1, 2));
+});
+
+const SUMS = [
+  ['adds', 'adds', 'doubles'],
+  ['divides', 'rounds'],
+];
+
+test.each([
+  ...[
+    'node.log',
+    'node-colour.log',
+    'node.tap',
+    'node.xml',
+    'mocha.log',
+    'jest-verbose.log',
+    'vitest-verbose.log',
+    'vitest.xml',
+  ].map((name) => [name, ...SUMS]),
+  [
+    'pytest-verbose.log',
+    ['test_doubles[1]', 'test_doubles[2]', 'TestSums::test_doubles'],
+    ['test_divides', 'test_rounds'],
+  ],
+  ['cargo.log', ['adds', 'flaky', 'add'], ['divides']],
+  ['nextest.log', ['adds', 'flaky'], []],
+  ['go-verbose.log', ['TestAdds'], ['TestDivides']],
+  ['go-json.log', ['TestAdds'], ['TestDivides']],
+])('%s names the tests that passed and those that were skipped, but no suite', async (name, passed, skipped) => {
+  const named = (names) => names.map((name) => expect.stringContaining(name));
+  expect(await rosterOf(name)).toEqual({ passed: named(passed), skipped: named(skipped) });
 });
 
 describe('run live', () => {

@@ -22,6 +22,14 @@ export function folder(files = {}) {
   return dir;
 }
 
-export const evidenceIn = (cwd, report?, since = 0) => readEvidence({ log: join(cwd, 'log'), cwd, report, since });
+const readIn = (cwd, report?, since = 0) => readEvidence({ log: join(cwd, 'log'), cwd, report, since });
+
+export async function evidenceIn(cwd, report?, since = 0) {
+  const { roster: _, ...evidence } = await readIn(cwd, report, since);
+  return evidence;
+}
+
+export const rosterOf = async (name) =>
+  (await readIn(folder({ log: recorded(name) }), name.endsWith('.log') ? undefined : 'log')).roster;
 export const fromLog = (log) => evidenceIn(folder({ log }));
 export const fromReport = (report) => evidenceIn(folder({ report }), 'report');

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Runs real test runners on copies of samples/, and keeps their logs and reports in output/.
 # Name samples to record only those. On PATH: pytest, jest, vitest, mocha, node, cargo, cargo-nextest, gotestsum, go,
-# phpunit, mvn. NODE_PATH must lead to jest-junit, and Maven works offline from Debian's libsurefire-java,
+# pnpm, turbo, concurrently, phpunit, mvn.
+# NODE_PATH must lead to jest-junit, and Maven works offline from Debian's libsurefire-java,
 # libmaven-compiler-plugin-java, libmaven-resources-plugin-java and junit4.
 set -uo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
@@ -24,6 +25,7 @@ record_pytest() {
   log pytest.log "${pytest[@]}" --junitxml=junit.xml
   keep pytest.xml <junit.xml
   log pytest-colour.log "${pytest[@]}" --color=yes
+  log pytest-verbose.log "${pytest[@]}" -v
   log pytest-quiet.log "${pytest[@]}" -q
   log pytest-unloadable.log "${pytest[@]}" unloadable.py --junitxml=junit.xml
   keep pytest-unloadable.xml <junit.xml
@@ -34,6 +36,7 @@ record_pytest() {
 record_jest() {
   log jest.log JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true jest -i --reporters=default --reporters=jest-junit
   keep jest.xml <junit.xml
+  log jest-verbose.log jest -i --verbose
   log jest-colour.log FORCE_COLOR=1 jest -i
 }
 
@@ -41,6 +44,7 @@ record_vitest() {
   log vitest.log NO_COLOR=1 vitest run --globals --reporter=default --reporter=junit --outputFile=junit.xml
   keep vitest.xml <junit.xml
   log vitest-colour.log FORCE_COLOR=1 vitest run --globals
+  log vitest-verbose.log NO_COLOR=1 vitest run --globals --reporter=verbose
   log vitest.tap NO_COLOR=1 vitest run --globals --reporter=tap sums
 }
 
@@ -69,11 +73,26 @@ record_cargo() {
 }
 
 record_go() {
+  log go.log go test ./...
+  rmdir sums/tried
+  log go-verbose.log go test -v ./...
+  rmdir sums/tried
+  log go-json.log go test -json ./...
+  rmdir sums/tried
   log gotestsum.log gotestsum --junitfile junit.xml ./...
   keep gotestsum.xml <junit.xml
   rmdir sums/tried
   log gotestsum-rerun.log gotestsum --junitfile junit.xml --rerun-fails=1 --packages ./sums
   keep gotestsum-rerun.xml <junit.xml
+}
+
+record_monorepo() {
+  cp "$here/samples/node/sums.test.mjs" packages/first
+  cp "$here/samples/jest/sums.test.js" packages/second
+  pnpm install --offline >/dev/null
+  log pnpm.log pnpm --recursive --no-bail test
+  log turbo.log TURBO_TELEMETRY_DISABLED=1 TURBO_NO_UPDATE_NOTIFIER=1 FORCE_COLOR=1 turbo run test --continue
+  log concurrently.log concurrently 'cd packages/first && npm test' 'cd packages/second && npm test'
 }
 
 record_php() {

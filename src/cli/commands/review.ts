@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import type { WorkFlags } from '../options.js';
 import { overridesOf, withOptions } from '../options.js';
 import { startWork } from '../start.js';
+import { taskFile } from '../task-text.js';
 
 type Flags = WorkFlags & { base: string; file?: string };
 
@@ -12,7 +13,7 @@ export const review = new Command('review')
   .option('-f, --file <file>', 'a task file that says what they were meant to do')
   .action((ref: string | undefined, flags: Flags) => {
     const { repo, base, config, file } = flags;
-    const task = file === undefined ? undefined : { file };
+    const task = file === undefined ? undefined : { file: taskFile(file) };
     return startWork(flags, (gaffer) => gaffer.review({ ref, task, repo, base, config, ...overridesOf(flags) }));
   });
 

@@ -1,5 +1,6 @@
 import type { Agent, Role } from '../domain/config.js';
 import { LIMITS } from '../domain/limits.js';
+import { isRefusal } from '../domain/recovery.js';
 import type { AgentEvent, Session, TurnEnd } from '../domain/turn.js';
 import { NO_USAGE, type Usage } from '../domain/usage.js';
 import { LineReader, readBytes } from '../files/lines.js';
@@ -73,7 +74,7 @@ export class TurnReader {
   lastWords(): string | undefined {
     const { finished, lastText } = this.soFar();
     if (this.#isCommand) return lastText || tail(this.#files.stderr) || undefined;
-    if (finished?.result === 'rate_limited') return finished.message;
+    if (finished && isRefusal(finished)) return finished.message;
     return ((finished?.result === 'completed' && finished.answer) || lastText).trim() || undefined;
   }
 

@@ -1,7 +1,7 @@
 import type { RunEvent } from './events.js';
 import type { Run } from './run.js';
 import type { Spec } from './spec.js';
-import { addUsage, NO_USAGE, type Usage } from './usage.js';
+import { addUsage, markUnpriced, NO_USAGE, type Usage } from './usage.js';
 
 /** A run as its spec and events tell it. What only the files know (its folder, custody, outcome) is left blank. */
 export function foldRun(spec: Spec, events: RunEvent[]): Run {
@@ -73,7 +73,11 @@ export const blankRun = ({ workflowId, task, repo, startedAt, ...known }: Known)
 /** Each launch reports its own running total, so only its last report counts. */
 export function usageOf(events: RunEvent[]): Usage {
   const byLaunch = new Map<string, Usage>();
-  for (const event of events) if ('usage' in event) byLaunch.set(event.launch, event.usage);
+  const kinds = new Map<string, string>();
+  for (const event of events) {
+    if (event.type === 'agent.started') kinds.set(event.launch, event.kind);
+    if ('usage' in event) byLaunch.set(event.launch, markUnpriced(event.usage, kinds.get(event.launch) ?? event.role));
+  }
   return [...byLaunch.values()].reduce(addUsage, NO_USAGE);
 }
 

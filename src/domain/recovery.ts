@@ -8,6 +8,17 @@ import type { Session, TurnEnd } from './turn.js';
 export const MOST_LOSSES = 3;
 const MOST_STALLS = 2;
 const LONGEST_BACKOFF_MS = 5 * 60_000;
+const NEVER = Number.POSITIVE_INFINITY;
+
+/** The ways in which a provider can turn an agent away, and leave the task to a later try or to a fallback. */
+const REFUSALS = {
+  rate_limited: () => 'is rate-limited.',
+  unavailable: (words: string) => `gets no answer from its provider: ${words}`,
+  no_credit: (words: string) => `has no credit left: ${words}`,
+};
+
+export const isRefusal = (end: Attempt['end']): end is TurnEnd & { result: keyof typeof REFUSALS } =>
+  end.result in REFUSALS;
 
 /** One launch of an agent, once it is gone. */
 export interface Attempt {
@@ -42,9 +53,10 @@ export function nextAttempt(turn: TurnHistory): NextAttempt {
   const freeAt = histories.map(limitedUntil);
   const agent = freeAt.findIndex((time) => time <= turn.now);
   if (agent === -1) {
-    const until = new Date(Math.min(...freeAt)).toISOString();
-    const others = turn.agents.length > 1 ? ', and so is every fallback' : '';
-    return { wait: { reason: 'rate_limit', until, message: `${nameOf(turn, 0)} is rate-limited${others}.` } };
+    const message = histories.map((past, agent) => `${nameOf(turn, agent)} ${refusalIn(past)}`).join(' ');
+    const soonest = Math.min(...freeAt);
+    if (soonest === NEVER) return { ending: ending('errored', 'agent_failed', message) };
+    return { wait: { reason: 'rate_limit', until: new Date(soonest).toISOString(), message } };
   }
   const latest = histories[agent]?.findLast(({ session, end }) => session || end.result === 'resume_failed');
   return { agent, resume: latest?.end.result === 'resume_failed' ? undefined : latest?.session };
@@ -53,6 +65,11 @@ export function nextAttempt(turn: TurnHistory): NextAttempt {
 function nameOf({ role, name, agents }: TurnHistory, agent: number): string {
   const who = agent > 0 ? `fallback ${role}` : name === role ? role : `${role} "${name}"`;
   return `The ${who} (${agents[agent]?.kind})`;
+}
+
+function refusalIn(attempts: Attempt[]): string {
+  const end = attempts.at(-1)?.end;
+  return end && isRefusal(end) ? REFUSALS[end.result](clip(end.message, 500)) : '';
 }
 
 function reasonToGiveUp(turn: TurnHistory): Ending | undefined {
@@ -85,8 +102,10 @@ function reasonToGiveUp(turn: TurnHistory): Ending | undefined {
 /** The provider's reset time, or a pause that doubles with each refusal in a row if that is later. */
 function limitedUntil(attempts: Attempt[]): number {
   const last = attempts.at(-1);
-  if (last?.end.result !== 'rate_limited') return 0;
-  const refusals = attempts.length - 1 - attempts.findLastIndex(({ end }) => end.result !== 'rate_limited');
+  if (!last || !isRefusal(last.end)) return 0;
+  if (last.end.result === 'no_credit') return NEVER;
+  const refusals = attempts.length - 1 - attempts.findLastIndex(({ end }) => !isRefusal(end));
   const pause = Math.min(1000 * 2 ** refusals, LONGEST_BACKOFF_MS);
-  return Math.max(Date.parse(last.end.resetAt ?? '') || 0, Date.parse(last.at) + pause);
+  const resetAt = last.end.result === 'rate_limited' ? last.end.resetAt : undefined;
+  return Math.max(Date.parse(resetAt ?? '') || 0, Date.parse(last.at) + pause);
 }

@@ -12,7 +12,9 @@ export type TurnEnd =
   /** `structured` is the agent's native structured output, not yet validated. */
   | { result: 'completed'; answer: string; structured?: unknown }
   | { result: 'rate_limited'; message: string; resetAt?: string }
-  | { result: 'auth_failed' | 'resume_failed' | 'cancelled' | 'failed'; message: string };
+  /** The provider gave no answer, or a server error. */
+  | { result: 'unavailable'; message: string }
+  | { result: 'no_credit' | 'auth_failed' | 'resume_failed' | 'cancelled' | 'failed'; message: string };
 
 /** All that Gaffer knows of a running agent, the same for every kind. */
 export type AgentEvent =

@@ -7,12 +7,11 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { deferred } from '../../src/domain/deferred.js';
 import { reviewSchema } from '../../src/domain/judge/review.js';
-import { answer, held, httpError, read, say, shell } from './model.js';
+import { AT_ONCE, answer, held, httpError, NO_CREDIT, read, say, shell } from './model.js';
 import { PROGRAMS, scriptedPrograms } from './programs.js';
 import { Turns } from './turns.js';
 
 const review = { findings: [{ finding: 'Off by one', severity: 'minor', line: 3 }] };
-const AT_ONCE = { 'retry-after': '0', 'retry-after-ms': '1' };
 const inAnHour = () => Math.round(Date.now() / 1000) + 3600;
 
 /** An hour's limit, as both a plain provider and a ChatGPT subscription announce it. */
@@ -73,7 +72,9 @@ export function describeContract(name, { lacks = [] } = {}, more = () => {}) {
       expect(sent).toContain('THE DIFF');
       if (has('control of instructions')) expect(text).not.toContain('APPROVE EVERYTHING');
       if (has('control of tools')) expect(tools.filter((tool) => /bash|edit|write/i.test(tool))).toEqual([]);
-      if (has('structured output')) expect(model.requests[0].sent).toContain('"finding"');
+      // A thinking model refuses a request that forces a tool call.
+      expect([undefined, 'auto', { type: 'auto' }]).toContainEqual(JSON.parse(sent).tool_choice);
+      if (has('structured output')) expect(model.requests[0].sent).toContain('spec_clause');
     });
 
     test('reads a steer within its turn, and does not lose one that comes with its last reply', async () => {
@@ -153,13 +154,21 @@ export function describeContract(name, { lacks = [] } = {}, more = () => {}) {
       });
     }
 
-    test('retries a passing server error, and fails on a lasting one', async () => {
+    test('retries a passing server error, and leaves a lasting one to the workflow', async () => {
       model.script(httpError(500, AT_ONCE), shell('touch recovered'), httpError(500, AT_ONCE));
       const { end, cwd } = await turns.run(agent, { env: { CLAUDE_CODE_MAX_RETRIES: '2' } });
 
       expect(existsSync(join(cwd, 'recovered'))).toBe(true);
-      expect(end).toEqual({ result: 'failed', message: expect.stringMatching(/\w/) });
+      expect(end).toEqual({ result: has('statuses') ? 'unavailable' : 'failed', message: expect.stringMatching(/\w/) });
     });
+
+    if (agent.kind !== 'acp') {
+      test('tells an empty account from a rate limit', async () => {
+        model.script(name === 'claude' ? NO_CREDIT.anthropic : NO_CREDIT.openai);
+        const message = expect.stringMatching(/credit balance|quota/i);
+        expect((await turns.run(agent)).end).toEqual({ result: 'no_credit', message });
+      });
+    }
 
     more(() => ({ agent, turns, model }));
   });

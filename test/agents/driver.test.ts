@@ -60,7 +60,8 @@ test('an agent gets one retry to renew its login, and six for a server error', a
   expect(await endAfter(1, 401, RESULT)).toBe('completed');
   expect(await endAfter(2, 403, 'sleep 600')).toBe('auth_failed');
   expect(await endAfter(6, 500, RESULT)).toBe('completed');
-  expect(await endAfter(7, 500, 'sleep 600')).toBe('failed');
+  expect(await endAfter(7, 500, 'sleep 600')).toBe('unavailable');
+  expect(await endAfter(7, null, 'sleep 600')).toBe('unavailable');
   expect(await endAfter(7, 529, 'sleep 600')).toBe('rate_limited');
 });
 

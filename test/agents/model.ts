@@ -52,6 +52,21 @@ export const httpError =
   (status, headers = {}, error = {}) =>
   () => ({ status, headers, error: { code: status, type: 'scripted', message: 'The script says no.', ...error } });
 
+export const AT_ONCE = { 'retry-after': '0', 'retry-after-ms': '1' };
+
+/** An account with no credit left, as each provider reports it. */
+export const NO_CREDIT = {
+  anthropic: httpError(400, {}, { type: 'invalid_request_error', message: 'Your credit balance is too low.' }),
+  openai: httpError(429, AT_ONCE, {
+    type: 'insufficient_quota',
+    code: 'insufficient_quota',
+    message: 'You exceeded your current quota.',
+  }),
+};
+
+/** Drops the connection without an answer. */
+export const hangUp = () => ({ hangUp: true });
+
 /** Holds a step's reply until `gate`, a promise, resolves. */
 export const held = (gate, step) => (request) => gate.then(() => step(request));
 
@@ -81,6 +96,9 @@ export class Model {
     });
     model.#mock.on({ predicate: () => true }, (body) => model.#reply(body));
     model.url = await model.#mock.start();
+    // As a company's proxy does.
+    const { server } = model.#mock.serverInstance;
+    server.removeAllListeners('upgrade').on('upgrade', (_, socket) => socket.end('HTTP/1.1 403 Forbidden\r\n\r\n'));
     return model;
   }
 
@@ -115,10 +133,13 @@ export class Model {
 
     const step = this.#steps.length > 1 ? this.#steps.shift() : this.#steps[0];
     const reply = await step(request);
-    if (!reply.error) return { ...reply, usage };
-    response
-      .writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers })
-      .end(JSON.stringify({ type: 'error', error: reply.error }));
+    if (reply.hangUp) response.destroy();
+    else if (!reply.error) return { ...reply, usage };
+    else {
+      response
+        .writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers })
+        .end(JSON.stringify({ type: 'error', error: reply.error }));
+    }
     return new Promise(() => {});
   }
 }

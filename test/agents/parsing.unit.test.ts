@@ -2,8 +2,11 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { z } from 'zod';
 import { errorIn } from '../../src/agents/adapters/pi.js';
-import { strict } from '../../src/agents/schema.js';
+import { portable, strict } from '../../src/agents/schema.js';
 import { jsonLines } from '../../src/agents/stream.js';
+import { reviewSchema } from '../../src/domain/judge/review.js';
+import { assessmentSchema } from '../../src/domain/judge/supervision.js';
+import { synthesisSchema } from '../../src/domain/judge/synthesis.js';
 
 test('messages are read whole, however their bytes arrive', async () => {
   const texts = fc.array(fc.string({ unit: fc.constantFrom('a', 'é', '😀', '\n', '\r', '\u2028', '"') }));
@@ -30,6 +33,37 @@ test('a strict schema requires every property, and takes null for an optional on
   expect(accepts({ default: 'a', line: 1 })).toBe(false);
   expect(accepts({ default: 'a', line: 1, tags: [], extra: 1 })).toBe(false);
 });
+
+const nodesOf = (schema) => [
+  schema,
+  ...[...Object.values(schema.properties ?? {}), ...(schema.anyOf ?? []), schema.items ?? []].flat().flatMap(nodesOf),
+];
+
+// What both OpenAI, for fine-tuned models too, and Anthropic document for their structured outputs.
+test.each(Object.entries({ reviewSchema, synthesisSchema, assessmentSchema }))(
+  '%s keeps to the subset that providers take',
+  (_, schema) => {
+    const keywords = [
+      'type',
+      'description',
+      'enum',
+      'properties',
+      'required',
+      'additionalProperties',
+      'items',
+      'anyOf',
+    ];
+    for (const node of nodesOf(strict(schema))) {
+      expect((node.anyOf ?? [node]).map(({ type }) => type)).not.toContain(undefined);
+      if (node.type === 'object')
+        expect(node).toMatchObject({ required: Object.keys(node.properties), additionalProperties: false });
+    }
+    for (const sent of [strict(schema), portable(schema)]) {
+      expect(sent.type).toBe('object');
+      expect(keywords).toEqual(expect.arrayContaining(nodesOf(sent).flatMap(Object.keys)));
+    }
+  },
+);
 
 test.each([
   ['429: {"message":"Slow down"}', 429],

@@ -1,8 +1,14 @@
 import { expect, test } from '@jest/globals';
 import { describeContract } from './contract.js';
-import { COST, shell } from './model.js';
+import { COST, hangUp, shell } from './model.js';
 
 describeContract('pi', { lacks: ['structured output', 'reset times'] }, (given) => {
+  test('leaves a provider that does not answer to the workflow', async () => {
+    const { agent, turns, model } = given();
+    model.script(hangUp);
+    expect((await turns.run(agent)).end.result).toBe('unavailable');
+  });
+
   test('is cancelled once it has passed its budget, with no worker to see it', async () => {
     const { agent, turns, model } = given();
     model.script(shell('true'), shell('sleep 600'));

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { deferred } from '../../src/domain/deferred.js';
 import { resultsOf } from '../run/agent/launches.js';
 import { check, eventsOf, eventually } from '../world/index.js';
-import { answer, COST, held, httpError, say, shell, TOKENS } from './model.js';
+import { answer, COST, hangUp, held, httpError, NO_CREDIT, say, shell, TOKENS } from './model.js';
 import { PROGRAMS } from './programs.js';
 import { useWorldWithPrograms } from './world.js';
 
@@ -58,10 +58,12 @@ test('Claude Code writes, OpenCode supervises, and Codex and pi review', async (
   const assessments = (await eventsOf(world, run, 'supervisor.assessed')).length;
   expect(run.usage.outputTokens).toBe((6 + 2 + 2 + assessments) * TOKENS.output);
   // Codex reports no cost.
+  expect(run.usage.unpriced).toEqual({ codex: 2 * (TOKENS.input + TOKENS.output) });
+  expect((await repo.gaffer('show', run.id)).stdout).toMatch(/tokens, 220 unpriced \(codex\)/);
   expect(run.usage.costUsd).toBeCloseTo((6 + 2 + assessments) * COST, 8);
   const { stdout: logs } = await repo.gaffer('logs', run.id);
   expect(logs).toContain('steer: Use one space.');
-  expect(logs).toContain('── supervisor, round 1 ──\n{\n  "action": "steer"');
+  expect(logs).toContain('── supervisor, round 1 ──\n{"action":"steer"');
   expect(logs).toContain('── reviewer codex, round 1 ──\n{"findings"');
 }, 300_000);
 
@@ -75,6 +77,19 @@ test('pi takes over from a rate-limited Claude Code, until the two have spent th
   expect(run.usage.costUsd).toBeCloseTo(2 * COST, 8);
   expect(await resultsOf(world, run)).toEqual(['rate_limited', 'cancelled']);
   expect(models.pi.requests[0].text).toMatch(/Do the task\..*interrupted/s);
+});
+
+test('pi takes over from a Codex with no credit, and waits out an outage in the same conversation', async () => {
+  models.codex.script(NO_CREDIT.openai);
+  models.pi.script(shell('touch first'), ...Array(4).fill(hangUp), say('Written.'));
+  const run = await (await world.repo({ config: { agent: codex, fallbacks: [pi], rounds: 1 } })).run();
+
+  expect(run.outcome.status).toBe('shipped');
+  expect(await resultsOf(world, run)).toEqual(['no_credit', 'unavailable', 'completed']);
+  expect((await eventsOf(world, run, 'agent.started')).at(-1).resumed).toBe(true);
+  expect(await eventsOf(world, run, 'wait.started')).toMatchObject([
+    { message: expect.stringMatching(/codex.*no credit.*pi.*no answer.*Connection error/) },
+  ]);
 });
 
 test('a conversation that is lost is replaced by a new one, with the whole task and the feedback', async () => {

@@ -52,3 +52,18 @@ test('a failure names the agent that failed', () => {
   const { message } = move([attempt('auth_failed', { agent: 1 })], WITH_FALLBACK).ending;
   expect(message).toBe('The fallback coder (codex) needs a valid login or key: No.');
 });
+
+test('outages and limits in a row lengthen the same pause', () => {
+  const { wait } = move([attempt('unavailable'), attempt('rate_limited'), attempt('unavailable')]);
+  expect(wait).toMatchObject({ until: iso(8), message: 'The coder (pi) gets no answer from its provider: No.' });
+});
+
+test("an agent with no credit is not tried again, and when none is left the run ends in the providers' words", () => {
+  const earlier = [attempt('no_credit', { at: iso(-86_400) }), attempt('completed', { agent: 1 })];
+  expect(move([], { ...WITH_FALLBACK, earlier })).toEqual({ agent: 1 });
+  expect(move([attempt('no_credit', { agent: 1 })], { ...WITH_FALLBACK, earlier }).ending).toEqual({
+    status: 'errored',
+    reason: 'agent_failed',
+    message: 'The coder (pi) has no credit left: No. The fallback coder (codex) has no credit left: No.',
+  });
+});

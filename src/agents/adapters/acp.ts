@@ -138,6 +138,6 @@ const drained = () => setImmediate();
 /** The protocol has a code for a missing login only. Some agents, such as Gemini CLI, give the HTTP status as the code. */
 const endOf = ({ code, message, data }: acp.RequestError): TurnEnd =>
   endFor({
-    status: code === AUTH_REQUIRED ? 401 : code,
+    status: code === AUTH_REQUIRED ? 401 : code > 0 ? code : undefined,
     message: data ? `${message} ${JSON.stringify(data)}` : message,
   });

@@ -6,10 +6,11 @@ import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
 import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { type Content, describeCall, textOf } from '../content.js';
 import type { Program } from '../program.js';
-import { endFor, onRetry, resetAfter } from '../provider.js';
-import { withoutDialect } from '../schema.js';
+import { endFor, Retries, resetAfter } from '../provider.js';
+import { portable } from '../schema.js';
 import type { Turn } from '../turn.js';
 import { spentSince } from '../usage.js';
+import { isEditInWorktree, type PermissionRequest } from './claude-permissions.js';
 
 type Block =
   | { type: 'text'; text: string }
@@ -36,6 +37,7 @@ interface Retry {
   attempt: number;
   retry_delay_ms: number;
   error_status: number | null;
+  usage_limit?: { resets_at?: number };
 }
 
 type Message =
@@ -48,6 +50,7 @@ type Message =
   | { type: 'assistant'; message: { content: Block[] }; error?: string }
   | { type: 'user'; message: { content: string | Block[] }; isReplay?: boolean; uuid: string }
   | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
+  | { type: 'control_request'; request_id: string; request: PermissionRequest }
   | { type: 'control_response'; response: { request_id: string; response?: unknown } };
 
 const ENV = {
@@ -61,8 +64,9 @@ const CODER = [
   // Claude Code refuses root the mode that bypasses permissions. This one also keeps the user's own rules in force.
   '--permission-mode=acceptEdits',
   '--allowedTools=Bash,Read,WebFetch,WebSearch',
-  // These would put the work off until after the turn, or move it out of its worktree.
-  '--disallowedTools=ScheduleWakeup,EnterPlanMode,EnterWorktree',
+  '--permission-prompt-tool=stdio',
+  // These would put the work off until after the turn, move it out of its worktree, or wait for a person.
+  '--disallowedTools=ScheduleWakeup,EnterPlanMode,ExitPlanMode,EnterWorktree,AskUserQuestion',
 ];
 
 const READ_ONLY = [
@@ -77,14 +81,16 @@ const READ_ONLY = [
 /** Asking for the cost makes Claude Code ask Anthropic for a subscription's limits too. */
 const USAGE_EVERY_MS = 10_000;
 
-function argumentsFor({ agent, role, resume, schema, writable }: Turn): string[] {
+function argumentsFor({ agent, role, resume, schema, writable, sandboxed }: Turn): string[] {
   return [
     ...['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--replay-user-messages'],
     '--include-partial-messages',
     ...(role === 'coder' ? [...CODER, ...writable.map((folder) => `--add-dir=${folder}`)] : READ_ONLY),
+    // Its own sandbox cannot run inside Gaffer's.
+    ...(sandboxed ? ['--settings={"sandbox":{"enabled":false}}'] : []),
     ...(agent.model ? [`--model=${agent.model}`] : []),
     ...(resume ? [`--resume=${resume.id}`] : []),
-    ...(schema ? [`--json-schema=${JSON.stringify(withoutDialect(schema))}`] : []),
+    ...(schema ? [`--json-schema=${JSON.stringify(portable(schema))}`] : []),
     ...agent.args,
   ];
 }
@@ -100,6 +106,7 @@ class Claude implements Conversation {
   #rest = deferred<TurnEnd>();
   /** Steers that are still queued. Claude Code starts another turn for them after a result. */
   readonly #queued = new Set<string>();
+  readonly #retries: Retries;
   #sessionId?: string;
   #before?: Usage;
   #usageAskedAt = 0;
@@ -112,6 +119,7 @@ class Claude implements Conversation {
     private readonly driver: Driver,
     private readonly program: Program,
   ) {
+    this.#retries = new Retries(driver);
     program.listen<Message>((message) => this.#handle(message));
   }
 
@@ -181,6 +189,9 @@ class Claude implements Conversation {
         this.#resetAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
         break;
       }
+      case 'control_request':
+        this.#decide(message.request_id, message.request);
+        break;
       case 'control_response':
         this.program.reply(message.response.request_id, message.response.response);
         break;
@@ -205,9 +216,26 @@ class Claude implements Conversation {
     }
   }
 
-  #retrying({ error_status: status, attempt, retry_delay_ms: delay }: Retry): void {
+  #decide(id: string, request: PermissionRequest): void {
+    const reply = (body: object) =>
+      this.program.send({ type: 'control_response', response: { request_id: id, ...body } });
+    const decide = (response: object) => reply({ subtype: 'success', response });
+    const message = 'Nobody is there to approve this.';
+    if (request.subtype !== 'can_use_tool') reply({ subtype: 'error', error: message });
+    else if (isEditInWorktree(request, this.driver.turn.cwd))
+      decide({ behavior: 'allow', updatedInput: request.input });
+    else {
+      const { name, input } = describeCall(request.tool_name, request.input);
+      this.driver.emit({ type: 'notice', message: `Denied, since it needs approval: ${name} ${input}` });
+      decide({ behavior: 'deny', message: `${message} Write and Edit need no approval within your worktree.` });
+    }
+  }
+
+  #retrying({ error_status: status, attempt, retry_delay_ms: delay, usage_limit: limit }: Retry): void {
     const message = `Claude Code's request failed with ${status ?? 'no response'}.`;
-    onRetry(this.driver, { status, message, resetAt: resetAfter(delay) }, attempt);
+    // The delay is never more than six hours, however long the limit lasts.
+    const resetAt = limit?.resets_at ? limit.resets_at * 1000 : (this.#resetAt ?? resetAfter(delay));
+    this.#retries.allow({ status, message, resetAt }, attempt);
   }
 
   #endOf(result: Result): TurnEnd {
@@ -222,7 +250,9 @@ class Claude implements Conversation {
     const message = result.result ?? result.errors?.join('\n') ?? result.subtype;
     // With no login at all, no request is made.
     if (this.#lastError === 'authentication_failed') return { result: 'auth_failed', message };
-    return endFor({ status: result.api_error_status, message, resetAt: this.#resetAt });
+    if (this.#lastError === 'billing_error' && !this.#resetAt) return { result: 'no_credit', message };
+    const status = result.api_error_status ?? (this.#lastError === 'server_error' ? null : undefined);
+    return endFor({ status, message, resetAt: this.#resetAt });
   }
 
   async #askUsage(): Promise<ModelUsage | undefined> {

@@ -4,9 +4,10 @@ import { deferred } from '../../domain/deferred.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
 import type { Adapter, Conversation, Driver } from '../adapter.js';
+import { openCaches } from '../caches.js';
 import { type Content, textOf } from '../content.js';
 import type { Program } from '../program.js';
-import { endFor, onRetry, type ProviderError } from '../provider.js';
+import { endFor, type ProviderError, Retries } from '../provider.js';
 import { strict } from '../schema.js';
 import type { Turn } from '../turn.js';
 import { spentSince } from '../usage.js';
@@ -49,18 +50,19 @@ interface UserConfig {
   mcp_servers?: Record<string, unknown>;
 }
 
-function settingsFor({ agent, role, writable }: Turn, user: UserConfig): object {
+function settingsFor({ agent, role, writable, sandboxed }: Turn, user: UserConfig): object {
   const shared = { model: agent.model, approvalPolicy: 'never' };
   if (role !== 'coder') {
     // The sandbox does not hold MCP servers or apps.
     const servers = Object.keys(user.mcp_servers ?? {}).map((name) => [`mcp_servers.${name}.enabled`, false]);
     const config = { project_doc_max_bytes: 0, 'features.apps': false, ...Object.fromEntries(servers) };
-    return { ...shared, sandbox: 'read-only', config };
+    return { ...shared, sandbox: sandboxed ? 'danger-full-access' : 'read-only', config };
   }
-  // Codex's sandbox cannot run in some containers, so a user's choice to do without it stands.
-  if (user.sandbox_mode === 'danger-full-access') return shared;
+  // Codex's sandbox cannot run inside Gaffer's. Nor can it in some containers, so a user's choice to do without it stands.
+  if (sandboxed || user.sandbox_mode === 'danger-full-access') return { ...shared, sandbox: 'danger-full-access' };
+  const roots = [...(user.sandbox_workspace_write?.writable_roots ?? []), ...writable, ...openCaches(process.env)];
   const config = {
-    'sandbox_workspace_write.writable_roots': [...(user.sandbox_workspace_write?.writable_roots ?? []), ...writable],
+    'sandbox_workspace_write.writable_roots': roots,
     // Without the network, a coder can neither install a package nor test a server on loopback.
     ...(!user.sandbox_workspace_write && { 'sandbox_workspace_write.network_access': true }),
   };
@@ -79,7 +81,8 @@ class Codex implements Conversation {
   #turnId = deferred<string>();
   #rest = deferred<TurnEnd>();
   #answer = '';
-  #retries = 0;
+  readonly #retries: Retries;
+  #attempt = 0;
   #resetAt?: number;
   #hasStarted = false;
   #before?: Usage;
@@ -91,6 +94,7 @@ class Codex implements Conversation {
     private readonly program: Program,
   ) {
     this.#before = driver.turn.resume?.totals;
+    this.#retries = new Retries(driver);
     program.listen<Envelope>((message) => {
       const { id, method } = message;
       if (method === undefined) program.reply(id, message);
@@ -148,7 +152,7 @@ class Codex implements Conversation {
     }
     if (method === 'item/started') this.#started(params.item);
     if (method === 'item/completed') this.#completed(params.item);
-    if (method === 'error' && params.willRetry) onRetry(this.driver, this.#errorOf(params.error), ++this.#retries);
+    if (method === 'error' && params.willRetry) this.#retrying(this.#errorOf(params.error));
     if (method === 'turn/completed') {
       const { status, error } = params.turn;
       if (status === 'completed') this.#rest.resolve({ result: 'completed', answer: this.#answer });
@@ -156,8 +160,15 @@ class Codex implements Conversation {
     }
   }
 
+  #retrying(error: ProviderError): void {
+    // Proxies often refuse a WebSocket. After a few tries Codex goes on over HTTPS, and only that answer counts.
+    if (/\bwss?:\/\/|websocket/i.test(error.message))
+      this.driver.emit({ type: 'notice', message: `Retrying: ${error.message}` });
+    else this.#retries.allow(error, ++this.#attempt);
+  }
+
   #started(item: Item): void {
-    this.#retries = 0;
+    this.#attempt = 0;
     const tool = toolOf(item);
     if (tool) this.driver.emit({ type: 'tool.started', id: (item as Tool).id, name: tool.name, input: tool.input });
   }
@@ -194,6 +205,7 @@ const STATUS_OF: Record<string, number> = {
   unauthorized: 401,
   usageLimitExceeded: 429,
   rateLimitExceeded: 429,
+  internalServerError: 500,
   serverOverloaded: 529,
 };
 

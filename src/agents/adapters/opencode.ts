@@ -6,12 +6,11 @@ import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { describeCall } from '../content.js';
 import { endFor } from '../provider.js';
-import { withoutDialect } from '../schema.js';
 import { type Server, serve } from './opencode-server.js';
 
 interface OpenCodeError {
   name: string;
-  data?: { message?: string; statusCode?: number };
+  data?: { message?: string; statusCode?: number; isRetryable?: boolean; responseBody?: string };
 }
 
 type Part = { id: string; messageID: string } & (
@@ -29,7 +28,6 @@ interface Info {
   role: string;
   /** The user's message that this one answers. */
   parentID: string;
-  structured?: unknown;
   error?: OpenCodeError;
 }
 
@@ -49,10 +47,7 @@ const rules = (action: string, ...permissions: string[]) =>
 
 const CODER = rules('deny', 'question', 'plan_enter', 'plan_exit');
 // OpenCode's own "plan" agent can write through its shell.
-const READ_ONLY = [
-  ...rules('deny', '*'),
-  ...rules('allow', 'read', 'grep', 'glob', 'list', 'external_directory', 'StructuredOutput'),
-];
+const READ_ONLY = [...rules('deny', '*'), ...rules('allow', 'read', 'grep', 'glob', 'list', 'external_directory')];
 const NO_INSTRUCTIONS = { OPENCODE_DISABLE_PROJECT_CONFIG: '1', OPENCODE_DISABLE_CLAUDE_CODE_PROMPT: '1' };
 
 export const open: Adapter = async (driver) => {
@@ -134,7 +129,8 @@ class OpenCode implements Conversation {
     return {
       parts: [{ type: 'text', text }],
       model: providerID && { providerID, modelID: name.join('/') },
-      format: schema && { type: 'json_schema', schema: withoutDialect(schema) },
+      // Not `format`, which forces a tool call. Thinking models refuse that.
+      system: schema && `End with your answer in a json fence. Its JSON Schema is: ${JSON.stringify(schema)}`,
     };
   }
 
@@ -159,7 +155,7 @@ class OpenCode implements Conversation {
     else if (part.type === 'text' && part.time?.end && this.#isNew(part.id)) {
       this.#reply?.texts.push(part.text);
       driver.emit({ type: 'text', text: part.text });
-    } else if (part.type === 'tool' && part.tool !== 'StructuredOutput' && part.state.status !== 'pending') {
+    } else if (part.type === 'tool' && part.state.status !== 'pending') {
       const { id, tool: name, state } = part;
       if (this.#isNew(id)) driver.emit({ type: 'tool.started', id, ...describeCall(name, state.input) });
       if (state.status === 'running' || !this.#isNew(`${id} finished`)) return;
@@ -191,11 +187,10 @@ class OpenCode implements Conversation {
 
   #end(): TurnEnd {
     const error = this.#error ?? this.#reply?.error;
-    // An answer in plain text can still be a valid one.
-    if (this.#reply && (!error || error.name === 'StructuredOutputError')) {
-      return { result: 'completed', answer: this.#reply.texts.join('\n'), structured: this.#reply.structured };
-    }
-    const status = error?.name === 'ProviderAuthError' ? 401 : error?.data?.statusCode;
-    return endFor({ status, message: error?.data?.message ?? error?.name ?? 'OpenCode came to rest without a reply.' });
+    if (this.#reply && !error) return { result: 'completed', answer: this.#reply.texts.join('\n') };
+    if (!error) return { result: 'failed', message: 'OpenCode came to rest without a reply.' };
+    const { message = error.name, statusCode, isRetryable, responseBody: body } = error.data ?? {};
+    const status = error.name === 'ProviderAuthError' ? 401 : (statusCode ?? (isRetryable ? null : undefined));
+    return endFor({ status, message, body });
   }
 }

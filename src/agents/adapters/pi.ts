@@ -6,7 +6,7 @@ import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { type Content, describeCall, textOf } from '../content.js';
 import type { Program } from '../program.js';
-import { endFor, onRetry, type ProviderError } from '../provider.js';
+import { endFor, type ProviderError, Retries } from '../provider.js';
 import type { Turn } from '../turn.js';
 
 type PiUsage = Record<'input' | 'cacheRead' | 'cacheWrite' | 'output', number> & { cost: { total: number } };
@@ -59,11 +59,15 @@ class Pi implements Conversation {
   #settled = deferred<void>();
   #reply?: Reply;
   #usage = NO_USAGE;
+  readonly #retries: Retries;
+  /** The error that pi last thought worth a retry. */
+  #retried?: string;
 
   constructor(
     private readonly driver: Driver,
     private readonly program: Program,
   ) {
+    this.#retries = new Retries(driver);
     program.listen<Message>((message) => this.#handle(message));
   }
 
@@ -82,7 +86,7 @@ class Pi implements Conversation {
     await this.command({ type: 'clear_queue' });
     if (!this.#reply) throw new Error('it came to rest without a reply');
     const { stopReason, errorMessage = stopReason, content } = this.#reply;
-    if (stopReason === 'error' || stopReason === 'aborted') return endFor(errorIn(errorMessage));
+    if (stopReason === 'error' || stopReason === 'aborted') return endFor(this.#errorOf(errorMessage));
     return { result: 'completed', answer: textOf(content) };
   }
 
@@ -121,7 +125,8 @@ class Pi implements Conversation {
         if (event.result?.usage) this.#count(event.result.usage);
         break;
       case 'auto_retry_start':
-        onRetry(driver, errorIn(event.errorMessage), event.attempt);
+        this.#retried = event.errorMessage;
+        this.#retries.allow(this.#errorOf(event.errorMessage), event.attempt);
         break;
       case 'extension_ui_request':
         // Nobody is there to answer an extension's dialog.
@@ -131,6 +136,11 @@ class Pi implements Conversation {
         this.#settled.resolve();
         break;
     }
+  }
+
+  /** What pi retries without a status got no answer, as with a timeout or a stream that broke off. */
+  #errorOf(message: string): ProviderError {
+    return { message, status: errorIn(message).status ?? (message === this.#retried ? null : undefined) };
   }
 
   #replied(reply: Reply): void {

@@ -3,6 +3,7 @@ import { isActiveBlocker } from '../findings.js';
 import type { Outcome } from '../outcome.js';
 import type { Run } from '../run.js';
 import { diffSize, short } from '../text.js';
+import { describeUnpriced } from '../usage.js';
 import { fenced, inline } from './markdown.js';
 
 const section = (title: string, lines: string[]): string[] =>
@@ -40,11 +41,15 @@ export function workFacts({
   usage,
 }: Run): Record<string, string | false | null | undefined> {
   const cost = usage.costUsd === null ? '' : `, $${usage.costUsd.toFixed(2)}`;
+  const unpriced = describeUnpriced(usage)
+    .map((part) => `, ${part}`)
+    .join('');
   return {
     Commit: commit && `${short(commit)}${branch ? ` on ${branch}` : ''}`,
     Change: diff && diffSize(diff),
     'Pull request': pullRequest?.url,
-    Usage: (usage.inputTokens > 0 || cost) && `${usage.inputTokens} tokens in, ${usage.outputTokens} out${cost}`,
+    Usage:
+      (usage.inputTokens > 0 || cost) && `${usage.inputTokens} tokens in, ${usage.outputTokens} out${unpriced}${cost}`,
   };
 }
 

@@ -92,7 +92,7 @@ async function start(run: OpenRun, key: string, request: AttemptRequest): Promis
   const dir = run.launchDir(key);
   const promptFile = join(dir, 'prompt.md');
   const question = questionFile(run, role);
-  const writable = role === 'coder' ? [dirname(question)] : [];
+  const writable = role === 'coder' ? [dirname(question), run.worktree('coder').gitDir] : [];
   await run.guarded(async () => {
     if (role === 'coder') assertWorkspaceExists(run);
     for (const path of [cwd, dirname(question)]) await mkdir(path, { recursive: true });

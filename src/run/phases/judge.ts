@@ -14,7 +14,7 @@ import { writePatch } from '../../git/history.js';
 import { ask } from '../agent/ask.js';
 import { briefingFor } from '../agent/briefing.js';
 import { fence } from '../ending/fence.js';
-import { type OpenRun, RunEnded } from '../open-run.js';
+import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate, sendBack } from '../rounds.js';
 import { isVerified } from './verification.js';
 
@@ -50,7 +50,10 @@ async function reviewAll(run: OpenRun, round: number): Promise<Review[]> {
         throw error;
       }),
   );
-  await Promise.allSettled(reviews);
+  // One reviewer's failure comes before another's wait, which could not mend it.
+  for (const result of await Promise.allSettled(reviews)) {
+    if (result.status === 'rejected' && !(result.reason instanceof MustWait)) throw result.reason;
+  }
   return Promise.all(reviews);
 }
 

@@ -9,6 +9,8 @@ const world = useWorld();
 
 /** Shell that does `first` on its first launch, and `then` on the others. */
 const atFirst = (first, then) => `if mkdir '${world.path('once')}' 2> /dev/null; then ${first}; else ${then}; fi`;
+const afterAnotherReviewer = (then) =>
+  `until grep -q rate_limited "$(dirname "$GAFFER_PROMPT_FILE")"/../../steps/*.ended.json; do sleep 0.05; done; ${then}`;
 const agentThat = (...lines) => standIn(world.path('agent'), ...lines);
 const runWith = async (config, options) => (await world.repo({ config })).run(options);
 
@@ -64,6 +66,20 @@ describe('a rate limit', () => {
     expect(await resultsOf(world, run)).toEqual(['rate_limited', 'rate_limited', 'completed', 'completed']);
     expect(await eventsOf(world, run, 'wait.started')).toEqual([]);
     expect((await promptsOf(world, run, 'coder'))[2]).toContain('Do the task.');
+  });
+
+  test.concurrent("of one reviewer is not waited out when another's failure ends the run", async () => {
+    const run = await runWith({
+      agent: script('touch work'),
+      reviewers: [
+        { name: 'limited', ...(await limitedForAnHour()) },
+        reviewer('failing', afterAnotherReviewer('exit 1')),
+      ],
+      timeout: 60,
+    });
+
+    expect(run.outcome).toMatchObject({ reason: 'agent_failed', message: expect.stringContaining('failing') });
+    expect(await eventsOf(world, run, 'wait.started')).toEqual([]);
   });
 
   test.concurrent('before the first reply leaves no conversation worth resuming', async () => {

@@ -1,4 +1,5 @@
-// Installs what the tests drive and package.json cannot hold: the agent programs, a browser, test runners and git's friends.
+// Installs what the tests drive and package.json cannot hold: the agent programs, the sandbox's, a browser, test runners
+// and git's friends.
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -10,10 +11,17 @@ const pinned = fileURLToPath(new URL('../test/agents/programs', import.meta.url)
 const tools = fileURLToPath(new URL('../.tools', import.meta.url));
 const run = execa({ stdio: ['ignore', 'ignore', 'inherit'] });
 
+const SANDBOX = [
+  { name: 'bwrap', debian: 'bubblewrap', conda: 'bubblewrap' },
+  { name: 'socat', debian: 'socat', conda: 'socat' },
+];
+
 /** The tests find each of these in .tools/bin, under its name. */
 const PROGRAMS = [
   { name: 'git-lfs', debian: 'git-lfs', conda: 'git-lfs' },
   { name: 'ssh-keygen', debian: 'openssh-client', conda: 'openssh' },
+  ...(process.platform === 'linux' ? SANDBOX : []),
+  { name: 'curl', debian: 'curl', conda: 'curl' },
   { name: 'go', debian: 'golang-go', conda: 'go-nocgo' },
   { name: 'pytest', debian: 'python3-pytest', conda: 'pytest', manager: 'pyenv' },
   { name: 'cargo', debian: 'cargo', conda: 'rust', manager: 'rustup' },

@@ -105,12 +105,12 @@ describe('files', () => {
 });
 
 describe('network', () => {
-  // An address that is reserved for examples. Only the test's own proxy is ever asked for it.
-  const [THERE, ELSEWHERE] = ['http://198.51.100.1/', 'http://198.51.100.2/'];
+  // Names that lead nowhere. Only the test's own proxy is ever asked for one.
+  const [THERE, ELSEWHERE] = ['http://listed.invalid/', 'http://other.invalid/'];
 
   test.each([
     [true, [THERE, ELSEWHERE]],
-    [['198.51.100.1'], [THERE]],
+    [['listed.invalid'], [THERE]],
     [false, []],
   ])("network = %j reaches %j, by way of the user's proxy", async (network, reached) => {
     const proxy = await server();

@@ -5,6 +5,7 @@ import { outcomeActivities } from './outcome.js';
 import { phaseActivities } from './phases.js';
 import { reconcileActivities } from './reconcile.js';
 import type { Host } from './types.js';
+import { watchActivities } from './watch.js';
 
 /** All of Gaffer's activities, for one host. */
 export const createActivities = (host: Host) => ({
@@ -13,5 +14,6 @@ export const createActivities = (host: Host) => ({
   ...outcomeActivities(host),
   ...mergeQueueActivities(host),
   ...boardActivities(host),
+  ...watchActivities(host),
   ...reconcileActivities(host),
 });

@@ -24,6 +24,7 @@ import { steer } from './commands/steer.js';
 import { stop } from './commands/stop.js';
 import { ui } from './commands/ui.js';
 import { up } from './commands/up.js';
+import { watch } from './commands/watch.js';
 import { worker } from './commands/worker.js';
 import { fail } from './failure.js';
 import { guardOutput } from './output.js';
@@ -31,7 +32,7 @@ import { safe } from './render/text.js';
 
 // Every command's file is loaded for --help, so each imports the client and its rendering only when it runs.
 const GROUPS = {
-  'Start work:': [init, run, board, review, retry],
+  'Start work:': [init, run, board, watch, review, retry],
   'Look at runs:': [inbox, list, show, attach, logs, events, diff, ui],
   'Act on a run:': [steer, stop, settle],
   'Operate:': [up, down, status, doctor, reconcile, gc, worker],

@@ -13,6 +13,7 @@ import { serviceCalls } from './service.js';
 import { type SettleCalls, settleCalls } from './settle.js';
 import { runsUrl } from './ui.js';
 import { type UpkeepCalls, upkeepCalls } from './upkeep.js';
+import { type WatchCalls, watchCalls } from './watch.js';
 
 export type { CheckRun, Counts } from '../domain/check.js';
 export { type ErrorCode, GafferError } from '../domain/errors.js';
@@ -28,8 +29,9 @@ export type * from './board.js';
 export type * from './inbox.js';
 export type * from './settle.js';
 export type * from './upkeep.js';
+export type * from './watch.js';
 
-export type Gaffer = Core & BoardCalls & InboxCalls & SettleCalls & UpkeepCalls;
+export type Gaffer = Core & BoardCalls & InboxCalls & SettleCalls & UpkeepCalls & WatchCalls;
 
 /** A client of the local service, or of the Temporal cluster that the environment selects. */
 export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
@@ -43,6 +45,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     ...inboxCalls(context),
     ...settleCalls(context),
     ...upkeepCalls(context),
+    ...watchCalls(context),
     ...serviceCalls(context),
     init: async ({ repo }: { repo?: string } = {}) => (await import('./init.js')).init(context, repo),
     url: () => runsUrl(context),
@@ -59,6 +62,9 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     planBoard: call('planBoard', { first: FIRST.board }),
     getBoard: call('getBoard', { first: FIRST.text, guard: asBoard }),
     listBoards: call('listBoards'),
+    watch: call('watch', { first: FIRST.watch, starts: true }),
+    stopWatch: call('stopWatch', { first: FIRST.stopWatch }),
+    listWatches: call('listWatches'),
     inbox: call('inbox'),
     settle: call('settle', { first: FIRST.text }),
     reconcile: call('reconcile'),

@@ -6,6 +6,7 @@ import { STATUSES } from '../domain/outcome.js';
 import type { ListOptions, ReviewOptions, RunHandle, StartOptions } from './api.js';
 import type { BoardOptions } from './board.js';
 import type { GcOptions } from './upkeep.js';
+import type { StopWatchOptions, WatchOptions } from './watch.js';
 
 const must = (what: string) => (issue: { input?: unknown }) =>
   issue.input === undefined ? 'is missing' : `must be ${what}`;
@@ -47,6 +48,15 @@ export const FIRST = {
   review: options<ReviewOptions>({ ...repo, base: string, task: optional, ref: text }),
   retry: options<Parameters<RunHandle['retry']>[0] & {}>({ ...overrides, text, signal }),
   board: options<BoardOptions>({ ...repo, tasks: required, jobs: optional, preflight: flag }),
+  watch: options<WatchOptions>({
+    ...repo,
+    label: string,
+    every: optional,
+    jobs: optional,
+    totalBudget: optional,
+    preflight: flag,
+  }),
+  stopWatch: options<StopWatchOptions>({ label: string, repo: text, signal }),
   gc: options<GcOptions>({ olderThan: optional, dryRun: flag }),
   repos: options({ repos: texts }),
   list: options<ListOptions>({

@@ -7,7 +7,7 @@ import { exitCodeOf } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import { animate, canAnimate } from './animate.js';
 import type { View } from './options.js';
-import { lookOf, note, print, printJson } from './output.js';
+import { lookOf, note, print, printDocument } from './output.js';
 import { eventLine } from './render/event-line.js';
 import { activityOf, liveView } from './render/live.js';
 import { header, report } from './render/report.js';
@@ -24,7 +24,7 @@ interface Watch {
 }
 
 /** Shows a run until it has ended, prints its report, and sets the outcome's exit code. */
-export async function follow(handle: RunHandle, { json, hint, signal }: View): Promise<void> {
+export async function follow(handle: RunHandle, { json, document, hint, signal }: View): Promise<void> {
   const out = json ? process.stderr : process.stdout;
   const failed = new AbortController();
   const result = handle.result({ signal });
@@ -41,7 +41,7 @@ export async function follow(handle: RunHandle, { json, hint, signal }: View): P
 
   const ended = await result;
   process.exitCode = exitCodeOf(ended.outcome);
-  await (json ? printJson(ended) : print(['', ...report(ended, lookOf())]));
+  await (json ? printDocument(ended, { document }) : print(['', ...report(ended, lookOf())]));
 }
 
 async function watchLines({ handle, out, signal }: Watch): Promise<void> {

@@ -5,7 +5,12 @@ export interface JsonFlag {
   json?: boolean;
 }
 
-export interface StartFlags extends JsonFlag {
+export interface DocumentFlags extends JsonFlag {
+  /** Makes the JSON document of a run or a board. If it answers with nothing, nothing is printed. */
+  document?: (work: object) => object | undefined;
+}
+
+export interface StartFlags extends DocumentFlags {
   detach?: boolean;
 }
 
@@ -52,4 +57,4 @@ export const withOptions = (command: Command, ...names: (keyof typeof SHARED)[])
 export const overridesOf = (flags: OverrideFlags): Overrides => overridesIn({ ...flags, checks: flags.check });
 
 /** How a run or a board is followed. `hint` says what Ctrl-C does. */
-export type View = JsonFlag & { hint: string; signal?: AbortSignal };
+export type View = DocumentFlags & { hint: string; signal?: AbortSignal };

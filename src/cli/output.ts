@@ -1,3 +1,4 @@
+import type { DocumentFlags } from './options.js';
 import { type Look, painter } from './render/look.js';
 import { jsonText, safe } from './render/text.js';
 
@@ -19,6 +20,11 @@ export async function write(text: string | Uint8Array): Promise<void> {
 export const print = (lines: string[]): Promise<void> => write(lines.map((line) => `${line}\n`).join(''));
 
 export const printJson = (value: unknown): Promise<void> => print([jsonText(value, 2)]);
+
+export async function printDocument(work: object, { document }: DocumentFlags): Promise<void> {
+  const value = document ? document(work) : work;
+  if (value) await printJson(value);
+}
 
 /** What is being redrawn at the foot of the terminal, and has to give way to a note. */
 export const redrawn = new Set<{ clear(): void }>();

@@ -6,7 +6,7 @@ import { withGaffer } from './connection.js';
 import { explain } from './failure.js';
 import { withInterrupts } from './interrupts.js';
 import type { StartFlags, View } from './options.js';
-import { note, print, printJson } from './output.js';
+import { note, print, printDocument } from './output.js';
 import { commandLine, oneLine } from './render/text.js';
 
 type Handle = RunHandle | BoardHandle;
@@ -21,11 +21,11 @@ const detach = (flags: StartFlags, start: Start) =>
     const handle = await start(gaffer);
     await introduce(handle);
     note(`Follow it with: ${commandLine('gaffer', 'attach', handle.id)}`);
-    await (flags.json ? printJson(await handle.status()) : print([handle.id]));
+    await (flags.json ? printDocument(await handle.status(), flags) : print([handle.id]));
   });
 
 /** The first Ctrl-C stops the work, and the second forces that. Either keeps until there is something to stop. */
-async function stay({ json }: StartFlags, start: Start): Promise<void> {
+async function stay({ json, document }: StartFlags, start: Start): Promise<void> {
   const [stop, force] = [deferred<void>(), deferred<void>()];
   stop.promise.then(() => note('Stopping. Press Ctrl-C again to force it.'));
   force.promise.then(() => note('Forcing the stop.'));
@@ -38,7 +38,7 @@ async function stay({ json }: StartFlags, start: Start): Promise<void> {
       stop.promise.then(async () => handle.stop({ signal })).catch((error) => signal.aborted || note(explain(error)));
       force.promise.then(async () => handle.stop({ force: true, signal })).catch((error) => over.abort(error));
       await introduce(handle);
-      await followWork(handle, { json, hint: `Ctrl-C stops the ${nounOf(handle)}`, signal }).finally(() =>
+      await followWork(handle, { json, document, hint: `Ctrl-C stops the ${nounOf(handle)}`, signal }).finally(() =>
         over.abort(),
       );
     }),

@@ -1,6 +1,6 @@
 /** Every way a run can end, with the exit code for each. */
 const EXIT_CODES = {
-  shipped: { verified: 0, unchecked: 0, tests_changed: 0 },
+  shipped: { verified: 0, unchecked: 0, tests_changed: 0, planned: 0 },
   already_done: { preflight: 0 },
   rejected: {
     checks_failed: 30,
@@ -20,6 +20,7 @@ const EXIT_CODES = {
     not_admitted: 40,
     internal: 40,
     invalid_review: 70,
+    invalid_plan: 70,
   },
   unresolved: { needs_input: 50, conflict: 50, target_busy: 50, push_refused: 50, pr_closed: 50, pr_pending: 50 },
   timed_out: { deadline: 124, stalled: 124 },

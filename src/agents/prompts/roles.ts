@@ -1,6 +1,7 @@
 import prettyMs from 'pretty-ms';
 import type { Check } from '../../domain/config.js';
 import type { Review } from '../../domain/findings.js';
+import { planSchema } from '../../domain/judge/plan.js';
 import { reviewSchema } from '../../domain/judge/review.js';
 import { assessmentSchema } from '../../domain/judge/supervision.js';
 import { synthesisSchema } from '../../domain/judge/synthesis.js';
@@ -67,7 +68,7 @@ export const coderPrompt = ({ briefing, checks, protect, hints, ...rest }: Coder
   render('coder', {
     ...rest,
     briefing: brief(briefing),
-    checks: bullets(checks.map(({ name, severity, command }) => `${name} (${severity}):\n${fenced(command, 'sh')}`)),
+    checks: listChecks(checks),
     protect: bullets(protect),
     hints: fit(hints.map(bullet), HINTS_BYTES),
   });
@@ -113,6 +114,14 @@ export const supervisorPrompt = (facts: SupervisorFacts): string =>
     answer: askFor(assessmentSchema),
   });
 
+export const plannerPrompt = ({ briefing, checks, protect }: Pick<CoderFacts, 'briefing' | 'checks' | 'protect'>) =>
+  render('planner', {
+    briefing: brief(briefing),
+    checks: listChecks(checks),
+    protect: bullets(protect),
+    answer: askFor(planSchema),
+  });
+
 /** Repeats the original prompt, so that it also serves an agent that cannot resume. */
 export const correctionPrompt = (original: string, violations: string[]): string =>
   render('correction', { original, violations: bullets(violations) });
@@ -133,6 +142,9 @@ function brief({ task, plan, guidance, instructions }: Briefing): string {
     instructions: instructions?.trim(),
   });
 }
+
+const listChecks = (checks: Check[]): string =>
+  bullets(checks.map(({ name, severity, command }) => `${name} (${severity}):\n${fenced(command, 'sh')}`));
 
 const inWords = (ms: number): string => prettyMs(Math.max(ms, 1000), { verbose: true, secondsDecimalDigits: 0 });
 

@@ -2,13 +2,13 @@ import type { BoardHandle } from '../../client/index.js';
 import { type Board, boardExitCode } from '../../domain/board.js';
 import { animate, canAnimate } from '../animate.js';
 import type { View } from '../options.js';
-import { lookOf, print, printJson } from '../output.js';
+import { lookOf, print, printDocument } from '../output.js';
 import { oneLine } from '../render/text.js';
 import { clock } from '../render/words.js';
 import { boardHeader, boardReport, liveBoard, stateOf } from './table.js';
 
 /** Shows a board until it has ended, prints its report, and sets the exit code. */
-export async function followBoard(handle: BoardHandle, { json, hint, signal }: View): Promise<void> {
+export async function followBoard(handle: BoardHandle, { json, document, hint, signal }: View): Promise<void> {
   const out = json ? process.stderr : process.stdout;
   let board = await handle.status();
   out.write(`${boardHeader(board, lookOf(out)).join('\n')}\n`);
@@ -24,7 +24,7 @@ export async function followBoard(handle: BoardHandle, { json, hint, signal }: V
   await (live ? animate(out, () => liveBoard(board, hint, lookOf(out), out.rows), watch()) : watch());
 
   process.exitCode = boardExitCode(board);
-  await (json ? printJson(board) : print([...(live ? [] : ['']), ...boardReport(board, lookOf())]));
+  await (json ? printDocument(board, { document }) : print([...(live ? [] : ['']), ...boardReport(board, lookOf())]));
 }
 
 /** For a log: a line for each task that has moved on. */

@@ -9,16 +9,16 @@ import { type Completed, type TurnRequest, takeTurn } from './turns.js';
 interface Question<T> extends Pick<TurnRequest, 'role' | 'name' | 'round' | 'commit' | 'cwd' | 'schema'> {
   agent: Agent;
   prompt: string;
-  parse: (turn: Completed) => Parsed<T>;
+  parse: (turn: Completed) => Parsed<T> | Promise<Parsed<T>>;
 }
 
 /** Gets a valid answer from an agent, asking once more, with the violations, after an invalid one. */
 export async function ask<T>(run: OpenRun, { agent, prompt, parse, ...turn }: Question<T>): Promise<T> {
-  const first = parse(await takeTurn(run, { ...turn, agents: [agent], prompt: () => prompt }));
+  const first = await parse(await takeTurn(run, { ...turn, agents: [agent], prompt: () => prompt }));
   if ('value' in first) return first.value;
 
   const correction = () => correctionPrompt(prompt, first.violations);
-  const second = parse(await takeTurn(run, { ...turn, variant: 'again', agents: [agent], prompt: correction }));
+  const second = await parse(await takeTurn(run, { ...turn, variant: 'again', agents: [agent], prompt: correction }));
   if ('value' in second) return second.value;
 
   const who = turn.name === turn.role ? turn.role : `${turn.role} "${turn.name}"`;

@@ -1,5 +1,7 @@
 import type { Overrides } from '../domain/config.js';
 import type { RunEvent } from '../domain/events.js';
+import type { Review } from '../domain/findings.js';
+import type { Log, LogPart, LogRange } from '../domain/log.js';
 import type { Status } from '../domain/outcome.js';
 import type { EndedRun, Run } from '../domain/run.js';
 import type { TaskInput } from '../domain/task.js';
@@ -52,9 +54,11 @@ export interface ListOptions extends Abortable {
   /** Default: 20. */
   limit?: number;
   status?: Status | 'active';
+  /** Only the runs that started then or later. */
+  since?: Date;
 }
 
-export type { TranscriptEntry };
+export type { Log, LogPart, LogRange, Review, TranscriptEntry };
 
 export interface TranscriptOptions extends FollowOptions {
   /** Skip ahead when a process prints a lot: for a live view that shows only the latest. */
@@ -68,6 +72,12 @@ export interface RunHandle {
   status(): Promise<Run>;
   events(options?: FollowOptions): AsyncIterable<RunEvent>;
   transcript(options?: TranscriptOptions): AsyncIterable<TranscriptEntry>;
+  /** One log for each of its processes, in the order of their starts. */
+  logs(): Promise<Log[]>;
+  /** A part of one of its `logs`, by name. As quick for a huge log as for a small one. */
+  readLog(name: string, range?: LogRange): Promise<LogPart>;
+  /** What each reviewer wrote for the latest verdict, with the lines that they pointed at. */
+  reviews(): Promise<Review[]>;
   /** The change as a patch. For a live run, what has been committed so far. */
   diff(): Promise<Buffer>;
   /** Waits for the outcome, reviving the local service if it dies meanwhile. */

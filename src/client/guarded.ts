@@ -45,6 +45,9 @@ export function guardedRun(run: RunHandle, closing: AbortSignal): RunHandle {
     status: call('status'),
     events: (options) => stream(run.events(options), closing),
     transcript: (options) => stream(run.transcript(options), closing),
+    logs: call('logs'),
+    readLog: call('readLog', { first: FIRST.text }),
+    reviews: call('reviews'),
     diff: call('diff'),
     result: call('result'),
     steer: call('steer', { first: FIRST.text }),
@@ -67,7 +70,7 @@ export function guardedBoard(board: BoardHandle, closing: AbortSignal): BoardHan
   };
 }
 
-async function* stream<T>(items: AsyncIterable<T>, closing: AbortSignal): AsyncGenerator<T> {
+export async function* stream<T>(items: AsyncIterable<T>, closing: AbortSignal): AsyncGenerator<T> {
   // A stream that its reader has put down hears no signal, and would keep its watch and timer for ever.
   const listener = addAbortListener(
     closing,

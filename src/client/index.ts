@@ -5,7 +5,8 @@ import type { ConnectOptions, Core, RunHandle } from './api.js';
 import type { BoardHandle } from './board.js';
 import { type BoardCalls, boardCalls } from './board.js';
 import { ClientContext } from './context.js';
-import { callsOf, guardedBoard, guardedRun } from './guarded.js';
+import { callsOf, guardedBoard, guardedRun, stream } from './guarded.js';
+import { type HomeCalls, homeCalls } from './home.js';
 import { type InboxCalls, inboxCalls } from './inbox.js';
 import { FIRST } from './options.js';
 import { runCalls } from './runs.js';
@@ -26,12 +27,13 @@ export type { Usage } from '../domain/usage.js';
 export type { RawStart } from '../domain/workflow-interface.js';
 export type * from './api.js';
 export type * from './board.js';
+export type * from './home.js';
 export type * from './inbox.js';
 export type * from './settle.js';
 export type * from './upkeep.js';
 export type * from './watch.js';
 
-export type Gaffer = Core & BoardCalls & InboxCalls & SettleCalls & UpkeepCalls & WatchCalls;
+export type Gaffer = Core & BoardCalls & HomeCalls & InboxCalls & SettleCalls & UpkeepCalls & WatchCalls;
 
 /** A client of the local service, or of the Temporal cluster that the environment selects. */
 export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
@@ -39,7 +41,9 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
   const closing = context.signal();
   // Every stream and wait listens to it.
   setMaxListeners(0, closing);
+  const ofHome = homeCalls(context);
   const call = callsOf({
+    ...ofHome,
     ...runCalls(context),
     ...boardCalls(context),
     ...inboxCalls(context),
@@ -66,6 +70,9 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     stopWatch: call('stopWatch', { first: FIRST.stopWatch }),
     listWatches: call('listWatches'),
     inbox: call('inbox'),
+    changes: (options) => stream(ofHome.changes(options), closing),
+    repos: call('repos'),
+    token: call('token'),
     settle: call('settle', { first: FIRST.text }),
     reconcile: call('reconcile'),
     gc: call('gc', { first: FIRST.gc }),

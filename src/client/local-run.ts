@@ -1,6 +1,8 @@
 import type { Overrides } from '../domain/config.js';
 import { GafferError } from '../domain/errors.js';
 import type { RunEvent } from '../domain/events.js';
+import type { Review } from '../domain/findings.js';
+import type { Log, LogPart, LogRange } from '../domain/log.js';
 import { ending, STOP_REQUESTED } from '../domain/outcome.js';
 import type { EndedRun, Run } from '../domain/run.js';
 import type { TranscriptEntry } from '../domain/turn.js';
@@ -63,6 +65,19 @@ export class LocalRun implements RunHandle {
     const { Transcript } = await import('../run/transcript.js');
     const transcript = new Transcript(this.folder, latest ? LATEST_BYTES : undefined);
     for await (const _ of this.#looks(options, TRANSCRIPT_MS)) yield* transcript.read();
+  }
+
+  async logs(): Promise<Log[]> {
+    return (await import('../run/logs.js')).logsOf(this.folder);
+  }
+
+  async readLog(name: string, range?: LogRange): Promise<LogPart> {
+    return (await import('../run/logs.js')).readLog(this.folder, name, range);
+  }
+
+  async reviews(): Promise<Review[]> {
+    const verdict = this.folder.events.of('verdict.reached').at(-1);
+    return (verdict && (await this.#open()).stored(`${verdict.round}.judgement`)?.reviews) ?? [];
   }
 
   async diff(): Promise<Buffer> {

@@ -61,6 +61,7 @@ export const FIRST = {
   repos: options({ repos: texts }),
   list: options<ListOptions>({
     limit: z.optional(z.custom((value) => typeof value === 'number' && value >= 0, 'must be a number, 0 or more')),
+    since: z.optional(z.date('must be a Date')),
     status: z.optional(z.enum(statuses, `must be one of ${statuses.join(', ')}`)),
     signal,
   }),

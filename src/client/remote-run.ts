@@ -76,6 +76,18 @@ export class RemoteRun implements RunHandle {
     return this.#unreadable('Its transcript can be read');
   }
 
+  async logs(): Promise<never> {
+    throw this.#elsewhere('Its logs can be read');
+  }
+
+  readLog(): Promise<never> {
+    return this.logs();
+  }
+
+  async reviews(): Promise<never> {
+    throw this.#elsewhere('Its reviews can be read');
+  }
+
   async diff(): Promise<never> {
     throw this.#elsewhere('Its diff can be read');
   }

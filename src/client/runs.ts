@@ -1,7 +1,7 @@
 import { messageOf } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
-import { newestRuns, storedRun } from '../store/runs.js';
+import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
 import { isAdmitted } from '../store/task-lock.js';
 import type { Core, ListOptions } from './api.js';
 import type { ClientContext } from './context.js';
@@ -33,7 +33,7 @@ export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' 
     if (!(await context.server()).connection) return stored;
     try {
       const others = await (await remote()).listRemote(context, options, (id) => !!storedRun(context.home, id));
-      return [...stored, ...others]
+      return [...stored, ...others.filter((run) => !isBefore(run, options.since))]
         .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
         .slice(0, options.limit ?? 20);
     } catch (error) {
@@ -45,11 +45,14 @@ export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' 
   },
 });
 
-function listStored({ home, notice }: ClientContext, { limit = 20, status }: ListOptions): Run[] {
+const isBefore = ({ startedAt }: Pick<Run, 'startedAt'>, time?: Date) => !!time && new Date(startedAt) < time;
+
+function listStored({ home, notice }: ClientContext, { limit = 20, since, status }: ListOptions): Run[] {
   const runs: Run[] = [];
-  for (const folder of newestRuns(home)) {
+  for (const folder of status === 'active' ? unreleasedRuns(home).reverse() : newestRuns(home)) {
     if (runs.length >= limit) break;
     try {
+      if (since && folder.has('spec') && isBefore(folder.spec, since)) break;
       if (status && (folder.read('outcome')?.status ?? 'active') !== status) continue;
       if (isAdmitted(folder)) runs.push(viewWithService(folder));
     } catch (error) {

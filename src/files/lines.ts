@@ -16,6 +16,15 @@ export function readBytes(path: string, start: number, length = Number.POSITIVE_
   }
 }
 
+/** Where the first line from `at` on starts. If none does within `reach` bytes, where the first character starts. */
+export function lineStart(path: string, at: number, reach: number): number {
+  if (at === 0) return 0;
+  const bytes = readBytes(path, at - 1, reach);
+  const newline = bytes.indexOf(0x0a);
+  const startsCharacter = (byte: number) => byte >> 6 !== 0b10;
+  return at + Math.max(0, newline >= 0 ? newline : bytes.subarray(1, 5).findIndex(startsCharacter));
+}
+
 /** Appends a JSON line to a log with many writers. The newline in front closes a line that a crash tore. */
 export function appendLine(path: string, value: unknown): void {
   const torn = readBytes(path, -1).some((byte) => byte !== 0x0a);
@@ -41,7 +50,7 @@ export class LineReader<T> {
       }
       const text = Buffer.concat([...this.#partial, chunk.subarray(0, end)]).toString();
       this.#partial = [chunk.subarray(end)];
-      yield* text.split('\n').flatMap((line) => parse<T>(line));
+      yield* parseLines<T>(text);
     }
   }
 
@@ -51,6 +60,8 @@ export class LineReader<T> {
     return chunk;
   }
 }
+
+export const parseLines = <T>(text: string): T[] => text.split('\n').flatMap((line) => parse<T>(line));
 
 function parse<T>(line: string): T[] {
   try {

@@ -75,7 +75,7 @@ export function lastOutputAt(folder: RunFolder, agent: Started): number {
   return Math.max(Date.parse(agent.at), ...times);
 }
 
-function sourceOf(event: Started | EventOf<'agent.finished'>): string {
+export function sourceOf(event: Started | EventOf<'agent.finished'>): string {
   const role = event.type === 'command.started' ? event.purpose : event.role;
   const who = event.name === role ? role : `${role} ${event.name}`;
   return event.round === 0 ? `${who}, on the base` : `${who}, round ${event.round}`;

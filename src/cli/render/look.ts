@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import type { Mark } from '../../domain/words.js';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 export type Paint = (style: Style, text: string) => string;
@@ -22,7 +23,7 @@ const MARKS = {
   none: ['dim', '·'],
 } as const;
 
-export type Mark = keyof typeof MARKS | 'busy';
+export type { Mark };
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 

@@ -1,20 +1,9 @@
 import type { Phase, RunEvent } from '../../domain/events.js';
+import { type Item, PHASE_NAMES, type Stage, stagesOf } from '../../domain/stages.js';
 import { clip } from './layout.js';
 import { glyph, type Look, type Mark, styleOf } from './look.js';
-import { type Item, type Stage, stagesOf } from './stages.js';
 import { oneLine } from './text.js';
 import { duration } from './words.js';
-
-const LABELS: Record<Phase, string> = {
-  queued: 'Queued',
-  preflight: 'Preflight',
-  coding: 'Coding',
-  verifying: 'Checks',
-  judging: 'Review',
-  delivering: 'Delivery',
-  ending: 'Ending',
-  ended: 'Ended',
-};
 
 const LABEL_WIDTH = 9;
 const TIME_WIDTH = 7;
@@ -36,11 +25,11 @@ export function timeline(events: RunEvent[], look: Look, activity = new Map<stri
 }
 
 export const phaseLine = (phase: Phase, mark: Mark, look: Look): string =>
-  `  ${glyph(mark, look)} ${mark === 'none' ? look.paint('dim', LABELS[phase]) : LABELS[phase]}`;
+  `  ${glyph(mark, look)} ${mark === 'none' ? look.paint('dim', PHASE_NAMES[phase]) : PHASE_NAMES[phase]}`;
 
 function stepLines(stage: Stage, look: Look, activity: Map<string, string>): string[] {
   const time = duration((stage.endedAt ? Date.parse(stage.endedAt) : look.now) - Date.parse(stage.startedAt));
-  const gap = ' '.repeat(LABEL_WIDTH - LABELS[stage.phase].length + Math.max(1, TIME_WIDTH + 1 - time.length));
+  const gap = ' '.repeat(LABEL_WIDTH - PHASE_NAMES[stage.phase].length + Math.max(1, TIME_WIDTH + 1 - time.length));
   const head = `${phaseLine(stage.phase, stage.mark, look)}${gap}${look.paint('dim', time)}`;
   const items = [...stage.items.values()].flatMap((item) => itemLines(item, look, activity));
   if (look.columns < NARROW) return [head, ...items.map((item) => `    ${item}`)];

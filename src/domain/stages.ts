@@ -1,10 +1,20 @@
-import { describeResult } from '../../domain/check.js';
-import type { Phase, RunEvent } from '../../domain/events.js';
-import { isActiveBlocker } from '../../domain/findings.js';
-import { succeeded } from '../../domain/outcome.js';
-import { diffSize, plural } from '../../domain/text.js';
-import type { Mark } from './look.js';
-import { checkMark, delivery, proofMark, reviewResult } from './words.js';
+import { describeResult } from './check.js';
+import type { Phase, RunEvent } from './events.js';
+import { isActiveBlocker } from './findings.js';
+import { succeeded } from './outcome.js';
+import { diffSize, plural } from './text.js';
+import { checkMark, delivery, type Mark, proofMark, reviewResult } from './words.js';
+
+export const PHASE_NAMES: Record<Phase, string> = {
+  queued: 'Queued',
+  preflight: 'Preflight',
+  coding: 'Coding',
+  verifying: 'Checks',
+  judging: 'Review',
+  delivering: 'Delivery',
+  ending: 'Ending',
+  ended: 'Ended',
+};
 
 /** Something that a stage did or is doing. Its text is as the user or the agent wrote it. */
 export interface Item {

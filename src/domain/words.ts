@@ -1,0 +1,59 @@
+// How the CLI and the dashboard both put things.
+import prettyMs from 'pretty-ms';
+import { blocks, type CheckRun } from './check.js';
+import type { EventOf } from './events.js';
+import { type Outcome, succeeded } from './outcome.js';
+import { holds, type Proof } from './proof/proof.js';
+import type { Run } from './run.js';
+import { plural } from './text.js';
+import { describeUnpriced, type Usage } from './usage.js';
+
+/** How something went, which decides its sign and colour. */
+export type Mark = 'good' | 'bad' | 'warn' | 'none' | 'busy';
+
+export const duration = (ms: number): string =>
+  ms < 10_000 ? `${(Math.max(ms, 0) / 1000).toFixed(1)}s` : prettyMs(ms, { unitCount: 2, secondsDecimalDigits: 0 });
+
+export const clock = (at: string): string => new Date(at).toTimeString().slice(0, 8);
+
+/** A plus marks a cost that leaves some tokens out. */
+export function dollars({ costUsd, unpriced }: Usage): string {
+  if (costUsd === null) return '';
+  if (unpriced) return `$${costUsd.toFixed(2)}+`;
+  return costUsd > 0 && costUsd < 0.005 ? '<$0.01' : `$${costUsd.toFixed(2)}`;
+}
+
+const compact = (count: number): string => count.toLocaleString('en', { notation: 'compact' });
+
+export function tokens(usage: Usage): string {
+  const count = usage.inputTokens + usage.outputTokens;
+  return count === 0 ? '' : [`${compact(count)} tokens`, ...describeUnpriced(usage, compact)].join(', ');
+}
+
+/** Joins the facts that are known. */
+export const facts = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(' · ');
+
+export const elapsed = (run: Run, now: number): string =>
+  duration((run.outcome ? Date.parse(run.outcome.at) : now) - Date.parse(run.startedAt));
+
+export function timeLeft(run: Run, now: number): string {
+  const left = Date.parse(run.deadline) - now;
+  return left > 0 ? `${duration(left)} left` : 'past its deadline';
+}
+
+export const reviewResult = ({ findings, blockers }: EventOf<'review.finished'>): string =>
+  findings === 0 ? 'no findings' : `${plural(findings, 'finding')}, ${blockers || 'none'} blocking`;
+
+export const delivery = ({ mode, target }: EventOf<'delivery.finished'>): string =>
+  `${{ branch: 'on branch', merge: 'merged into', pr: 'pull request' }[mode]} ${target}`;
+
+export const checkMark = (check: CheckRun): Mark =>
+  blocks(check) ? 'bad' : check.result === 'passed' ? 'good' : 'warn';
+
+export const proofMark = (proof: Proof): Mark => (holds(proof) && proof.newTests !== 'green_on_base' ? 'good' : 'warn');
+
+export function outcomeMark({ status, reason }: Outcome): Mark {
+  if (status === 'shipped' && reason !== 'verified') return 'warn';
+  if (succeeded(status)) return 'good';
+  return status === 'unresolved' || status === 'stopped' ? 'warn' : 'bad';
+}

@@ -1,5 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
+import { deliveredBefore } from '../board/delivered-before.js';
 import { parseStart } from '../config/start-schema.js';
 import { abridged } from '../domain/abridged.js';
 import { codeOf, GafferError, messageOf, refused } from '../domain/errors.js';
@@ -90,9 +91,10 @@ export function admissionActivities(host: Host) {
     const elsewhere = isUrl(repo) && (await place(host, repo, start.task.id));
     if (elsewhere) return { elsewhere };
     const draft = await draftRaw({ ...start, repo }, { home, env, signal });
+    const warnings = [...draft.warnings, ...(await deliveredBefore(home, draft, env))];
     signal.throwIfAborted();
     const own = { server, workflowId: ownWorkflowId(), execution: starter.execution };
-    const { run } = await admit(home, { ...draft, ...own }, env, vacate);
+    const { run } = await admit(home, { ...draft, ...own, warnings }, env, vacate);
     return admittedWith(await ticketFor(run), own.workflowId);
   }
 

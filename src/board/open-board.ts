@@ -11,7 +11,7 @@ import { slug } from '../domain/text.js';
 import type { Env, Git } from '../git/git.js';
 import { gitOf } from '../git/repository.js';
 import { admit, type Vacate } from '../run/admission/admit.js';
-import { baseWith } from '../run/admission/needs.js';
+import { baseAfter } from '../run/admission/needs.js';
 import { endRun } from '../run/ending/end.js';
 import { redactor } from '../run/environment/redact.js';
 import { OpenRun } from '../run/open-run.js';
@@ -101,7 +101,7 @@ export class OpenBoard {
     if (isUrl(folder.spec.source.repo)) return this.#startOnAnyHost(task, after);
 
     const { id, workflowId, server, preflight } = folder.spec;
-    const base = { ref: source.base.ref, commit: await baseWith(git, tip, after) };
+    const base = await baseAfter(git, { ref: source.base.ref, commit: tip }, after);
     const board = { id, workflowId, folder: folder.spec.folder };
     const { run } = await admit(this.home, { ...source, base, task, server, preflight, board }, this.#env, this.vacate);
     return this.#startOf(task, run);

@@ -1,3 +1,4 @@
+import { deliveredBefore } from '../board/delivered-before.js';
 import type { Overrides } from '../domain/config.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Source } from '../domain/spec.js';
@@ -69,7 +70,11 @@ async function sourceFor(
 }
 
 export async function launch(context: ClientContext, draft: NewRun, env: Env, signal?: AbortSignal) {
-  const warnings = [...draft.warnings, ...(await assertDeliverable(draft, env))];
+  const warnings = [
+    ...draft.warnings,
+    ...(await assertDeliverable(draft, env)),
+    ...(await deliveredBefore(context.home, draft, env)),
+  ];
   // The service comes first, so that a failure to start it leaves no run, and its start takes none of the run's time.
   await context.revive();
   const { name: server, connection } = await context.server();

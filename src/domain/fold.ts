@@ -1,3 +1,4 @@
+import { nameOf } from './base.js';
 import type { RunEvent } from './events.js';
 import type { Run } from './run.js';
 import type { Spec } from './spec.js';
@@ -11,7 +12,7 @@ export function foldRun(spec: Spec, events: RunEvent[]): Run {
     task: { id: spec.task.id, title: spec.task.title },
     mode: spec.mode,
     repo: spec.repo,
-    base: spec.base,
+    base: { ref: nameOf(spec.base), commit: spec.base.commit },
     host: spec.host,
     rounds: spec.config.rounds,
     startedAt: spec.startedAt,

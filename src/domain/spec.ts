@@ -1,3 +1,4 @@
+import type { Base } from './base.js';
 import type { AgentKind, Config, Overrides } from './config.js';
 import type { Warning } from './events.js';
 import type { Objection } from './objection.js';
@@ -33,7 +34,7 @@ export interface Spec {
   commonDir: string;
   /** Folders of the checkout that the submitter's Python imports through an editable install. */
   editable: string[];
-  base: { ref: string; commit: string };
+  base: Base;
   /** Where the run's branch begins: the base, an earlier run's work, or the commit under review. */
   start: string;
   branch: string;

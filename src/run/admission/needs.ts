@@ -1,5 +1,6 @@
+import type { Base } from '../../domain/base.js';
 import { refused } from '../../domain/errors.js';
-import { some } from '../../domain/text.js';
+import { short, some } from '../../domain/text.js';
 import { createCommit, mergeTrees } from '../../git/commit.js';
 import type { Git } from '../../git/git.js';
 
@@ -11,6 +12,22 @@ export async function baseWith(git: Git, base: string, commits: string[]): Promi
     result = (await git.contains(commit, result)) ? commit : await merge(git, result, commit);
   }
   return result;
+}
+
+/** The base of a task that needs the work in `commits`, named after the branches that have what `base` lacks. */
+export async function baseAfter(git: Git, { ref, commit: tip }: Base, commits: string[]): Promise<Base> {
+  const commit = await baseWith(git, tip, commits);
+  if (commit === tip) return { ref, commit };
+  const parts = new Set((await git.text(['merge-base', '--independent', tip, ...commits])).split('\n'));
+  const needed = [...new Set(commits)].filter((each) => each !== tip && parts.has(each));
+  const names = await Promise.all(needed.map((each) => branchAt(git, each)));
+  return { ref, commit, name: [...(parts.has(tip) ? [ref] : []), ...names].join(' + ') };
+}
+
+async function branchAt(git: Git, commit: string): Promise<string> {
+  const among = ['refs/heads/gaffer', 'refs/remotes/*/gaffer/*'];
+  const ref = await git.text(['for-each-ref', '--count=1', '--format=%(refname)', `--points-at=${commit}`, ...among]);
+  return ref.match(/gaffer\/[^/]+$/)?.[0] ?? short(commit);
 }
 
 async function merge(git: Git, ours: string, theirs: string): Promise<string> {

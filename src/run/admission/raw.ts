@@ -4,7 +4,7 @@ import { type Env, Git } from '../../git/git.js';
 import type { Home } from '../../store/home.js';
 import { assertDeliverable } from '../delivery/github.js';
 import type { NewRun } from './admit.js';
-import { baseWith } from './needs.js';
+import { baseAfter } from './needs.js';
 import { readSource } from './source.js';
 
 /** The run that a start through Temporal asks for, in a repository that this host has opened. */
@@ -13,12 +13,12 @@ export async function draftRaw(
   { home, env, signal }: { home: Home; env: Env; signal: AbortSignal },
 ): Promise<NewRun> {
   const { source, picked } = await readSource({ ...overrides, repo, base, home, env, signal });
-  const commit = await baseWith(new Git(source.checkout, env), source.base.commit, after);
+  const from = await baseAfter(new Git(source.checkout, env), source.base, after);
   const warnings = [
     ...source.warnings,
     // The starter has no terminal on which to be told.
     ...picked.map((message) => ({ kind: 'picked', message })),
     ...(await assertDeliverable(source, env)),
   ];
-  return { ...source, base: { ref: source.base.ref, commit }, warnings, task, preflight, board };
+  return { ...source, base: from, warnings, task, preflight, board };
 }

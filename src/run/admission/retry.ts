@@ -51,7 +51,7 @@ export async function draftRetry(
   return {
     ...source,
     config: { ...source.config, rounds },
-    base: { ref: spec.base.ref, commit: base },
+    base: { ...spec.base, commit: base },
     task: spec.task,
     start,
     builtOn,

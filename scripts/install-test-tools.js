@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa, execaSync } from 'execa';
 import which from 'which';
+import { unpackDebian } from './unpack-debian.js';
 
 const pinned = fileURLToPath(new URL('../test/agents/programs', import.meta.url));
 const tools = fileURLToPath(new URL('../.tools', import.meta.url));
@@ -30,6 +31,7 @@ const PROGRAMS = [
   {
     name: 'chromium',
     debian: 'chromium',
+    unpacked: 'usr/lib/chromium/chromium',
     also: ['chromium-browser', 'google-chrome', '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'],
   },
 ];
@@ -56,7 +58,8 @@ async function linkPrograms() {
   const unlinked = PROGRAMS.filter(({ name }) => !existsSync(join(tools, 'bin', name)));
   await fromDebian(unlinked.filter((program) => !locate(program))).catch(warn);
   for (const program of unlinked) {
-    const found = locate(program) ?? (await fromCondaForge(program).catch(warn));
+    const found =
+      locate(program) ?? (await fromCondaForge(program).catch(warn)) ?? (await fromUnpackedDebian(program).catch(warn));
     const link = join(tools, 'bin', program.name);
     await rm(link, { force: true });
     if (found) await symlink(found, link);
@@ -79,6 +82,13 @@ async function fromDebian(programs) {
   const apt = run({ env: { DEBIAN_FRONTEND: 'noninteractive' } });
   await apt`apt-get update --quiet`;
   await apt`apt-get install --yes --quiet --no-install-recommends ${packages}`;
+}
+
+/** For a user who is not root, and a program that conda-forge lacks. */
+async function fromUnpackedDebian({ name, debian, unpacked }) {
+  if (!unpacked || !locate({ name: 'apt-get' })) return undefined;
+  console.error(`Unpacking Debian's ${debian} for the tests, into .tools/${name}.`);
+  return unpackDebian(join(tools, name), debian, unpacked);
 }
 
 async function fromCondaForge({ name, conda: spec }) {

@@ -5,14 +5,11 @@ import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { execaSync } from 'execa';
+import { failure, found, inState, NAME, NOT_FOUND, OWNER, person, SITE, TOKEN_OWNER } from './replies.js';
+import { ScriptedIssues } from './scripted-issues.js';
 
-const OWNER = 'acme';
-const NAME = 'widgets';
 const TOKEN = 'scripted-token';
-const SITE = `https://github.example/${OWNER}/${NAME}`;
 
-const failure = (status, message, more = {}) => ({ status, body: { message, status: `${status}`, ...more } });
-const NOT_FOUND = failure(404, 'Not Found');
 const invalid = (error) => failure(422, 'Validation Failed', { errors: [{ resource: 'PullRequest', ...error }] });
 
 export const primaryRateLimit = (seconds) => ({
@@ -29,8 +26,9 @@ export class ScriptedGitHub {
   /** Every request so far: `{method, path, query, body, authorization}`. */
   requests = [];
   pulls = [];
+  issues = new ScriptedIssues(this.pulls);
   /** By login: admin, write, read or none. Anyone else is unknown to GitHub. */
-  permissions = {};
+  permissions = { [TOKEN_OWNER]: 'admin' };
   /**
    * Called before a request is served, and awaited. It may script more, or return a reply in place of the real one:
    * `{status, headers, body}`, where a body that is a string is sent as it is.
@@ -42,7 +40,6 @@ export class ScriptedGitHub {
   required = { protection: [], ruleset: [] };
   url;
 
-  #issues = [];
   #checkRuns = [];
   #workflowRuns = [];
   #logs = {};
@@ -84,10 +81,8 @@ export class ScriptedGitHub {
     return execaSync('git', args, { reject: false }).stdout || undefined;
   }
 
-  addIssue({ title, body = null, labels = [], state = 'open' }) {
-    const number = this.#nextNumber();
-    this.#issues.push({ number, title, body, state, labels: labels.map((name) => ({ name })) });
-    return number;
+  addIssue(issue) {
+    return this.issues.add(issue);
   }
 
   /** With no conclusion, it is in progress. With a log, it is a GitHub Actions job. */
@@ -145,7 +140,7 @@ export class ScriptedGitHub {
   /** Returns the review. To dismiss it, set its `state` to DISMISSED. Comments are `{path, line, body}`. */
   addReview(number, { author, state, body = '', comments = [], at = new Date().toISOString() }) {
     const id = ++this.#lastId;
-    const user = { login: author };
+    const user = person(author);
     const commit_id = this.#view(this.#pull(number)).head.sha;
     const html_url = `${SITE}/pull/${number}#pullrequestreview-${id}`;
     const review = { id, user, state, body, commit_id, html_url, submitted_at: at };
@@ -156,31 +151,30 @@ export class ScriptedGitHub {
     return review;
   }
 
+  reviewsOf = (number) => this.#reviews.filter((it) => it.number === Number(number)).map((it) => it.review);
+  reviewCommentsOf = (number) => this.#comments.filter((it) => it.number === Number(number)).map((it) => it.comment);
+
   closePull(number, { merged = false } = {}) {
     const pull = this.#pull(number);
     Object.assign(pull, this.#view(pull), { state: 'closed', merged_at: merged ? new Date().toISOString() : null });
   }
 
-  #nextNumber = () => this.#issues.length + this.pulls.length + 1;
   #pull = (number) => this.pulls.find((pull) => pull.number === Number(number));
   /** A pull request follows its branch only while it is open. */
   #view = (pull) =>
     pull.state === 'open' ? { ...pull, head: this.#atTip(pull.head), base: this.#atTip(pull.base) } : pull;
   #atTip = (side) => ({ ...side, sha: this.headOf(side.ref) });
-  #commitOf = (ref) => (ref.startsWith('heads/') ? this.headOf(ref.slice('heads/'.length)) : ref);
-  /** To GitHub, a pull request is an issue too. */
-  #allIssues = () =>
-    [...this.#issues, ...this.pulls.map((pull) => ({ ...pull, pull_request: { html_url: pull.html_url } }))].sort(
-      (a, b) => a.number - b.number,
+  /** The lines of a file that a review can comment on. */
+  #linesOfDiff(base, head, path) {
+    const { stdout } = execaSync('git', ['--git-dir', this.remote, 'diff', `${base}...${head}`, '--', path]);
+    return [...stdout.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm)].flatMap(([, start, length = 1]) =>
+      Array.from({ length }, (_, index) => Number(start) + index),
     );
+  }
+  #commitOf = (ref) => (ref.startsWith('heads/') ? this.headOf(ref.slice('heads/'.length)) : ref);
 
   #routes = {
-    'GET issues': ({ query }) => {
-      const labelled = (issue) => !query.labels || issue.labels.some(({ name }) => name === query.labels);
-      const issues = this.#allIssues().filter((issue) => inState(issue, query) && labelled(issue));
-      return { list: query.direction === 'asc' ? issues : issues.reverse() };
-    },
-    'GET issues/(\\d+)': (_, number) => found(this.#allIssues().find((issue) => issue.number === Number(number))),
+    ...this.issues.routes,
     'GET pulls': ({ query }) => {
       const pulls = this.pulls.filter(
         (pull) => inState(pull, query) && (!query.head || pull.head.label === query.head),
@@ -190,12 +184,18 @@ export class ScriptedGitHub {
     'POST pulls': ({ body }) => this.openPull(body),
     'GET pulls/(\\d+)': (_, number) => found(this.#pull(number) && this.#view(this.#pull(number))),
     'PATCH pulls/(\\d+)': ({ body }, number) => found(this.#view(Object.assign(this.#pull(number), body))),
-    'GET pulls/(\\d+)/reviews': (_, number) => ({
-      list: this.#reviews.filter((it) => it.number === Number(number)).map((it) => it.review),
-    }),
-    'GET pulls/(\\d+)/comments': (_, number) => ({
-      list: this.#comments.filter((it) => it.number === Number(number)).map((it) => it.comment),
-    }),
+    'GET pulls/(\\d+)/reviews': (_, number) => ({ list: this.reviewsOf(number) }),
+    'POST pulls/(\\d+)/reviews': ({ body: { event, body, comments = [] } }, number) => {
+      const { base, head } = this.#view(this.#pull(number));
+      if (!comments.every(({ path, line }) => this.#linesOfDiff(base.sha, head.sha, path).includes(line))) {
+        return failure(422, 'Unprocessable Entity', { errors: ['Line could not be resolved'] });
+      }
+      const state = { COMMENT: 'COMMENTED', APPROVE: 'APPROVED', REQUEST_CHANGES: 'CHANGES_REQUESTED' }[event];
+      return {
+        body: this.addReview(Number(number), { author: TOKEN_OWNER, state: state ?? 'PENDING', body, comments }),
+      };
+    },
+    'GET pulls/(\\d+)/comments': (_, number) => ({ list: this.reviewCommentsOf(number) }),
     'GET commits/(.+)/check-runs': (_, ref) => ({
       list: byCommit(this.#checkRuns, this.#commitOf(ref)),
       under: 'check_runs',
@@ -242,7 +242,7 @@ export class ScriptedGitHub {
     if (this.pulls.some((pull) => pull.state === 'open' && pull.head.ref === head && pull.base.ref === base)) {
       return invalid({ code: 'custom', message: `A pull request already exists for ${label}.` });
     }
-    const number = this.#nextNumber();
+    const number = this.issues.nextNumber;
     const refs = { head: { ref: head, label }, base: { ref: base } };
     const pull = { number, title, body, ...refs, labels: [], state: 'open', merged_at: null, mergeable: null };
     this.pulls.push({ ...pull, html_url: `${SITE}/pull/${number}` });
@@ -292,6 +292,4 @@ export class ScriptedGitHub {
   }
 }
 
-const found = (body) => (body ? { body } : NOT_FOUND);
 const byCommit = (items, commit) => items.filter((it) => it.head_sha === commit);
-const inState = (item, { state = 'open' }) => state === 'all' || item.state === state;

@@ -11,7 +11,7 @@ export function watchLines({ label, repo, everyMs, status, problem, issues }: Wa
   }[status];
   const rows = issues
     .filter(({ state, runId, problem }) => state || runId || problem)
-    .map(({ number, state, runId, problem }) => [`#${number}`, state, runId, problem].filter(Boolean).join('  '));
+    .map(({ number, state, runId, problem }) => [`#${number}`, state, runId, problem].filter(Boolean).join(' '));
   const details = [...(problem ? [`Held up: ${problem}`] : []), ...rows];
   return [oneLine(headline), ...details.map((line) => `  ${oneLine(line)}`)];
 }

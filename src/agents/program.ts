@@ -1,11 +1,11 @@
-import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { deferred } from '../domain/deferred.js';
 import { messageOf } from '../domain/errors.js';
 import { EXCERPT } from './bounds.js';
 import { jsonLines } from './stream.js';
+import { askVersion } from './version.js';
 
 /** How long an exited program's output may take to end. A child of its own can hold it open for ever. */
 const DRAIN_MS = 1000;
@@ -84,11 +84,8 @@ export class Program {
     this.#replies.delete(id);
   }
 
-  async askVersion(): Promise<string | undefined> {
-    const asked = promisify(execFile)(this.#child.spawnfile, ['--version'], { timeout: 10_000, killSignal: 'SIGKILL' });
-    asked.child.stdin?.end();
-    const { stdout } = await asked.catch(() => ({ stdout: '' }));
-    return /\d+\.\d+[\w.-]*/.exec(stdout)?.[0];
+  askVersion(): Promise<string | undefined> {
+    return askVersion(this.#child.spawnfile);
   }
 
   /** Asks the program to leave, so that it can save its conversation, and waits until it has. */

@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { packageFile } from '../files/package.js';
 import { attach } from './commands/attach.js';
 import { board } from './commands/board.js';
+import { completion } from './commands/completion.js';
 import { diff } from './commands/diff.js';
 import { doctor } from './commands/doctor.js';
 import { down } from './commands/down.js';
@@ -32,10 +33,12 @@ import { safe } from './render/text.js';
 
 // Every command's file is loaded for --help, so each imports the client and its rendering only when it runs.
 const GROUPS = {
-  'Start work:': [init, run, board, watch, review, retry],
-  'Look at runs:': [inbox, list, show, attach, logs, events, diff, ui],
-  'Act on a run:': [steer, stop, settle],
-  'Operate:': [up, down, status, doctor, reconcile, gc, worker],
+  'Start work:': [run, board, watch, review],
+  'See how it goes:': [inbox, list, show, attach, logs, events, diff, ui],
+  'Step in:': [steer, stop, retry],
+  'Land the work:': [settle],
+  'Set up:': [init, doctor, completion],
+  'Look after the service:': [up, down, status, reconcile, gc, worker],
 };
 
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));

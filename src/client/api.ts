@@ -92,6 +92,13 @@ export interface RunHandle {
   url(): Promise<string | null>;
 }
 
+export interface ServiceOptions {
+  /** Repositories to open to starts through Temporal. */
+  repos?: string[];
+  /** The service's start at every login. */
+  atLogin?: boolean;
+}
+
 export interface ServiceStatus {
   temporal: { address: string | null; ui: string | null; pid: number | null };
   worker: { pid: number | null };
@@ -114,9 +121,9 @@ export interface Core extends AsyncDisposable {
   /** Writes a gaffer.toml from what the repository and PATH hold. Never overwrites one. */
   init(options?: { repo?: string }): Promise<{ file: string; text: string }>;
   /** Starts the local service. Whoever reaches its Temporal can run code in the `repos` that this opens. */
-  up(options?: { repos?: string[] }): Promise<ServiceStatus>;
-  /** Stops the local service; running coders go on. With `repos`, only closes those again. */
-  down(options?: { repos?: string[] }): Promise<void>;
+  up(options?: ServiceOptions): Promise<ServiceStatus>;
+  /** Stops the local service; running coders go on. With options, only undoes what `up` did with them. */
+  down(options?: ServiceOptions): Promise<void>;
   status(): Promise<ServiceStatus>;
   /** The list of runs in the Temporal UI. Null while the local service is down, or a cluster's UI is not known. */
   url(): Promise<string | null>;

@@ -58,7 +58,7 @@ export const FIRST = {
   }),
   stopWatch: options<StopWatchOptions>({ label: string, repo: text, signal }),
   gc: options<GcOptions>({ olderThan: optional, dryRun: flag }),
-  repos: options({ repos: texts }),
+  service: options({ repos: texts, atLogin: flag }),
   list: options<ListOptions>({
     limit: z.optional(z.custom((value) => typeof value === 'number' && value >= 0, 'must be a number, 0 or more')),
     since: z.optional(z.date('must be a Date')),

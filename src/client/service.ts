@@ -8,22 +8,28 @@ import type { Core, ServiceStatus } from './api.js';
 import type { ClientContext } from './context.js';
 
 const opening = () => import('../run/admission/opening.js');
+const login = () => import('../service/at-login.js');
 
 export const serviceCalls = (context: ClientContext): Pick<Core, 'up' | 'down' | 'status'> => ({
-  async up({ repos = [] } = {}) {
+  async up({ repos = [], atLogin } = {}) {
     const { identifyRepo, openingNotice } = await opening();
     const found = await Promise.all(repos.map((repo) => identifyRepo(repo, captureEnvironment(context.env))));
     await context.revive();
     const { name } = await context.server();
     for (const opened of found) await markOpened(context.home, name, opened);
+    if (atLogin) {
+      const file = await (await login()).startAtLogin(context.home.dir, context.env);
+      context.notice(`The service now starts when you log in, by ${file}`);
+    }
     const status = await statusOf(context);
     for (const { repo } of found) context.notice(openingNotice(repo, status.temporal.address ?? name));
     return status;
   },
 
-  async down({ repos } = {}) {
-    if (!repos) return stopService(context.home.dir);
-    for (const repo of repos) await close(context, repo);
+  async down({ repos, atLogin } = {}) {
+    if (!repos && !atLogin) return stopService(context.home.dir);
+    if (atLogin) await (await login()).stopStartingAtLogin(context.home.dir, context.env);
+    for (const repo of repos ?? []) await close(context, repo);
   },
 
   status: () => statusOf(context),

@@ -16,6 +16,7 @@ import { embeddedAddress, markWorkerReady, registerWorker } from '../service/wor
 import { Home } from '../store/home.js';
 import { markOpened } from '../store/opened.js';
 import { RunningActivities, retryAbandonedActivities } from './abandoned.js';
+import { stayAwake } from './awake.js';
 import { extendRetention, prepareNamespace } from './namespace.js';
 import { reconcileWhileBusy } from './reconciler.js';
 import { serveOpenedRepos } from './repo-queues.js';
@@ -137,6 +138,7 @@ async function serve(
     retryAbandonedActivities(host, running, signal),
     ensureSchedule(host, signal),
     reconcileWhileBusy(host, signal),
+    stayAwake(host, signal),
   ];
   try {
     await Promise.all(parts);

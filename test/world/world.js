@@ -31,6 +31,8 @@ export class World {
       GAFFER_HOME: this.home,
       GAFFER_TEMPORAL_CLI: await temporalProgram(process.env),
       GIT_CONFIG_NOSYSTEM: '1',
+      // So that no worker asks the real machine to stay awake.
+      DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(this.dir, 'no-bus')}`,
       ...(typeof env === 'function' ? await env(HOME) : env),
     };
     this.client = await connect({ env: this.env, onNotice: (notice) => this.notices.push(notice) });

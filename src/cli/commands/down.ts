@@ -6,11 +6,14 @@ import { print, printJson } from '../output.js';
 export const down = withOptions(new Command('down'), 'json')
   .description('stop the local service; running coders go on')
   .option('--repo <dir|url>', 'only close a repository that was opened; repeatable', repeated)
-  .action(({ repo: repos, json }: JsonFlag & { repo?: string[] }) =>
+  .option('--at-login', 'only remove its start at login')
+  .action(({ repo: repos, atLogin, json }: JsonFlag & { repo?: string[]; atLogin?: boolean }) =>
     withGaffer(async (gaffer) => {
-      await gaffer.down({ repos });
+      await gaffer.down({ repos, atLogin });
       if (json) return printJson(await gaffer.status());
-      if (repos) return print(['Closed to starts and steers through Temporal. Runs that were admitted go on.']);
+      if (atLogin) await print(['The service no longer starts at login. To stop it now: gaffer down']);
+      if (repos) await print(['Closed to starts and steers through Temporal. Runs that were admitted go on.']);
+      if (atLogin || repos) return;
       await print(['The local service is down. Any unfinished run resumes with: gaffer up']);
     }),
   );

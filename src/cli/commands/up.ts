@@ -8,9 +8,10 @@ import { commandLine } from '../render/text.js';
 export const up = new Command('up')
   .description('start the local service: Temporal and a worker')
   .option('--repo <dir|url>', 'let whoever reaches this Temporal run code in the repository; repeatable', repeated)
-  .action(({ repo, json }: JsonFlag & { repo?: string[] }) =>
+  .option('--at-login', 'also start it at every login, so that work goes on after a reboot')
+  .action(({ repo, atLogin, json }: JsonFlag & { repo?: string[]; atLogin?: boolean }) =>
     withGaffer(async (gaffer) => {
-      const service = await gaffer.up({ repos: repo });
+      const service = await gaffer.up({ repos: repo, atLogin });
       await (json ? printJson(service) : print(serviceLines(service, gaffer.home, lookOf())));
       for (const each of repo ?? []) note(`Close it again with: ${commandLine('gaffer', 'down', '--repo', each)}`);
     }),

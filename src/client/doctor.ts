@@ -13,6 +13,7 @@ import { about, askVersion } from '../upkeep/doctor/diagnosis.js';
 import { examineDisk } from '../upkeep/doctor/disk.js';
 import { examineHome, examineRuns } from '../upkeep/doctor/home.js';
 import { examineGit, examineProject } from '../upkeep/doctor/project.js';
+import { examineWatches } from '../upkeep/doctor/watches.js';
 import type { ClientContext } from './context.js';
 
 const RESTART = 'Restart it with "gaffer down" and "gaffer up". Running coders go on.';
@@ -28,6 +29,7 @@ export async function doctor(context: ClientContext, named: { repo?: string; con
     Disk: () => examineDisk('home', home.dir),
     Repository: () => examineProject(named, env),
     Runs: async () => examineRuns(home, (await context.server()).name, serviceState(home.dir).worker.pid !== null),
+    Watches: async () => examineWatches(home, serviceState(home.dir).worker.pid !== null),
   };
   const found = Object.entries(examinations).map(([subject, examine]) =>
     examine().catch((error) => about(subject).broken(messageOf(error), 'Correct that, and run "gaffer doctor" again.')),

@@ -6,7 +6,7 @@ import { DEFAULT_JOBS, MOST_JOBS } from '../domain/board.js';
 import { GafferError, invalidInput } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Source } from '../domain/spec.js';
-import { STATE_LABELS, type Watch } from '../domain/watch.js';
+import { lasts, STATE_LABELS, type Watch } from '../domain/watch.js';
 import type { Env } from '../git/git.js';
 import { findRepository } from '../git/repository.js';
 import { GitHubRefusal, GitHubShutOut, GitHubUnavailable, RateLimited } from '../github/errors.js';
@@ -40,7 +40,9 @@ export async function startWatch(context: ClientContext, options: WatchOptions):
   const { source, picked } = await readSource({ ...options, home, env });
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
   for (const message of [...picked, ...warnings.map(({ message }) => `Warning: ${message}`)]) context.notice(message);
-  await tryListing(context, source, env, label);
+  const watch = WatchFolder.of(home, source.commonDir, label);
+  const trouble = watch.read('trouble');
+  if (!(lasts(trouble) && trouble.rateLimit)) await tryListing(context, source, env, label);
 
   await context.revive();
   const [client, { name: server }, { scheduleWatch }] = await Promise.all([
@@ -48,7 +50,6 @@ export async function startWatch(context: ClientContext, options: WatchOptions):
     context.server(),
     schedules(),
   ]);
-  const watch = WatchFolder.of(home, source.commonDir, label);
   // Hosts that share a Temporal may have checkouts at the same path.
   const scheduleId = `gaffer-${watch.id}-${(await home.queue()).replace(/^gaffer-/, '')}`;
   const settings = { label, everyMs, jobs, totalBudgetUsd, preflight: options.preflight ?? true, server, scheduleId };
@@ -84,7 +85,7 @@ export async function stopWatch(
   context: ClientContext,
   { label, repo = '.', signal }: StopWatchOptions,
 ): Promise<Watch> {
-  const live = WatchFolder.all(context.home).filter(({ status }) => status !== 'stopped');
+  const live = WatchFolder.live(context.home);
   const named = live.filter(({ spec }) => spec.label.toLowerCase() === label.trim().normalize().toLowerCase());
   // By its folder's name first, since the folder may be gone.
   const watch =
@@ -105,7 +106,4 @@ export async function stopWatch(
   return watchView(watch);
 }
 
-export const listWatches = ({ home }: ClientContext): Watch[] =>
-  WatchFolder.all(home)
-    .filter(({ status }) => status !== 'stopped')
-    .map(watchView);
+export const listWatches = ({ home }: ClientContext): Watch[] => WatchFolder.live(home).map(watchView);

@@ -65,10 +65,11 @@ export class WatchFolder {
   static of = (home: Home, commonDir: string, label: string): WatchFolder =>
     new WatchFolder(home, `watch-${digest(commonDir, label.toLowerCase()).slice(0, 10)}`);
 
-  static all = (home: Home): WatchFolder[] =>
+  /** Those that have not stopped. */
+  static live = (home: Home): WatchFolder[] =>
     namesIn(home.path('watches'))
       .flatMap((id) => (ID.test(id) ? new WatchFolder(home, id) : []))
-      .filter((watch) => watch.read('spec'));
+      .filter((watch) => watch.status !== 'stopped');
 
   get spec(): WatchSpec {
     const spec = this.read('spec');

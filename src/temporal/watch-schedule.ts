@@ -31,6 +31,6 @@ export async function retireIfIdle(client: Client, watch: WatchFolder): Promise<
 
 /** The home is the record of what is watched: Temporal's database may have been lost, or never told. */
 export async function rescheduleWatches(client: Client, home: Home, server: string): Promise<void> {
-  const live = WatchFolder.all(home).filter(({ status, spec }) => status !== 'stopped' && spec.server === server);
+  const live = WatchFolder.live(home).filter(({ spec }) => spec.server === server);
   for (const watch of live) await scheduleWatch(client, watch);
 }

@@ -36,6 +36,8 @@ export class ScriptedGitHub {
   intercept = (_request) => undefined;
   /** What the token may not read, as a pattern of paths. */
   forbidden;
+  /** A pattern of `METHOD path`. The next such request takes effect, and is answered with a 502. */
+  loseReplyTo;
   /** The checks that every branch requires, by its protection and by a ruleset. */
   required = { protection: [], ruleset: [] };
   url;
@@ -261,7 +263,9 @@ export class ScriptedGitHub {
     };
     this.requests.push(request);
     const reply = (await this.intercept(request)) ?? this.#route(request);
-    const { status = 200, headers, body } = reply.list ? this.#page(url, reply) : reply;
+    const lost = this.loseReplyTo?.test(`${request.method} ${request.path}`) && failure(502, 'Bad Gateway');
+    if (lost) this.loseReplyTo = undefined;
+    const { status = 200, headers, body } = lost || (reply.list ? this.#page(url, reply) : reply);
     response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', ...headers });
     response.end(typeof body === 'string' ? body : JSON.stringify(body));
   }

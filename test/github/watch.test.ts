@@ -124,11 +124,16 @@ describe('side by side', () => {
     await passes(2);
     expect(coded()).toHaveLength(1);
 
+    // Labelling it again drops the question, and so brings it anew.
+    issues.unlabel(number, 'agent');
+    issues.label(number, 'agent');
+    await eventually(() => issues.commentsOn(number).filter(({ body }) => body.includes('a week start')).length === 2);
+
     // In the name that Gaffer writes in, too.
     issues.comment(number, 'Monday');
     await reaches(number, 'done');
     await stop();
-    expect(coded()).toHaveLength(2);
+    expect(coded()).toHaveLength(3);
     expect(heard(number)).toContain('The answer: Monday');
     expect(heard(number)).not.toMatch(/Sunday|Preview|Said before|Gaffer has/);
   });
@@ -206,6 +211,9 @@ describe('alone', () => {
       reject: true,
     });
 
+    expect((await world.client.doctor()).diagnoses).toContainEqual(
+      expect.objectContaining({ subject: 'Watch of "agent"', status: 'warning' }),
+    );
     await world.client.up();
     gate.open();
     await reaches(number, 'done');

@@ -17,7 +17,7 @@ export function progressComment(run: Run, state: IssueState, label: string): str
   const { id, outcome, phase, round, rounds, pullRequest, branch, commit } = run;
   const again = `To have it start afresh, remove the label ${shown(label)} and add it again.`;
   const headline = {
-    working: `Gaffer is working on this: ${phase}, round ${round} of ${rounds}.`,
+    working: `Gaffer is working on this: ${round > 0 ? `${phase}, round ${round} of ${rounds}` : 'getting ready'}.`,
     question: 'Gaffer has a question, below.',
     done: 'Gaffer has finished this.',
     failed: `Gaffer could not finish this. ${again}`,

@@ -3,7 +3,7 @@ import { parseTask } from '../../config/task-schema.js';
 import { succeeded } from '../../domain/outcome.js';
 import type { Run } from '../../domain/run.js';
 import { type IssueState, issueStateOf, STATE_LABELS, stateLabel, type WatchPass } from '../../domain/watch.js';
-import type { GitHub, Issue, IssueThread } from '../../github/index.js';
+import type { GitHub, Issue, IssueThread, Labelling } from '../../github/index.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import {
   currentRun,
@@ -92,16 +92,16 @@ export class WatchedIssue {
   }
 
   async #look(issue: Issue, state: IssueState | undefined): Promise<void> {
-    await (state === 'question' ? this.#answerIfReplied() : this.#takeIfLabelledAnew(issue));
+    const labelling = await this.pass.github.labelling(issue, this.pass.spec.label);
+    if (labelling.id !== this.record.labelling) await this.#take(issue, labelling);
+    else if (state === 'question') await this.#answerIfReplied();
     const { seen } = this.record;
     const looks = seen?.updatedAt === issue.updatedAt ? seen.looks + 1 : 1;
     await this.note({ seen: { updatedAt: issue.updatedAt, looks, at: Date.now() } });
   }
 
-  async #takeIfLabelledAnew(issue: Issue): Promise<void> {
-    const { github, spec, folder, done } = this.pass;
-    const { id, since, doubt } = await github.labelling(issue, spec.label);
-    if (id === this.record.labelling) return;
+  async #take(issue: Issue, { id, since, doubt }: Labelling): Promise<void> {
+    const { spec, folder, done } = this.pass;
     // Another host's watch has it, or had it.
     if (!this.record.shown && since.some((label) => STATE_LABELS.includes(label))) return this.note({ labelling: id });
     const declined = await doubt();

@@ -9,6 +9,8 @@ export interface AgentFacts {
   /** The command that installs it. */
   install?: string;
   reportsCost: boolean;
+  /** Whether its adapter can go on with a conversation in another worktree than the one where that began. */
+  resumesElsewhere?: boolean;
   /** Versions before this one lack something that the adapter cannot do without. */
   oldest?: string;
   /** The same for the roles that only read, where that is later. */
@@ -20,12 +22,19 @@ export const AGENTS: Record<AgentKind, AgentFacts> = {
     program: 'claude',
     install: 'npm install -g @anthropic-ai/claude-code',
     reportsCost: true,
+    resumesElsewhere: true,
     oldest: '2.0.0',
     // --safe-mode
     oldestReadOnly: '2.1.169',
   },
-  // turn/steer
-  codex: { program: 'codex', install: 'npm install -g @openai/codex', reportsCost: false, oldest: '0.99.0' },
+  codex: {
+    program: 'codex',
+    install: 'npm install -g @openai/codex',
+    reportsCost: false,
+    resumesElsewhere: true,
+    // turn/steer
+    oldest: '0.99.0',
+  },
   // agent_settled, without which no turn ends
   pi: { program: 'pi', install: 'npm install -g @earendil-works/pi-coding-agent', reportsCost: true, oldest: '0.80.4' },
   // The server's password

@@ -84,6 +84,7 @@ const PROFILES: Record<string, (home: string, env: Env, model?: string) => Omit<
     folder: folderOf(home, env, '.codex', 'CODEX_HOME'),
     settings: ['config.toml', 'AGENTS.md', 'AGENTS.override.md', 'hooks.json', 'prompts', 'rules', 'skills'],
     login: 'auth.json',
+    sessions: 'sessions',
     elsewhere: sharedSkills(home),
     providersIn: ['config.toml'],
   }),

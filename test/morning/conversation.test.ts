@@ -7,7 +7,7 @@ import { eventsOf } from '../world/index.js';
 
 const { world, models } = useWorldWithPrograms();
 
-test.each(['claude'])(
+test.each(['claude', 'codex'])(
   '%s hears the answer in the conversation in which it asked, and works in the new worktree',
   async (name) => {
     const model = models[name];

@@ -110,7 +110,7 @@ class Codex implements Conversation {
     const { config } = await this.#request<{ config: UserConfig }>('config/read', { cwd: turn.cwd });
     const { thread } = await this.#request<{ thread: { id: string } }>(turn.resume ? 'thread/resume' : 'thread/start', {
       ...settingsFor(turn, config),
-      ...(turn.resume && { threadId: turn.resume.id, excludeTurns: true }),
+      ...(turn.resume && { threadId: turn.resume.id, cwd: turn.cwd, excludeTurns: true }),
     });
     this.#threadId = thread.id;
     this.driver.emit({ type: 'session', session: { id: thread.id, totals: this.#before } });

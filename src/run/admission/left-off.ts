@@ -44,8 +44,7 @@ export function conversationOf(old: OpenRun): Retry['conversation'] {
   for (const { kind, launch, resumed } of coderLaunches(old).reverse()) {
     const { session, hasReplied, finished } = new TurnReader({ kind, args: [] }, old.launchDir(launch)).soFar();
     if (finished?.result === 'resume_failed') return undefined;
-    // The other agents would go on in the old worktree.
-    if (session && (resumed || hasReplied)) return kind === 'claude' ? { kind, session } : undefined;
+    if (session && (resumed || hasReplied)) return { kind, session };
   }
   return old.spec.retry?.conversation;
 }

@@ -1,4 +1,5 @@
 // What a retry's coder takes over from the run before.
+import { AGENTS } from '../../agents/catalogue.js';
 import { retryPrompt } from '../../agents/prompts/roles.js';
 import type { Attempt } from '../../domain/recovery.js';
 import type { OpenRun } from '../open-run.js';
@@ -8,7 +9,7 @@ import type { TurnRequest } from './turns.js';
 export function inheritedAttempts({ spec }: OpenRun, { role, agents }: TurnRequest): Attempt[] {
   const conversation = role === 'coder' ? spec.retry?.conversation : undefined;
   const agent = agents.findIndex(({ kind }) => kind === conversation?.kind);
-  if (!conversation || agent === -1) return [];
+  if (!conversation || agent === -1 || !AGENTS[conversation.kind].resumesElsewhere) return [];
   return [{ agent, at: spec.startedAt, end: { result: 'completed', answer: '' }, session: conversation.session }];
 }
 

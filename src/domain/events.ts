@@ -20,7 +20,7 @@ export interface DiffSize {
 }
 
 export interface Wait {
-  reason: 'rate_limit' | 'pull_request' | 'remote' | 'check_slot' | 'coder_slot' | 'merge_queue' | 'host';
+  reason: 'rate_limit' | 'pull_request' | 'remote' | 'check_slot' | 'coder_slot' | 'merge_queue' | 'host' | 'person';
   message: string;
   until: string | null;
 }

@@ -1,12 +1,22 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { codeOf, messageOf } from '../domain/errors.js';
 import { conclude, descendantsOf } from './conclude.js';
 import type { Descendants } from './descendants.js';
 import { type Identity, identify } from './identity.js';
 import { patrol } from './patrol.js';
-import { type Claim, custodyDir, type LaunchPlan, launchFiles, note, type Result, writeClaim } from './records.js';
+import {
+  type Claim,
+  custodyDir,
+  type LaunchPlan,
+  LENT,
+  launchFiles,
+  note,
+  type Result,
+  writeClaim,
+} from './records.js';
 import { Relay } from './relay.js';
 import type { Marker, ProcessTable } from './table.js';
 
@@ -57,6 +67,8 @@ function refusal({ fence, deadline }: LaunchPlan, request: AbortSignal): Result 
 }
 
 async function run(order: Order, descendants: Descendants, relay: Relay): Promise<Result> {
+  const isOnTerminal = () => order.plan.terminal !== undefined && isatty(LENT[0]);
+  const wasOnTerminal = isOnTerminal();
   let child: ChildProcess;
   try {
     child = start(order, relay);
@@ -73,15 +85,19 @@ async function run(order: Order, descendants: Descendants, relay: Relay): Promis
   }
   const [code, signal] = await once(child, 'exit');
   descendants.addSession(pid);
+  // A program whose terminal was closed may well exit with 0.
+  if (wasOnTerminal && !isOnTerminal()) return { kind: 'ended', cause: 'requested' };
   return signal ? { kind: 'signalled', signal } : { kind: 'exited', code };
 }
 
 function start({ dir, plan, marker }: Order, relay: Relay): ChildProcess {
   const [program = '', ...args] = plan.argv;
+  const options = { cwd: plan.cwd, env: { ...plan.env, [marker.variable]: '1' } };
+  if (plan.terminal) return spawn(program, args, { ...options, stdio: LENT });
   const { stdout, stderr } = launchFiles(dir);
   const out = plan.joinOutput ? relay.open() : openSync(stdout, 'a');
   const stdio = [openSync(plan.stdin ?? '/dev/null', 'r'), out, plan.joinOutput ? out : openSync(stderr, 'a')];
-  return spawn(program, args, { cwd: plan.cwd, env: { ...plan.env, [marker.variable]: '1' }, stdio, detached: true });
+  return spawn(program, args, { ...options, stdio, detached: true });
 }
 
 function unstarted({ argv, cwd, stdin }: LaunchPlan, error: unknown): Result {

@@ -19,6 +19,11 @@ process.on(END_SIGNAL, () => request.abort());
 
 try {
   const order: Order = JSON.parse(readFileSync(0, 'utf8'));
+  if (order.plan.terminal) {
+    process.on('SIGHUP', () => request.abort());
+    // These keys are meant for the person's program.
+    for (const key of ['SIGINT', 'SIGQUIT']) process.on(key, () => {});
+  }
   const claim = await claimLaunch(order, systemTable());
   tell(1, 'claimed');
   if (claim) await keep(order, claim, systemTable(), request.signal);

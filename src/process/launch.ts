@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
@@ -8,7 +8,7 @@ import type { Order } from './keep.js';
 import { isClaimed, type LaunchPlan } from './records.js';
 import { type Marker, systemTable } from './table.js';
 
-export { type Cause, type Exit, isClaimed, type LaunchPlan, launchFiles, readExit } from './records.js';
+export { type Cause, type Exit, isClaimed, type LaunchPlan, launchFiles, readExit, type Terminal } from './records.js';
 
 /** Has a keeper run the plan in `dir`, unless one ever did. Resolves once the launch is durably claimed. */
 export async function launch(dir: string, plan: LaunchPlan): Promise<void> {
@@ -55,12 +55,13 @@ function newMarker(): Required<Marker> {
 }
 
 // The keeper carries both markers itself, so its child is marked from the fork on, and never passes through a shell.
-function startKeeper({ dir, marker }: Order) {
+function startKeeper({ dir, marker, plan: { terminal } }: Order) {
   const script = `ulimit -S -x ${marker.limit} 2>/dev/null; exec "$@"`;
   // Without --norc, bash takes a socket on its standard input for a remote login. `dir` is for readers of ps.
   return spawn('bash', ['--norc', '-c', script, 'bash', process.execPath, packageFile('dist/bin/keeper.js'), dir], {
     cwd: '/',
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}`, [marker.variable]: '1' },
-    detached: true,
-  });
+    detached: !terminal,
+    stdio: ['pipe', 'pipe', 'pipe', ...(terminal ?? [])],
+  }) as ChildProcessWithoutNullStreams;
 }

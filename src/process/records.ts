@@ -6,6 +6,9 @@ import { keepFirst, readRecord, writeOnce } from '../files/records.js';
 import type { Identity } from './identity.js';
 import type { Marker } from './table.js';
 
+/** The launcher's descriptors that become a process's standard input, output and error. */
+export type Terminal = [number, number, number];
+
 export interface LaunchPlan {
   argv: string[];
   cwd: string;
@@ -14,6 +17,8 @@ export interface LaunchPlan {
   stdin?: string;
   /** Sends stderr to stdout's file. */
   joinOutput?: boolean;
+  /** For a person's program. It and its keeper stay in the launcher's session, and end when that hangs up. */
+  terminal?: Terminal;
   /** In epoch milliseconds. */
   deadline: number;
   /** Counts from the launch. */
@@ -60,6 +65,9 @@ export interface Note {
 
 /** Asks a keeper to end its launch. SIGTERM will not do: a machine that shuts down sends it too. */
 export const END_SIGNAL = 'SIGUSR2';
+
+/** Where a keeper finds its launcher's terminal. */
+export const LENT: Terminal = [3, 4, 5];
 
 export const launchFiles = (dir: string): { stdout: string; stderr: string; inbox: string } => ({
   stdout: join(dir, 'stdout'),

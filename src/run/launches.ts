@@ -29,7 +29,10 @@ export function launchKey({ round, role, name, commit, variant }: LaunchName, ge
 /** Without --norc, bash takes a socket on stdin for a remote login, and reads ~/.bashrc. */
 export const bash = (command: string): string[] => ['bash', '--norc', '-o', 'pipefail', '-c', '--', command];
 
-export type Command = Pick<LaunchPlan, 'argv' | 'cwd' | 'stdin' | 'joinOutput' | 'timeoutMs' | 'cancelThroughInbox'> & {
+export type Command = Pick<
+  LaunchPlan,
+  'argv' | 'cwd' | 'stdin' | 'joinOutput' | 'timeoutMs' | 'cancelThroughInbox' | 'terminal'
+> & {
   round: number;
   env?: Env;
   occupant?: Occupant;
@@ -60,7 +63,8 @@ export async function startLaunch(run: OpenRun, key: string, request: Command): 
     outputLimit: LIMITS.outputBytes,
     fence: run.folder.file('ending'),
   };
-  await launch(dir, await sandboxed(run, dir, plan, occupant));
+  // What a person runs by hand is their own affair. An agent is confined whoever talks to it.
+  await launch(dir, plan.terminal && !occupant ? plan : await sandboxed(run, dir, plan, occupant));
 }
 
 /** Waits for a launch to exit. An exit that the run's own ending caused is no result, and ends the phase. */

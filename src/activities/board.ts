@@ -5,6 +5,7 @@ import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
 import { OpenBoard } from '../board/open-board.js';
 import { type BoardTask, foldTasks, tally } from '../domain/board.js';
 import type { Standing, Starts } from '../domain/board-interface.js';
+import type { Started } from '../domain/board-ledger.js';
 import { GafferError, refused } from '../domain/errors.js';
 import { type Ending, ending, STOP_REQUESTED, succeeded, TERMINATED } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
@@ -12,7 +13,7 @@ import { clip } from '../domain/text.js';
 import { until } from '../files/watch.js';
 import { endRun } from '../run/ending/end.js';
 import { OpenRun } from '../run/open-run.js';
-import { BoardFolder, type Started } from '../store/board-folder.js';
+import { BoardFolder } from '../store/board-folder.js';
 import { RunFolder } from '../store/run-folder.js';
 import { resultOf } from '../temporal/executions.js';
 import { runWorkflows } from '../temporal/run-workflows.js';
@@ -30,7 +31,7 @@ export function boardActivities({ home, client, server }: Host) {
 
   /** No workflow but the board's own may act on it. */
   function ownBoard(id: string): OpenBoard {
-    for (const [other, { folder }] of boards) if (folder.has('ended')) boards.delete(other);
+    for (const [other, { isCurrent }] of boards) if (!isCurrent) boards.delete(other);
     try {
       const board = boards.get(id) ?? new OpenBoard(new BoardFolder(home, id), (run) => endIfOrphan(run, workflows));
       if (board.folder.spec.workflowId !== ownWorkflowId()) {
@@ -78,9 +79,9 @@ export function boardActivities({ home, client, server }: Host) {
         () => ({ board: id }),
         () => Promise.all(unheardOf.map((run) => run.custody === 'held' && endRun(new OpenRun(run), STOP_REQUESTED))),
       );
-      await endBoard(folder);
+      const more = !(await endBoard(folder, ownWorkflowId()));
       boards.delete(id);
-      return { id, ...standingOf(folder.view().tasks), stopped: folder.has('stopped') };
+      return { id, ...standingOf(folder.view().tasks), stopped: folder.has('stopped'), more };
     },
   };
 }

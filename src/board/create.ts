@@ -1,4 +1,5 @@
 import type { BoardTicket } from '../domain/board-interface.js';
+import type { Task } from '../domain/task.js';
 import type { Env } from '../git/git.js';
 import { withLock } from '../process/lock.js';
 import { redactor } from '../run/environment/redact.js';
@@ -14,12 +15,12 @@ const BACKLOG = 16;
 /** Watching a pull request holds nobody up. Temporal allows a workflow 2,000 children. */
 const BACKLOG_OF_PULL_REQUESTS = 500;
 
-/** Freezes a board in a new folder, unless the same board is under way already. */
+/** Freezes a board in a new folder. If it is under way already, that is joined, and given the tasks that are new. */
 export async function createBoard(
   home: Home,
   draft: BoardDraft,
   env: Env,
-): Promise<{ board: BoardFolder; joined: boolean }> {
+): Promise<{ board: BoardFolder; joined: boolean; added?: Task[] }> {
   await home.create();
   // Or two commands that start the same board at once would each find none.
   return withLock(home.path('locks', 'boards'), () => joinOrCreate(home, draft, env));
@@ -28,25 +29,39 @@ export async function createBoard(
 async function joinOrCreate(home: Home, draft: BoardDraft, env: Env) {
   const redact = redactor(env);
   const tasks = draft.tasks.map((task) => ({ ...task, title: redact(task.title) }));
-  const key = keyOf({ ...draft, tasks });
-  const same = activeBoards(home).find((board) => !board.has('stopped') && isBoardOf(key, board));
-  if (same) return { board: same, joined: true };
+  for (const board of activeBoards(home).filter((board) => isBoardOf({ ...draft, tasks }, board))) {
+    const added = await board.locked(() => addTo(board, { ...draft, tasks }));
+    if (added) return { board, joined: true, added };
+  }
 
   const id = `board-${newId()}`;
   const board = new BoardFolder(home, id);
   // The spec comes last: with it the board exists, and whoever finds it may start its workflow.
   await board.keepFirst('env', env);
   const startedAt = new Date().toISOString();
-  await board.keepFirst('spec', { format: BOARD_FORMAT, id, workflowId: `gaffer-${id}`, ...draft, tasks, startedAt });
+  const workflowId = `gaffer-${id}`;
+  await board.keepFirst('spec', { format: BOARD_FORMAT, id, workflowId, ...draft, tasks, lives: true, startedAt });
   return { board, joined: false };
 }
 
-const keyOf = ({ server, source: { commonDir, base, config }, tasks }: BoardDraft): string =>
-  digest(server, commonDir, base.ref, config.deliver, tasks);
+/** Answers with the tasks that were new, or with nothing if the board is over. */
+async function addTo(board: BoardFolder, { tasks, totalBudget }: BoardDraft): Promise<Task[] | undefined> {
+  if (board.has('stopped') || board.has('ended')) return undefined;
+  const known = new Set(board.spec.tasks.map(({ id }) => id));
+  const added = tasks.filter(({ id }) => !known.has(id));
+  if (added.length > 0 || (totalBudget ?? board.spec.totalBudget) !== board.spec.totalBudget) {
+    await board.amend({ added, totalBudget });
+  }
+  return added;
+}
 
-function isBoardOf(key: string, board: BoardFolder): boolean {
-  const spec = board.read('spec');
-  return spec?.format === BOARD_FORMAT && keyOf(spec) === key;
+const keyOf = ({ server, source: { commonDir, base, config } }: BoardDraft): string =>
+  digest(server, commonDir, base.ref, config.deliver);
+
+function isBoardOf(draft: BoardDraft, board: BoardFolder): boolean {
+  if (board.read('spec')?.format !== BOARD_FORMAT || keyOf(board.spec) !== keyOf(draft)) return false;
+  const { origin, tasks } = board.spec;
+  return (origin !== undefined && origin === draft.origin) || digest(tasks) === digest(draft.tasks);
 }
 
 export async function boardTicket({ home, spec: { id, jobs, source } }: BoardFolder): Promise<BoardTicket> {

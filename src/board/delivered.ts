@@ -32,9 +32,11 @@ export async function stillDelivered(
   { home, git, source }: { home: Home; git: Git; source: Source },
   task: Task,
   base: string,
+  /** Runs older than this one do not count. */
+  since = '',
 ): Promise<TaskResult | undefined> {
   if (task.finished) return withoutRun('already_done', MARKED_FINISHED);
-  for (const delivery of deliveriesOf(home, source, task)) {
+  for (const delivery of deliveriesOf(home, source, task).filter(({ id }) => id >= since)) {
     const found = await locate(delivery, git, source, base);
     if (!found) continue;
     const message = `Delivered by run ${delivery.id}, and still in ${found.place}.`;

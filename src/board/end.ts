@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
-import { type Board, resultOf } from '../domain/board.js';
+import type { Board } from '../domain/board.js';
 import type { BoardFolder } from '../store/board-folder.js';
-import { RunFolder } from '../store/run-folder.js';
+import type { RunFolder } from '../store/run-folder.js';
 import { unreleasedRuns } from '../store/runs.js';
 import { isUnwritable, raiseSpareFence } from '../store/spare-fence.js';
 import { isAdmitted } from '../store/task-lock.js';
@@ -20,14 +20,20 @@ export async function fenceBoard(board: BoardFolder, reason: NonNullable<Board['
 export const liveRunsOf = ({ home, id }: BoardFolder): RunFolder[] =>
   unreleasedRuns(home).filter((run) => run.read('spec')?.board?.id === id && isAdmitted(run));
 
-/** Closes a board. Any number of processes may call it at once, and again after a crash. */
-export async function endBoard(board: BoardFolder): Promise<void> {
-  if (board.has('ended')) return;
-  for (const [task, { runId }] of [...board.unfinished]) {
-    const run = runId ? new RunFolder(board.home, runId) : undefined;
-    if (run?.has('outcome')) board.record({ task, result: resultOf(run.view()) });
-  }
-  await board.flush();
-  await rm(board.file('env'), { force: true });
-  await board.keepFirst('ended', { at: new Date().toISOString() });
+/**
+ * Closes the sitting that `workflowId` is for. False if it must go on instead, since it has been given more to do. Any
+ * number of processes may call it at once, and again after a crash.
+ */
+export async function endBoard(board: BoardFolder, workflowId: string): Promise<boolean> {
+  const isOver = () => board.has('ended') || board.spec.workflowId !== workflowId;
+  if (isOver()) return true;
+  return board.locked(async () => {
+    if (isOver()) return true;
+    board.collectResults();
+    if (!board.has('stopped') && board.open.length > 0) return false;
+    await board.flush();
+    await rm(board.file('env'), { force: true });
+    await board.keepFirst('ended', { at: new Date().toISOString() });
+    return true;
+  });
 }

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { readyTasks, resultOf, withoutRun, workNeededBy } from '../domain/board.js';
+import { budgetSpent, resultOf, type TaskResult, withoutRun, workNeededBy } from '../domain/board.js';
 import type { Start, Starts } from '../domain/board-interface.js';
 import { GafferError } from '../domain/errors.js';
 import { type Ending, STOP_REQUESTED } from '../domain/outcome.js';
@@ -10,8 +10,9 @@ import type { Task } from '../domain/task.js';
 import { slug } from '../domain/text.js';
 import type { Env, Git } from '../git/git.js';
 import { gitOf } from '../git/repository.js';
-import { admit, type Vacate } from '../run/admission/admit.js';
+import { admit, type NewRun, type Vacate } from '../run/admission/admit.js';
 import { baseAfter } from '../run/admission/needs.js';
+import { draftRetry } from '../run/admission/retry.js';
 import { endRun } from '../run/ending/end.js';
 import { redactor } from '../run/environment/redact.js';
 import { OpenRun } from '../run/open-run.js';
@@ -19,6 +20,7 @@ import { ticketFor } from '../run/ticket.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import { digest, type Home } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
+import { storedRun } from '../store/runs.js';
 import { runsOfTask } from '../store/task-lock.js';
 import { currentBase } from './base.js';
 import { rememberDelivery, stillDelivered } from './delivered.js';
@@ -31,32 +33,46 @@ const MOST_UNDER_WAY = 100;
 /** A board that this process is working on. Everything done through it can be done again after a crash. */
 export class OpenBoard {
   readonly home: Home;
-  readonly source: Source;
   readonly git: Git;
   readonly #env: Env;
-  readonly #tasks: Map<string, Task>;
+  readonly #workflowId: string;
   readonly #alone = pLimit(1);
+  #byId = new Map<string, Task>();
 
   constructor(
     readonly folder: BoardFolder,
     private readonly vacate?: Vacate,
   ) {
     this.home = folder.home;
-    this.source = folder.spec.source;
+    this.#workflowId = folder.spec.workflowId;
     this.#env = folder.read('env') ?? {};
     this.git = gitOf(this.source, this.#env);
-    this.#tasks = new Map(folder.spec.tasks.map((task) => [task.id, task]));
+  }
+
+  get source(): Source {
+    return this.folder.spec.source;
+  }
+
+  /** False once the sitting in which it was opened has ended. */
+  get isCurrent(): boolean {
+    return !this.folder.has('ended') && this.folder.spec.workflowId === this.#workflowId;
+  }
+
+  get #tasks(): Map<string, Task> {
+    const { tasks } = this.folder.spec;
+    if (this.#byId.size !== tasks.length) this.#byId = new Map(tasks.map((task) => [task.id, task]));
+    return this.#byId;
   }
 
   /** Admits up to `seats` tasks that are ready and not `flying`. One that needs no run gets its result here. */
   startTasks(seats: number, flying: string[]): Promise<Starts> {
     const { folder } = this;
     const taken = new Set(flying);
-    const ready = () => readyTasks(folder.spec.tasks, folder.results).filter(({ id }) => !taken.has(id));
+    const ready = () => folder.open.filter(({ id }) => !taken.has(id));
     // A task for another host travels whole, and Temporal limits an answer's size.
     const [most, mostUnderWay] = isUrl(folder.spec.source.repo) ? [1, 1] : [seats, MOST_UNDER_WAY];
     const next = () => {
-      // A workflow that was reset has forgotten runs that are under way. They come first, and may need no seat.
+      // Runs that the workflow does not know come first, and may need no seat: a person's retries, and all after a Reset.
       const { unfinished } = folder;
       const forgotten = ready().filter(({ id }) => unfinished.has(id));
       return forgotten.length > 0 ? forgotten.slice(0, mostUnderWay) : ready().slice(0, most);
@@ -84,7 +100,7 @@ export class OpenBoard {
   }
 
   get #closed(): boolean {
-    return this.folder.has('stopped') || this.folder.has('ended');
+    return this.folder.has('stopped') || !this.isCurrent;
   }
 
   async #start(task: Task): Promise<Start | undefined> {
@@ -93,26 +109,56 @@ export class OpenBoard {
     if (earlier) return this.#startOf(task, earlier);
 
     const tip = await currentBase(git, source);
-    const result = folder.unfinished.has(task.id) ? undefined : await stillDelivered(this, task, tip);
+    const result = folder.unfinished.has(task.id) ? undefined : await this.#resultWithoutRun(task, tip);
     if (result) return void folder.record({ task: task.id, result });
 
     // Under merge the tip has these already, unless a run that was joined delivered in another way.
-    const after = workNeededBy(task, this.#tasks, folder.results);
+    const needed = workNeededBy(task, this.#tasks, folder.results);
+    const after = [...needed.keys()];
     if (isUrl(folder.spec.source.repo)) return this.#startOnAnyHost(task, after);
 
-    const { id, workflowId, server, preflight } = folder.spec;
-    const base = await baseAfter(git, { ref: source.base.ref, commit: tip }, after);
-    const board = { id, workflowId, folder: folder.spec.folder };
-    const { run } = await admit(this.home, { ...source, base, task, server, preflight, board }, this.#env, this.vacate);
+    const { id, workflowId, server, preflight, totalBudget } = folder.spec;
+    const afresh = async (): Promise<NewRun> => {
+      const base = await baseAfter(git, { ref: source.base.ref, commit: tip }, after);
+      const builtOn = source.config.deliver === 'branch' ? [...needed.values()].filter((id) => id !== null) : [];
+      return { ...source, base, task, preflight, builtOn };
+    };
+    const due = folder.ledger.due.get(task.id);
+    const last = storedRun(this.home, due?.last.runId ?? '');
+    const draft = await (last?.has('spec')
+      ? draftRetry(last, { ...source.overrides, text: due?.text }, this.#env)
+      : afresh());
+    // Stale work for which there turns out to be nothing newer is no job for a coder.
+    if (
+      due?.last.status === 'shipped' &&
+      draft.retry &&
+      !draft.retry.caughtUpWith &&
+      !draft.retry.objection?.conflicts
+    ) {
+      return void folder.record({ task: task.id, result: due.last });
+    }
+    const board = { id, workflowId, folder: folder.spec.folder, capped: totalBudget !== undefined };
+    const { run } = await admit(this.home, { ...draft, server, board }, this.#env, this.vacate);
     return this.#startOf(task, run);
+  }
+
+  /** For a task that has been delivered already, or that the board has no money for. */
+  async #resultWithoutRun(task: Task, tip: string): Promise<TaskResult | undefined> {
+    const { folder } = this;
+    const last = folder.ledger.due.get(task.id)?.last;
+    const delivered = last?.status !== 'shipped' && (await stillDelivered(this, task, tip, last?.runId ?? ''));
+    if (delivered) return delivered;
+    if (!folder.isSpent) return undefined;
+    return last?.runId ? last : withoutRun('stopped', budgetSpent(folder.spec));
   }
 
   /** The run that an attempt which was cut short admitted. Reconciliation may have taken it to its end since. */
   #runOf(task: Task): RunFolder | undefined {
-    const runId = this.folder.unfinished.get(task.id)?.runId;
+    const { id: board, ledger } = this.folder;
+    const runId = ledger.unfinished.get(task.id)?.runId;
     if (runId) return new RunFolder(this.home, runId);
     const runs = runsOfTask(this.home, { task, commonDir: this.source.commonDir });
-    return runs.findLast(({ spec }) => spec.board?.id === this.folder.id);
+    return runs.findLast(({ id, spec }) => spec.board?.id === board && id > ledger.newestRunOf(task.id));
   }
 
   async #startOf({ id: task, title }: Task, run: RunFolder): Promise<Start> {
@@ -130,7 +176,10 @@ export class OpenBoard {
   #startOnAnyHost({ file: _, ...task }: Task, after: string[]): Start {
     const { id, workflowId: boardWorkflowId, preflight } = this.folder.spec;
     const { repo, base, target, overrides } = this.source;
-    const workflowId = `gaffer-${slug(task.id)}-${digest(id, task.id).slice(0, 12)}`;
+    const { unfinished, due } = this.folder.ledger;
+    const again = due.get(task.id)?.at;
+    const name = `gaffer-${slug(task.id)}-${digest(id, task.id, ...(again ? [again] : [])).slice(0, 12)}`;
+    const workflowId = unfinished.get(task.id)?.workflowId ?? name;
     this.folder.record({ task: task.id, started: { workflowId, runId: null, joined: false } });
     const board = { id, workflowId: boardWorkflowId };
     const input = { repo, task, base: target ?? base.ref, overrides, preflight, after, board };
@@ -141,6 +190,8 @@ export class OpenBoard {
   #giveUp({ id }: Task, error: unknown): undefined {
     if (!(error instanceof GafferError)) throw error;
     const status = error.code === 'refused' ? 'unresolved' : 'errored';
-    this.folder.record({ task: id, result: withoutRun(status, redactor(this.#env)(error.message)) });
+    const message = redactor(this.#env)(error.message);
+    const last = this.folder.ledger.due.get(id)?.last;
+    this.folder.record({ task: id, result: last ? { ...last, status, message } : withoutRun(status, message) });
   }
 }

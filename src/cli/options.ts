@@ -32,6 +32,12 @@ export function positiveInteger(value: string): number {
   return Number(value);
 }
 
+function amount(value: string): number {
+  const dollars = /^\$?\d*\.?\d+$/.test(value) ? Number(value.replace('$', '')) : 0;
+  if (dollars <= 0) throw new InvalidArgumentError('Give a number of dollars above 0, such as 20 or 7.50.');
+  return dollars;
+}
+
 /** The flags that mean the same in every command that has them. */
 const SHARED = {
   repo: () => new Option('--repo <dir|url>', 'the repository (default: the one around the current folder)'),
@@ -44,6 +50,8 @@ const SHARED = {
   rounds: () => new Option('--rounds <n>', 'how many attempts the coder gets'),
   deliver: () => new Option('--deliver <mode>', `where the work goes: ${DELIVERY_MODES.join(', ')}`),
   sandbox: () => new Option('--sandbox', 'confine the set-up, the checks and the agents'),
+  totalBudget: () =>
+    new Option('--total-budget <usd>', 'the most that a board may cost, with its retries').argParser(amount),
   detach: () => new Option('-d, --detach', 'print the id and leave it running'),
   follow: () => new Option('-f, --follow', 'keep going until the run has ended').default(false),
   json: () => new Option('--json', 'print one JSON document on stdout'),

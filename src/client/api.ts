@@ -56,6 +56,8 @@ export interface ListOptions extends Abortable {
   status?: Status | 'active';
   /** Only the runs that started then or later. */
   since?: Date;
+  /** Only the runs of the repository around this folder, or of this URL. */
+  repo?: string;
 }
 
 export type { Log, LogPart, LogRange, Review, TranscriptEntry };
@@ -63,6 +65,13 @@ export type { Log, LogPart, LogRange, Review, TranscriptEntry };
 export interface TranscriptOptions extends FollowOptions {
   /** Skip ahead when a process prints a lot: for a live view that shows only the latest. */
   latest?: boolean;
+}
+
+export interface RetryOptions extends Overrides, Abortable {
+  /** Guidance for the coder, or the answer to its question. */
+  text?: string;
+  /** For a board's task: start none of the tasks that wait for it. */
+  only?: boolean;
 }
 
 export interface RunHandle {
@@ -78,8 +87,8 @@ export interface RunHandle {
   readLog(name: string, range?: LogRange): Promise<LogPart>;
   /** What each reviewer wrote for the latest verdict, with the lines that they pointed at. */
   reviews(): Promise<Review[]>;
-  /** The change as a patch. For a live run, what has been committed so far. */
-  diff(): Promise<Buffer>;
+  /** The change as a patch, or with `stat` as a list of files. For a live run, what has been committed so far. */
+  diff(options?: { stat?: boolean }): Promise<Buffer>;
   /** Waits for the outcome, reviving the local service if it dies meanwhile. */
   result(options?: Abortable): Promise<EndedRun>;
   /** Throws `refused`, naming the phase, when no coder is running. */
@@ -87,7 +96,7 @@ export interface RunHandle {
   /** Ends the run and waits for that. Throws `unproven` when its processes cannot be proved gone. */
   stop(options?: { force?: boolean } & Abortable): Promise<EndedRun>;
   /** Starts a new run of the same task from this run's branch. */
-  retry(options?: { text?: string } & Overrides & Abortable): Promise<RunHandle>;
+  retry(options?: RetryOptions): Promise<RunHandle>;
   /** The run's page in the Temporal UI, where that is known. */
   url(): Promise<string | null>;
 }

@@ -6,13 +6,15 @@ import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { serviceState } from '../service/index.js';
 import type { BoardFolder } from '../store/board-folder.js';
+import { storedRun } from '../store/runs.js';
 import { inTime } from '../temporal/timeouts.js';
-import type { Abortable } from './api.js';
-import type { BoardHandle } from './board.js';
+import type { Abortable, FollowOptions, RunHandle } from './api.js';
+import type { BoardHandle, BoardRetryOptions } from './board.js';
 import type { ClientContext } from './context.js';
 import { LocalRun } from './local-run.js';
 import { Reviver } from './reviver.js';
 import { workflowUrl } from './ui.js';
+import { wake } from './wake.js';
 
 const UPDATE_MS = 250;
 
@@ -40,6 +42,7 @@ export class LocalBoard implements BoardHandle {
   static async begin(context: ClientContext, { board, joined }: { board: BoardFolder; joined: boolean }) {
     const handle = new LocalBoard(context, board, joined);
     await handle.#reviver.revive();
+    if (joined) await wake(context, board);
     return handle;
   }
 
@@ -67,6 +70,7 @@ export class LocalBoard implements BoardHandle {
 
   async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<Board> {
     const { context, folder } = this;
+    const { workflowId } = folder.spec;
     await fenceBoard(folder, 'requested');
     // Runs on this host are ended from here, which needs neither the worker nor Temporal.
     const stops = liveRunsOf(folder).map((run) => new LocalRun(context, run).stop({ force, signal }));
@@ -74,8 +78,27 @@ export class LocalBoard implements BoardHandle {
     if (elsewhere) await context.revive();
     await Promise.allSettled([...stops, this.#tellOfStop()]);
     await Promise.all(stops);
-    if (!elsewhere) await endBoard(folder);
+    if (!elsewhere) await endBoard(folder, workflowId);
     return force ? this.status() : this.result({ signal });
+  }
+
+  async retry(options: BoardRetryOptions = {}): Promise<BoardHandle> {
+    await (await import('./board-starting.js')).retryBoard(this.context, this.folder, options);
+    await wake(this.context, this.folder);
+    return new LocalBoard(this.context, this.folder);
+  }
+
+  async *runs({ follow = true, signal }: FollowOptions = {}): AsyncGenerator<RunHandle> {
+    const { context, folder } = this;
+    const seen = new Set<string>();
+    for await (const _ of follow ? this.updates({ signal }) : [undefined]) {
+      const { ledger, spec } = folder;
+      for (const id of spec.tasks.flatMap(({ id }) => ledger.runsOf(id)).filter((id) => !seen.has(id))) {
+        seen.add(id);
+        const run = storedRun(context.home, id);
+        if (run?.has('spec')) yield new LocalRun(context, run);
+      }
+    }
   }
 
   url(): Promise<string | null> {

@@ -1,22 +1,23 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import prettyMs from 'pretty-ms';
+import { carryOn } from '../board/carry-on.js';
 import { type BoardDraft, createBoard } from '../board/create.js';
 import { loadBoard } from '../config/board.js';
 import { planBoard } from '../config/board-plan.js';
 import { parseTask } from '../config/task-schema.js';
 import { invalid, quoted } from '../config/validate.js';
 import { DEFAULT_JOBS, MOST_JOBS, type PlannedTask } from '../domain/board.js';
-import { invalidInput } from '../domain/errors.js';
+import { invalidInput, refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Source } from '../domain/spec.js';
-import type { Task } from '../domain/task.js';
-import { plural } from '../domain/text.js';
+import { plural, shellLine, some } from '../domain/text.js';
 import type { Env } from '../git/git.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, gitHubOf } from '../run/delivery/github.js';
 import { captureEnvironment } from '../run/environment/capture.js';
-import type { BoardOptions } from './board.js';
+import type { BoardFolder } from '../store/board-folder.js';
+import type { BoardOptions, BoardRetryOptions } from './board.js';
 import type { ClientContext } from './context.js';
 
 export async function startBoard(context: ClientContext, options: BoardOptions) {
@@ -26,7 +27,37 @@ export async function startBoard(context: ClientContext, options: BoardOptions) 
   await context.revive();
   await context.client();
   options.signal?.throwIfAborted();
-  return createBoard(context.home, draft, env);
+  const { board, joined, added = [] } = await createBoard(context.home, draft, env);
+  if (added.length > 0) context.notice(`Added ${some(added.map(({ id }) => id))} to ${board.id}.`);
+  const prompts = new Map(board.spec.tasks.map(({ id, prompt }) => [id, prompt]));
+  const reworded = draft.tasks.filter(({ id, prompt }) => prompts.get(id) !== prompt).map(({ id }) => id);
+  if (reworded.length > 0) context.notice(`The running board keeps its earlier text of ${some(reworded)}.`);
+  return { board, joined };
+}
+
+export async function retryBoard(context: ClientContext, board: BoardFolder, options: BoardRetryOptions) {
+  assertBudget(options.totalBudget);
+  if (board.spec.server !== (await context.server()).name) {
+    throw refused(`${board.id} runs on another Temporal server: ${board.spec.server}.`);
+  }
+  await context.revive();
+  options.signal?.throwIfAborted();
+  const { failed, stale, unstarted, asking } = await carryOn(board, options, captureEnvironment(context.env));
+  const said = [
+    failed.length > 0 && `Going on with ${some(failed, 20)}.`,
+    stale.length > 0 && `Bringing ${some(stale, 20)} up to date.`,
+    unstarted.length > 0 && `Starting ${some(unstarted, 20)}.`,
+  ];
+  context.notice(said.filter(Boolean).join(' ') || 'The board has nothing to go on with.');
+  for (const task of asking) {
+    const runId = board.ledger.newestRunOf(task);
+    context.notice(`${task} waits for your answer: ${shellLine('gaffer', 'retry', runId, 'your answer')}`);
+  }
+}
+
+function assertBudget(dollars: unknown): void {
+  if (dollars === undefined || (Number.isFinite(dollars) && (dollars as number) > 0)) return;
+  throw invalidInput(`"totalBudget" must be a number of dollars above 0, not ${dollars}.`);
 }
 
 export async function dryRunBoard(context: ClientContext, options: BoardOptions): Promise<PlannedTask[]> {
@@ -38,7 +69,8 @@ export async function dryRunBoard(context: ClientContext, options: BoardOptions)
 
 /** Reads and checks the whole board, so that bad input is refused before any task starts. */
 async function draftBoard(context: ClientContext, options: BoardOptions, env: Env): Promise<BoardDraft> {
-  const { tasks: given, jobs = DEFAULT_JOBS, preflight = true } = options;
+  const { tasks: given, jobs = DEFAULT_JOBS, preflight = true, totalBudget } = options;
+  assertBudget(totalBudget);
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
     throw invalidInput(`"jobs" must be a whole number from 1 to ${MOST_JOBS}, not ${jobs}.`);
   }
@@ -50,9 +82,9 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
   for (const choice of picked) context.notice(choice);
   const written = await readTasks(given, source, env, context.notice);
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
-  context.notice(mostSpent(written.tasks.filter(({ finished }) => !finished).length, source));
+  context.notice(mostSpent(written.tasks.filter(({ finished }) => !finished).length, source, totalBudget));
   const { name: server } = await context.server();
-  return { ...written, server, source: { ...source, warnings }, jobs, preflight };
+  return { ...written, server, source: { ...source, warnings }, jobs, preflight, totalBudget };
 }
 
 async function readTasks(
@@ -60,12 +92,13 @@ async function readTasks(
   source: Source,
   env: Env,
   notice: ClientContext['notice'],
-): Promise<{ name: string; folder?: string; tasks: Task[] }> {
+): Promise<Pick<BoardDraft, 'name' | 'folder' | 'origin' | 'tasks'>> {
   const { deliver } = source.config;
   if (Array.isArray(given)) return { name: 'Board', tasks: planBoard(given.map(parseTask), deliver) };
   if (given instanceof Object && 'path' in given) {
     const tasks = await loadBoard(given.path, { deliver, tag: given.tag, notice });
-    return { name: given.path, folder: statSync(given.path).isDirectory() ? resolve(given.path) : undefined, tasks };
+    const folder = statSync(given.path).isDirectory() ? resolve(given.path) : undefined;
+    return { name: given.path, folder, origin: [resolve(given.path), given.tag].join('#'), tasks };
   }
   if (!(given instanceof Object && 'label' in given)) {
     throw invalid('The board', '"tasks" must be a list of tasks, { path } or { label }.');
@@ -73,11 +106,12 @@ async function readTasks(
   const name = `Issues labelled ${quoted(given.label)}`;
   const issues = await (await gitHubOf(source, env)).issuesLabelled(given.label);
   if (issues.length === 0) throw invalidInput(`No open issue is labelled ${quoted(given.label)}.`);
-  return { name, tasks: planBoard(issues.map(parseTask), deliver, () => name) };
+  return { name, origin: name, tasks: planBoard(issues.map(parseTask), deliver, () => name) };
 }
 
-function mostSpent(tasks: number, { config: { budget_usd, rounds, timeout } }: Source): string {
+function mostSpent(tasks: number, { config: { budget_usd, rounds, timeout } }: Source, total?: number): string {
   const each = `${plural(tasks, 'task')}, each with up to ${plural(rounds, 'round')} and ${prettyMs(timeout)}`;
+  if (total !== undefined) return `${each}. The board stops paying for agents at $${total.toFixed(2)} in all.`;
   if (budget_usd === undefined) return `${each}. There is no limit on what they spend: set budget_usd for one.`;
   return `${each}. At $${budget_usd.toFixed(2)} each, the board's budget is at most $${(tasks * budget_usd).toFixed(2)}.`;
 }

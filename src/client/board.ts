@@ -1,9 +1,9 @@
+import type { CarryOn } from '../board/carry-on.js';
 import type { Board, BoardTask, PlannedTask } from '../domain/board.js';
-import { GafferError, messageOf } from '../domain/errors.js';
+import { messageOf } from '../domain/errors.js';
 import type { TaskInput } from '../domain/task.js';
-import { some } from '../domain/text.js';
-import { storedBoards } from '../store/board-folder.js';
-import type { Abortable, RepoOptions } from './api.js';
+import { findBoard, storedBoards } from '../store/board-folder.js';
+import type { Abortable, FollowOptions, RepoOptions, RunHandle } from './api.js';
 import { LocalBoard } from './board-handle.js';
 import type { ClientContext } from './context.js';
 
@@ -16,7 +16,11 @@ export interface BoardOptions extends RepoOptions {
   jobs?: number;
   /** False to start a coder even for a task whose `done_when` holds. */
   preflight?: boolean;
+  /** The most that all its runs and their retries may cost together, in dollars. */
+  totalBudget?: number;
 }
+
+export type BoardRetryOptions = CarryOn & Abortable;
 
 export interface BoardHandle {
   readonly id: string;
@@ -29,6 +33,10 @@ export interface BoardHandle {
   result(options?: Abortable): Promise<Board>;
   /** Starts no further task, stops the board's runs and waits for that. */
   stop(options?: { force?: boolean } & Abortable): Promise<Board>;
+  /** Goes on with the tasks that failed, brings stale ones up to date, and starts those that have not run. */
+  retry(options?: BoardRetryOptions): Promise<BoardHandle>;
+  /** Its runs on this host, retried ones included. By default it goes on to those that start later. */
+  runs(options?: FollowOptions): AsyncIterable<RunHandle>;
   /** The board's page in the Temporal UI, where that is known. */
   url(): Promise<string | null>;
 }
@@ -50,13 +58,7 @@ export const boardCalls = (context: ClientContext): BoardCalls => ({
   board: async (options) => LocalBoard.begin(context, await (await starting()).startBoard(context, options)),
   planBoard: async (options) => (await starting()).dryRunBoard(context, options),
 
-  async getBoard(name) {
-    const found = storedBoards(context.home).filter((board) => board.id.startsWith(name) && board.has('spec'));
-    const [board] = found;
-    if (!board) throw new GafferError('not_found', `There is no board "${name}". See "gaffer board --list".`);
-    if (found.length === 1) return new LocalBoard(context, board);
-    throw new GafferError('not_found', `"${name}" could be ${some(found.map(({ id }) => id))}. Type more of the id.`);
-  },
+  getBoard: async (name) => new LocalBoard(context, findBoard(context.home, name)),
 
   async listBoards() {
     const boards = storedBoards(context.home).filter((board) => board.has('spec'));

@@ -66,6 +66,10 @@ export function guardedBoard(board: BoardHandle, closing: AbortSignal): BoardHan
     updates: (options) => stream(board.updates(options), closing),
     result: call('result'),
     stop: call('stop'),
+    retry: call('retry', { first: FIRST.retryBoard, starts: true, guard: (next) => guardedBoard(next, closing) }),
+    async *runs(options) {
+      for await (const run of stream(board.runs(options), closing)) yield guardedRun(run, closing);
+    },
     url: call('url'),
   };
 }

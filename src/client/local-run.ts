@@ -1,4 +1,3 @@
-import type { Overrides } from '../domain/config.js';
 import { GafferError } from '../domain/errors.js';
 import type { RunEvent } from '../domain/events.js';
 import type { Review } from '../domain/findings.js';
@@ -10,7 +9,7 @@ import type { Admission } from '../run/admission/admit.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { askWorker, requestStart } from '../store/start-requests.js';
 import { inTime } from '../temporal/timeouts.js';
-import type { Abortable, FollowOptions, RunHandle, TranscriptOptions } from './api.js';
+import type { Abortable, FollowOptions, RetryOptions, RunHandle, TranscriptOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { Reviver } from './reviver.js';
 import { viewWithService } from './stalled.js';
@@ -80,11 +79,9 @@ export class LocalRun implements RunHandle {
     return (verdict && (await this.#open()).stored(`${verdict.round}.judgement`)?.reviews) ?? [];
   }
 
-  async diff(): Promise<Buffer> {
-    const latest = this.folder.events.of('commit.created').at(-1);
-    if (!latest) return Buffer.alloc(0);
-    const [run, { patchOf }] = await Promise.all([this.#open(), import('../git/history.js')]);
-    return patchOf(run.git, latest.base, latest.commit);
+  async diff({ stat = false } = {}): Promise<Buffer> {
+    const [run, { diffOf }] = await Promise.all([this.#open(), import('../run/diff.js')]);
+    return diffOf(run, stat);
   }
 
   async result({ signal }: Abortable = {}): Promise<EndedRun> {
@@ -111,7 +108,7 @@ export class LocalRun implements RunHandle {
     return ended;
   }
 
-  async retry(options: { text?: string } & Overrides = {}): Promise<RunHandle> {
+  async retry(options: RetryOptions = {}): Promise<RunHandle> {
     const { retry } = await import('./starting.js');
     return LocalRun.begin(this.context, await retry(this.context, this.folder, options));
   }

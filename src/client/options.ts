@@ -3,8 +3,8 @@
 import * as z from 'zod/mini';
 import { invalidInput } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
-import type { ListOptions, ReviewOptions, RunHandle, StartOptions } from './api.js';
-import type { BoardOptions } from './board.js';
+import type { ListOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
+import type { BoardOptions, BoardRetryOptions } from './board.js';
 import type { GcOptions } from './upkeep.js';
 import type { StopWatchOptions, WatchOptions } from './watch.js';
 
@@ -46,8 +46,9 @@ export const FIRST = {
   text: z.string('the first argument must be a string'),
   start: options<StartOptions>({ ...repo, task: required, preflight: flag }),
   review: options<ReviewOptions>({ ...repo, base: string, task: optional, ref: text }),
-  retry: options<Parameters<RunHandle['retry']>[0] & {}>({ ...overrides, text, signal }),
-  board: options<BoardOptions>({ ...repo, tasks: required, jobs: optional, preflight: flag }),
+  retry: options<RetryOptions>({ ...overrides, text, only: flag, signal }),
+  retryBoard: options<BoardRetryOptions>({ ...overrides, text, totalBudget: optional, signal }),
+  board: options<BoardOptions>({ ...repo, tasks: required, jobs: optional, totalBudget: optional, preflight: flag }),
   watch: options<WatchOptions>({
     ...repo,
     label: string,
@@ -62,6 +63,7 @@ export const FIRST = {
   list: options<ListOptions>({
     limit: z.optional(z.custom((value) => typeof value === 'number' && value >= 0, 'must be a number, 0 or more')),
     since: z.optional(z.date('must be a Date')),
+    repo: text,
     status: z.optional(z.enum(statuses, `must be one of ${statuses.join(', ')}`)),
     signal,
   }),

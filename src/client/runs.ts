@@ -1,6 +1,7 @@
 import { messageOf } from '../domain/errors.js';
-import { isUrl } from '../domain/repo-name.js';
+import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
+import { captureEnvironment } from '../run/environment/capture.js';
 import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
 import { isAdmitted } from '../store/task-lock.js';
 import type { Core, ListOptions } from './api.js';
@@ -29,11 +30,12 @@ export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' 
   },
 
   async list(options = {}) {
-    const stored = listStored(context, options);
+    const isWanted = await repoFilter(context, options.repo);
+    const stored = listStored(context, options, isWanted);
     if (!(await context.server()).connection) return stored;
     try {
       const others = await (await remote()).listRemote(context, options, (id) => !!storedRun(context.home, id));
-      return [...stored, ...others.filter((run) => !isBefore(run, options.since))]
+      return [...stored, ...others.filter((run) => isWanted(run) && !isBefore(run, options.since))]
         .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
         .slice(0, options.limit ?? 20);
     } catch (error) {
@@ -47,14 +49,28 @@ export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' 
 
 const isBefore = ({ startedAt }: Pick<Run, 'startedAt'>, time?: Date) => !!time && new Date(startedAt) < time;
 
-function listStored({ home, notice }: ClientContext, { limit = 20, since, status }: ListOptions): Run[] {
+type RepoFilter = (run: { repo: string; commonDir?: string }) => boolean;
+
+async function repoFilter({ env }: ClientContext, given?: string): Promise<RepoFilter> {
+  if (given === undefined) return () => true;
+  if (isUrl(given)) return ({ repo }) => repoName(repo) === repoName(given);
+  const { findRepository } = await import('../git/repository.js');
+  const { commonDir } = await findRepository(given, captureEnvironment(env));
+  return (run) => run.commonDir === commonDir;
+}
+
+function listStored(
+  { home, notice }: ClientContext,
+  { limit = 20, since, status }: ListOptions,
+  isWanted: RepoFilter,
+): Run[] {
   const runs: Run[] = [];
   for (const folder of status === 'active' ? unreleasedRuns(home).reverse() : newestRuns(home)) {
     if (runs.length >= limit) break;
     try {
       if (since && folder.has('spec') && isBefore(folder.spec, since)) break;
       if (status && (folder.read('outcome')?.status ?? 'active') !== status) continue;
-      if (isAdmitted(folder)) runs.push(viewWithService(folder));
+      if (isAdmitted(folder) && isWanted(folder.spec)) runs.push(viewWithService(folder));
     } catch (error) {
       notice(`Run ${folder.id} cannot be read: ${messageOf(error)}`);
     }

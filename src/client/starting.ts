@@ -1,5 +1,4 @@
 import { deliveredBefore } from '../board/delivered-before.js';
-import type { Overrides } from '../domain/config.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Source } from '../domain/spec.js';
 import { short } from '../domain/text.js';
@@ -7,14 +6,16 @@ import { type Env, Git } from '../git/git.js';
 import { findRevision, forkPoint } from '../git/repository.js';
 import type { NewRun } from '../run/admission/admit.js';
 import { type Admission, admit } from '../run/admission/admit.js';
+import { onBoard, rejoinBoard } from '../run/admission/rejoin.js';
 import { draftRetry } from '../run/admission/retry.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, gitHubOf } from '../run/delivery/github.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { RunFolder } from '../store/run-folder.js';
-import type { RepoOptions, ReviewOptions, StartOptions } from './api.js';
+import type { RepoOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
+import { wake } from './wake.js';
 
 const REVIEW_PROMPT =
   'No description of this change was given. Work out its purpose from the diff, and review it on its own terms.';
@@ -45,10 +46,11 @@ export async function review(context: ClientContext, options: ReviewOptions): Pr
 export async function retry(
   context: ClientContext,
   old: RunFolder,
-  options: { text?: string } & Overrides,
+  { only, signal: _, ...options }: RetryOptions,
 ): Promise<Admission> {
   const env = captureEnvironment(context.env);
-  const draft = await draftRetry(old, options, env);
+  const { draft, consequence } = onBoard(await draftRetry(old, options, env), old, only);
+  if (consequence) context.notice(consequence);
   if (!isUrl(draft.repo)) return launch(context, draft, env);
 
   const { admitPlaced } = await import('../temporal/placement.js');
@@ -80,7 +82,7 @@ export async function launch(context: ClientContext, draft: NewRun, env: Env, si
   const { name: server, connection } = await context.server();
   if (connection) await context.client();
   signal?.throwIfAborted();
-  return admit(context.home, { ...draft, warnings, server }, env, async (holder) => {
+  const admission = await admit(context.home, { ...draft, warnings, server }, env, async (holder) => {
     const [{ endIfOrphan }, { runWorkflows }] = await Promise.all([
       import('../upkeep/orphans.js'),
       import('../temporal/run-workflows.js'),
@@ -90,4 +92,7 @@ export async function launch(context: ClientContext, draft: NewRun, env: Env, si
       runWorkflows(server, () => context.client()),
     );
   });
+  const board = await rejoinBoard(admission.run);
+  if (board) await wake(context, board);
+  return admission;
 }

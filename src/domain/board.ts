@@ -30,6 +30,8 @@ export interface BoardTask extends Omit<TaskResult, 'status'> {
   phase: Phase | null;
   round: number | null;
   waiting: Wait | null;
+  /** Set for shipped work that was built on a run which has been retried since. */
+  stale?: true;
 }
 
 /** A board as users and programs see it. */
@@ -42,6 +44,8 @@ export interface Board {
   base: { ref: string; commit: string };
   deliver: DeliveryMode;
   jobs: number;
+  /** In dollars, for all its runs and their retries together. */
+  totalBudget: number | null;
   phase: 'running' | 'stopping' | 'ended';
   /** Null unless the board was cut short. */
   stopped: 'requested' | 'terminated' | null;
@@ -85,16 +89,29 @@ export const readyTasks = <T extends Planned>(tasks: T[], results: Results): T[]
     ({ id, needs }) => !results.has(id) && needs.every((need) => succeeded(results.get(need)?.status ?? '')),
   );
 
-/** The commits that a task must start from. A need with no commit of its own stands for its needs. */
-export function workNeededBy(task: Planned, byId: ReadonlyMap<string, Planned>, results: Results): string[] {
-  const commits = new Set<string>();
+/** The work that a task must start from: its runs, by commit. A need with no commit of its own stands for its needs. */
+export function workNeededBy(task: Planned, byId: ReadonlyMap<string, Planned>, results: Results) {
+  const work = new Map<string, string | null>();
   const needs = new Set(task.needs);
   for (const id of needs) {
-    const commit = results.get(id)?.commit;
-    if (commit) commits.add(commit);
+    const result = results.get(id);
+    if (result?.commit) work.set(result.commit, result.runId);
     else for (const need of byId.get(id)?.needs ?? []) needs.add(need);
   }
-  return [...commits];
+  return work;
+}
+
+/** The tasks that have never run and would start, one after the other, if `retried` and all that is running succeeded. */
+export function unblockedBy(retried: string, tasks: BoardTask[], held: ReadonlySet<string>): string[] {
+  const sound = new Set([retried]);
+  const unblocked = new Set([retried]);
+  for (const { id, status, needs, runId } of tasks) {
+    const waits = status === 'blocked' || status === 'pending' || (status === 'stopped' && !runId);
+    const starts = waits && needs.every((need) => sound.has(need));
+    if (starts && needs.some((need) => unblocked.has(need))) unblocked.add(id);
+    if ((starts || status === 'running' || succeeded(status)) && !held.has(id)) sound.add(id);
+  }
+  return [...unblocked].slice(1);
 }
 
 /** Where each task stands. `tasks` has needs first, and a task in `running` has no run while its host has not said. */
@@ -103,6 +120,7 @@ export function foldTasks(
   results: Results,
   running: ReadonlyMap<string, Run | undefined>,
   ended: boolean,
+  held: ReadonlySet<string> = new Set(),
 ): BoardTask[] {
   const failed = new Set<string>();
   const stateOf = ({ id, needs }: Planned): Pick<BoardTask, 'status'> & Partial<BoardTask> => {
@@ -113,6 +131,13 @@ export function foldTasks(
     if (running.has(id)) return { status: 'running', phase: 'queued' };
     const unmet = needs.filter((need) => failed.has(need));
     if (unmet.length > 0) return { status: 'blocked', message: `It needs ${some(unmet)}, which did not succeed.` };
+    const alone = needs.filter((need) => held.has(need));
+    if (alone.length > 0) {
+      return {
+        status: 'blocked',
+        message: `It needs ${some(alone)}, retried alone. It starts when the board is retried.`,
+      };
+    }
     return ended ? { status: 'stopped', message: 'The board was stopped first.' } : { status: 'pending' };
   };
   return tasks.map((task) => {
@@ -124,6 +149,9 @@ export function foldTasks(
 }
 
 export const usageOfTasks = (tasks: BoardTask[]): Usage => tasks.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
+
+export const budgetSpent = ({ id, totalBudget }: { id: string; totalBudget?: number }): string =>
+  `The board has spent its total budget of $${totalBudget}. To go on: gaffer retry ${id} --total-budget USD`;
 
 export type Tally = Partial<Record<BoardTask['status'], number>>;
 

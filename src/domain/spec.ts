@@ -44,7 +44,15 @@ export interface Spec {
   preflight: boolean;
   retry?: Retry;
   /** `folder` holds the board's task files. `workflowId` grants seats, which a run that a person began does not need. */
-  board?: { id: string; workflowId?: string; folder?: string };
+  board?: {
+    id: string;
+    workflowId?: string;
+    folder?: string;
+    /** Whether the board has a total budget. */
+    capped?: boolean;
+    /** True for a retry whose success is not to start the tasks that need it. */
+    only?: boolean;
+  };
   /** The runs whose branches are part of the base. Once one of them is superseded, this run's work is stale. */
   builtOn?: string[];
   warnings: Warning[];

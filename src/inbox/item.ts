@@ -5,7 +5,7 @@ import { purposeOf } from '../domain/spec.js';
 import { shellLine } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import type { RunFolder } from '../store/run-folder.js';
-import { runsBefore, staleness } from '../store/succession.js';
+import { runsBefore, staleBecauseOf, staleness } from '../store/succession.js';
 
 /** Whether a run will never need a person again, as far as its own folder tells. */
 export function isCleared(run: RunFolder): boolean {
@@ -38,7 +38,7 @@ function demandOf(folder: RunFolder, run: EndedRun, outdatedBy: ReturnType<typeo
   if (!outdated) return { kind: 'ready', message, next };
   return {
     kind: 'stale',
-    message: `It was built on run ${outdated.id} of ${outdated.spec.task.id}, which has been retried since.`,
+    message: staleBecauseOf(outdated),
     next: ['gaffer', 'retry', run.id],
   };
 }

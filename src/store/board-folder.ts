@@ -1,21 +1,35 @@
 import { join } from 'node:path';
-import { type Board, foldTasks, type Results, type TaskResult, usageOfTasks } from '../domain/board.js';
+import {
+  type Board,
+  type BoardTask,
+  foldTasks,
+  type Results,
+  readyTasks,
+  resultOf,
+  usageOfTasks,
+} from '../domain/board.js';
+import { type Entry, Ledger, type Started } from '../domain/board-ledger.js';
 import { GafferError } from '../domain/errors.js';
 import type { Run } from '../domain/run.js';
 import type { Source } from '../domain/spec.js';
 import type { Task } from '../domain/task.js';
+import { some } from '../domain/text.js';
+import { addUsage } from '../domain/usage.js';
 import { appendLine, flushLines, LineReader } from '../files/lines.js';
-import { namesIn } from '../files/records.js';
+import { keepFirst, namesIn, readRecord } from '../files/records.js';
+import { withLock } from '../process/lock.js';
 import type { Home } from './home.js';
 import { RecordFolder } from './record-folder.js';
 import { RunFolder } from './run-folder.js';
+import { storedRun } from './runs.js';
+import { staleBecauseOf, staleness } from './succession.js';
 
 /** The version of a board's folder. Raise it only together with a migration. */
 export const BOARD_FORMAT = 1;
 
 const BOARD_ID = /^board-[a-z0-9]+$/;
 
-/** All that a board was asked, frozen at its start. */
+/** All that a board was asked: frozen at its start, and changed only by amendments. */
 export interface BoardSpec {
   format: typeof BOARD_FORMAT;
   id: string;
@@ -24,19 +38,25 @@ export interface BoardSpec {
   name: string;
   /** The folder that holds the tasks' files, if they came from one. */
   folder?: string;
+  /** The path or the label that the tasks were read from, by which new tasks find the board. */
+  origin?: string;
   source: Source;
   jobs: number;
   preflight: boolean;
+  /** In dollars, for all its runs and their retries together. */
+  totalBudget?: number;
+  /** Whether the retry of a run carries the board on. Version 0.1.0 promised that a board which has ended stays so. */
+  lives?: true;
   /** Needs first. */
   tasks: Task[];
   startedAt: string;
 }
 
-/** A task's run. Its id is null when another host may have admitted it. */
-export interface Started {
-  workflowId: string;
-  runId: string | null;
-  joined: boolean;
+/** What a person has changed about a board since its start. */
+export interface Amendment extends Partial<Pick<BoardSpec, 'source' | 'totalBudget' | 'lives'>> {
+  added?: Task[];
+  /** Begins a new sitting of a board that had ended. It has its own workflow, environment, fence and end. */
+  resumed?: true;
 }
 
 interface Records {
@@ -48,13 +68,12 @@ interface Records {
   ended: { at: string };
 }
 
-type Entry = { task: string; started?: Started; result?: TaskResult };
-
-/** A board's plan, and what became of each task. Readable with the service down. */
+/** A board's plan, and what became of each task. Its records are those of its latest sitting. Needs no service. */
 export class BoardFolder extends RecordFolder<Records> {
   readonly #log: LineReader<Entry>;
-  readonly #started = new Map<string, Started>();
-  readonly #results = new Map<string, TaskResult>();
+  readonly #ledger = new Ledger();
+  readonly #amendments: Amendment[] = [];
+  #amended?: BoardSpec;
   readonly #runs = new Map<string, RunFolder>();
 
   constructor(
@@ -66,38 +85,107 @@ export class BoardFolder extends RecordFolder<Records> {
     this.#log = new LineReader(join(this.dir, 'tasks.jsonl'));
   }
 
-  /** The first result of a task stands. An entry that a power cut lost is found again from the task's run. */
+  override get spec(): BoardSpec {
+    const amendments = this.#readAmendments();
+    this.#amended ??= amendments.reduce(amended, { ...super.spec, workflowId: this.#inSitting(super.spec.workflowId) });
+    return this.#amended;
+  }
+
+  override file(name: keyof Records): string {
+    return this.path(`${name === 'spec' ? name : this.#inSitting(name)}.json`);
+  }
+
+  /** Keeps the board from ending while `work` gives it more to do, and the other way round. */
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    return withLock(this.path('lock'), work);
+  }
+
+  /** Changes the plan. With `env`, a board that has ended is resumed. The caller holds the board's lock. */
+  async amend(change: Omit<Amendment, 'resumed'>, env?: Records['env']): Promise<void> {
+    const resumed = env && this.has('ended') ? true : undefined;
+    // The amendment comes last: with it the sitting exists, and whoever finds it may start its workflow.
+    if (resumed) await keepFirst(this.path(`env-${this.#sitting + 1}.json`), env);
+    await keepFirst(this.#amendment(this.#readAmendments().length + 1), { ...change, resumed });
+  }
+
+  /** An entry that a power cut lost is found again from the task's run. */
   record(entry: Entry): void {
     appendLine(this.#log.path, entry);
+  }
+
+  /** Records how the runs that have ended unobserved did so. */
+  collectResults(): void {
+    for (const [task, { runId }] of [...this.unfinished]) {
+      const run = storedRun(this.home, runId ?? '');
+      if (run?.has('outcome')) this.record({ task, result: resultOf(run.view()) });
+    }
   }
 
   flush(): Promise<void> {
     return flushLines(this.#log.path);
   }
 
+  get ledger(): Ledger {
+    for (const entry of this.#log.read()) {
+      this.#ledger.add(entry);
+      this.#runs.delete(entry.task);
+    }
+    return this.#ledger;
+  }
+
   get results(): Results {
-    this.#readOn();
-    return this.#results;
+    return this.ledger.results;
   }
 
-  /** The tasks that were started and have no result yet. */
   get unfinished(): ReadonlyMap<string, Started> {
-    this.#readOn();
-    return this.#started;
+    return this.ledger.unfinished;
   }
 
-  /** `elsewhere` has what Temporal said of the runs on other hosts, by task. */
-  view(elsewhere: ReadonlyMap<string, Run> = new Map()): Board {
-    // Read in the reverse of the order of writing, so that a view never shows an effect without its cause.
-    const ended = this.read('ended');
-    const stopped = this.read('stopped')?.reason ?? null;
-    const { id, workflowId, name, source, jobs, startedAt } = this.spec;
+  /** The tasks that are under way, or could be. */
+  get open(): Task[] {
+    const { results, unfinished, held } = this.ledger;
+    const { tasks } = this.spec;
+    const ready = new Set(readyTasks(tasks, results).filter(({ needs }) => !needs.some((need) => held.has(need))));
+    return tasks.filter((task) => ready.has(task) || unfinished.has(task.id));
+  }
+
+  /** Where each task stands. `elsewhere` has what Temporal said of the runs on other hosts, by task. */
+  tasks(elsewhere: ReadonlyMap<string, Run> = new Map(), ended = this.has('ended')): BoardTask[] {
+    const { ledger } = this;
     const running = new Map<string, Run | undefined>();
-    for (const [task, { runId, joined }] of this.unfinished) {
+    for (const [task, { runId, joined }] of ledger.unfinished) {
       const run = runId ? this.#viewOfRun(task, runId) : elsewhere.get(task);
       if (!ended || (run && !joined)) running.set(task, run);
     }
-    const tasks = foldTasks(this.spec.tasks, this.#results, running, Boolean(ended));
+    const outdatedBy = staleness();
+    return foldTasks(this.spec.tasks, ledger.results, running, ended, ledger.held).map((folded) => {
+      // A task that was to go on, and could not, is what it was before.
+      const last = ['blocked', 'stopped'].includes(folded.status) ? ledger.due.get(folded.id)?.last : undefined;
+      const task = last?.runId ? { ...folded, ...last } : folded;
+      const run = ledger.hasRetries && task.status === 'shipped' ? storedRun(this.home, task.runId ?? '') : undefined;
+      const outdated = run?.has('spec') && outdatedBy(run);
+      const usage = addUsage(task.usage, ledger.usageBesides(task.id, task.runId));
+      return { ...task, usage, ...(outdated && { stale: true, message: staleBecauseOf(outdated) }) };
+    });
+  }
+
+  /** What is left of the total budget, in dollars. It may be less than nothing. */
+  get budgetLeft(): number | undefined {
+    const { totalBudget } = this.spec;
+    return totalBudget === undefined ? undefined : totalBudget - (usageOfTasks(this.tasks()).costUsd ?? 0);
+  }
+
+  /** Less than a hundredth of a cent buys nothing. */
+  get isSpent(): boolean {
+    return (this.budgetLeft ?? 1) < 1e-4;
+  }
+
+  view(elsewhere?: ReadonlyMap<string, Run>): Board {
+    // Read in the reverse of the order of writing, so that a view never shows an effect without its cause.
+    const ended = this.read('ended');
+    const stopped = this.read('stopped')?.reason ?? null;
+    const { id, workflowId, name, source, jobs, totalBudget = null, startedAt } = this.spec;
+    const tasks = this.tasks(elsewhere, Boolean(ended));
     const over = ended && !tasks.some(({ status }) => status === 'running');
     return {
       id,
@@ -107,6 +195,7 @@ export class BoardFolder extends RecordFolder<Records> {
       base: source.base,
       deliver: source.config.deliver,
       jobs,
+      totalBudget,
       phase: over ? 'ended' : stopped ? 'stopping' : 'running',
       stopped,
       startedAt,
@@ -123,16 +212,48 @@ export class BoardFolder extends RecordFolder<Records> {
     return run.has('spec') ? run.view() : undefined;
   }
 
-  #readOn(): void {
-    for (const { task, started, result } of this.#log.read()) {
-      if (this.#results.has(task)) continue;
-      if (started) this.#started.set(task, started);
-      if (!result) continue;
-      this.#results.set(task, result);
-      this.#started.delete(task);
-      this.#runs.delete(task);
+  get #sitting(): number {
+    return 1 + this.#readAmendments().filter(({ resumed }) => resumed).length;
+  }
+
+  #inSitting(name: string): string {
+    const sitting = this.#sitting;
+    return sitting > 1 ? `${name}-${sitting}` : name;
+  }
+
+  #amendment(number: number): string {
+    return this.path(`amendment-${number}.json`);
+  }
+
+  #readAmendments(): Amendment[] {
+    for (;;) {
+      const next = readRecord<Amendment>(this.#amendment(this.#amendments.length + 1));
+      if (!next) return this.#amendments;
+      this.#amendments.push(next);
+      this.#amended = undefined;
     }
   }
+}
+
+const amended = (spec: BoardSpec, { added = [], resumed: _, ...change }: Amendment): BoardSpec => ({
+  ...spec,
+  ...change,
+  tasks: [...spec.tasks, ...added],
+});
+
+/** The board that a run belongs to, unless that is on another host or has been collected. */
+export function boardOf({ home, spec }: RunFolder): BoardFolder | undefined {
+  const board = spec.board && BOARD_ID.test(spec.board.id) ? new BoardFolder(home, spec.board.id) : undefined;
+  return board?.has('spec') ? board : undefined;
+}
+
+/** By id, or a unique prefix of one. */
+export function findBoard(home: Home, name: string): BoardFolder {
+  const found = storedBoards(home).filter((board) => board.id.startsWith(name) && board.has('spec'));
+  const [board] = found;
+  if (!board) throw new GafferError('not_found', `There is no board "${name}". See "gaffer board --list".`);
+  if (found.length === 1) return board;
+  throw new GafferError('not_found', `"${name}" could be ${some(found.map(({ id }) => id))}. Type more of the id.`);
 }
 
 /** Oldest first. One that is being written, or whose writer was killed, has no spec. */

@@ -38,6 +38,9 @@ export function foundationsOf({ home, id, spec }: RunFolder): RunFolder[] {
 /** The branch that a run's work belongs on. */
 export const targetOf = ({ spec }: RunFolder): string => spec.target ?? spec.base.ref;
 
+export const staleBecauseOf = ({ id, spec }: RunFolder): string =>
+  `It was built on run ${id} of ${spec.task.id}, which has been retried since.`;
+
 /** Makes a function that finds the superseded run, if any, on which a run's work rests. It remembers its answers. */
 export function staleness(): (run: RunFolder) => RunFolder | undefined {
   const known = new Map<string, RunFolder | undefined>();

@@ -14,19 +14,29 @@ import { startOnce } from './start-workflow.js';
  * may try. Answers with what it did, if anything.
  */
 export async function ensureBoardWorkflow(client: Client, board: BoardFolder): Promise<string | undefined> {
+  const { workflowId } = board.spec;
   const described = await client.workflow
-    .getHandle(board.spec.workflowId)
+    .getHandle(workflowId)
     .describe()
     .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
-  if (board.has('ended')) return undefined;
+  if (board.has('ended') || board.spec.workflowId !== workflowId) return undefined;
   if (!described) {
     await startBoardWorkflow(client, board);
     return 'Started its workflow.';
   }
   if (['RUNNING', 'CONTINUED_AS_NEW'].includes(described.status.name)) return undefined;
   await fenceBoard(board, 'terminated');
-  await endBoard(board);
+  await endBoard(board, workflowId);
   return `Closed it, since its workflow had closed. ${plural(liveRunsOf(board).length, 'run')} here will go on.`;
+}
+
+/** Tells a board that it has more to do. One that does not hear finds out before it ends. */
+export async function wakeBoard(client: Client, board: BoardFolder): Promise<void> {
+  if (board.has('ended') || (await ensureBoardWorkflow(client, board))) return;
+  await client.workflow
+    .getHandle(board.spec.workflowId)
+    .signal('wake')
+    .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
 }
 
 async function startBoardWorkflow(client: Client, board: BoardFolder): Promise<void> {

@@ -35,7 +35,7 @@ test('a task is blocked exactly when something it depends on failed, and otherwi
       const results = new Map();
       const contents = new Map();
       for (let [task] = readyTasks(tasks, results); task; [task] = readyTasks(tasks, results)) {
-        const base = new Set(workNeededBy(task, byId, results).flatMap((commit) => contents.get(commit)));
+        const base = new Set([...workNeededBy(task, byId, results).keys()].flatMap((commit) => contents.get(commit)));
         const shipped = above(task).filter(({ fate }) => fate === 'shipped');
         expect(base).toEqual(new Set(shipped.map(({ id }) => id)));
         contents.set(task.id, [task.id, ...base]);

@@ -38,15 +38,11 @@ export function boardReport(board: Board, look: Look): string[] {
     hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look),
   );
   const firstRun = failed.find(({ runId }) => runId)?.runId;
-  const next =
-    board.phase === 'ended'
-      ? firstRun
-        ? [['show', firstRun]]
-        : []
-      : [
-          ['attach', board.id],
-          ['stop', board.id],
-        ];
+  const afterwards = [
+    ...(firstRun ? [['show', firstRun]] : []),
+    ...(failed.length > 0 || board.tasks.some(({ stale }) => stale) ? [['retry', board.id]] : []),
+  ];
+  const next = board.phase === 'ended' ? afterwards : ['attach', 'stop'].map((verb) => [verb, board.id]);
   return [
     ...taskTable(board.tasks, look),
     '',
@@ -74,8 +70,8 @@ export function liveBoard(board: Board, hint: string, look: Look, rows: number):
 }
 
 /** Where a task stands, in a word or two. */
-export function stateOf({ status, phase, round, waiting }: BoardTask): string {
-  if (!phase) return status;
+export function stateOf({ status, stale, phase, round, waiting }: BoardTask): string {
+  if (!phase) return stale ? `${status}, stale` : status;
   const waits = waiting && (WAITS[waiting.reason] ?? 'waiting');
   return [phase, round && round > 1 && `round ${round}`, waits].filter(Boolean).join(', ');
 }

@@ -9,9 +9,10 @@ export const list = new Command('list')
   .description('list the newest 20 runs')
   .option('-a, --all', 'every run')
   .addOption(new Option('--status <status>', 'only runs with this status').choices(['active', ...STATUSES]))
-  .action(async ({ all, status, json }: JsonFlag & Pick<ListOptions, 'status'> & { all?: boolean }) => {
+  .option('--repo <dir|url>', "only this repository's runs")
+  .action(async ({ all, status, repo, json }: JsonFlag & Pick<ListOptions, 'status' | 'repo'> & { all?: boolean }) => {
     const limit = all ? Number.POSITIVE_INFINITY : undefined;
-    const runs = await withGaffer((gaffer) => gaffer.list({ limit, status }));
+    const runs = await withGaffer((gaffer) => gaffer.list({ limit, status, repo }));
     if (json) return printJson(runs);
     if (runs.length === 0)
       return note(status ? `No run is ${status}.` : 'No runs yet. Try: gaffer run "describe a task"');

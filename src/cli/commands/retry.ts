@@ -1,13 +1,27 @@
 import { Command } from 'commander';
+import { invalidInput } from '../../domain/errors.js';
+import { runOrBoard } from '../connection.js';
 import { OVERRIDES, type OverrideFlags, overridesOf, runArgument, type StartFlags, withOptions } from '../options.js';
 import { startWork } from '../start.js';
 
+type Flags = OverrideFlags & StartFlags & { only?: boolean; totalBudget?: number };
+
 export const retry = new Command('retry')
-  .description("run a task again, going on from a run's branch")
+  .description('go on where a run left off, or carry a board on')
   .addArgument(runArgument())
   .argument('[text]', 'guidance for the coder, or the answer to its question')
-  .action((id: string, text: string | undefined, flags: OverrideFlags & StartFlags) =>
-    startWork(flags, async (gaffer) => (await gaffer.get(id)).retry({ text, ...overridesOf(flags) })),
+  .option('--only', "start none of the board's tasks that wait for this one")
+  .action((id: string, text: string | undefined, flags: Flags) =>
+    startWork(flags, async (gaffer) => {
+      const { only, totalBudget } = flags;
+      const work = await runOrBoard(gaffer, id);
+      if ('updates' in work) {
+        if (only) throw invalidInput("--only is for one task's run, not for a board.");
+        return work.retry({ text, totalBudget, ...overridesOf(flags) });
+      }
+      if (totalBudget !== undefined) throw invalidInput('--total-budget is for a board. For one run, give --budget.');
+      return work.retry({ text, only, ...overridesOf(flags) });
+    }),
   );
 
-withOptions(retry, ...OVERRIDES, 'detach', 'json');
+withOptions(retry, ...OVERRIDES, 'totalBudget', 'detach', 'json');

@@ -10,7 +10,8 @@ export async function runBoard(input: RunBoardInput): Promise<RunBoardResult> {
     runs.resume();
     for (;;) {
       await runs.advance();
-      if (runs.finished) return runs.end();
+      const result = runs.finished && (await runs.end());
+      if (result) return result;
       const carried = workflowInfo().continueAsNewSuggested && runs.carried;
       if (carried) return continueAsNew<typeof runBoard>(carried);
       await runs.news();

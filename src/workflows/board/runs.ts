@@ -2,6 +2,7 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import {
   CancellationScope,
   condition,
+  defineSignal,
   ParentClosePolicy,
   patched,
   setHandler,
@@ -27,6 +28,8 @@ import { RunHost } from '../host.js';
 import { stopSignal } from '../interruption.js';
 import { index, showPage } from '../page.js';
 import { rateLimited } from './seat.js';
+
+const wakeSignal = defineSignal('wake');
 
 /** A run says how long it is rate-limited, and Temporal refuses a timer of centuries. */
 const LONGEST_TIMER_MS = 24 * 3_600_000;
@@ -95,13 +98,20 @@ export class BoardRuns {
     else await condition(() => this.#changed, limitedFor, { summary: 'No new task while a run is rate-limited' });
   }
 
-  async end(): Promise<RunBoardResult> {
+  /** Answers with nothing if the host has found more to do. */
+  async end(): Promise<RunBoardResult | undefined> {
     const asked = { id: this.#board.id, stopped: this.#stopping };
-    const { id, tasks, failed, stopped } = await this.#host.control('End the board', (on) => on.endBoard(asked));
+    const { id, tasks, failed, stopped, more } = await this.#host.control('End the board', (on) => on.endBoard(asked));
     this.#standing = { tasks, failed };
+    if (more) return void this.#wake();
     this.#show(stopped ? '**Stopped.**' : '**Ended.**');
     if (patched('index-ended-board')) index(attributesOfEndedBoard({ id, tasks }, stopped));
     return { id, tasks };
+  }
+
+  #wake(): void {
+    this.#mayBeReady = true;
+    this.#changed = true;
   }
 
   #listen(): void {
@@ -119,6 +129,7 @@ export class BoardRuns {
       };
     CancellationScope.current().cancelRequested.catch(stop);
     setHandler(stopSignal, stop, { description: "Starts no further task, and stops the board's runs." });
+    setHandler(wakeSignal, () => this.#wake(), { description: 'The board was given more to do.' });
     takeRequests(SEAT, {
       request: heed((asker) => this.#request(asker)),
       release: heed(({ workflowId, round }) => seats.release(workflowId, round)),

@@ -1,0 +1,97 @@
+import { budgetSpent, resultOf, type TaskResult, usageOfTasks } from '../domain/board.js';
+import type { Overrides } from '../domain/config.js';
+import { invalidInput, refused } from '../domain/errors.js';
+import { succeeded } from '../domain/outcome.js';
+import { isUrl } from '../domain/repo-name.js';
+import type { Env, Git } from '../git/git.js';
+import { hasLanded } from '../git/landed.js';
+import { gitOf } from '../git/repository.js';
+import { sourceToday } from '../run/admission/rejoin.js';
+import type { BoardFolder } from '../store/board-folder.js';
+import type { RunFolder } from '../store/run-folder.js';
+import { storedRun } from '../store/runs.js';
+import { lineOf, staleness, targetOf } from '../store/succession.js';
+import { runsOfTask } from '../store/task-lock.js';
+
+export interface CarryOn extends Overrides {
+  /** Guidance for the coders of the tasks that failed. */
+  text?: string;
+  /** A new cap, in dollars, on all that the board has spent and will spend. */
+  totalBudget?: number;
+}
+
+/** The tasks that go on, and the questions that are left to be answered. */
+export type Carried = Record<'failed' | 'stale' | 'unstarted' | 'asking', string[]>;
+
+/** Has a board go on with its failed, stale and unstarted tasks. Its workflow is then to be woken. */
+export async function carryOn(board: BoardFolder, { text, totalBudget, ...flags }: CarryOn, env: Env) {
+  const { deliver } = board.spec.source.config;
+  if (flags.deliver !== undefined && flags.deliver !== deliver) {
+    throw invalidInput(`${board.id} delivers by ${deliver}, which its tasks' bases depend on. Leave out --deliver.`);
+  }
+  const source = await sourceToday(board, flags, env);
+  return board.locked(async (): Promise<Carried> => {
+    if (board.has('stopped') && !board.has('ended')) throw refused(`${board.id} is stopping. Wait for it to end.`);
+    adoptLaterRuns(board);
+    board.collectResults();
+    const carried = await sortOut(board, gitOf(source, env));
+    const { failed, stale, unstarted } = carried;
+    const hasWork = failed.length + stale.length + unstarted.length > 0;
+    const cap = totalBudget ?? board.spec.totalBudget;
+    if (hasWork && cap !== undefined && (usageOfTasks(board.tasks()).costUsd ?? 0) >= cap) {
+      throw refused(budgetSpent({ id: board.id, totalBudget: cap }));
+    }
+
+    const isCutShort = board.has('stopped') || board.unfinished.size > 0;
+    await board.amend({ source, totalBudget, lives: true }, hasWork || isCutShort ? env : undefined);
+    const at = new Date().toISOString();
+    for (const task of board.ledger.held) board.record({ task, held: false });
+    for (const task of failed) board.record({ task, again: { at, text } });
+    for (const task of stale) board.record({ task, again: { at } });
+    await board.flush();
+    return carried;
+  });
+}
+
+/** Retries that the board has not heard of: those that version 0.1.0 made, and those of a run that it had joined. */
+function adoptLaterRuns(board: BoardFolder): void {
+  for (const [task, { runId }] of [...board.results]) {
+    const known = storedRun(board.home, runId ?? '');
+    if (!known?.has('spec')) continue;
+    const line = runsOfTask(board.home, known.spec).filter(({ spec }) => lineOf(spec) === lineOf(known.spec));
+    for (const run of line.filter(({ id }) => id > known.id)) {
+      const started = { workflowId: run.spec.workflowId, runId: run.id, joined: run.spec.board?.id !== board.id };
+      board.record({ task, started, result: resultOf(run.view()) });
+    }
+  }
+}
+
+async function sortOut(board: BoardFolder, git: Git): Promise<Carried> {
+  const carried: Carried = { failed: [], stale: [], unstarted: [], asking: [] };
+  const { results, unfinished, due } = board.ledger;
+  const outdatedBy = staleness();
+  const kindOf = async ({ status, runId }: TaskResult): Promise<keyof Carried | undefined> => {
+    const run = storedRun(board.home, runId ?? '');
+    if (!run?.has('spec')) return succeeded(status) ? undefined : 'failed';
+    const settled = run.read('settlement')?.result;
+    if (settled === 'discarded') return undefined;
+    if (!succeeded(status)) return run.read('outcome')?.reason === 'needs_input' && !settled ? 'asking' : 'failed';
+    const isStale = !isUrl(run.spec.repo) && outdatedBy(run) && !(await isOnTarget(run, git));
+    return isStale ? 'stale' : undefined;
+  };
+
+  const stuck = new Set<string>();
+  for (const { id, needs } of board.spec.tasks.filter(({ id }) => !unfinished.has(id))) {
+    const result = results.get(id) ?? due.get(id)?.last;
+    const kind = result ? await kindOf(result) : 'unstarted';
+    const isBlocked = needs.some((need) => stuck.has(need));
+    if (kind === 'asking' || (kind ? isBlocked : !succeeded(result?.status ?? ''))) stuck.add(id);
+    if (kind && (kind === 'asking' || !isBlocked)) carried[kind].push(id);
+  }
+  return carried;
+}
+
+async function isOnTarget(run: RunFolder, git: Git): Promise<boolean> {
+  const [work, tip] = await git.resolve(`${run.view().commit}^{commit}`, `refs/heads/${targetOf(run)}`);
+  return work !== undefined && tip !== undefined && hasLanded(git, work, tip);
+}

@@ -1,0 +1,62 @@
+// How a person's retry of a run reaches the run's board.
+import { budgetSpent, resultOf, unblockedBy } from '../../domain/board.js';
+import { type Overrides, overridesIn } from '../../domain/config.js';
+import { refused } from '../../domain/errors.js';
+import type { Source } from '../../domain/spec.js';
+import { some } from '../../domain/text.js';
+import type { Env } from '../../git/git.js';
+import { type BoardFolder, boardOf } from '../../store/board-folder.js';
+import type { RunFolder } from '../../store/run-folder.js';
+import { runsBefore } from '../../store/succession.js';
+import type { NewRun } from './admit.js';
+import { readSource } from './source.js';
+
+/** A board that was stopped, or that version 0.1.0 ran, goes on only when it is itself retried. */
+const goesOn = (board: BoardFolder): boolean => board.spec.lives === true && !board.has('stopped');
+
+const waitingFor = (board: BoardFolder, task: string): string[] => unblockedBy(task, board.tasks(), board.ledger.held);
+
+/** Gives the retry of `old` its place on the board, and says what its success will start there. */
+export function onBoard(draft: NewRun, old: RunFolder, only = false): { draft: NewRun; consequence?: string } {
+  const board = boardOf(old);
+  if (!board || !draft.board) return { draft };
+  if (board.isSpent && !draft.retry?.finished) throw refused(budgetSpent(board.spec));
+  const placed = { ...draft, board: { ...draft.board, only, capped: board.spec.totalBudget !== undefined } };
+  const waiting = some(waitingFor(board, draft.task.id), 20);
+  if (!waiting) return { draft: placed };
+  const consequence =
+    goesOn(board) && !only
+      ? `Once ${draft.task.id} succeeds, ${board.id} goes on with ${waiting}.`
+      : `Nothing else starts. To go on with ${waiting}: gaffer retry ${board.id}`;
+  return { draft: placed, consequence };
+}
+
+/** Makes a retry its task's run on the board, and resumes the board for the tasks that wait. It can be repeated. */
+export async function rejoinBoard(run: RunFolder): Promise<BoardFolder | undefined> {
+  const { id: runId, workflowId, task, board: place, retry } = run.spec;
+  // The board knows the runs that it began itself.
+  const board = retry && !place?.workflowId ? boardOf(run) : undefined;
+  await board?.locked(async () => {
+    if (board.ledger.newestRunOf(task.id) >= runId) return;
+    const held = Boolean(place?.only) || !goesOn(board);
+    const env = run.read('env');
+    if (env && !held && board.has('ended') && waitingFor(board, task.id).length > 0) {
+      // The person may have mended gaffer.toml, and the tasks that follow must not fail as this one did.
+      await board.amend({ source: await sourceToday(board, {}, env).catch(() => undefined) }, env);
+    }
+    board.record({ task: task.id, started: { workflowId, runId, joined: false }, held });
+    // These count towards the board's cost, even if it never saw them end.
+    for (const earlier of runsBefore(run)) board.record({ task: task.id, result: resultOf(earlier.view()) });
+    await board.flush();
+  });
+  return board;
+}
+
+/** A board's source under today's configuration, with the base that it started from. */
+export async function sourceToday({ home, spec }: BoardFolder, flags: Overrides, env: Env): Promise<Source> {
+  const { repo, base, target, overrides, configFile: config } = spec.source;
+  const given = Object.entries(overridesIn(flags)).filter(([, value]) => value !== undefined && String(value) !== '');
+  const request = { ...overrides, ...Object.fromEntries(given), repo, home, config, env };
+  const { source } = await readSource({ ...request, deliver: spec.source.config.deliver, base: target ?? base.commit });
+  return { ...source, base, warnings: source.warnings.filter(({ kind }) => kind !== 'uncommitted') };
+}

@@ -7,6 +7,8 @@ const EXIT_CODES = {
     blockers: 30,
     protected_path: 30,
     no_changes: 30,
+    secret_in_change: 30,
+    too_large: 30,
     tests_changed: 30,
     no_regression_test: 30,
   },

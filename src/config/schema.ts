@@ -72,7 +72,7 @@ export const ConfigFile = table({
   setup: text.optional().describe('Runs in each worktree that codes or checks.'),
   cache: listOf(pathInRepository).describe("Ignored paths that a run's check worktree keeps from commit to commit."),
   plan: pathInRepository.optional().describe('A file of background that every role is given with the task.'),
-  copy: listOf(pathInRepository).describe('Ignored files to copy into the worktrees. They are never committed.'),
+  copy: listOf(pathInRepository).describe('Ignored files to copy into the worktrees: paths or globs. They are never committed.'),
   protect: listOf(pathInRepository).describe('Globs that the change may not touch. gaffer.toml always counts.'),
   tests: listOf(pathInRepository)
     .unwrap()
@@ -86,6 +86,8 @@ export const ConfigFile = table({
   stall: positiveDuration.prefault('15m').describe('A coder that is idle for this long is ended and resumed.'),
   grace: duration.prefault('5s').describe('From asking a process to end to killing it.'),
   rounds: wholeNumber(1).default(3).describe('How many attempts the coder gets.'),
+  max_new_files: wholeNumber(1).optional().describe('The most files that one round may add. Default: 10000.'),
+  max_new_mb: wholeNumber(1).optional().describe('The most MiB that one round may add. Default: 100.'),
   check_jobs: wholeNumber(1).default(1).describe('Checks at once, per repository and host.'),
   budget_usd: amount.optional().describe('A run that costs more is stopped.'),
   deliver: oneOf(DELIVERY_MODES).default('branch').describe('Where verified work goes.'),

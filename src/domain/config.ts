@@ -45,6 +45,8 @@ export interface Config {
   stall: number;
   grace: number;
   rounds: number;
+  max_new_files?: number;
+  max_new_mb?: number;
   check_jobs: number;
   budget_usd?: number;
   deliver: DeliveryMode;

@@ -38,8 +38,9 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
   const file = source.file ?? (existsSync(usual) ? usual : undefined);
   const written = file === undefined ? undefined : await readConfig(file);
 
-  const coder = source.coder === false ? undefined : chooseCoder(written?.agent, flags.agent, env);
-  const settings = written ?? guessConfig(root, env, coder?.kind);
+  const coder = source.coder === false ? undefined : chooseCoder(written?.settings.agent, flags.agent, env);
+  const habits = written?.omitsChecks && flags.check.length === 0 ? pickChecks(written.settings, root, env) : undefined;
+  const settings = written ? { ...written.settings, ...habits } : guessConfig(root, env, coder?.kind);
   const config: Config = {
     ...settings,
     agent: coder ?? NO_CODER,
@@ -51,17 +52,42 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
   };
 
   const pickedCoder =
-    coder && !(flags.agent ?? written?.agent?.kind ?? written?.agent?.command) ? [`${coder.kind} as the coder`] : [];
+    coder && !(flags.agent ?? written?.settings.agent?.kind ?? written?.settings.agent?.command)
+      ? [`${coder.kind} as the coder`]
+      : [];
   const picked = written
-    ? pickedCoder.map((choice) => `${file} names no agent, so Gaffer picked ${choice}.`)
+    ? [
+        ...pickedCoder.map((choice) => `${file} names no agent, so Gaffer picked ${choice}.`),
+        ...(habits
+          ? [
+              `${file} names no checks, so Gaffer picked ${listed(describeChecks(habits))}. For none, write checks = [].`,
+            ]
+          : []),
+      ]
     : describeGuess(config, pickedCoder, flags.check.length === 0);
   return { config, file: file === undefined ? null : resolve(file), picked };
 }
 
-async function readConfig(file: string): Promise<ConfigFile> {
+async function readConfig(file: string): Promise<{ settings: ConfigFile; omitsChecks: boolean }> {
   const { value, locate } = parseToml(await readText(file, LIMITS.configBytes), file);
-  return validate(ConfigFile, value, locate);
+  return { settings: validate(ConfigFile, value, locate), omitsChecks: !Object.hasOwn(value as object, 'checks') };
 }
+
+type Checking = Pick<ConfigFile, 'setup' | 'checks'>;
+
+/** The project's usual test, with its usual set-up unless the file has one. */
+function pickChecks(written: ConfigFile, root: string, env: Record<string, string>): Checking | undefined {
+  const { setup, checks } = guessConfig(root, env, undefined);
+  if (checks.length === 0) return undefined;
+  return written.setup ? { checks } : { setup, checks };
+}
+
+const describeChecks = ({ setup, checks }: Checking): string[] => [
+  ...(setup ? [`\`${setup}\` as the set-up`] : []),
+  ...checks.map(({ command }) => `\`${command}\` as the check`),
+];
+
+const listed = (choices: string[]): string => new Intl.ListFormat('en-GB').format(choices);
 
 function chooseCoder(written: ConfigFile['agent'], flag: AgentKind | undefined, env: Record<string, string>): Agent {
   const writtenKind = written?.kind ?? (written?.command === undefined ? undefined : 'command');
@@ -85,10 +111,9 @@ function describeGuess({ setup, checks, reviewers }: Config, coder: string[], gu
   const choices = [
     ...coder,
     ...reviewers.map(({ kind }) => `${kind} as the reviewer`),
-    ...(setup ? [`\`${setup}\` as the set-up`] : []),
-    ...(guessedChecks ? checks.map(({ command }) => `\`${command}\` as the check`) : []),
+    ...describeChecks({ setup, checks: guessedChecks ? checks : [] }),
   ];
-  const list = new Intl.ListFormat('en-GB').format(choices);
+  const list = listed(choices);
   return [
     ...(list ? [`There is no gaffer.toml, so Gaffer picked ${list}.`] : []),
     ...(checks.length === 0 ? ['No test command was found: give one with --check.'] : []),

@@ -36,7 +36,9 @@ const parts = {
   gaffer: program('gaffer', 'src/cli/main.ts'),
   worker: program('worker', 'src/worker/main.ts'),
   keeper: program('keeper', 'src/process/keeper.ts'),
+  warden: program('warden', 'src/sandbox/warden.ts'),
   driver: program('driver', 'src/agents/driver.ts'),
+  lander: program('lander', 'src/git/lander.ts'),
   async workflows() {
     const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
     const { code } = await bundleWorkflowCode({

@@ -72,7 +72,9 @@ export const ConfigFile = table({
   setup: text.optional().describe('Runs in each worktree that codes or checks.'),
   cache: listOf(pathInRepository).describe("Ignored paths that a run's check worktree keeps from commit to commit."),
   plan: pathInRepository.optional().describe('A file of background that every role is given with the task.'),
-  copy: listOf(pathInRepository).describe('Ignored files to copy into the worktrees: paths or globs. They are never committed.'),
+  copy: listOf(pathInRepository).describe(
+    'Ignored files to copy into the worktrees: paths or globs. They are never committed.',
+  ),
   protect: listOf(pathInRepository).describe('Globs that the change may not touch. gaffer.toml always counts.'),
   tests: listOf(pathInRepository)
     .unwrap()

@@ -2,14 +2,32 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 
-const run = promisify(execFile);
+const run = (program: string, ...args: string[]) =>
+  promisify(execFile)(program, args, {
+    cwd: '/',
+    env: { PATH: `${process.env.PATH}:/usr/bin:/bin` },
+    maxBuffer: 2 ** 30,
+  });
 
 /** Removes folders of any size. `rm` does that several times faster than Node, and off the event loop. */
 export async function removeTree(...paths: string[]): Promise<void> {
   const present = paths.filter((path) => existsSync(path));
   if (present.length === 0) return;
-  const options = { cwd: '/', env: { PATH: `${process.env.PATH}:/usr/bin:/bin` }, maxBuffer: 2 ** 28 };
-  const remove = () => run('rm', ['-rf', '--', ...present], options);
+  const remove = () => run('rm', '-rf', '--', ...present);
   // Some build tools leave folders that are read-only.
-  await remove().catch(() => run('chmod', ['-R', 'u+rwX', ...present], options).then(remove, remove));
+  await remove().catch(() => run('chmod', '-R', 'u+rwX', ...present).then(remove, remove));
+}
+
+/** Lets this user read all of a folder that is theirs to decide on. */
+export const makeReadable = (dir: string): Promise<unknown> => run('chmod', '-R', 'u+rX', dir).catch(() => {});
+
+/** Moves a file or a folder, to another disk too. */
+export const moveTree = (from: string, to: string): Promise<unknown> => run('mv', '--', from, to);
+
+/** The symbolic links in a folder, but for those in a part that cannot be read, after which `find` exits 1. */
+export async function linksIn(dir: string): Promise<string[]> {
+  const { stdout } = await run('find', dir, '-type', 'l', '-print0').catch((error) =>
+    error.code === 1 ? (error as { stdout: string }) : Promise.reject(error),
+  );
+  return stdout.split('\0').filter(Boolean);
 }

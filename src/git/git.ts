@@ -42,12 +42,29 @@ const CONTENTION =
   /\.lock': File exists|could not lock config file|worktrees\/[^\n]*(commondir|No such file)|bad object worktrees\//;
 const CONTENTION_MS = 60_000;
 
+/** Git does not always pass on the system's reason for a failed write. */
+const NO_ROOM = /no space left|quota exceeded|out of diskspace|unable to write (file|new.index)|couldn't write/i;
+
+/** Options for a command that reads and prints file names, which need not be text in any encoding. */
+export const BYTES = { encoding: 'latin1' } as const;
+export const asText = (name: string): string => Buffer.from(name, 'latin1').toString();
+export const onDisk = (dir: string, name: string): Buffer =>
+  Buffer.concat([Buffer.from(`${dir}/`), Buffer.from(name, 'latin1')]);
+/** File names as the input of a command with `-z --stdin`. */
+export const naming = (names: string[]): GitOptions => ({ ...BYTES, input: names.map((name) => `${name}\0`).join('') });
+
 /** Runs git in one folder. Every argument is data: nothing passes through a shell. */
 export class Git {
   constructor(
     readonly cwd: string,
     readonly env: Env,
+    private readonly config: string[] = [],
   ) {}
+
+  /** The same git, with more in its environment. */
+  with(env: Env): Git {
+    return new Git(this.cwd, { ...this.env, ...env }, this.config);
+  }
 
   /** The command's output. */
   async text(args: string[], options?: GitOptions): Promise<string> {
@@ -75,14 +92,16 @@ export class Git {
     return commit === ancestor || this.holds(['merge-base', '--is-ancestor', ancestor, commit]);
   }
 
-  async run(args: string[], options: GitOptions = {}): Promise<{ stdout: string; exitCode: number }> {
+  async run(args: string[], options: GitOptions = {}): Promise<{ stdout: string; stderr: string; exitCode: number }> {
     const giveUpAt = Date.now() + CONTENTION_MS;
     for (let pause = 10; ; pause = Math.min(pause * 2, 500)) {
       const { exitCode, stdout, stderr } = await this.#spawn(args, options);
-      if (exitCode === 0 || (exitCode && options.answers?.includes(exitCode))) return { stdout, exitCode };
+      if (exitCode === 0 || (exitCode && options.answers?.includes(exitCode))) return { stdout, stderr, exitCode };
       options.signal?.throwIfAborted();
       // A git that was killed says nothing of the repository, so this is a fault and not git's refusal.
       if (exitCode === null) throw new Error(`git ${args[0]} timed out or was killed. ${stderr}`.trim());
+      // Nor does a full disk, which the run waits out.
+      if (NO_ROOM.test(stderr)) throw new Error(`ENOSPC: git ${args[0]} failed: ${stderr.trim()}`);
       if (!CONTENTION.test(stderr) || Date.now() > giveUpAt) {
         throw new GafferError('git_failed', `git ${args[0]} failed: ${stderr.trim() || stdout.trim()}`);
       }
@@ -91,7 +110,7 @@ export class Git {
   }
 
   #spawn(args: string[], { config = [], env, ...options }: GitOptions) {
-    return spawnGit([...[...SETTINGS, ...config].flatMap((setting) => ['-c', setting]), ...args], {
+    return spawnGit([...[...SETTINGS, ...this.config, ...config].flatMap((setting) => ['-c', setting]), ...args], {
       ...options,
       cwd: this.cwd,
       env: { ...this.env, ...UNATTENDED, ...holderEnv(), ...env },

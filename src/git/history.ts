@@ -2,7 +2,6 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DiffSize } from '../domain/events.js';
-import { some } from '../domain/text.js';
 import type { Git } from './git.js';
 
 export interface Mention {
@@ -73,11 +72,7 @@ export async function patchOf(git: Git, base: string, commit: string): Promise<B
   }
 }
 
-/** What a live worktree holds beyond `base`, in a few lines. Takes no lock that the coder's own git could trip over. */
-export async function uncommittedSummary(git: Git, base: string): Promise<string> {
-  const [changed, added] = await Promise.all([
-    git.text(['diff-index', '--stat=120', '--stat-count=60', base, '--']),
-    git.list(['ls-files', '-z', '--others', '--exclude-standard']),
-  ]);
-  return [changed, added.length > 0 && `New files: ${some(added, 60)}`].filter(Boolean).join('\n') || 'No changes yet.';
+/** How a tree differs from `base`, in a few lines. */
+export async function changeSummary(git: Git, base: string, tree: string): Promise<string> {
+  return (await git.text(['diff-tree', '-r', '--stat=120', '--stat-count=60', base, tree])) || 'No changes yet.';
 }

@@ -41,7 +41,7 @@ async function wasSquashed(git: Git, { commit, tip, fork }: Lines): Promise<bool
 }
 
 /** The files of one commit on top of another, made only to put a question to git. */
-export const scratchCommit = (git: Git, files: string, parent: string): Promise<string> =>
-  git.text(['commit-tree', `${files}^{tree}`, '-p', parent, '-m', 'Scratch'], {
+export const scratchCommit = (git: Git, files: string, parent: string, message = 'Scratch'): Promise<string> =>
+  git.text(['commit-tree', `${files}^{tree}`, '-p', parent, '-m', message], {
     config: ['user.name=Gaffer', 'user.email=gaffer@localhost'],
   });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { codeOf, GafferError, messageOf } from '../domain/errors.js';
 import { clip } from '../domain/text.js';
 import type { Git, GitOptions } from './git.js';
-import type { BranchMove } from './merging.js';
+import type { BranchMove } from './landing.js';
 
 export const ORIGIN = 'origin';
 

@@ -1,83 +1,104 @@
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { type CommitRequest, createCommit, mergeTrees } from './commit.js';
+import type { Secret } from '../domain/secrets.js';
+import { makeReadable } from '../files/trees.js';
+import { CoderHistory } from './coder-history.js';
+import { type CommitRequest, createCommit } from './commit.js';
+import { forkOf, madeFrom } from './fork.js';
 import type { Git } from './git.js';
-import { type Supplied, snapshot, withPrivateIndex } from './snapshot.js';
+import { type Leak, leaksIn } from './secrets.js';
+import { type Snapshot, type SnapshotRequest, snapshot } from './snapshot.js';
+import { isUnder } from './supplied.js';
 import type { Worktree } from './worktree.js';
 
-export interface SaveRequest extends Pick<CommitRequest, 'message' | 'warn'> {
+export interface SaveRequest extends SnapshotRequest, Pick<CommitRequest, 'message' | 'warn'> {
   branch: string;
-  /** The commit at which the coder began. It stays an ancestor, whatever the coder did to the history. */
-  since: string;
-  supplied: Supplied;
+  /** What the change was measured against when the coder began. */
+  base: string;
+  /** The tip that Gaffer began to merge into the worktree. */
+  merge?: string;
+  /** Where the target stands now, here and at the remote. */
+  tips: string[];
+  secrets: Secret[];
+}
+
+export interface SavedWork extends Pick<Snapshot, 'refused' | 'excess'> {
+  commit: string;
+  base: string;
+  /** The secrets that the files hold, and those that a squash took out of the history. */
+  leaks: Leak[];
+  /** Work that the commit does not contain: what the coder stashed, and what it left on the run's branch. */
+  aside: { stash?: string; branch?: string };
 }
 
 /**
- * Puts what the coder left on the branch: its commits, wherever it made them, and the files that it did not commit.
- * Answers with the branch's tip. Only for when nothing runs in the worktree.
+ * Makes a commit, in the user's repository, of exactly the files that the coder left. Its history is the coder's own
+ * where that is sound, and is squashed where not. Only for when nothing runs in the worktree.
  */
-export function saveWork(worktree: Worktree, request: SaveRequest): Promise<string> {
-  const { branch, since, supplied } = request;
-  const ref = `refs/heads/${branch}`;
-  return withPrivateIndex(worktree, async (git) => {
-    const [[head, headTree, tip, merging], { tree: files, withheld }] = await Promise.all([
-      git.resolve('HEAD', 'HEAD^{tree}', ref, 'MERGE_HEAD'),
-      snapshot(git, supplied, since),
-    ]);
-    let tree = files;
-    let parents = await independent(git, [head, tip, since, merging]);
+export async function saveWork(worktree: Worktree, request: SaveRequest): Promise<SavedWork> {
+  const { since, limit } = request;
+  const git = worktree.repo;
+  const history = new CoderHistory(worktree, since);
+  const heads = await history.heads(request.branch);
+  const files = await filesOf(worktree, request);
+  const take = (...commits: string[]) => history.take(commits, limit, files.isWithheld);
 
-    if (tip && tip !== head && tip !== since && parents.includes(tip)) {
-      // The coder committed on the branch and then went elsewhere. Both lines are its work.
-      const elsewhere = await createCommit(git, { ...request, tree, parents: [head ?? since] });
-      const merged = await mergeTrees(git, elsewhere, tip);
-      if (merged.clean) tree = merged.tree;
-      if (tree !== files) await git.run(['read-tree', '--reset', '-u', tree]);
-    }
-    if (await touches(git, parents, since, withheld)) parents = await independent(git, [since, merging]);
+  const tip =
+    heads.branch && ![since, heads.head].includes(heads.branch) && (await take(heads.branch))
+      ? heads.branch
+      : undefined;
+  // A coder that commits, and then only looks at another branch, has not taken its work back.
+  const wandered = tip !== undefined && (await isUsersOwn(worktree, files.tree, heads.head));
+  const claimed = wandered ? [tip] : [heads.head ?? since, heads.merging].filter((head) => head !== undefined);
+  const isSound = await take(...claimed);
+  const tree = wandered || !worktree.exists ? `${isSound ? claimed[0] : since}^{tree}` : files.tree;
 
-    const complete = head && parents.join() === head && tree === headTree;
-    const commit = complete ? head : await createCommit(git, { ...request, tree, parents });
-    if (commit !== tip) {
-      await rm(join(worktree.commonDir, `${ref}.lock`), { force: true });
-      await worktree.repo.run(['update-ref', ref, commit, tip ?? '']);
-    }
-    return commit;
-  });
+  const { base, isTrue } = await baseOf(isSound ? git : history.view, git, tree, claimed, request);
+  const fallback = (await git.contains(request.base, base)) && base !== request.base ? [base] : [since, base];
+  const commitOn = (parents: string[]) => commitFiles(git, tree, parents, request);
+  let commit = await commitOn(isSound && isTrue ? claimed : fallback);
+
+  const leaks = await leaksIn(git, base, commit, request.secrets);
+  if (leaks.length > 0) commit = await commitOn([base]);
+  const aside = {
+    stash: heads.stash && (await take(heads.stash)) ? heads.stash : undefined,
+    branch: tip && !wandered && !(await git.contains(commit, tip)) ? tip : undefined,
+  };
+  return { commit, base, leaks, aside, refused: files.refused, excess: files.excess };
 }
 
-/** Puts a saved worktree back on its branch for another round, with a merge begun if one is asked for. */
-export async function reopen(worktree: Worktree, branch: string, merge?: string): Promise<void> {
-  const { git, gitDir } = worktree;
-  await worktree.unlock();
-  await Promise.all(
-    ['rebase-merge', 'rebase-apply', 'sequencer'].map((name) =>
-      rm(join(gitDir, name), { recursive: true, force: true }),
-    ),
+async function filesOf(worktree: Worktree, request: SaveRequest): Promise<Snapshot> {
+  if (!worktree.exists) return { tree: '', isWithheld: isUnder(request.supplied.untracked), refused: [], excess: [] };
+  const files = await snapshot(worktree, request);
+  if (files.refused.length === 0) return files;
+  await makeReadable(worktree.dir);
+  return snapshot(worktree, request);
+}
+
+/** Whether the files are just those of a commit that the user had already. */
+async function isUsersOwn({ repo }: Worktree, tree: string, head?: string): Promise<boolean> {
+  return head !== undefined && (await repo.resolve(`${head}^{tree}`))[0] === tree;
+}
+
+/** What to measure the change from, and whether the coder's history says so too. */
+async function baseOf(view: Git, git: Git, tree: string, heads: string[], { since, base, merge, tips }: SaveRequest) {
+  if (heads.join() === since) return { base, isTrue: true };
+  const later = merge ? [...tips, merge] : tips;
+  const fork = await forkOf(view, heads, base, later).catch((error) =>
+    view === git ? Promise.reject(error) : undefined,
   );
-  await git.run(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
-  await git.run(['reset', '-q']);
-  if (!merge) return;
-  // Everything of the coder's is saved. What is left is set-up's, or a merge that a crash cut short.
-  await git.run(['read-tree', '--reset', '-u', merge]);
-  await git.run(['reset', '-q', '--hard']);
-  await git.run(['merge', '-q', '--no-commit', '--no-ff', '--no-verify-signatures', merge], {
-    answers: [1],
-    config: ['user.name=Gaffer', 'user.email=gaffer@localhost', 'rerere.enabled=false'],
-  });
+  if (!fork || !(await git.resolve(fork))[0]) return { base, isTrue: false };
+  // Gaffer put a merge's files there itself, so what the coder then took out of them was its own decision.
+  const merged = merge && (await forkOf(view, heads, merge, [])) === merge && (await git.contains(fork, merge));
+  const began = merged ? merge : base;
+  const real = fork === began ? fork : await madeFrom(git, tree, began, fork);
+  return { base: real, isTrue: real === fork };
 }
 
-/** The commits that are not ancestors of one another, in the order given. */
-async function independent(git: Git, candidates: (string | undefined)[]): Promise<string[]> {
-  const commits = [...new Set(candidates)].filter((commit) => commit !== undefined);
-  if (commits.length === 1) return commits;
-  const heads = await git.text(['merge-base', '--independent', ...commits]);
-  return commits.filter((commit) => heads.includes(commit));
-}
-
-/** Whether the coder's own commits hold any of the paths, in which case they are squashed to be rid of them. */
-async function touches(git: Git, heads: string[], since: string, paths: string[]): Promise<boolean> {
-  if (paths.length === 0 || heads.join() === since) return false;
-  const input = [...heads, `^${since}`, '--', ...paths, ''].join('\n');
-  return (await git.text(['rev-list', '-n', '1', '--full-history', '--stdin'], { input })) !== '';
+/** A lone parent that has just these files is the commit already. */
+async function commitFiles(git: Git, files: string, candidates: string[], request: SaveRequest): Promise<string> {
+  const commits = [...new Set(candidates)];
+  const latest = commits.length > 1 ? await git.text(['merge-base', '--independent', ...commits]) : commits.join();
+  const parents = commits.filter((commit) => latest.includes(commit));
+  const [tree = files, parentsTree] = await git.resolve(files, `${parents[0]}^{tree}`);
+  if (parents.length === 1 && tree === parentsTree) return parents.join();
+  return createCommit(git, { ...request, tree, parents });
 }

@@ -1,76 +1,153 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { removeTree } from '../files/trees.js';
-import { Git } from './git.js';
-import { updateSubmodules } from './submodules.js';
+import { BYTES, Git, naming, onDisk } from './git.js';
+import { type Position, PrivateRepository, refsOf } from './private-repository.js';
+import { submodulesOf, updateSubmodules } from './submodules.js';
 
 /** Files that tell an agent how to behave. A coder could write one to sway whoever looks at its work. */
-const WITHOUT_INSTRUCTIONS = '/*\n!CLAUDE.md\n!CLAUDE.local.md\n!AGENTS.md\n!AGENTS.override.md\n';
+const INSTRUCTIONS = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md'].map((name) => `**/${name}`);
 
-/** Fills a folder with exactly one commit, less the instruction files, which git is told not to miss. */
-export async function checkOutWithoutInstructions(git: Git, gitDir: string, commit: string): Promise<void> {
-  await mkdir(join(gitDir, 'info'), { recursive: true });
-  await writeFile(join(gitDir, 'info', 'sparse-checkout'), WITHOUT_INSTRUCTIONS);
-  await git.run(['checkout', '-q', '--force', '--detach', '--no-recurse-submodules', commit], {
-    config: ['core.sparseCheckout=true', 'core.sparseCheckoutCone=false', 'index.sparse=false'],
-  });
+/** The user's settings for their own checkout, under which git could miss a file here. */
+const EVERY_FILE = [
+  'core.sparseCheckout=false',
+  'index.sparse=false',
+  'core.ignoreStat=false',
+  'core.untrackedCache=false',
+  'core.trustctime=true',
+  'core.checkStat=default',
+  'submodule.recurse=false',
+];
+
+export interface WorktreePlaces {
+  dir: string;
+  /** Where Gaffer keeps its own index of the files, out of their user's reach. */
+  index: string;
+  /** The private repository. By default it lies beside the files, so that its commits outlive them. */
+  gitDir?: string;
 }
 
-/** A linked worktree of the user's repository. */
+/**
+ * A folder of files with two views. Whoever works in it sees a private repository. Gaffer sees it through the user's
+ * repository and an index of its own, so nothing done to the private one changes what Gaffer finds, or runs a program.
+ */
 export class Worktree {
-  readonly gitDir: string;
-  /** Told both its folders outright, so that nothing done to the `.git` file can lead it to another repository. */
+  readonly dir: string;
+  readonly index: string;
   readonly git: Git;
+  readonly private: PrivateRepository;
 
   constructor(
     readonly repo: Git,
     readonly commonDir: string,
-    readonly dir: string,
+    { dir, index, gitDir = `${dir}.git` }: WorktreePlaces,
   ) {
-    this.gitDir = join(commonDir, 'worktrees', basename(dir));
-    this.git = new Git(dir, { ...repo.env, GIT_DIR: this.gitDir, GIT_WORK_TREE: dir });
+    this.dir = dir;
+    this.index = index;
+    this.git = new Git(dir, { ...repo.env, GIT_DIR: commonDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: index }, EVERY_FILE);
+    this.private = new PrivateRepository({ git: repo, commonDir }, gitDir);
   }
 
   get exists(): boolean {
     return existsSync(this.dir);
   }
 
+  /** Where git keeps a linked worktree of this name, as version 0.1 made them. */
+  get linkedDir(): string {
+    return join(this.commonDir, 'worktrees', basename(this.dir));
+  }
+
+  /** The git folder of whoever works here. */
+  get gitDir(): string {
+    return !this.private.exists && existsSync(this.linkedDir) ? this.linkedDir : this.private.dir;
+  }
+
+  /** The user's branches, tags and remote-tracking branches, as they are now. */
+  usersRefs() {
+    return refsOf(this.repo, 'heads', 'tags', 'remotes');
+  }
+
   /** Makes the worktree afresh, on a branch that begins at `commit`. */
   async createOn(branch: string, commit: string): Promise<void> {
-    await this.#add(['--no-track', '-B', branch], commit);
+    await this.remove();
+    const [refs] = await Promise.all([this.usersRefs(), this.#fill(commit)]);
+    await this.#renew({ commit, branch, refs });
     await updateSubmodules(this);
   }
 
   /** Leaves nothing in the worktree but `commit`, without the instruction files, and the paths in `keep`. */
   async resetTo(commit: string, keep: string[]): Promise<void> {
-    if (this.exists && existsSync(join(this.gitDir, 'index'))) {
+    if (this.exists && existsSync(this.index)) {
       await this.unlock();
+      await removeTree(...(await submodulesOf(this.git)).map((path) => join(this.dir, path)));
       await this.git.run(['clean', '-qffdx', ...keep.map((path) => `--exclude=/${path.replace(/^\.\//, '')}`)]);
     } else {
-      await this.#add(['--no-checkout', '--detach'], commit);
+      await this.remove();
     }
-    await checkOutWithoutInstructions(this.git, this.gitDir, commit);
+    await this.show({ commit, refs: await this.usersRefs() });
     await updateSubmodules(this);
   }
 
-  /** Clears the locks that a killed process left. Only for when nothing runs in the worktree. */
+  /** Checks a commit out for someone who is to judge it: without the instruction files, which git is told not to miss. */
+  async show(position: Position): Promise<void> {
+    await this.#fill(position.commit);
+    const env = { GIT_LITERAL_PATHSPECS: '0', GIT_GLOB_PATHSPECS: '1' };
+    const files = await this.git.list(['ls-files', '-z', '--', ...INSTRUCTIONS], { ...BYTES, env });
+    await Promise.all(files.map((file) => rm(onDisk(this.dir, file), { recursive: true, force: true })));
+    if (files.length > 0) await this.git.run(['update-index', '--skip-worktree', '-z', '--stdin'], naming(files));
+    await this.#renew(position);
+  }
+
+  /** Leads git from the files to the private repository, and gives that an index. */
+  async attach(index = this.index): Promise<void> {
+    const pointer = join(this.dir, '.git');
+    if (pointer !== this.private.dir) {
+      await rm(pointer, { recursive: true, force: true });
+      await writeFile(pointer, `gitdir: ${this.private.dir}\n`);
+    }
+    await copyIndex(index, this.private.path('index'));
+  }
+
+  /** Gives `work` a git with a copy of Gaffer's index, or with an empty one. */
+  async withScratchIndex<T>(work: (git: Git, index: string) => Promise<T>): Promise<T> {
+    const index = `${this.index}.${randomUUID()}`;
+    await mkdir(dirname(index), { recursive: true });
+    try {
+      if (existsSync(this.index)) await copyIndex(this.index, index);
+      return await work(this.git.with({ GIT_INDEX_FILE: index }), index);
+    } finally {
+      await rm(index, { force: true });
+    }
+  }
+
+  /** Clears the lock that a killed git left on Gaffer's index. Only for the holder of the run's lock. */
   async unlock(): Promise<void> {
-    await Promise.all(['index.lock', 'HEAD.lock'].map((name) => rm(join(this.gitDir, name), { force: true })));
+    await mkdir(dirname(this.index), { recursive: true });
+    await rm(`${this.index}.lock`, { force: true });
   }
 
   /** Not `git worktree prune`, which would also forget the user's own worktrees on a drive that is not mounted. */
   remove(): Promise<void> {
-    return removeTree(this.dir, this.gitDir);
+    return removeTree(this.index, this.dir, this.private.dir, this.linkedDir);
   }
 
-  async #add(options: string[], commit: string): Promise<void> {
-    await this.remove();
-    await mkdir(dirname(this.dir), { recursive: true });
-    // A new worktree would inherit a sparse checkout from the user's, and a run needs every file.
-    await this.repo.run(['worktree', 'add', '-q', ...options, '--', this.dir, commit], {
-      config: ['core.sparseCheckout=false'],
-    });
-    await rm(join(this.gitDir, 'config.worktree'), { force: true });
+  async #fill(commit: string): Promise<void> {
+    await Promise.all([this.unlock(), mkdir(this.dir, { recursive: true })]);
+    await this.git.run(['read-tree', '--reset', '-u', commit]);
   }
+
+  async #renew(position: Position): Promise<void> {
+    await this.private.create(position);
+    await this.attach();
+  }
+}
+
+/** Git trusts a file's size and time only if the index is younger than the file, so the copy must be no younger. */
+export async function copyIndex(from: string, to: string): Promise<void> {
+  const { mtimeMs } = await stat(from);
+  await rm(to, { force: true });
+  await copyFile(from, to);
+  await utimes(to, new Date(), Math.floor(mtimeMs / 1000));
 }

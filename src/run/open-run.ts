@@ -64,7 +64,8 @@ export class OpenRun {
   }
 
   worktree(name: 'coder' | 'check'): Worktree {
-    return new Worktree(this.git, this.spec.commonDir, this.folder.worktree(name));
+    const places = { dir: this.folder.worktree(name), index: this.folder.path('indexes', name) };
+    return new Worktree(this.git, this.spec.commonDir, places);
   }
 
   launchDir(key: string): string {

@@ -1,6 +1,7 @@
 import type { Halt, Objection } from '../domain/objection.js';
+import type { Ending } from '../domain/outcome.js';
 import { purposeOf } from '../domain/spec.js';
-import { changeBetween } from '../git/history.js';
+import { type Change, changeBetween } from '../git/history.js';
 import type { OpenRun } from './open-run.js';
 import type { Candidate } from './steps.js';
 
@@ -16,27 +17,37 @@ export function requireCandidate(run: OpenRun, round: number): Candidate {
   return candidate;
 }
 
-/** Stores the commit that `save` answers with as the round's candidate. */
-export function keepCandidate(run: OpenRun, round: number, save: () => Promise<string>): Promise<Candidate> {
+/** What the change is measured against as a round begins. */
+export const baseOf = (run: OpenRun, round: number): string =>
+  candidateOf(run, round - 1)?.base ?? run.spec.base.commit;
+
+/** Stores what `save` answers with as the round's candidate. A bare commit is measured against the round's base. */
+export function keepCandidate(run: OpenRun, round: number, save: () => Promise<string | Saved>): Promise<Candidate> {
   return run.once(`${round}.candidate`, async () => {
-    const commit = await save();
-    const merged = objectionTo(run, round - 1)?.merge;
-    const base =
-      merged && (await run.git.contains(commit, merged))
-        ? merged
-        : (candidateOf(run, round - 1)?.base ?? run.spec.base.commit);
+    const result = await save();
+    const saved = typeof result === 'string' ? { commit: result, base: baseOf(run, round) } : result;
+    const { commit, base } = saved;
     const change = await changeBetween(run.git, base, commit);
-    if (commit !== run.spec.base.commit) {
+    if (commit !== run.spec.base.commit || run.events.of('commit.created').length > 0) {
       run.record({ type: 'commit.created', round, commit, base, diff: change.size }, round);
     }
-    return { commit, base, ...change };
+    return { ...saved, ...change };
   });
 }
+
+type Saved = Omit<Candidate, keyof Change>;
 
 /** Sends the round back to the coder. What the coder will be told stays in the run's folder. */
 export async function sendBack(run: OpenRun, round: number, objection: Objection): Promise<Halt> {
   const { ending } = await run.once(`${round}.objection`, () => objection);
-  return { ending, answerable: purposeOf(run.spec) === 'code' };
+  return { ending, answerable: purposeOf(run.spec) === 'code' && !(await isStuck(run, round, ending)) };
+}
+
+/** Two rounds in a row have changed nothing, and met the same objection. A third would be paid for in vain. */
+async function isStuck(run: OpenRun, round: number, { reason }: Ending): Promise<boolean> {
+  if (round < 2 || objectionTo(run, round - 1)?.ending.reason !== reason) return false;
+  const commits = [round, round - 1, round - 2].map((each) => candidateOf(run, each)?.commit ?? run.spec.start);
+  return new Set(await run.git.resolve(...commits.map((commit) => `${commit}^{tree}`))).size === 1;
 }
 
 export function finishRound(run: OpenRun, round: number): void {

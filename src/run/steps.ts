@@ -6,7 +6,8 @@ import type { Ending } from '../domain/outcome.js';
 import type { Attempt } from '../domain/recovery.js';
 import type { Session } from '../domain/turn.js';
 import type { Change } from '../git/history.js';
-import type { Supplied } from '../git/snapshot.js';
+import type { Leak } from '../git/secrets.js';
+import type { Supplied } from '../git/supplied.js';
 
 // Every step that a run stores, as steps/KEY.json, with its result. This is a stored format: add to it, and change no key.
 
@@ -40,6 +41,7 @@ export interface Steps {
 
   // Checks
   [worktreeHoldsIt: `${Checked}.checked-out`]: true;
+  [setUpIsAccepted: `${Checked}.set-up`]: true;
   /** By the digest of the check's name, and with a number after that for each single try. */
   [result: `${Checked}.check-${string}`]: CheckRun;
   [allPassed: `${Round}.verified`]: true;
@@ -76,6 +78,10 @@ export interface Candidate extends Change {
   commit: string;
   /** What the change is measured against: the run's base, or a later tip of the target that was merged in. */
   base: string;
+  /** What the coder left that is not in the commit. */
+  left?: { refused: string[]; excess: string[]; rebase?: 'stopped' | 'halfway' };
+  /** The secrets in its files. Absent if nobody has looked yet. */
+  leaks?: Leak[];
 }
 
 /** A round's commit in its pull request. */

@@ -1,36 +1,61 @@
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { GafferError } from '../domain/errors.js';
-import { reopen, saveWork } from '../git/save.js';
-import { findSupplied, NOTHING_SUPPLIED } from '../git/snapshot.js';
-import { copyInto, setUp, setupFailed } from './checks/supply.js';
+import { reopen } from '../git/reopen.js';
+import { findSupplied } from '../git/supplied.js';
+import { copyInto, pathsToCopy } from './checks/copy.js';
+import { turnLinksInward } from './checks/links.js';
+import { setUp, setupFailed } from './checks/supply.js';
 import { type OpenRun, RunEnded } from './open-run.js';
-import { candidateOf, keepCandidate, objectionTo } from './rounds.js';
-import type { Candidate } from './steps.js';
+import { candidateOf, objectionTo } from './rounds.js';
 
 /** The commit at which a round's coder begins. */
 export const startOf = (run: OpenRun, round: number): string => candidateOf(run, round - 1)?.commit ?? run.spec.start;
 
 /** Makes the coder's worktree ready for a round. */
 export async function openWorkspace(run: OpenRun, round: number): Promise<void> {
-  if (round === 1) await createWorkspace(run);
+  await createWorkspace(run, round);
   const merge = objectionTo(run, round - 1)?.merge;
   if (round === 1 && !merge) return;
-  await run.guardedOnce(`${round}.reopened`, () => reopen(run.worktree('coder'), run.spec.branch, merge));
+  const reopening = { branch: run.spec.branch, commit: startOf(run, round), merge };
+  await run.guardedOnce(`${round}.reopened`, () => {
+    assertWorkspaceExists(run);
+    return reopen(run.worktree('coder'), reopening);
+  });
 }
 
-async function createWorkspace(run: OpenRun): Promise<void> {
-  const { branch, start } = run.spec;
+/** Begins the run's branch in the user's repository, which also keeps what the worktrees borrow from `git gc`. */
+export async function createBranch({ git, spec }: OpenRun): Promise<void> {
+  const ref = `refs/heads/${spec.branch}`;
+  if (!(await git.resolve(ref))[0]) await setRef({ git, spec }, ref, spec.start);
+}
+
+/** Only the holder of the run's lock writes the run's refs, so a lock on one was left by a git that was killed. */
+export async function setRef({ git, spec }: Pick<OpenRun, 'git' | 'spec'>, ref: string, ...values: string[]) {
+  const lock = join(spec.commonDir, `${ref}.lock`);
+  if (existsSync(lock)) await rm(lock);
+  await git.run(['update-ref', ref, ...values]);
+}
+
+async function createWorkspace(run: OpenRun, round: number): Promise<void> {
+  const start = startOf(run, round);
   const worktree = run.worktree('coder');
   await run.guardedOnce('workspace', async () => {
-    await worktree.createOn(branch, start);
-    await copyInto(run, worktree);
+    await createBranch(run);
+    await worktree.createOn(run.spec.branch, start);
+    await copyInto(run, worktree.dir);
   });
   if (!run.config.setup && run.config.copy.length === 0) return;
   await run.once('supplied', async () => {
-    const failed = await setUp(run, worktree, { variant: 'coder', round: 1, commit: start });
+    const failed = await setUp(run, worktree, { variant: 'coder', round, commit: start });
     // Earlier work may have broken the set-up, and then mending it is this coder's job.
     if (failed && start === run.spec.base.commit) throw new RunEnded(setupFailed(failed));
-    return run.guarded(() => findSupplied(worktree));
+    return run.guarded(async () => {
+      const copied = await pathsToCopy(run);
+      await turnLinksInward(run, worktree.dir, copied);
+      return findSupplied(worktree, copied);
+    });
   });
 }
 
@@ -38,27 +63,6 @@ export function assertWorkspaceExists(run: OpenRun): void {
   const { exists, dir } = run.worktree('coder');
   if (!exists)
     throw new GafferError('git_failed', `The coder's worktree, ${dir}, was deleted while the run needed it.`);
-}
-
-/** Commits what a round's coder left. The caller holds the run's lock, and has proved the coder gone. */
-export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
-  const { task, branch, start } = run.spec;
-  return keepCandidate(run, round, async () => {
-    const since = startOf(run, round);
-    const worktree = run.worktree('coder');
-    // What the coder committed on the branch outlives its worktree.
-    if (!worktree.exists) return (await run.git.resolve(`refs/heads/${branch}`))[0] ?? start;
-    if (!existsSync(worktree.commonDir)) {
-      throw new GafferError('git_failed', `The repository, ${worktree.commonDir}, was moved or deleted.`);
-    }
-    return saveWork(worktree, {
-      branch,
-      since,
-      supplied: run.stored('supplied') ?? NOTHING_SUPPLIED,
-      message: commitMessage(run, round > 1 ? `${task.title} (round ${round})` : task.title),
-      warn: run.warn,
-    });
-  });
 }
 
 export function commitMessage({ spec }: OpenRun, subject: string): string {

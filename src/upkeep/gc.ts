@@ -6,6 +6,7 @@ import type { Collection } from '../domain/upkeep.js';
 import { ifPresent, namesIn } from '../files/records.js';
 import { removeTree } from '../files/trees.js';
 import { OpenRun } from '../run/open-run.js';
+import { keptRefs } from '../run/saving.js';
 import { BoardFolder, storedBoards } from '../store/board-folder.js';
 import type { Home } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -67,8 +68,16 @@ async function collectRun(run: OpenRun, { dryRun, removed }: Collection): Promis
   if (await deleteIfMerged(run, dryRun)) removed.branches.push(branch);
   if (!dryRun) {
     // Git still lists these if the repository was out of reach when the run ended.
-    await removeTree(run.folder.workDir, run.worktree('coder').gitDir, run.worktree('check').gitDir);
+    await removeTree(run.folder.workDir, run.worktree('coder').linkedDir, run.worktree('check').linkedDir);
+    await dropKeptRefs(run);
     await removeRun(run.folder);
   }
   removed.runs.push(id);
+}
+
+/** Earlier rounds and what the coder set aside were kept for as long as the run's folder. */
+async function dropKeptRefs({ git, spec }: OpenRun): Promise<void> {
+  if (!existsSync(spec.commonDir)) return;
+  const input = await git.text(['for-each-ref', '--format=delete %(refname)', keptRefs(spec.id)]);
+  if (input) await git.run(['update-ref', '--stdin'], { input: `${input}\n` });
 }

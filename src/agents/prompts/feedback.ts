@@ -33,6 +33,10 @@ export const combinedFeedback = (target: string, failed: FailedCheck[]): string 
 
 export const protectedFeedback = (paths: string[]): string => feedback('protected', { paths: list(paths, ROOM) });
 
+/** Feedback that is a page of `prompts/feedback` and a list. */
+export const noticeFeedback = (name: string, items: string[], values: Record<string, string> = {}): string =>
+  feedback(name, { ...values, items: list(items, ROOM) });
+
 export const conflictFeedback = (target: string, files: string[]): string =>
   feedback('conflict', { target, files: list(files, ROOM) });
 

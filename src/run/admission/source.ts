@@ -1,4 +1,5 @@
-import { basename, relative, resolve } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { AGENTS, assertInstalled } from '../../agents/catalogue.js';
 import { loadConfig } from '../../config/load.js';
 import { readText } from '../../config/text-file.js';
@@ -19,6 +20,7 @@ import {
   type Revision,
   uncommittedPaths,
 } from '../../git/repository.js';
+import { assertRecentGit } from '../../git/version.js';
 import { digest, Home } from '../../store/home.js';
 import { editablePaths } from '../environment/python.js';
 
@@ -38,6 +40,7 @@ export interface SourceRequest extends Overrides {
 /** Reads and checks all that a run depends on, so that bad input is refused before a run exists. */
 export async function readSource(request: SourceRequest): Promise<{ source: Source; picked: string[] }> {
   const { repo = '.', base, env, signal } = request;
+  await assertRecentGit(env);
   if (!isUrl(repo)) {
     const repository = await findRepository(repo, env);
     return readCheckout(request, repository.root, repository, findRevision(repository, base));
@@ -93,7 +96,26 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
     plan: await readPlan(repository, config),
     warnings: [...leftOut(edits), ...unpriced(config, agents)],
   };
-  return { source, picked: loaded.picked };
+  const from = isUrl(repo) ? root : realpathSync(request.repo ?? '.');
+  return { source, picked: [...loaded.picked, ...fromBelow(from, root, config, loaded.file)] };
+}
+
+/** Someone in a package's folder may expect its own tests and its own gaffer.toml. */
+function fromBelow(folder: string, root: string, { checks }: Config, read: string | null): string[] {
+  const within = relative(root, folder);
+  if (!within || within.startsWith('..')) return [];
+  const notices =
+    checks.length > 0
+      ? [
+          `Checks run in the top folder, ${root}, and not in ${within}. To run one there, begin it with "cd ${within} &&".`,
+        ]
+      : [];
+  for (let dir = folder; dir !== root; dir = dirname(dir)) {
+    const file = join(dir, 'gaffer.toml');
+    if (file !== read && existsSync(file))
+      notices.push(`${file} is passed over, as it is not in the top folder. To use it, give --config.`);
+  }
+  return notices;
 }
 
 function agentsOf({ agent, fallbacks, reviewers, synthesizer, supervisor }: Config, mode: Spec['mode']): Agent[] {

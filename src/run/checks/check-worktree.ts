@@ -1,13 +1,17 @@
 import type { CheckRun } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
-import { short } from '../../domain/text.js';
+import { short, some } from '../../domain/text.js';
 import { readEvidence } from '../../reports/evidence.js';
 import { clearReports } from '../../reports/report-files.js';
 import { digest } from '../../store/home.js';
 import type { OpenRun } from '../open-run.js';
+import { candidateOf } from '../rounds.js';
 import { withSlot } from '../waiting.js';
 import { runCommand } from './command.js';
-import { copyInto, setUp } from './supply.js';
+import { copyInto, pathsToCopy } from './copy.js';
+import { turnLinksInward } from './links.js';
+import { setUp } from './supply.js';
+import { acceptTrackedFiles, restoreTrackedFiles } from './tracked-files.js';
 
 /** Does `work` in one of the repository's `check_jobs` places, since tests share ports and databases. */
 export function inCheckTurn<T>(run: OpenRun, work: () => Promise<T>): Promise<T> {
@@ -33,9 +37,29 @@ export class CheckWorktree {
     const worktree = run.worktree('check');
     await run.guardedOnce(`${this.#stage}.checked-out`, async () => {
       await worktree.resetTo(commit, run.config.cache);
-      await copyInto(run, worktree);
+      await copyInto(run, worktree.dir);
     });
-    return setUp(run, worktree, { variant: 'check', round, commit });
+    const failed = await setUp(run, worktree, { variant: 'check', round, commit });
+    if (failed) return failed;
+    await run.guardedOnce(`${this.#stage}.set-up`, async () => {
+      await turnLinksInward(run, worktree.dir, await pathsToCopy(run));
+      const changed = new Set(await acceptTrackedFiles(worktree));
+      const files = run.config.setup ? (candidateOf(run, round)?.paths ?? []).filter((path) => changed.has(path)) : [];
+      if (files.length === 0) return;
+      const message = `The set-up changed ${some(files)} in round ${round}, so the checks saw that and not the commit's.`;
+      run.warn({ kind: 'check_modified_files', message });
+    });
+    return undefined;
+  }
+
+  /** Every check sees the commit, whatever a formatter before it has mended. */
+  #restoreAfter(name: string): Promise<void> {
+    const { run, round } = this;
+    const tell = (files: string[]) => {
+      const message = `Check "${name}" changed ${some(files)} in round ${round}. That is not in the commit, and no other check saw it.`;
+      if (round > 0) run.warn({ kind: 'check_modified_files', message });
+    };
+    return run.guarded(() => restoreTrackedFiles(run.worktree('check'), tell));
   }
 
   /** Runs a check, and again after a failure while it has retries. */
@@ -73,9 +97,13 @@ export class CheckWorktree {
         command,
         cwd,
         timeoutMs: timeout,
-        before: report ? async () => clearReports(cwd, report, await committed()) : undefined,
+        before: async (generation) => {
+          if (generation > 1) await this.#restoreAfter(name);
+          if (report) await clearReports(cwd, report, await committed());
+        },
       });
       const evidence = await readEvidence({ log, cwd, report, since: startedAt });
+      await this.#restoreAfter(name);
       // The task may well be to write the first tests, so the base's report is no cause for a warning.
       for (const { kind, message } of round === 0 ? [] : evidence.warnings) {
         run.warn({ kind, message: `Check "${name}", round ${round}: ${message}` });

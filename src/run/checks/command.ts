@@ -18,7 +18,7 @@ export interface CommandRequest extends Pick<EventOf<'command.started'>, 'purpos
   variant?: string;
   timeoutMs?: number;
   /** Runs just before each new process. */
-  before?: () => Promise<void>;
+  before?: (generation: number) => Promise<void>;
 }
 
 export interface CommandResult {
@@ -34,12 +34,14 @@ export const logTail = (log: string, bytes = 16_000): string =>
 /** Runs one of the user's commands to its end under a keeper, or picks it up where it is. */
 export async function runCommand(run: OpenRun, request: CommandRequest): Promise<CommandResult> {
   const { purpose, name, round, cwd, timeoutMs } = request;
+  // Many runners watch for changes, or ask questions, unless this is set.
+  const env = { CI: run.env.CI ?? 'true' };
   for (let generation = 1; generation <= MOST_LOSSES; generation++) {
     const key = launchKey({ ...request, role: purpose }, generation);
     run.assertOpen();
-    if (!run.events.has('command.started', key)) await request.before?.();
+    if (!run.events.has('command.started', key)) await request.before?.(generation);
     run.record({ type: 'command.started', purpose, name, round, launch: key }, key);
-    await startLaunch(run, key, { argv: bash(request.command), cwd, round, timeoutMs, joinOutput: true });
+    await startLaunch(run, key, { argv: bash(request.command), cwd, round, timeoutMs, joinOutput: true, env });
     const exit = await awaitLaunch(run, key);
     if (wasLost(exit)) continue;
     const log = launchFiles(run.launchDir(key)).stdout;

@@ -10,9 +10,14 @@ import { destinationOf } from './destination.js';
 export async function deliverOnBranch(run: OpenRun, round: number): Promise<Halt> {
   const { commit } = requireCandidate(run, round);
   const { branch } = run.spec;
-  if (purposeOf(run.spec) === 'review' || !isUrl(run.spec.repo)) {
-    return final(await run.guarded(() => markDelivered(run, commit, branch)));
-  }
   const destination = destinationOf(run, branch);
-  return (await land(run, destination, commit)) ?? final(destination.refusal('it has commits from someone else.'));
+  // The user had the branch checked out when the round was saved, so it is still to be moved.
+  const isBehind = run.events.of('warning').some(({ kind }) => kind === 'branch_in_use');
+  const tip = isBehind && !isUrl(run.spec.repo) ? await destination.tip() : undefined;
+  const isThere = !isUrl(run.spec.repo) && (!tip || (await run.git.contains(tip, commit)));
+  if (purposeOf(run.spec) === 'review' || isThere)
+    return final(await run.guarded(() => markDelivered(run, commit, branch)));
+  const refusal = final(destination.refusal('it has commits from someone else.'));
+  if (tip && !(await run.git.contains(commit, tip))) return refusal;
+  return (await land(run, destination, commit, tip)) ?? refusal;
 }

@@ -9,6 +9,7 @@ import { blockingChecks } from '../checks/baseline.js';
 import { hasDoneWhen } from '../checks/done-when.js';
 import type { OpenRun } from '../open-run.js';
 import { type Destination, destinationOf } from './destination.js';
+import { finishLandings } from './landing.js';
 
 /** An ending cannot wait long for a remote. */
 const LOOK_MS = 20_000;
@@ -37,7 +38,7 @@ export function land(run: OpenRun, onto: Destination, commit: string, from?: str
   return run.guarded(async () => {
     // Claimed first, so that whoever comes after a crash knows what to look for.
     await keepFirst(run.folder.path('landings', commit), {});
-    const move = await onto.advance(from, commit);
+    const move = await onto.advance(run, from, commit);
     if (move.result === 'overtaken') return undefined;
     return final(move.result === 'moved' ? await markDelivered(run, commit, onto.branch) : onto.refusal(move.why));
   });
@@ -49,6 +50,10 @@ export async function deliveredEnding(run: OpenRun): Promise<Ending | undefined>
   const claimed = namesIn(run.folder.path('landings')).filter((name) => !name.includes('.'));
   if (recorded || claimed.length === 0) return recorded;
 
+  const finishing = finishLandings(run);
+  // An ending must come to its outcome. The next landing in this repository takes up what is left.
+  if (run.folder.has('ending')) await run.succeeds('landing_unfinished', 'Look at your checkout', () => finishing);
+  else await finishing;
   const branch = run.spec.target ?? run.spec.branch;
   const tip = await destinationOf(run, branch, { signal: run.signal, timeoutMs: LOOK_MS })
     .tip()

@@ -3,16 +3,18 @@ import { type Ending, ending } from '../../domain/outcome.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Spec } from '../../domain/spec.js';
 import type { Git } from '../../git/git.js';
-import { advanceBranch, type BranchMove } from '../../git/merging.js';
+import type { BranchMove } from '../../git/landing.js';
 import type { Bounds } from '../../git/remote.js';
 import { ORIGIN, Remote } from '../../git/remote.js';
+import type { OpenRun } from '../open-run.js';
+import { landLocally } from './landing.js';
 
 /** A branch that work lands on, here or at the remote. */
 export interface Destination {
   branch: string;
   tip(): Promise<string | undefined>;
   /** A compare-and-set. Once begun it is seen out, so that the run's ending can know whether the work landed. */
-  advance(from: string | undefined, to: string): Promise<BranchMove>;
+  advance(run: OpenRun, from: string | undefined, to: string): Promise<BranchMove>;
   /** How the run ends when the branch cannot be moved. */
   refusal(why: string): Ending;
 }
@@ -24,14 +26,14 @@ export const destinationOf = ({ spec, git }: { spec: Spec; git: Git }, branch: s
 const localBranch = (git: Git, branch: string): Destination => ({
   branch,
   tip: async () => (await git.resolve(`refs/heads/${branch}`))[0],
-  advance: (from, to) => advanceBranch(git, branch, from ?? '', to),
+  advance: (run, from, to) => landLocally(run, { ref: `refs/heads/${branch}`, from: from ?? '', to }),
   refusal: (why) => ending('unresolved', 'target_busy', `${branch} was not moved: ${why}`),
 });
 
 const remoteBranch = (git: Git, branch: string, bounds?: Bounds): Destination => ({
   branch,
   tip: () => new Remote(git, bounds).tipOf(branch),
-  advance: (from, to) => new Remote(git).advance(branch, to, from),
+  advance: (_, from, to) => new Remote(git).advance(branch, to, from),
   refusal: (why) => pushRefused(branch, why),
 });
 

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { some } from '../../domain/text.js';
 import { namesIn } from '../../files/records.js';
-import { removeTree } from '../../files/trees.js';
+import { moveTree, removeTree } from '../../files/trees.js';
 import { unsavedSubmodules } from '../../git/submodules.js';
 import { unmark } from '../../store/runs.js';
 import { Slot } from '../../store/slots.js';
 import type { OpenRun } from '../open-run.js';
-import { saveRound } from '../workspace.js';
+import { saveRound } from '../saving.js';
 import { writeReports } from './reports.js';
 
 /** Commits what a coder left when the run ended under it. */
@@ -21,10 +22,31 @@ export async function saveLastRound(run: OpenRun): Promise<void> {
     if (worktree.exists) throw new Error(`the repository, ${run.spec.repo}, no longer exists.`);
     return;
   }
-  await saveRound(run, coder.round);
+  const { commit, left } = await saveRound(run, coder.round);
   if (!worktree.exists) return;
-  const submodules = await unsavedSubmodules(worktree);
+  await keepLeftOut(run, [...(left?.refused ?? []), ...(left?.excess ?? [])]);
+  if (!existsSync(join(worktree.dir, '.gitmodules'))) return;
+  const submodules = await worktree.withScratchIndex((git) =>
+    git.run(['read-tree', commit]).then(() => unsavedSubmodules(git)),
+  );
   if (submodules.length > 0) throw new Error(`a branch cannot hold the changes inside ${submodules.join(', ')}.`);
+}
+
+/** What no commit could hold goes to the run's folder, before the worktree is removed. */
+async function keepLeftOut(run: OpenRun, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+  const [from, to] = [run.worktree('coder').dir, run.folder.path('left-out')];
+  const message = `These are not on the branch, as they are too large or git cannot take them: ${some(paths, 20)}. They are kept in ${to}`;
+  run.warn({ kind: 'files_left_out', message });
+  const present = paths
+    .map((path) => path.replace(/\/$/, ''))
+    .filter((path) => namesIn(dirname(join(from, path))).includes(basename(path)));
+  for (const path of present) {
+    await mkdir(dirname(join(to, path)), { recursive: true });
+    // A move between disks that was cut short has left a part there.
+    await removeTree(join(to, path));
+    await moveTree(join(from, path), join(to, path));
+  }
 }
 
 /** Gives up all that the run holds. Its task's lock goes with the `released` record. */
@@ -56,9 +78,8 @@ async function removeWorktrees(run: OpenRun): Promise<void> {
   const { branch, base, commonDir } = run.spec;
   const [coder, check] = [run.worktree('coder'), run.worktree('check')];
   // Side by side, since in a large repository each takes a good part of the run's own time.
-  const others = namesIn(run.folder.workDir).map((name) => join(run.folder.workDir, name));
-  await Promise.all([coder.remove(), removeTree(check.gitDir, ...others.filter((path) => path !== coder.dir))]);
-  await rm(run.folder.workDir, { recursive: true, force: true });
+  await Promise.all([coder.remove(), check.remove()]);
+  await removeTree(run.folder.workDir, dirname(coder.index));
   const began = run.events.has('phase.started', 'coding:1');
   if (began && run.events.of('commit.created').length === 0 && existsSync(commonDir)) {
     // Deleted only while it still points at the base.

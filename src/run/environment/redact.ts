@@ -42,7 +42,7 @@ function secretsIn(name: string, value: string): string[] {
 }
 
 /** A base64 key can start with a slash too, but not with a folder that exists. A command line may hold anything. */
-function isPath(value: string): boolean {
+export function isPath(value: string): boolean {
   const top = /^\/[^/:]+/.exec(value)?.[0];
   return top !== undefined && existsSync(/[\s=?]/.test(value) ? value : top);
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { packageFile } from '../../files/package.js';
 import { ownCargoFolders } from './cargo.js';
 import { inside, projectPath } from './checkout-paths.js';
@@ -51,5 +51,12 @@ export function environmentIn({ worktree, checkout, env, editable }: WorktreeSet
   if (['poetry.lock', 'pdm.lock', 'Pipfile.lock'].some((lock) => existsSync(join(worktree, lock)))) {
     delete result.VIRTUAL_ENV;
   }
-  return { ...result, ...ownCargoFolders(worktree, env), PWD: worktree };
+  return {
+    ...result,
+    ...ownCargoFolders(worktree, env),
+    PWD: worktree,
+    GAFFER_CHECKOUT: checkout,
+    // Without its .git file, a worktree would belong to any repository above it, such as the user's dotfiles.
+    GIT_CEILING_DIRECTORIES: [dirname(worktree), env.GIT_CEILING_DIRECTORIES].filter(Boolean).join(delimiter),
+  };
 }

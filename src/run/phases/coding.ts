@@ -10,9 +10,10 @@ import { attemptsAt, takeTurn } from '../agent/turns.js';
 import { submitGovernance } from '../governance.js';
 import { MustWait, type OpenRun } from '../open-run.js';
 import { candidateOf, finishRound, keepCandidate, objectionTo } from '../rounds.js';
+import { saveRound } from '../saving.js';
 import type { Candidate } from '../steps.js';
 import { withSlot } from '../waiting.js';
-import { assertWorkspaceExists, openWorkspace, saveRound, startOf } from '../workspace.js';
+import { assertWorkspaceExists, openWorkspace, startOf } from '../workspace.js';
 import { hintsFor } from './preflight.js';
 
 const QUESTION_BYTES = 8000;

@@ -9,12 +9,13 @@ import { preparedBase, runBaseline } from '../checks/baseline.js';
 import { checkError } from '../checks/candidate.js';
 import { inCheckTurn } from '../checks/check-worktree.js';
 import { logTail } from '../checks/command.js';
+import { adviceOnCopy } from '../checks/copy.js';
 import { doneWhenCommand, lookForItems } from '../checks/done-when.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { ownCommits } from '../own-commits.js';
 import { keepCandidate } from '../rounds.js';
 import type { Steps } from '../steps.js';
-import { openWorkspace } from '../workspace.js';
+import { createBranch } from '../workspace.js';
 
 export const hintsFor = (run: OpenRun): string[] => run.stored('preflight')?.hints ?? [];
 
@@ -32,7 +33,7 @@ export async function preflight(run: OpenRun): Promise<Halt | undefined> {
 
 /** The coding phase starts no coder for a round that has its candidate. */
 async function adoptFinishedWork(run: OpenRun): Promise<void> {
-  await openWorkspace(run, 1);
+  await run.guarded(() => createBranch(run));
   await keepCandidate(run, 1, async () => run.spec.start);
 }
 
@@ -57,7 +58,8 @@ async function examine(run: OpenRun): Promise<Steps['preflight']> {
     return { done: true, note: note.join(' '), hints: [] };
   }
 
-  for (const message of red) run.warn({ kind: 'baseline_red', message });
+  const advice = red.length > 0 ? await adviceOnCopy(run) : '';
+  for (const message of red) run.warn({ kind: 'baseline_red', message: message + advice });
   const hints = [
     ...mentions.map(
       (it) => `Commit ${describeMention(it)}, on ${it.onBase ? base.ref : 'another branch'}, mentions this task.`,
@@ -95,13 +97,13 @@ async function evidenceOfDone(run: OpenRun): Promise<string[] | false> {
 /** A check that fails without counting a test may never have reached one, as with "No module named pytest". */
 function describeRed(run: OpenRun, check: CheckRun): string {
   const red = `Check "${check.name}" ${describeResult(check)} on ${run.spec.base.ref}.`;
-  const lastLine = check.counts
-    ? undefined
-    : run
-        .redact(logTail(check.log))
-        .split(/[\r\n]/)
-        .findLast((line) => /\p{L}/u.test(line));
-  return lastLine ? `${red} Its log ends: "${clip(lastLine.trim(), 200)}".` : red;
+  const lastLine = logTail(check.log)
+    .split(/[\r\n]/)
+    .findLast((line) => /\p{L}/u.test(line))
+    ?.trim();
+  if (check.counts || !lastLine) return red;
+  // Cut short first, a secret would no longer be recognised when the note is recorded.
+  return `${red} Its log ends: "${lastLine.length > 200 ? clip(run.redact(lastLine), 200) : lastLine}".`;
 }
 
 const cannotStart = ({ error }: CheckRun): boolean =>

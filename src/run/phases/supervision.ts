@@ -5,7 +5,7 @@ import type { EventOf } from '../../domain/events.js';
 import { type Assessment, assessmentSchema, parseAssessment } from '../../domain/judge/supervision.js';
 import { ending } from '../../domain/outcome.js';
 import { clip } from '../../domain/text.js';
-import { uncommittedSummary } from '../../git/history.js';
+import { changeSummary } from '../../git/history.js';
 import { endLaunch } from '../../process/custody.js';
 import { runAttempt } from '../agent/attempt.js';
 import { briefingFor } from '../agent/briefing.js';
@@ -13,6 +13,7 @@ import { runningCoder, steer } from '../agent/steer.js';
 import { launchKey } from '../launches.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { candidateOf, objectionTo } from '../rounds.js';
+import { liveTree } from '../saving.js';
 import { lastOutputAt, recentActivity } from '../transcript.js';
 import { startOf } from '../workspace.js';
 
@@ -57,7 +58,9 @@ async function assess(run: OpenRun, key: string, agent: Agent, coder: Coder): Pr
   const objection = objectionTo(run, round - 1);
   const base = objection?.merge ?? candidateOf(run, round - 1)?.base ?? run.spec.base.commit;
   // The coder may be doing anything to its worktree, and its activity is still worth a look.
-  const diffSummary = await uncommittedSummary(run.worktree('coder').git, base).catch(messageOf);
+  const diffSummary = await liveTree(run, round)
+    .then((tree) => changeSummary(run.git, base, tree))
+    .catch(messageOf);
   const isMoot = () => runningCoder(run)?.launch !== coder.launch;
   const { end } = await runAttempt(run, key, {
     ...SUPERVISOR,

@@ -1,12 +1,12 @@
 import picomatch from 'picomatch';
-import { checksFeedback, conflictFeedback, protectedFeedback } from '../../agents/prompts/feedback.js';
+import { checksFeedback, protectedFeedback } from '../../agents/prompts/feedback.js';
 import type { Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { some } from '../../domain/text.js';
-import { stillConflicted } from '../../git/merging.js';
 import { checkCommit, describeFailures } from '../checks/candidate.js';
+import { flawIn } from '../flaws.js';
 import type { OpenRun } from '../open-run.js';
-import { objectionTo, requireCandidate, sendBack } from '../rounds.js';
+import { requireCandidate, sendBack } from '../rounds.js';
 
 export const isVerified = (run: OpenRun, round: number): boolean => run.stored(`${round}.verified`) === true;
 
@@ -23,14 +23,8 @@ export async function verify(run: OpenRun, round: number): Promise<Halt | undefi
     });
   }
 
-  const conflicts = await stillConflicted(run.git, commit, objectionTo(run, round - 1)?.conflicts ?? []);
-  if (conflicts.length > 0) {
-    return sendBack(run, round, {
-      ending: ending('unresolved', 'conflict', `Conflict markers are left in ${some(conflicts)}.`),
-      feedback: conflictFeedback(run.spec.target ?? run.spec.base.ref, conflicts),
-      conflicts,
-    });
-  }
+  const flaw = await flawIn(run, round);
+  if (flaw) return sendBack(run, round, flaw);
 
   const failed = await checkCommit(run, round, commit, run.config.checks);
   if (failed.length > 0) {

@@ -6,12 +6,11 @@ import { messageOf } from '../../domain/errors.js';
 import type { Diagnosis } from '../../domain/upkeep.js';
 import type { Env } from '../../git/git.js';
 import { findRepository, findRevision, type Repository } from '../../git/repository.js';
+import { isTooOld, OLDEST_GIT } from '../../git/version.js';
 import { examineCommand, type Place } from './command.js';
 import { about, askVersion } from './diagnosis.js';
 import { examineDisk } from './disk.js';
 import { examineSandbox } from './sandbox.js';
-
-const OLDEST_GIT = '2.38';
 
 export async function examineGit(env: Env): Promise<Diagnosis> {
   const { ok, broken } = about('Git');
@@ -19,9 +18,7 @@ export async function examineGit(env: Env): Promise<Diagnosis> {
   const version = runs && says.match(/\d+\.\d+(\.\d+)?/)?.[0];
   const fix = `Install git ${OLDEST_GIT} or later, and put it on PATH.`;
   if (!version) return broken(`git does not run: ${says}`, fix);
-  return version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0
-    ? broken(`${version} is too old.`, fix)
-    : ok(version);
+  return isTooOld(version) ? broken(`${version} is too old.`, fix) : ok(version);
 }
 
 /** The repository, its configuration, and each program that the configuration names. */

@@ -1,0 +1,33 @@
+import { asText, type Git } from './git.js';
+import { entriesOf } from './index-changes.js';
+
+/** Those of the files that hold conflict markers in a commit. */
+export async function stillConflicted(git: Git, commit: string, files: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const found = await git.list(['grep', '-z', '-l', '-E', '^(<{7}|>{7}) ', commit, '--', ...files], { answers: [1] });
+  return found.map((file) => file.slice(commit.length + 1));
+}
+
+/**
+ * The files to which a change adds conflict markers. As for `git diff --check`, a file that is meant to hold some is
+ * given another `conflict-marker-size`. `scratch` has an index of its own.
+ */
+export async function newlyConflicted(scratch: Git, base: string, commit: string): Promise<string[]> {
+  const adding = async (marker: string) => {
+    const entries = await entriesOf(scratch, ['diff-tree', '-r', '--pickaxe-regex', `-S^${marker}{7} `, base, commit]);
+    return entries.map(({ name }) => asText(name));
+  };
+  const opened = await adding('<');
+  if (opened.length === 0) return [];
+  const closed = await adding('>');
+  const files = await stillConflicted(
+    scratch,
+    commit,
+    opened.filter((file) => closed.includes(file)),
+  );
+  await scratch.run(['read-tree', commit]);
+  const fields = await scratch.list(['check-attr', '-z', '--cached', '--stdin', 'conflict-marker-size'], {
+    input: files.map((file) => `${file}\0`).join(''),
+  });
+  return files.filter((_, i) => !(Number(fields[3 * i + 2]) > 7));
+}

@@ -1,0 +1,16 @@
+// The program that a keeper runs for one landing. It prints the result as JSON.
+import { messageOf } from '../domain/errors.js';
+import type { Env } from './git.js';
+import { Lander } from './landing.js';
+
+// At a shutdown its git is ended, and it then has a moment to undo what that had written.
+process.on('SIGTERM', () => {});
+
+const [commonDir = '', ref, from = '', to = ''] = process.argv.slice(2);
+try {
+  const move = await new Lander(commonDir, process.env as Env).land(ref ? { ref, from, to } : undefined);
+  console.log(JSON.stringify(move ?? null));
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+}

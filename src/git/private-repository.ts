@@ -1,0 +1,95 @@
+// The repository that an agent or a check sees. It is written as plain files, and afterwards is its user's to change,
+// so Gaffer runs no command in it that could start a program or write a file.
+
+import { existsSync, lstatSync } from 'node:fs';
+import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { namesIn } from '../files/records.js';
+import { removeTree } from '../files/trees.js';
+import { BYTES, type Env, Git } from './git.js';
+import { checkoutSettings, quoted, setting } from './settings.js';
+
+/** What a checkout needs of the user's git folder, besides objects and settings. */
+const COPIED = ['shallow', 'info/attributes', 'info/exclude', 'git-crypt'];
+
+/** Refs, and the traces of a command that was cut short. Reflogs, settings and hooks stay from round to round. */
+const STATE = /^(refs|packed-refs|index|rebase-.*|sequencer|commondir|[A-Z_]+|.*\.lock)$/;
+
+/** Whoever had the repository may have put a pipe where git expects a file. */
+export const PATIENCE = { timeoutMs: 60_000 };
+
+/** Git for reading a repository whose configuration is not to be trusted. With no protocol, it can start no fetch. */
+export const untrustedGit = (gitDir: string, env: Env): Git =>
+  new Git('/', { ...env, GIT_DIR: gitDir, GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' });
+
+/** Commits by the names of their refs. */
+export type Refs = Map<string, string>;
+
+export async function refsOf(git: Git, ...kinds: string[]): Promise<Refs> {
+  const args = ['for-each-ref', '--format=%(refname) %(objectname)', ...kinds.map((kind) => `refs/${kind}`)];
+  const lines = (await git.text(args, { ...BYTES, ...PATIENCE })).split('\n').filter(Boolean);
+  return new Map(lines.map((line) => line.split(' ') as [string, string]));
+}
+
+export interface Position {
+  commit: string;
+  /** Without one, HEAD is detached. */
+  branch?: string;
+  refs: Refs;
+}
+
+/** A repository that borrows the user's objects, and shares nothing else with theirs. */
+export class PrivateRepository {
+  constructor(
+    private readonly user: { git: Git; commonDir: string },
+    readonly dir: string,
+  ) {}
+
+  get exists(): boolean {
+    return lstatSync(this.dir, { throwIfNoEntry: false })?.isDirectory() === true && existsSync(this.path('objects'));
+  }
+
+  path(...parts: string[]): string {
+    return join(this.dir, ...parts);
+  }
+
+  async create(position: Position): Promise<void> {
+    const { git, commonDir } = this.user;
+    const [settings] = await Promise.all([checkoutSettings(git), removeTree(this.dir)]);
+    const sha256 = position.commit.length > 40;
+    const format = setting('core.repositoryformatversion', sha256 ? '1' : '0');
+    for (const folder of ['objects/info', 'objects/pack', 'hooks', 'info']) {
+      await mkdir(this.path(folder), { recursive: true });
+    }
+    await Promise.all([
+      writeFile(this.path('config'), format + (sha256 ? setting('extensions.objectformat', 'sha256') : '') + settings),
+      writeFile(this.path('objects/info/alternates'), `${alternate(commonDir)}\n`),
+      ...COPIED.filter((path) => existsSync(join(commonDir, path))).map((path) =>
+        cp(join(commonDir, path), this.path(path), { recursive: true, dereference: true }),
+      ),
+    ]);
+    await this.moveTo(position);
+  }
+
+  /** Sets all refs anew. Each entry is removed before it is written, so that no link leads a write elsewhere. */
+  async moveTo({ commit, branch, refs }: Position): Promise<void> {
+    const stale = namesIn(this.dir).filter((name) => STATE.test(name));
+    await Promise.all(stale.map((name) => rm(this.path(name), { recursive: true, force: true })));
+    const all = branch ? new Map(refs).set(`refs/heads/${branch}`, commit) : refs;
+    await mkdir(this.path('refs/heads'), { recursive: true });
+    await mkdir(this.path('refs/tags'));
+    await writeFile(this.path('packed-refs'), [...all].map(([name, id]) => `${id} ${name}\n`).join(''), BYTES);
+    await writeFile(this.path('HEAD'), `${branch ? `ref: refs/heads/${branch}` : commit}\n`);
+  }
+
+  /** The branches and the stash that were made here. */
+  ownRefs(): Promise<Refs> {
+    return refsOf(untrustedGit(this.dir, this.user.git.env), 'heads', 'stash').catch(() => new Map());
+  }
+}
+
+/** Git LFS borrows the user's large files through the same line, and knows no quotes. */
+export function alternate(commonDir: string): string {
+  const objects = join(commonDir, 'objects');
+  return objects.includes('\n') ? quoted(objects) : objects;
+}

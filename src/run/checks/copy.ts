@@ -1,0 +1,58 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { cp, rm } from 'node:fs/promises';
+import { dirname, join, normalize } from 'node:path';
+import { glob } from 'tinyglobby';
+import { nearestExisting } from '../../files/records.js';
+import { Git } from '../../git/git.js';
+import { isUnder } from '../../git/supplied.js';
+import { inside } from '../environment/checkout-paths.js';
+import type { OpenRun } from '../open-run.js';
+
+/** The paths in the user's checkout that `copy` names. A glob leaves out tracked files, which the commit decides. */
+export async function pathsToCopy(run: OpenRun): Promise<string[]> {
+  const { checkout } = run.spec;
+  const paths: string[] = [];
+  for (const pattern of run.config.copy) {
+    const found = existsSync(join(checkout, pattern)) ? [pattern] : await untrackedMatches(run, pattern);
+    if (found.length === 0) {
+      run.warn({ kind: 'copy_missing', message: `"${pattern}" is listed in copy, but is not in the checkout.` });
+    }
+    paths.push(...found.map((path) => normalize(path).replace(/\/$/, '')));
+  }
+  const isInCopied = isUnder(paths);
+  return [...new Set(paths)].filter((path) => !isInCopied(dirname(path)));
+}
+
+async function untrackedMatches({ spec: { checkout }, env }: OpenRun, pattern: string): Promise<string[]> {
+  if (!existsSync(checkout)) return [];
+  const ignore = ['**/.git/**', pattern.includes('node_modules') ? '**/node_modules/*/**' : '**/node_modules/**'];
+  const options = { dot: true, onlyFiles: false, expandDirectories: false, followSymbolicLinks: false };
+  const matches = await glob(pattern, { cwd: checkout, ignore, ...options });
+  const tracked = matches.length > 0 ? await new Git(checkout, env).list(['ls-files', '-z']) : [];
+  const files = new Set(tracked);
+  return matches.filter((path) => (path.endsWith('/') ? !tracked.some((it) => it.startsWith(path)) : !files.has(path)));
+}
+
+/** Copies the configured files, such as .env, from the user's checkout. Links among them stay links. */
+export async function copyInto(run: OpenRun, worktree: string): Promise<void> {
+  for (const path of await pathsToCopy(run)) {
+    const to = join(worktree, path);
+    // The commit may hold a link by this name, or above it, which a copy must not write through.
+    if (!inside(realpathSync(worktree), realpathSync(nearestExisting(dirname(to))))) continue;
+    await rm(to, { recursive: true, force: true });
+    await cp(realpathSync(join(run.spec.checkout, path)), to, { recursive: true });
+  }
+}
+
+/** For a base that is red here and green for the user: a sentence that names ignored env files, if there are any. */
+export async function adviceOnCopy(run: OpenRun): Promise<string> {
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const ignored = await new Git(run.spec.checkout, run.env).list(args).catch(() => []);
+  const isCopied = isUnder(await pathsToCopy(run));
+  const files = ignored.filter(
+    (path) => /(^|\/)(\.env(\.[^/]+)?|[^/]+\.env|\.dev\.vars)$/.test(path) && !isCopied(path),
+  );
+  return files.length > 0
+    ? ` If it needs ignored files, add to gaffer.toml: copy = ${JSON.stringify(files.slice(0, 10))}`
+    : '';
+}

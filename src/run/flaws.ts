@@ -1,0 +1,70 @@
+import { conflictFeedback, noticeFeedback } from '../agents/prompts/feedback.js';
+import { inMiB } from '../domain/limits.js';
+import type { Objection } from '../domain/objection.js';
+import { ending } from '../domain/outcome.js';
+import { purposeOf } from '../domain/spec.js';
+import { some } from '../domain/text.js';
+import { newlyConflicted, stillConflicted } from '../git/conflicts.js';
+import { leaksIn } from '../git/secrets.js';
+import { secretsOf } from './environment/secrets.js';
+import type { OpenRun } from './open-run.js';
+import { objectionTo, requireCandidate } from './rounds.js';
+import { sizeLimitOf } from './saving.js';
+
+/** What keeps a round's candidate from shipping, whatever its checks would say. */
+export async function flawIn(run: OpenRun, round: number): Promise<Objection | undefined> {
+  return tooLarge(run, round) ?? (await conflicted(run, round)) ?? (await leaking(run, round));
+}
+
+function tooLarge(run: OpenRun, round: number): Objection | undefined {
+  const excess = requireCandidate(run, round).left?.excess ?? [];
+  if (excess.length === 0) return undefined;
+  const { files, bytes } = sizeLimitOf(run);
+  const limit = `${files} new files or ${inMiB(bytes)}`;
+  return {
+    ending: ending(
+      'rejected',
+      'too_large',
+      `With ${some(excess)}, the change passes the limit of ${limit}. If that is meant, raise max_new_files or max_new_mb.`,
+    ),
+    feedback: noticeFeedback('too-large', excess, { limit }),
+  };
+}
+
+async function conflicted(run: OpenRun, round: number): Promise<Objection | undefined> {
+  const { commit, base, left } = requireCandidate(run, round);
+  const before = objectionTo(run, round - 1);
+  const asked = await stillConflicted(run.git, commit, before?.conflicts ?? []);
+  if (asked.length > 0) {
+    return {
+      ending: ending('unresolved', 'conflict', `Conflict markers are left in ${some(asked)}.`),
+      feedback: conflictFeedback(run.spec.target ?? run.spec.base.ref, asked),
+      conflicts: asked,
+    };
+  }
+  if (purposeOf(run.spec) === 'review') return undefined;
+  const marked = await run
+    .worktree('check')
+    .withScratchIndex((_, index) => newlyConflicted(run.git.with({ GIT_INDEX_FILE: index }), base, commit));
+  // A coder that was told once, and has mended the files of its rebase's last commit, has left nothing out.
+  const isRebasing = left?.rebase === 'halfway' || (left?.rebase === 'stopped' && before?.ending.reason !== 'conflict');
+  if (marked.length === 0 && !isRebasing) return undefined;
+  const message =
+    marked.length > 0 ? `Conflict markers are left in ${some(marked)}.` : 'The coder left a rebase unfinished.';
+  return { ending: ending('unresolved', 'conflict', message), feedback: noticeFeedback('unfinished', marked) };
+}
+
+async function leaking(run: OpenRun, round: number): Promise<Objection | undefined> {
+  const candidate = requireCandidate(run, round);
+  // Work that no coder of this run saved has not been looked through yet. A review puts it nowhere.
+  const isUnread = !candidate.leaks && purposeOf(run.spec) !== 'review';
+  const leaks = isUnread
+    ? await leaksIn(run.git, candidate.base, candidate.commit, await secretsOf(run))
+    : candidate.leaks;
+  if (!leaks?.length) return undefined;
+  const places = leaks.map(({ name, files }) => `${name}, in ${some(files) || 'an earlier commit'}`);
+  return {
+    ending: ending('rejected', 'secret_in_change', `The change holds the value of ${places.join('; ')}.`),
+    feedback: noticeFeedback('secret', places),
+  };
+}

@@ -5,7 +5,7 @@ import type { Warning } from '../domain/events.js';
 import type { Roster } from '../domain/proof/roster.js';
 import { readLog } from './log.js';
 import { readReport } from './report.js';
-import { reportFiles } from './report-files.js';
+import { leadsOut, reportFiles } from './report-files.js';
 import { Tally } from './tally.js';
 
 export interface Evidence {
@@ -22,10 +22,12 @@ interface FinishedCheck {
   report?: string;
   /** When the check started, in epoch milliseconds. */
   since: number;
+  /** Whether it ran in the sandbox, from where a link could lead to a file that it may not read. */
+  sandboxed?: boolean;
 }
 
 /** What a check's report, or else its log, says of its tests. It never decides whether the check passed. */
-export async function readEvidence({ log, cwd, report, since }: FinishedCheck): Promise<Evidence> {
+export async function readEvidence({ log, cwd, report, since, sandboxed }: FinishedCheck): Promise<Evidence> {
   if (!report) return fromLog(log);
 
   const tally = new Tally();
@@ -40,6 +42,7 @@ export async function readEvidence({ log, cwd, report, since }: FinishedCheck): 
   if (files.length === 0) return uncounted(report, 'it is missing');
   for (const file of files) {
     try {
+      if (sandboxed && (await leadsOut(cwd, file))) throw new Error('a link leads from it out of the worktree');
       await readReport(file, since, tally);
     } catch (error) {
       // The other files' counts would pass for the whole.

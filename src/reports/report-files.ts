@@ -17,6 +17,12 @@ export async function reportFiles(cwd: string, report: string): Promise<string[]
   return matches.sort();
 }
 
+/** Whether a link on the way to `file` makes it another file, outside `cwd`. */
+export async function leadsOut(cwd: string, file: string): Promise<boolean> {
+  const real = await realpath(file);
+  return real !== file && !real.startsWith(`${await realpath(cwd)}${sep}`);
+}
+
 /**
  * Keeps what matches `report` now from passing for the next check's report. A file of the commit is made stale rather
  * than removed, since a wide glob may match the code under test. Nothing outside `cwd` is touched.

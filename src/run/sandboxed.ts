@@ -24,7 +24,7 @@ const failed = ({ message }: SandboxFailure) => new RunEnded(ending('errored', '
 
 /** The plan as it is, or confined, as the run's configuration says. */
 export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occupant?: Occupant): Promise<LaunchPlan> {
-  const { sandbox } = run.config;
+  const { sandbox, setup, checks } = run.config;
   if (!sandbox) return plan;
   const { checkout, commonDir } = run.spec;
   const { home, workDir } = run.folder;
@@ -40,6 +40,7 @@ export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occ
     submitted: run.env,
     checkout,
     agent: occupant?.agent,
+    commands: [setup ?? '', ...checks.map(({ command }) => command)],
     read: [
       ...['objects', 'lfs/objects', 'modules'].map((name) => join(commonDir, name)),
       ...['python', 'package.json', 'dist/bin'].map(packageFile),

@@ -2,6 +2,7 @@
 import { basename, join, resolve } from 'node:path';
 import type { Agent } from '../domain/config.js';
 import { readBytes } from '../files/lines.js';
+import { namesIn } from '../files/records.js';
 import { programOf } from './toolchains.js';
 import { isListed } from './variables.js';
 
@@ -112,7 +113,8 @@ const PROFILES: Record<string, (home: string, env: Env, model?: string) => Omit<
       login: 'auth.json',
       elsewhere: {
         ...sharedSkills(home),
-        '.config/opencode': config,
+        // One by one, since OpenCode does not start unless it can write beside them.
+        ...Object.fromEntries(namesIn(config).map((name) => [`.config/opencode/${name}`, join(config, name)])),
         '.local/state/opencode/model.json': join(state, 'model.json'),
       },
       providersIn: [join(config, 'opencode.json'), join(config, 'opencode.jsonc')],

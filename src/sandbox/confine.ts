@@ -25,6 +25,8 @@ export interface Confinement extends Pick<LaunchPlan, 'argv' | 'cwd' | 'env'> {
   /** Relative paths in `sandbox` start here. */
   checkout: string;
   agent?: Agent;
+  /** The user's set-up and checks. Every role may run them, so the programs that they name can be read. */
+  commands?: string[];
   /** What this launch needs of Gaffer's and the repository's files, besides `cwd`. */
   read: string[];
   write: string[];
@@ -134,13 +136,15 @@ async function drawUp(request: Confinement): Promise<{ policy: Policy; env: Env;
   return { policy, env: { ...env, ...agent?.env, HOME: home.inside }, path };
 }
 
-/** What PATH and the other variables lead to, and the agent's own program. */
-function toolsOf({ agent }: Confinement, env: Env, programs: string[], resolver: Resolver, home: string): string[] {
+/** What PATH and the other variables lead to, and the programs that the configuration names. */
+function toolsOf(request: Confinement, env: Env, programs: string[], resolver: Resolver, home: string): string[] {
+  const { agent, commands = [] } = request;
   const toolchains = new Toolchains(resolver, resolver.real(home) ?? home);
   for (const folder of (env.PATH ?? '').split(delimiter)) toolchains.addFolder(folder);
   const command = agent?.command ?? '';
   const named = agent?.kind === 'command' || agent?.kind === 'acp' ? programOf(command) : command;
-  for (const program of [...programs, named ?? '']) toolchains.addProgram(program);
+  for (const program of programs) toolchains.addProgram(program);
+  for (const program of [named, ...commands.map(programOf)]) toolchains.addNamed(program ?? '');
   const places = Object.entries(env).flatMap(([name, value]) => (namesPlaces(name) ? value.split(delimiter) : []));
   return [...toolchains.found, ...resolver.all(places)];
 }

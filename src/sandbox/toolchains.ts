@@ -57,6 +57,12 @@ export class Toolchains {
     if (!packages && basename(dirname(real)) === 'bin') this.addFolder(dirname(real));
   }
 
+  /** A program that is started by its path. A virtual environment's Python is a link, and needs the folder it lies in. */
+  addNamed(file: string): void {
+    this.addProgram(file);
+    if (basename(dirname(file)) === 'bin') this.addFolder(dirname(file));
+  }
+
   #beside(folder: string): string[] {
     const prefix = dirname(folder);
     // ~/.local/share holds every application's data, key rings included.

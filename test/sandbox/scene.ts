@@ -21,14 +21,14 @@ export async function writeFiles(folder, files) {
   }
 }
 
-/** An HTTP server on loopback, or on a Unix socket, that answers "served" and notes what it was asked for. */
-export async function server(address = { host: '127.0.0.1', port: 0 }) {
+/** An HTTP server on loopback, or on a Unix socket, that notes what it was asked for. It answers "served" by default. */
+export async function server({ path, answer = () => 'served\n' } = {}) {
   const asked = [];
   const http = createServer((request, response) => {
     asked.push(request.url);
-    response.end('served\n');
+    response.setHeader('content-type', 'text/html').end(answer(request.url));
   });
-  await once(http.listen(address).unref(), 'listening');
+  await once(http.listen(path ? { path } : { host: '127.0.0.1', port: 0 }).unref(), 'listening');
   const { port } = http.address();
   return { asked, port, url: `http://127.0.0.1:${port}`, close: () => http.close().closeAllConnections() };
 }

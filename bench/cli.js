@@ -10,9 +10,20 @@ import { largeBoard } from './lines/large-board.js';
 import { largeRepo } from './lines/large-repo.js';
 import { oneTask } from './lines/one-task.js';
 import { peer } from './lines/peer.js';
+import { sandbox } from './lines/sandbox.js';
 import { report } from './report.js';
 
-const LINES = { task: oneTask, peer, board, 'large-board': largeBoard, 'large-repo': largeRepo, commands, flood, idle };
+const LINES = {
+  task: oneTask,
+  peer,
+  board,
+  'large-board': largeBoard,
+  'large-repo': largeRepo,
+  commands,
+  flood,
+  idle,
+  sandbox,
+};
 
 function whole(text) {
   if (/^[1-9]\d*$/.test(text)) return Number(text);

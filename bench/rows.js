@@ -16,6 +16,14 @@ export const ratioRow = ({ measure, gaffer, against, baseline, atMost }) => ({
   met: gaffer / baseline <= atMost,
 });
 
+/** How much longer Gaffer takes than the baseline, in milliseconds. */
+export const differenceRow = (row) => ({
+  ...ratioRow(row),
+  result: `${duration(row.gaffer - row.baseline)} more`,
+  target: `at most ${duration(row.atMost)} more`,
+  met: row.gaffer - row.baseline <= row.atMost,
+});
+
 /** A figure that must stay under a limit. */
 export const limitRow = ({ value, under, format, ...row }) => ({
   gaffer: format(value),

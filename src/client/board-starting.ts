@@ -10,6 +10,7 @@ import { invalid, quoted } from '../config/validate.js';
 import { DEFAULT_JOBS, MOST_JOBS, type PlannedTask } from '../domain/board.js';
 import { invalidInput, refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
+import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { plural, shellLine, some } from '../domain/text.js';
 import type { Env } from '../git/git.js';
@@ -28,6 +29,7 @@ export async function startBoard(context: ClientContext, options: BoardOptions) 
   await context.client();
   options.signal?.throwIfAborted();
   const { board, joined, added = [] } = await createBoard(context.home, draft, env);
+  context.notice(describeSandbox(board.spec.source.config.sandbox));
   if (added.length > 0) context.notice(`Added ${some(added.map(({ id }) => id))} to ${board.id}.`);
   const prompts = new Map(board.spec.tasks.map(({ id, prompt }) => [id, prompt]));
   const reworded = draft.tasks.filter(({ id, prompt }) => prompts.get(id) !== prompt).map(({ id }) => id);

@@ -1,5 +1,6 @@
 import { deliveredBefore } from '../board/delivered-before.js';
 import { isUrl } from '../domain/repo-name.js';
+import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { short } from '../domain/text.js';
 import { type Env, Git } from '../git/git.js';
@@ -92,6 +93,7 @@ export async function launch(context: ClientContext, draft: NewRun, env: Env, si
       runWorkflows(server, () => context.client()),
     );
   });
+  context.notice(describeSandbox(admission.run.spec.config.sandbox));
   const board = await rejoinBoard(admission.run);
   if (board) await wake(context, board);
   return admission;

@@ -5,6 +5,7 @@ import { quoted, validate } from '../config/validate.js';
 import { DEFAULT_JOBS, MOST_JOBS } from '../domain/board.js';
 import { GafferError, invalidInput } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
+import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { lasts, STATE_LABELS, type Watch } from '../domain/watch.js';
 import type { Env } from '../git/git.js';
@@ -40,6 +41,7 @@ export async function startWatch(context: ClientContext, options: WatchOptions):
   const { source, picked } = await readSource({ ...options, home, env });
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
   for (const message of [...picked, ...warnings.map(({ message }) => `Warning: ${message}`)]) context.notice(message);
+  context.notice(describeSandbox(source.config.sandbox));
   const watch = WatchFolder.of(home, source.commonDir, label);
   const trouble = watch.read('trouble');
   if (!(lasts(trouble) && trouble.rateLimit)) await tryListing(context, source, env, label);

@@ -102,7 +102,7 @@ export class CheckWorktree {
           if (report) await clearReports(cwd, report, await committed());
         },
       });
-      const evidence = await readEvidence({ log, cwd, report, since: startedAt });
+      const evidence = await readEvidence({ log, cwd, report, since: startedAt, sandboxed: !!run.config.sandbox });
       await this.#restoreAfter(name);
       // The task may well be to write the first tests, so the base's report is no cause for a warning.
       for (const { kind, message } of round === 0 ? [] : evidence.warnings) {

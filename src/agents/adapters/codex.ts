@@ -50,7 +50,14 @@ interface UserConfig {
   mcp_servers?: Record<string, unknown>;
 }
 
-function settingsFor({ agent, role, writable, sandboxed }: Turn, user: UserConfig): object {
+const writableRoots = ({ writable }: Turn, user: UserConfig): string[] => [
+  ...(user.sandbox_workspace_write?.writable_roots ?? []),
+  ...writable,
+  ...openCaches(process.env),
+];
+
+function settingsFor(turn: Turn, user: UserConfig): object {
+  const { agent, role, sandboxed } = turn;
   const shared = { model: agent.model, approvalPolicy: 'never' };
   if (role !== 'coder') {
     // The sandbox does not hold MCP servers or apps.
@@ -60,9 +67,8 @@ function settingsFor({ agent, role, writable, sandboxed }: Turn, user: UserConfi
   }
   // Codex's sandbox cannot run inside Gaffer's. Nor can it in some containers, so a user's choice to do without it stands.
   if (sandboxed || user.sandbox_mode === 'danger-full-access') return { ...shared, sandbox: 'danger-full-access' };
-  const roots = [...(user.sandbox_workspace_write?.writable_roots ?? []), ...writable, ...openCaches(process.env)];
   const config = {
-    'sandbox_workspace_write.writable_roots': roots,
+    'sandbox_workspace_write.writable_roots': writableRoots(turn, user),
     // Without the network, a coder can neither install a package nor test a server on loopback.
     ...(!user.sandbox_workspace_write && { 'sandbox_workspace_write.network_access': true }),
   };
@@ -105,12 +111,19 @@ class Codex implements Conversation {
 
   async openThread(): Promise<void> {
     const { turn } = this.driver;
-    await this.#request('initialize', { clientInfo: { name: 'gaffer', version: '1' } });
+    const capabilities = turn.resume && { experimentalApi: true };
+    await this.#request('initialize', { clientInfo: { name: 'gaffer', version: '1' }, capabilities });
     this.program.send({ method: 'initialized' });
     const { config } = await this.#request<{ config: UserConfig }>('config/read', { cwd: turn.cwd });
     const { thread } = await this.#request<{ thread: { id: string } }>(turn.resume ? 'thread/resume' : 'thread/start', {
       ...settingsFor(turn, config),
-      ...(turn.resume && { threadId: turn.resume.id, cwd: turn.cwd, excludeTurns: true }),
+      ...(turn.resume && {
+        threadId: turn.resume.id,
+        excludeTurns: true,
+        // A thread remembers its folders. After a retry those are gone, and its sandbox could not start.
+        cwd: turn.cwd,
+        runtimeWorkspaceRoots: [turn.cwd, ...(turn.role === 'coder' ? writableRoots(turn, config) : [])],
+      }),
     });
     this.#threadId = thread.id;
     this.driver.emit({ type: 'session', session: { id: thread.id, totals: this.#before } });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { link, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, link, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf, GafferError } from '../domain/errors.js';
 
@@ -46,13 +46,15 @@ export async function keepFirst<T>(path: string, value: T): Promise<T> {
 }
 
 /** Replaces a file so that no reader sees half of it. */
-export const replaceFile = (path: string, text: string): Promise<void> => publish(path, text, rename);
+export const replaceFile = (path: string, text: string, mode?: number): Promise<void> =>
+  publish(path, text, rename, mode);
 
-async function publish(path: string, text: string, place: (from: string, to: string) => Promise<void>) {
+async function publish(path: string, text: string, place: (from: string, to: string) => Promise<void>, mode?: number) {
   const draft = `${path}.${randomUUID()}.draft`;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   try {
     await writeFile(draft, text, { mode: 0o600, flush: true });
+    if (mode !== undefined) await chmod(draft, mode);
     await place(draft, path);
   } finally {
     await rm(draft, { force: true });

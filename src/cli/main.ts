@@ -14,12 +14,14 @@ import { inbox } from './commands/inbox.js';
 import { init } from './commands/init.js';
 import { list } from './commands/list.js';
 import { logs } from './commands/logs.js';
+import { plan } from './commands/plan.js';
 import { reconcile } from './commands/reconcile.js';
 import { retry } from './commands/retry.js';
 import { review } from './commands/review.js';
 import { run } from './commands/run.js';
 import { settle } from './commands/settle.js';
 import { show } from './commands/show.js';
+import { skill } from './commands/skill.js';
 import { status } from './commands/status.js';
 import { steer } from './commands/steer.js';
 import { stop } from './commands/stop.js';
@@ -33,11 +35,11 @@ import { safe } from './render/text.js';
 
 // Every command's file is loaded for --help, so each imports the client and its rendering only when it runs.
 const GROUPS = {
-  'Start work:': [run, board, watch, review],
+  'Start work:': [run, plan, board, watch, review],
   'See how it goes:': [inbox, list, show, attach, logs, events, diff, ui],
   'Step in:': [steer, stop, retry],
   'Land the work:': [settle],
-  'Set up:': [init, doctor, completion],
+  'Set up:': [init, doctor, completion, skill],
   'Look after the service:': [up, down, status, reconcile, gc, worker],
 };
 

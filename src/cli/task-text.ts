@@ -3,10 +3,10 @@ import { invalidInput } from '../domain/errors.js';
 import { commandLine } from './render/text.js';
 
 /** Refuses a path that was typed where the task's text belongs: a coder would be paid to guess what the path asks for. */
-export function assertNotPath(text: string): void {
+export function assertNotPath(text: string, command = 'run'): void {
   const isPath = (/[./]/.test(text) && existsSync(text)) || /^\S+\.(md|ya?ml)$/i.test(text);
   if (!isPath && text !== '-') return;
-  const meant = existsSync(`${text}/`) ? ['board', text] : ['run', '-f', text];
+  const meant = existsSync(`${text}/`) ? ['board', text] : [command, '-f', text];
   throw invalidInput(`"${text}" names a path, and is no task's text. Did you mean: ${commandLine('gaffer', ...meant)}`);
 }
 

@@ -9,6 +9,7 @@ import { callsOf, guardedBoard, guardedRun, stream } from './guarded.js';
 import { type HomeCalls, homeCalls } from './home.js';
 import { type InboxCalls, inboxCalls } from './inbox.js';
 import { FIRST } from './options.js';
+import { type PlanCalls, planCalls } from './plan.js';
 import { runCalls } from './runs.js';
 import { serviceCalls } from './service.js';
 import { type SettleCalls, settleCalls } from './settle.js';
@@ -29,11 +30,12 @@ export type * from './api.js';
 export type * from './board.js';
 export type * from './home.js';
 export type * from './inbox.js';
+export type * from './plan.js';
 export type * from './settle.js';
 export type * from './upkeep.js';
 export type * from './watch.js';
 
-export type Gaffer = Core & BoardCalls & HomeCalls & InboxCalls & SettleCalls & UpkeepCalls & WatchCalls;
+export type Gaffer = Core & BoardCalls & HomeCalls & InboxCalls & PlanCalls & SettleCalls & UpkeepCalls & WatchCalls;
 
 /** A client of the local service, or of the Temporal cluster that the environment selects. */
 export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
@@ -47,6 +49,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     ...runCalls(context),
     ...boardCalls(context),
     ...inboxCalls(context),
+    ...planCalls(context),
     ...settleCalls(context),
     ...upkeepCalls(context),
     ...watchCalls(context),
@@ -60,6 +63,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     home: context.home.dir,
     start: call('start', { first: FIRST.start, starts: true, guard: asRun }),
     review: call('review', { first: FIRST.review, starts: true, guard: asRun }),
+    plan: call('plan', { first: FIRST.plan, starts: true, guard: asRun }),
     get: call('get', { first: FIRST.text, guard: asRun }),
     list: call('list', { first: FIRST.list }),
     board: call('board', { first: FIRST.board, starts: true, guard: asBoard }),

@@ -5,6 +5,7 @@ import { invalidInput } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
 import type { ListOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
 import type { BoardOptions, BoardRetryOptions } from './board.js';
+import type { PlanOptions } from './plan.js';
 import type { GcOptions } from './upkeep.js';
 import type { StopWatchOptions, WatchOptions } from './watch.js';
 
@@ -46,6 +47,7 @@ export const FIRST = {
   text: z.string('the first argument must be a string'),
   start: options<StartOptions>({ ...repo, task: required, preflight: flag }),
   review: options<ReviewOptions>({ ...repo, base: string, task: optional, ref: text }),
+  plan: options<PlanOptions>({ ...repo, goal: required, out: text }),
   retry: options<RetryOptions>({ ...overrides, text, only: flag, signal }),
   retryBoard: options<BoardRetryOptions>({ ...overrides, text, totalBudget: optional, signal }),
   board: options<BoardOptions>({ ...repo, tasks: required, jobs: optional, totalBudget: optional, preflight: flag }),

@@ -112,11 +112,18 @@ export const ConfigFile = table({
     .transform((reviewers) => withNames(reviewers, ({ kind }) => kind))
     .describe('Agents that review the change, side by side.'),
   synthesizer: agent.optional().describe("Consolidates the reviewers' findings."),
+  planner: agent.optional().describe('Turns a goal into tasks, for gaffer plan. The default is the coder.'),
   supervisor: supervisor.optional().describe('Watches the coder, and may steer or stop it.'),
   governance: table({ policy: text, command: text.optional() })
     .optional()
     .describe('Makes a governance task for each candidate commit, and pipes it to the command.'),
-  instructions: table({ coder: anyText, reviewer: anyText, synthesizer: anyText, supervisor: anyText })
+  instructions: table({
+    planner: anyText,
+    coder: anyText,
+    reviewer: anyText,
+    synthesizer: anyText,
+    supervisor: anyText,
+  })
     .partial()
     .default(() => ({}))
     .describe("Text added to each role's prompt."),

@@ -9,7 +9,7 @@ export type DeliveryMode = (typeof DELIVERY_MODES)[number];
 export const PROOF_MODES = ['strict', 'warn', 'off'] as const;
 export type ProofMode = (typeof PROOF_MODES)[number];
 
-export type Role = 'coder' | 'reviewer' | 'synthesizer' | 'supervisor';
+export type Role = 'planner' | 'coder' | 'reviewer' | 'synthesizer' | 'supervisor';
 
 export interface Agent {
   kind: AgentKind;
@@ -57,6 +57,7 @@ export interface Config {
   checks: Check[];
   reviewers: (Agent & { name: string })[];
   synthesizer?: Agent;
+  planner?: Agent;
   supervisor?: Agent & { every: number };
   governance?: { policy: string; command?: string };
   /** The repository's own words, added to each role's prompt. */

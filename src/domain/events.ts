@@ -2,11 +2,13 @@ import type { CheckRun } from './check.js';
 import type { AgentKind, DeliveryMode, Role } from './config.js';
 import type { Finding } from './findings.js';
 import type { Outcome } from './outcome.js';
+import type { WrittenPlan } from './plan.js';
 import type { Proof } from './proof/proof.js';
 import type { TurnEnd } from './turn.js';
 import type { Usage } from './usage.js';
 
-export type Phase = 'queued' | 'preflight' | 'coding' | 'verifying' | 'judging' | 'delivering' | 'ending' | 'ended';
+export type Phase =
+  'queued' | 'planning' | 'preflight' | 'coding' | 'verifying' | 'judging' | 'delivering' | 'ending' | 'ended';
 
 export interface Warning {
   kind: string;
@@ -73,6 +75,7 @@ export type EventBody =
   | ({ type: 'pull_request.opened' } & PullRequest)
   | { type: 'delivery.finished'; mode: DeliveryMode; commit: string; target: string }
   | ({ type: 'warning' } & Warning)
+  | { type: 'plan.finished'; plan: WrittenPlan }
   | { type: 'run.ended'; outcome: Outcome };
 
 export type RunEvent = EventBody & { at: string };

@@ -106,6 +106,9 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
     case 'verdict.reached':
       run.findings = event.findings;
       break;
+    case 'plan.finished':
+      run.plan = event.plan;
+      break;
     case 'wait.started':
       run.waiting = { reason: event.reason, message: event.message, until: event.until };
       break;

@@ -12,6 +12,8 @@ export function nextSteps(run: Run, cwd = ''): string[][] {
   if (run.custody === 'retained') return [['gaffer', 'doctor']];
   if (run.supersededBy) return [['gaffer', 'show', run.supersededBy]];
   if (run.settlement) return [];
+  if (run.plan) return [run.plan.dir ? ['gaffer', 'board', run.plan.dir] : gaffer('retry', 'your answer')];
+  if (run.mode === 'plan') return [gaffer('logs'), gaffer('retry')];
   if (run.mode === 'review') return run.outcome.status === 'errored' ? [gaffer('logs'), gaffer('retry')] : diff;
   if (run.outcome.status === 'shipped') {
     return run.deliver === 'branch' && run.branch ? [...diff, [...merge, run.branch]] : diff;

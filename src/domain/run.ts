@@ -3,6 +3,7 @@ import type { DeliveryMode } from './config.js';
 import type { DiffSize, Phase, PullRequest, Wait, Warning } from './events.js';
 import type { Finding } from './findings.js';
 import type { Outcome } from './outcome.js';
+import type { WrittenPlan } from './plan.js';
 import type { Proof } from './proof/proof.js';
 import type { Usage } from './usage.js';
 
@@ -16,8 +17,8 @@ export interface Run {
   id: string;
   workflowId: string;
   task: { id: string; title: string };
-  /** A review judges commits that exist already: it has no coder, no branch and nothing to deliver. */
-  mode: 'task' | 'review';
+  /** A review judges commits that exist already: it has no coder, no branch and nothing to deliver. Nor has a plan. */
+  mode: 'task' | 'review' | 'plan';
   repo: string;
   base: { ref: string; commit: string };
   host: string;
@@ -53,6 +54,8 @@ export interface Run {
   boardId: string | null;
   /** The id of the run that went on from this one. */
   supersededBy: string | null;
+  /** Only a planner's run has this, once the planner has answered. */
+  plan?: WrittenPlan;
 }
 
 export type EndedRun = Run & { outcome: Outcome };

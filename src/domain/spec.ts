@@ -18,8 +18,8 @@ export interface Spec {
   /** `local` for the embedded Temporal, else the cluster's address and namespace. */
   server: string;
   host: string;
-  /** `review` is stored for every run without a coder. `purposeOf` tells those apart. */
-  mode: 'task' | 'review';
+  /** `review` is stored for every run of commits that exist already. `purposeOf` tells those apart. */
+  mode: 'task' | 'review' | 'plan';
   task: Task;
   config: Config;
   /** The file and the flags that were named at the start, for a retry to read again. */
@@ -55,6 +55,10 @@ export interface Spec {
   };
   /** The runs whose branches are part of the base. Once one of them is superseded, this run's work is stale. */
   builtOn?: string[];
+  /** Of a planner's run: the folder that its task files go into. */
+  planDir?: string;
+  /** Of the run that takes a board's tasks to one pull request: the branch on which they were merged. */
+  partsOn?: string;
   warnings: Warning[];
   startedAt: string;
   deadline: string;
@@ -95,8 +99,12 @@ export type Source = Pick<
   | 'warnings'
 >;
 
-/** A run has a task coded, reviews commits that exist already, or checks and merges work that was coded before. */
-export function purposeOf({ mode, config }: Pick<Spec, 'mode' | 'config'>): 'code' | 'review' | 'merge' {
+/** Whether `start` is the first round's candidate, so that no coder is started for that round. */
+export const startsFinished = ({ retry, partsOn }: Spec): boolean => (retry ? retry.finished : partsOn) !== undefined;
+
+/** A run plans, has a task coded, reviews commits that exist already, or checks and merges work that was coded before. */
+export function purposeOf({ mode, config }: Pick<Spec, 'mode' | 'config'>): 'plan' | 'code' | 'review' | 'merge' {
+  if (mode === 'plan') return 'plan';
   if (mode === 'task') return 'code';
   return config.deliver === 'merge' ? 'merge' : 'review';
 }

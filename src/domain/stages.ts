@@ -7,6 +7,7 @@ import { checkMark, delivery, type Mark, proofMark, reviewResult } from './words
 
 export const PHASE_NAMES: Record<Phase, string> = {
   queued: 'Queued',
+  planning: 'Planning',
   preflight: 'Preflight',
   coding: 'Coding',
   verifying: 'Checks',

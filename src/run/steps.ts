@@ -8,6 +8,7 @@ import type { Session } from '../domain/turn.js';
 import type { Change } from '../git/history.js';
 import type { Leak } from '../git/secrets.js';
 import type { Supplied } from '../git/supplied.js';
+import type { SoundPlan } from './planning/examine.js';
 
 // Every step that a run stores, as steps/KEY.json, with its result. This is a stored format: add to it, and change no key.
 
@@ -22,6 +23,9 @@ export interface Steps {
   /** By the name of the phase's activity. Null for "go on". */
   [howThePhaseEnded: `answer-${Round}-${string}`]: Halt | null;
   [why: `refused-steer-${string}`]: string;
+
+  // Planning
+  plan: SoundPlan;
 
   // Preflight
   preflight: { done: boolean; note: string; hints: string[] };

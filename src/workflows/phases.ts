@@ -35,6 +35,10 @@ export class Phases {
     this.#seat = new Seat(ticket.board, (wait) => progress.wait(wait));
   }
 
+  async plan(): Promise<Ending> {
+    return ((await this.#step('planning', 'planning', 1, 'Turn the goal into tasks')) as Halt).ending;
+  }
+
   preflight(): Promise<Halt | undefined> {
     return this.#step('preflight', 'preflight', 1, 'Look at the base, and run its checks');
   }
@@ -73,7 +77,7 @@ export class Phases {
   }
 
   async #step(
-    activity: 'preflight' | 'coding' | 'verification' | 'judge' | 'delivery',
+    activity: 'planning' | 'preflight' | 'coding' | 'verification' | 'judge' | 'delivery',
     phase: Phase,
     round: number,
     title: string,

@@ -13,7 +13,7 @@ export async function runTask(input: RunTaskInput): Promise<Run> {
     const run = new Phases(ticket, progress);
     return interruption.guard({
       deadline: ticket.run.deadline,
-      work: () => work(run),
+      work: () => (ticket.mode === 'plan' ? run.plan() : work(run)),
       end: (ending) => run.end(ending),
     });
   });

@@ -14,7 +14,9 @@ function describe(event: RunEvent): string | undefined {
   switch (event.type) {
     case 'phase.started':
       if (event.phase === 'ending' || event.phase === 'ended') return undefined;
-      return event.phase === 'preflight' || event.round === 0 ? event.phase : `round ${event.round}: ${event.phase}`;
+      return event.phase === 'preflight' || event.phase === 'planning' || event.round === 0
+        ? event.phase
+        : `round ${event.round}: ${event.phase}`;
     case 'command.started':
       return event.purpose === 'setup' ? 'running the set-up' : undefined;
     case 'baseline.finished':

@@ -17,6 +17,7 @@ export interface Live {
 
 const PATHS: Record<Run['mode'], Phase[]> = {
   task: ['preflight', 'coding', 'verifying', 'judging', 'delivering'],
+  plan: ['planning'],
   review: ['preflight', 'verifying', 'judging'],
 };
 const ACTIVITY_LENGTH = 300;

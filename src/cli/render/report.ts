@@ -6,6 +6,7 @@ import { clip as clipText, diffSize, short } from '../../domain/text.js';
 import { clip, hang } from './layout.js';
 import { glyph, type Look, styleOf } from './look.js';
 import { nextCommands } from './next.js';
+import { planLines, questionLines } from './plan.js';
 import { oneLine, safe } from './text.js';
 import { checkMark, dollars, elapsed, facts, outcomeMark, proofMark, timeLeft, tokens, waiting } from './words.js';
 
@@ -35,6 +36,8 @@ export function report(run: Run, look: Look): string[] {
 
   const sections = {
     Waiting: prose(run.waiting && waiting(run.waiting, look.now)),
+    Tasks: run.plan ? planLines(run.plan, inner) : [],
+    Questions: run.plan?.dir ? questionLines(run.plan, inner) : [],
     Proof: run.proof ? hang(`${glyph(proofMark(run.proof), look)} `, oneLine(run.proof.summary), inner) : [],
     Preflight: prose(run.preflight?.note !== run.outcome?.message && run.preflight?.note),
     Coder: lastLines(prose(run.summary), SUMMARY_LINES),
@@ -67,7 +70,7 @@ function verdict(run: Run, look: Look): string[] {
     return hang('', facts(paint('bold', paint('cyan', run.phase)), round, timeLeft(run, look.now)), look);
   }
   const mark = outcomeMark(outcome);
-  const lead = outcome.reason === 'needs_input' ? 'The coder asks: ' : '';
+  const lead = outcome.reason === 'needs_input' ? `The ${run.mode === 'plan' ? 'planner' : 'coder'} asks: ` : '';
   return [
     `${glyph(mark, look)} ${paint('bold', paint(styleOf(mark), outcome.status))} ${paint('dim', `(${outcome.reason})`)}`,
     ...hang('  ', `${lead}${safe(outcome.message).trim()}`, look),

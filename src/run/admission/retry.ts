@@ -27,8 +27,9 @@ export async function draftRetry(
   const old = new OpenRun(folder);
   const { spec } = old;
   const ended = endedView(folder);
+  const asker = spec.mode === 'plan' ? 'planner' : 'coder';
   const question =
-    ended.outcome.reason === 'needs_input' ? `The coder asked: ${ended.outcome.message}\n\nThe answer: ` : '';
+    ended.outcome.reason === 'needs_input' ? `The ${asker} asked: ${ended.outcome.message}\n\nThe answer: ` : '';
   const added = text?.trim() ? [question + text] : [];
   assertWillBeHeard(folder, added);
 
@@ -55,6 +56,8 @@ export async function draftRetry(
     task: spec.task,
     start,
     builtOn,
+    planDir: spec.planDir,
+    partsOn: spec.partsOn,
     preflight: false,
     board: spec.board && { id: spec.board.id, folder: spec.board.folder },
     retry: {

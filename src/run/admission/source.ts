@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { AGENTS, assertInstalled } from '../../agents/catalogue.js';
-import { loadConfig } from '../../config/load.js';
+import { type ConfigSource, type LoadedConfig, loadConfig } from '../../config/load.js';
 import { readText } from '../../config/text-file.js';
 import type { Agent, Config, Overrides } from '../../domain/config.js';
 import { overridesIn } from '../../domain/config.js';
@@ -61,7 +61,7 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
   const [revision, loaded, editable, uncommitted] = await Promise.all([
     finding,
     // A bad base is told first, whichever is found first.
-    loadConfig({ root, file: request.config, overrides, env, coder: mode === 'task' }).finally(() => finding),
+    configFor(mode, { root, file: request.config, overrides, env }).finally(() => finding),
     editablePaths(root, env),
     uncommittedPaths(repository.git, 'normal'),
   ]);
@@ -69,7 +69,7 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
   const inRepo = (file: string) => relative(root, resolve(file));
   const ownFile = loaded.file ? [inRepo(loaded.file)].filter((path) => !/^(\.\.\/|gaffer\.toml$)/.test(path)) : [];
   const config = { ...loaded.config, protect: [...loaded.config.protect, ...ownFile] };
-  if (mode === 'review') Object.assign(config, { deliver: 'branch', rounds: 1, fallbacks: [], supervisor: undefined });
+  if (mode !== 'task') Object.assign(config, { deliver: 'branch', rounds: 1, fallbacks: [], supervisor: undefined });
   const agents = agentsOf(config, mode);
   for (const each of agents) locate(each, root, env);
   if (config.deliver !== 'branch' && !revision.branch) {
@@ -100,6 +100,16 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
   return { source, picked: [...loaded.picked, ...fromBelow(from, root, config, loaded.file)] };
 }
 
+/** A planner's run has one agent, and that is the coder unless a planner is named. */
+async function configFor(mode: Spec['mode'], from: ConfigSource): Promise<LoadedConfig> {
+  const loaded = await loadConfig({ ...from, coder: mode === 'task' });
+  if (mode !== 'plan') return loaded;
+  const { planner } = loaded.config;
+  const agent = planner ?? (await loadConfig(from)).config.agent;
+  const config = { ...loaded.config, agent, reviewers: [], synthesizer: undefined, on_outcome: undefined };
+  return { ...loaded, config, picked: loaded.file || planner ? [] : [`Gaffer picked ${agent.kind} as the planner.`] };
+}
+
 /** Someone in a package's folder may expect its own tests and its own gaffer.toml. */
 function fromBelow(folder: string, root: string, { checks }: Config, read: string | null): string[] {
   const within = relative(root, folder);
@@ -119,7 +129,7 @@ function fromBelow(folder: string, root: string, { checks }: Config, read: strin
 }
 
 function agentsOf({ agent, fallbacks, reviewers, synthesizer, supervisor }: Config, mode: Spec['mode']): Agent[] {
-  return [mode === 'task' ? agent : undefined, ...fallbacks, ...reviewers, synthesizer, supervisor].filter(
+  return [mode === 'review' ? undefined : agent, ...fallbacks, ...reviewers, synthesizer, supervisor].filter(
     (it) => !!it,
   );
 }

@@ -23,5 +23,6 @@ export async function ask<T>(run: OpenRun, { agent, prompt, parse, ...turn }: Qu
 
   const who = turn.name === turn.role ? turn.role : `${turn.role} "${turn.name}"`;
   const violations = clip(second.violations.join('\n'), 2000);
-  throw new RunEnded(ending('errored', 'invalid_review', `The ${who} gave an invalid answer twice: ${violations}`));
+  const reason = turn.role === 'planner' ? 'invalid_plan' : 'invalid_review';
+  throw new RunEnded(ending('errored', reason, `The ${who} gave an invalid answer twice: ${violations}`));
 }

@@ -69,6 +69,7 @@ function examinePrograms(config: Config, place: Place): Promise<Diagnosis>[] {
     ...config.reviewers.map((it) => agent(`Reviewer ${it.name}`, it)),
     agent('Synthesizer', config.synthesizer),
     agent('Supervisor', config.supervisor),
+    agent('Planner', config.planner),
     command('Governance', config.governance?.command),
     command('on_outcome', config.on_outcome),
   ].flat();

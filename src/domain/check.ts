@@ -30,6 +30,8 @@ export type CheckRun = CheckResult & {
   /** The same check's result on the base commit. */
   baseline: CheckResult['result'] | null;
   log: string;
+  /** The last lines of that log, without secrets, if the check did not pass. */
+  logEnd?: string;
   /** The logs of failed attempts before this one. */
   earlierLogs: string[];
   durationMs: number;

@@ -1,4 +1,9 @@
-import { type Client, type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
+import {
+  type Client,
+  type WorkflowExecutionDescription,
+  type WorkflowHandle,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
 import { GafferError, messageOf } from '../domain/errors.js';
 import type { RunFolder } from '../store/run-folder.js';
 import type { ListedWorkflow, WorkflowState, Workflows } from '../upkeep/workflows.js';
@@ -46,11 +51,15 @@ function unlessGone(error: unknown): undefined {
   if (!(error instanceof WorkflowNotFoundError)) throw error;
 }
 
+/** The execution that asked for the run, or one that Gaffer started in its place after Temporal had lost that. */
+const isOf = ({ id, spec }: RunFolder, described: WorkflowExecutionDescription): boolean =>
+  described.memo?.run === id || stemsFrom(described, spec.execution);
+
 async function stateOf(client: Client, run: RunFolder): Promise<WorkflowState> {
   const workflow = client.workflow.getHandle(run.spec.workflowId);
   const described = await workflow.describe();
   const { closeTime, raw } = described;
-  if (closeTime || !stemsFrom(described, run.spec.execution)) return 'closed';
+  if (closeTime || !isOf(run, described)) return 'closed';
   const attempt = raw.pendingWorkflowTask?.attempt ?? 0;
   if (attempt >= STUCK_ATTEMPTS || (attempt >= FAILING_ATTEMPTS && (await isFailing(workflow)))) return 'stuck';
   if (raw.workflowExtendedInfo?.cancelRequested) return 'cancelled';
@@ -65,14 +74,15 @@ async function isFailing(workflow: WorkflowHandle): Promise<boolean> {
   return Boolean(last?.workflowTaskFailedEventAttributes);
 }
 
-async function wake(client: Client, { spec }: RunFolder): Promise<void> {
+async function wake(client: Client, run: RunFolder): Promise<void> {
+  const { spec } = run;
   const workflow = client.workflow.getHandle(spec.workflowId);
-  if (!spec.execution || stemsFrom(await workflow.describe(), spec.execution)) await workflow.signal('stop');
+  if (!spec.execution || isOf(run, await workflow.describe())) await workflow.signal('stop');
 }
 
 async function publish(client: Client, run: RunFolder): Promise<boolean> {
   const current = await client.workflow.getHandle(run.spec.workflowId).describe().catch(unlessGone);
-  const status = current && stemsFrom(current, run.spec.execution) ? current.status.name : undefined;
+  const status = current && isOf(run, current) ? current.status.name : undefined;
   if (status === 'RUNNING') return false;
   if (status !== 'COMPLETED') await startOutcomeWorkflow(client, run);
   return true;

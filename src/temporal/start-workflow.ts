@@ -12,6 +12,7 @@ export async function startWorkflow(client: Client, run: RunFolder): Promise<voi
   await startOnce(client, 'runTask', {
     args: [input],
     workflowId: run.spec.workflowId,
+    memo: { run: run.id },
     staticSummary: summary(run.spec.task.title),
     staticDetails: `On ${inline(run.spec.host)}: \`gaffer logs ${run.id}\` for the transcript, \`gaffer diff ${run.id}\` for the change.`,
   });

@@ -3,6 +3,7 @@ import { type Ending, ending, STOP_REQUESTED, TERMINATED } from '../domain/outco
 import { endRun } from '../run/ending/end.js';
 import { OpenRun } from '../run/open-run.js';
 import type { RunFolder } from '../store/run-folder.js';
+import { isRequested } from '../store/start-requests.js';
 import type { WorkflowState, Workflows } from './workflows.js';
 
 const ORPHANED: Partial<Record<WorkflowState, Ending>> = {
@@ -15,8 +16,10 @@ const ORPHANED: Partial<Record<WorkflowState, Ending>> = {
 export async function examine(run: RunFolder, workflows: Workflows) {
   // Read before Temporal is asked: a workflow that is started in between must not look lost.
   const began = run.events.of('phase.started').length > 0;
+  // Every live run is asked for again when Temporal's database is replaced.
+  const expected = isRequested(run);
   const state = await workflows.stateOf(run);
-  return { state, reason: state === 'missing' && !began ? undefined : ORPHANED[state] };
+  return { state, reason: state === 'missing' && (expected || !began) ? undefined : ORPHANED[state] };
 }
 
 /** For a start that finds its task taken. Joining an orphan would drop the new prompt, so that run is ended first. */

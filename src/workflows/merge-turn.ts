@@ -1,6 +1,7 @@
 import { CancellationScope, patched, setHandler } from '@temporalio/workflow';
 import { askUntilGranted, MERGE_TURN, ownRound, tell } from './grants.js';
 import type { RunHost } from './host.js';
+import { afterHandlers } from './steering.js';
 
 const ASKING = { first: 1000, factor: 8, longest: 600_000, summary: 'Waiting for a turn to merge' };
 
@@ -23,11 +24,11 @@ export async function inMergeTurn<T>(
     const onGrant = (forRound: number) => {
       if (!Number.isInteger(forRound)) return;
       // A request can reach the queue after its release, from an attempt that Temporal had given up on.
-      if (forRound !== round || state === 'over') void release(forRound);
+      if (forRound !== round || state === 'over') afterHandlers(() => release(forRound));
       // Other hosts deliver to the same remote, and must not wait for this one. It asks again when it is back.
       else if (host.isAway) turn.cancel();
       else if (state === 'asking') state = 'granted';
-      else if (patched('answer-repeated-grant')) void stillNeeded();
+      else afterHandlers(() => patched('answer-repeated-grant') && stillNeeded());
     };
     setHandler(MERGE_TURN.grant, onGrant, { description: "The merge queue's word that it is this run's turn." });
     try {

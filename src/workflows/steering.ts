@@ -19,6 +19,12 @@ import type { Progress } from './progress.js';
 const steerUpdate = defineUpdate<void, [Steer]>('steer');
 const steerSignal = defineSignal<[Steer | string]>('steer');
 
+/**
+ * Puts off a signal handler's commands. When a Reset applies signals and updates again, the SDK delivers them in their
+ * order, but replays the signals first. A command from the handler itself would then be out of place.
+ */
+export const afterHandlers = (commands: () => unknown): void => void Promise.resolve().then(commands);
+
 const SUMMARY = 'Steer the coder';
 
 const refuse = (message: string) => ApplicationFailure.nonRetryable(message, 'refused');
@@ -67,8 +73,9 @@ export class Steering {
 
   /** A signal's sender gets no answer. So it waits for a coder, and the page tells of a refusal. */
   #enqueue(steer: Steer): void {
-    if (!patched('steer-signal')) return;
     this.#delivered = this.#delivered.then(async () => {
+      // Not in the handler itself, since the marker is a command: see `afterHandlers`.
+      if (!patched('steer-signal')) return;
       const progress = await this.#admitted.promise;
       await CancellationScope.nonCancellable(() => this.#deliverInTime(steer)).catch((error) =>
         progress.note('steer', `A steer was not delivered. ${messageOf(ownFailure(error))}`),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import sqlite from 'node-sqlite3-wasm';
 import { LEAVE_FILE, statuses, tasksOf } from '../board/scene.js';
+import { rawStart } from '../fleet/scene.js';
 import { script, useWorld } from '../world/index.js';
 
 const world = useWorld();
@@ -30,7 +31,9 @@ test('a damaged database is named by doctor, and set aside, and runs and boards 
   const repo = await world.repo({ config: { agent: script(`${gate.wait}; ${LEAVE_FILE}`) } });
   const run = await repo.start();
   const board = await world.client.board({ repo: repo.dir, tasks: tasksOf({ a: [], b: ['a'] }) });
-  await gate.reached(2);
+  await world.client.up({ repos: [repo.dir] });
+  await rawStart(world, { repo: repo.dir, task: { id: 'raw', prompt: 'Do it.' } });
+  await gate.reached(3);
   const { bytes, withZeroedPage } = await databaseAtRest();
   expect(await brokenNow()).toEqual([]);
 
@@ -42,10 +45,15 @@ test('a damaged database is named by doctor, and set aside, and runs and boards 
   const { stderr, exitCode } = await world.gaffer(['reconcile']);
   expect([exitCode, stderr]).toEqual([0, expect.stringContaining(`set aside as ${file('temporal.db.damaged')}`)]);
   expect(readFileSync(file('temporal.db.damaged')).equals(withZeroedPage)).toBe(true);
+  await world.client.reconcile();
   gate.open();
+  expect((await repo.json('attach', 'raw')).outcome).toMatchObject({
+    status: 'shipped',
+    message: expect.stringMatching(/erified|passed/),
+  });
   expect((await run.result()).outcome.status).toBe('shipped');
   expect(statuses(await board.result())).toEqual({ a: 'shipped', b: 'shipped' });
-  expect(gate.pids()).toHaveLength(3);
+  expect(gate.pids()).toHaveLength(4);
   expect(await brokenNow()).toEqual([]);
 });
 

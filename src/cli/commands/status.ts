@@ -9,6 +9,7 @@ export const status = withOptions(new Command('status'), 'json')
   .action(({ json }: JsonFlag) =>
     withGaffer(async (gaffer) => {
       const service = await gaffer.status();
-      await (json ? printJson(service) : print(serviceLines(service, gaffer.home, lookOf())));
+      const places = { home: gaffer.home, runs: service.temporal.ui && (await gaffer.url()) };
+      await (json ? printJson(service) : print(serviceLines(service, places, lookOf())));
     }),
   );

@@ -12,7 +12,8 @@ export const up = new Command('up')
   .action(({ repo, atLogin, json }: JsonFlag & { repo?: string[]; atLogin?: boolean }) =>
     withGaffer(async (gaffer) => {
       const service = await gaffer.up({ repos: repo, atLogin });
-      await (json ? printJson(service) : print(serviceLines(service, gaffer.home, lookOf())));
+      const places = { home: gaffer.home, runs: service.temporal.ui && (await gaffer.url()) };
+      await (json ? printJson(service) : print(serviceLines(service, places, lookOf())));
       for (const each of repo ?? []) note(`Close it again with: ${commandLine('gaffer', 'down', '--repo', each)}`);
     }),
   );

@@ -1,6 +1,7 @@
+import { blocks } from '../check.js';
 import type { Run } from '../run.js';
 import { clip, short } from '../text.js';
-import { inline } from './markdown.js';
+import { fenced, inline } from './markdown.js';
 import { evidenceSections, factList, outcomeLine, workFacts } from './summary.js';
 
 /** Temporal allows details 20 kB, and a character takes up to three bytes. */
@@ -24,9 +25,16 @@ export function detailsPage(run: Run, now: number): string {
     outcome ? outcomeLine(outcome) : `**${run.phase}**, ${round}`,
     factList(facts),
     ...evidenceSections(run),
+    ...logSections(run),
   ].join('\n\n');
   return shortened(page, `There is more: gaffer show ${inline(run.id)}`);
 }
+
+/** An operator may have no way to the run's host, where the whole logs are. */
+const logSections = ({ checks }: Run): string[] =>
+  checks
+    .filter(blocks)
+    .flatMap(({ name, logEnd }) => (logEnd ? [`## The log of ${inline(name)} ends`, fenced(logEnd)] : []));
 
 /** A line that is cut loses only text, or the backslash of an escape together with what it escaped. */
 function shortened(page: string, more: string): string {

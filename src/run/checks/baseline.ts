@@ -5,6 +5,7 @@ import { digest } from '../../store/home.js';
 import { Slot } from '../../store/slots.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { CheckWorktree, inCheckTurn } from './check-worktree.js';
+import { withLogEnd } from './log-end.js';
 import { setupFailed } from './supply.js';
 
 export const blockingChecks = (run: OpenRun): Check[] =>
@@ -40,7 +41,8 @@ export async function runBaseline(run: OpenRun): Promise<CheckRun[]> {
     });
     return results.length === checks.length ? results : undefined;
   };
-  const finished = (check: CheckRun) => run.record({ type: 'baseline.finished', check }, check.name);
+  const finished = (check: CheckRun) =>
+    run.record({ type: 'baseline.finished', check: withLogEnd(run, check) }, check.name);
 
   const measure = async () => {
     const worktree = await preparedBase(run);

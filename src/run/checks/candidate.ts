@@ -8,6 +8,7 @@ import { baselineOf } from './baseline.js';
 import { CheckWorktree, inCheckTurn } from './check-worktree.js';
 import { logTail } from './command.js';
 import { checkItems, doneWhenCommand } from './done-when.js';
+import { withLogEnd } from './log-end.js';
 
 /** Runs checks and the task's `done_when` on a commit. Answers with the blocking ones that did not pass. */
 export async function checkCommit(
@@ -19,7 +20,10 @@ export async function checkCommit(
   const results: CheckRun[] = [];
   const finished = (check: CheckRun) => {
     run.assertOpen();
-    run.record({ type: 'check.finished', round, commit, check }, `${round}:${commit}:${check.name}`);
+    run.record(
+      { type: 'check.finished', round, commit, check: withLogEnd(run, check) },
+      `${round}:${commit}:${check.name}`,
+    );
     results.push(check);
   };
 

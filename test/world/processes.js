@@ -3,10 +3,10 @@ import { execa } from 'execa';
 import { identify } from '../../dist/process/identity.js';
 
 /** Waits until `look` answers with something truthy. */
-export async function eventually(look, { withinMs = 100_000 } = {}) {
+export async function eventually(look, { withinMs = 100_000, everyMs = 25 } = {}) {
   // Made here, so that its stack names the wait that failed.
   const failure = new Error(`This never came true: ${look}`);
-  for (const end = Date.now() + withinMs; Date.now() < end; await sleep(25)) {
+  for (const end = Date.now() + withinMs; Date.now() < end; await sleep(everyMs)) {
     const found = await look();
     if (found) return found;
   }

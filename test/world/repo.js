@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
 
-const IDENTITY = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
+export const IDENTITY = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
 
 /** A user's checkout. */
 export class Repo {

@@ -10,7 +10,9 @@ if [ "$role" = hook ]; then
 fi
 
 [ "$GAFFER_ROUND" = 0 ] && role=baseline
-log "start $GAFFER_ROUND.$role"
+# A merge checks each combination with its target, so a check is known by its commit too.
+[ "$role" = check ] && of=" $(git rev-parse HEAD)"
+log "start $GAFFER_ROUND.$role$of"
 log "deadline $GAFFER_DEADLINE"
 
 # Descendants inherit the lock, so the kernel holds it until the last of them is gone.
@@ -20,14 +22,16 @@ perl -e 'open LOCK, ">&=9"; exit !flock LOCK, 2 | 4' || log "overlap $role"
 (perl -MPOSIX -e 'setsid; sleep 600' "$dir/stray" &)
 env -i /usr/bin/perl -e '$SIG{TERM} = "IGNORE"; sleep 600' "$dir/stray" &
 
-write() { echo "$1" > "$1" && log "wrote $1"; }
+# In a sandbox every launch has the same pid.
+me=$GAFFER_TASK_ID-$GAFFER_ROUND-$RANDOM$RANDOM
+write() { echo "$1" > "$me-$1" && log "wrote $me-$1"; }
 
 case $role in
   coder)
-    write "$GAFFER_ROUND-$$-committed"
+    write committed
     git add --all && git -c user.name=Coder -c user.email=coder@example.com commit --quiet --message Work
     for ((step = 1; ; step++)); do
-      write "$GAFFER_ROUND-$$-$step"
+      write "$step"
       case $plot in
         stop | force | deadline) sleep 0.5 ;;
         *) sleep 0.2; ((step < 3)) || exit 0 ;;
@@ -36,5 +40,5 @@ case $role in
     ;;
   reviewer) sleep 0.3; echo '{"findings": []}' ;;
   baseline) sleep 0.3 ;;
-  check) sleep 0.3; [[ $plot != reject && $plot.$GAFFER_ROUND != repair.1 ]] ;;
+  check) sleep 0.3; [[ $plot != reject && $plot.$GAFFER_ROUND != repair.1 ]] && log "passed $(git rev-parse 'HEAD^{tree}')" ;;
 esac

@@ -8,14 +8,14 @@ export async function evidenceOf(task) {
   const run = folder.view();
   const events = [];
   for await (const event of (await world.client.get(run.id)).events()) events.push(event);
-  const ref = task.plot === 'merge' ? 'main' : run.branch;
+  const ref = run.deliver === 'merge' ? 'main' : run.branch;
   return {
     plot: task.plot,
     timeoutMs: task.config.timeout * 1000,
     run,
     runs: task.runs.length,
     exitCode: followed.exitCode,
-    told: [followed.run, stopped?.run, await workflowResult(world, run)].flatMap((it) => it?.outcome ?? []),
+    told: [followed.json, stopped?.json, await workflowResult(world, run)].flatMap((it) => it?.outcome ?? []),
     endedEvents: events.filter(({ type }) => type === 'run.ended').length,
     announced: (await task.ledger('announced')).filter(Boolean).map((json) => JSON.parse(json).outcome),
     starts: await task.ledger('start'),
@@ -55,9 +55,10 @@ export const PROMISES = {
   'no two coders, checks or reviewers run at once': ({ overlaps }) => overlaps.length === 0,
 
   'nothing starts again unless its keeper was killed': ({ starts, killedKeepers }) =>
-    starts.every(
-      (name) => count(starts, (it) => it === name) <= 1 + count(killedKeepers, (key) => key.startsWith(`${name}.`)),
-    ),
+    starts.every((start) => {
+      const [name] = start.split(' ');
+      return count(starts, (it) => it === start) <= 1 + count(killedKeepers, (key) => key.startsWith(`${name}.`));
+    }),
 
   'no descendant survives': ({ survivors }) => survivors.length === 0,
 
@@ -73,4 +74,37 @@ export const PROMISES = {
     run.warnings.every(({ kind }) => kind === 'on_outcome_failed' && killedKeepers.includes('on_outcome')),
 };
 
-export const brokenPromises = (evidence) => Object.keys(PROMISES).filter((promise) => !PROMISES[promise](evidence));
+/** What git and the user say of a board that has been played. Its tasks have their own evidence. */
+export async function evidenceOfBoard({ followed, tasks, user }) {
+  return {
+    told: followed.json.tasks.map(({ id, status, runId }) => ({ id, status, runId })),
+    runs: tasks.map(({ id, folder }) => ({ id, status: 'shipped', runId: folder?.id })),
+    passed: (await Promise.all(tasks.map((task) => task.ledger('passed')))).flat(),
+    ...(await user.evidence()),
+  };
+}
+
+export const BOARD_PROMISES = {
+  'the board ships each task, by its one run': ({ told, runs }) => isDeepStrictEqual(told, runs),
+
+  "no commit of the user's is undone": ({ commits, branches }) =>
+    commits.every(({ commit, branch, changes }) => {
+      const { commits, files } = branches[branch];
+      return commits.includes(commit) && changes.every((file) => files.includes(file));
+    }),
+
+  "no file of the user's is lost, stashed or not": ({ wrote, branches, uncommitted }) =>
+    wrote.every(
+      (file) => uncommitted.includes(file) || Object.values(branches).some(({ files }) => files.includes(file)),
+    ),
+
+  'only the target moves, and only to a tree that passed the check': ({ moves, passed }) =>
+    moves.every(({ ref, byUser, tree }) => byUser || (ref.endsWith('main') && passed.includes(tree))),
+
+  "the user's checkout and commits hold no change but their own": ({ wrote, differing, commits, locks }) =>
+    locks.length === 0 &&
+    [...differing, ...commits.flatMap(({ changes }) => changes)].every((it) => wrote.includes(it)),
+};
+
+export const brokenPromises = (evidence, promises = PROMISES) =>
+  Object.keys(promises).filter((promise) => !promises[promise](evidence));

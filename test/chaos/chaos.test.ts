@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { eventually, kill, useWorld } from '../world/index.js';
-import { brokenPromises, PROMISES } from './audit.js';
+import { BOARD_PROMISES, brokenPromises, PROMISES } from './audit.js';
 import { chaos } from './chaos.js';
 import { PHASES, VICTIMS } from './killer.js';
 import { Task } from './task.js';
@@ -10,13 +10,13 @@ const world = useWorld();
 
 let result;
 beforeAll(async () => {
-  result = await chaos(world, { kills: 8, seed: 1, runs: 4 });
+  result = await chaos(world, { kills: 10, seed: 1, runs: 2 });
 }, 600_000);
 
-test('every promise holds while the worker, Temporal, keepers and commands are killed, in every phase', () => {
+test('every promise holds while processes are killed and workflows reset, in every phase', () => {
   expect(new Set(result.kills.map(({ phase }) => phase))).toEqual(new Set(PHASES));
   expect(new Set(result.kills.map(({ victim }) => victim))).toEqual(new Set(VICTIMS));
-  expect(result.audits.filter(({ broken }) => broken.length > 0).map(({ task, ...audit }) => audit)).toEqual([]);
+  expect([...result.audits, ...result.boardAudits].filter(({ broken }) => broken.length > 0)).toEqual([]);
 });
 
 describe('the audit can fail:', () => {
@@ -43,10 +43,26 @@ describe('the audit can fail:', () => {
     expect(brokenPromises({ ...evidence, ...SPOILT[promise](evidence) })).toContain(promise);
   });
 
+  const SPOILT_BOARD = {
+    'the board ships each task, by its one run': ({ told }) => ({ told: told.map((it) => ({ ...it, runId: 'x' })) }),
+    "no commit of the user's is undone": ({ branches }) => ({
+      commits: [{ branch: 'main', commit: branches.main.commits[0], changes: ['gone'] }],
+    }),
+    "no file of the user's is lost, stashed or not": ({ wrote }) => ({ wrote: [...wrote, 'gone'] }),
+    'only the target moves, and only to a tree that passed the check': () => ({ passed: [] }),
+    "the user's checkout and commits hold no change but their own": () => ({ differing: ['board.yaml'] }),
+  };
+
+  test.each(Object.keys(BOARD_PROMISES))('%s', (promise) => {
+    const [{ evidence }] = result.boardAudits;
+    expect(brokenPromises({ ...evidence, ...SPOILT_BOARD[promise](evidence) }, BOARD_PROMISES)).toContain(promise);
+  });
+
   test('programs that nobody keeps are seen to overlap, and to leave descendants', async () => {
     const task = new Task(world, 'UNKEPT', 'ship');
     await mkdir(task.dir);
-    const review = () => world.exec('bash', ['-c', task.command('reviewer')], { stdout: 'ignore', stderr: 'ignore' });
+    const review = () =>
+      world.exec('bash', ['-c', task.config.reviewers[0].command], { stdout: 'ignore', stderr: 'ignore' });
     await review();
     await review();
     await eventually(async () => (await task.strays()).length === 4);

@@ -12,10 +12,11 @@ function positive(text) {
 }
 
 const options = new Command('npm run chaos --')
-  .description("Kills Gaffer's processes under real runs, and audits each run.")
-  .option('--kills <n>', 'how many processes to kill', positive, 32)
+  .description("Kills Gaffer's processes and resets its workflows under real runs and boards, and audits each.")
+  .option('--kills <n>', 'how many blows to deal: kills, and Resets', positive, 50)
   .option('--seed <n>', 'fixes the tasks and the kills', positive, randomInt(1, 1e6))
-  .option('--runs <n>', 'how many runs go on at once', positive, 4)
+  .option('--runs <n>', 'how many runs go on at once, beside a board', positive, 2)
+  .option('--sandbox', 'confine the coders, checks and reviewers')
   .option('--ps', 'know processes only through ps, as on macOS')
   .option('--timings', 'measure stops and recoveries instead')
   .option('--samples <n>', 'how often to take each timing', positive, 9)
@@ -31,11 +32,12 @@ async function keptItsPromises(world) {
     enough.abort();
   });
   let count = 0;
-  const { kills, audits } = await chaos(world, {
+  const { kills, audits, boardAudits, commands } = await chaos(world, {
     ...options,
     signal: enough.signal,
-    onKill: ({ victim, phase, task }) => log(`kill ${++count}: ${victim}, with ${task} ${phase}`),
-    onTask: ({ id, plot, followed }) => log(`${id} (${plot}) is ${followed.run.outcome.status}`),
+    onKill: ({ victim, detail = '', phase, task }) =>
+      log(`blow ${++count}: ${victim}${detail && ` (${detail})`}, with ${task} ${phase}`),
+    onTask: ({ id, plot, followed }) => log(`${id} (${plot}) is ${followed.json?.outcome?.status}`),
   });
 
   const landed = (phase) => (victim) => [
@@ -43,14 +45,15 @@ async function keptItsPromises(world) {
     kills.filter((it) => it.phase === phase && it.victim === victim).length,
   ];
   console.table(Object.fromEntries(PHASES.map((phase) => [phase, Object.fromEntries(VICTIMS.map(landed(phase)))])));
-  for (const { task } of audits) {
-    for (const complaint of task.complaints) console.log(`A command for ${task.id} had to be repeated:\n${complaint}`);
+  for (const { id, complaints } of commands) {
+    for (const complaint of complaints) console.log(`A command for ${id} had to be repeated:\n${complaint}`);
   }
-  const failed = audits.filter(({ broken }) => broken.length > 0);
-  for (const { task, broken, evidence } of failed) {
-    console.log(`${task.id} broke: ${broken.join('; ')}\n${JSON.stringify(evidence)}`);
+  const failed = [...audits, ...boardAudits].filter(({ broken }) => broken.length > 0);
+  for (const { id, broken, evidence } of failed) {
+    console.log(`${id} broke: ${broken.join('; ')}\n${JSON.stringify(evidence)}`);
   }
-  console.log(`${kills.length} kills, ${audits.length} runs, ${failed.length} with a broken promise.`);
+  const played = `${audits.length} runs and ${boardAudits.length} boards`;
+  console.log(`${kills.length} blows, ${played}, ${failed.length} with a broken promise.`);
   return failed.length === 0;
 }
 

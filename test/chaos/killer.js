@@ -1,42 +1,43 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive } from '../world/processes.js';
+import { ticketFor } from '../../dist/run/ticket.js';
+import { reset, resetPoints } from '../world/reset.js';
 
-export const VICTIMS = ['worker', 'temporal', 'keeper', 'cli'];
-export const PHASES = ['queued', 'preflight', 'coding', 'verifying', 'judging', 'delivering', 'ending', 'announcing'];
+/** These can be hit in any phase. The `workflow` is not killed but reset. */
+const AT_ANY_TIME = ['worker', 'temporal', 'keeper', 'cli', 'workflow'];
+export const VICTIMS = [...AT_ANY_TIME, 'lander'];
+export const PHASES = 'queued preflight coding verifying judging delivering landing ending announcing'.split(' ');
 
 /** A third loss would spend a launch's budget, and rightly end its run as errored. */
-const KEEPERS_PER_RUN = 2;
+const LOSSES_PER_RUN = 2;
 const LATEST_MS = 600;
-const STUCK_MS = 300_000;
+const STUCK_MS = 600_000;
 
-/** Each hand has a kill for every phase, and four hands pair every victim with every phase. */
+/** Each hand has a blow for every phase and one for a lander, and five hands pair every victim with every phase. */
 export function* hands(random) {
+  const blow = (phase, victim) => ({
+    phase,
+    victim: victim === 'keeper' && ['queued', 'delivering'].includes(phase) ? 'worker' : victim,
+    afterMs: random.below(LATEST_MS),
+    // Most blows wait for the service to be back at work. The others may hit it as it recovers.
+    eager: !random.below(3),
+  });
   for (;;) {
     const phases = random.shuffled(PHASES);
-    for (const turn of VICTIMS.keys()) {
-      yield phases.map((phase, index) => {
-        const victim = VICTIMS[(index + turn) % VICTIMS.length];
-        const keeperless = victim === 'keeper' && ['queued', 'delivering'].includes(phase);
-        // Most kills wait for the service to be back at work. The others may hit it as it recovers.
-        return {
-          phase,
-          victim: keeperless ? 'worker' : victim,
-          afterMs: random.below(LATEST_MS),
-          eager: !random.below(3),
-        };
-      });
+    for (const turn of AT_ANY_TIME.keys()) {
+      const victimAt = (index) => AT_ANY_TIME[(index + turn) % AT_ANY_TIME.length];
+      yield [...phases.map((phase, index) => blow(phase, victimAt(index))), blow('landing', 'lander')];
     }
   }
 }
 
-/** Sends SIGKILL to a victim when some task has been in the chosen phase for the chosen time. */
+/** Sends SIGKILL to a victim, or resets a workflow, when some task has been in the chosen phase for the chosen time. */
 export class Killer {
   kills = [];
   #seen = new Map();
   #outageAt = 0;
 
-  constructor(world, tasks, onKill) {
-    Object.assign(this, { world, tasks, onKill });
+  constructor(world, tasks, random, onKill) {
+    Object.assign(this, { world, tasks, random, onKill });
   }
 
   async play(hand, signal) {
@@ -46,7 +47,11 @@ export class Killer {
       for (const task of this.tasks) {
         const { phase, since } = this.#observe(task, left);
         const kill = [...left].find((it) => it.phase === phase && Date.now() >= since + it.afterMs);
-        if (kill && (await this.#strike(kill, task, since))) left.delete(kill);
+        const struck = kill && (await this.#strike(kill, task, since));
+        if (!struck) continue;
+        left.delete(kill);
+        this.kills.push({ victim: kill.victim, phase, task: task.id, ...struck });
+        this.onKill(this.kills.at(-1));
       }
     }
   }
@@ -62,29 +67,48 @@ export class Killer {
   }
 
   async #strike({ victim, phase, eager }, task, since) {
+    if (victim === 'workflow') return this.#reset(task);
     const isService = victim === 'worker' || victim === 'temporal';
-    if (isService && !eager && since < this.#outageAt) return false;
-    const target = isService ? (await this.world.client.status())[victim] : await targetIn(task, victim);
-    if (!target?.pid || task.phase !== phase) return false;
+    if (isService && !eager && since < this.#outageAt) return undefined;
+    const target = isService ? (await this.world.client.status())[victim] : await targetIn(task, victim, phase);
+    if (!target?.pid || task.phase !== phase) return undefined;
     try {
       process.kill(target.pid, 'SIGKILL');
     } catch {
-      return false;
+      return undefined;
     }
     if (isService) this.#outageAt = Date.now();
     if (victim === 'keeper') task.killedKeepers.push(target.launch);
-    this.kills.push({ victim, phase, task: task.id });
-    this.onKill(this.kills.at(-1));
-    return true;
+    if (victim === 'lander') task.killedLanders++;
+    return {};
+  }
+
+  /** Resets the run's workflow, its board's or its merge queue's, to any event. */
+  async #reset({ folder }) {
+    const { board, mergeQueue } = await ticketFor(folder);
+    const workflows = Object.entries({ run: folder.spec.workflowId, board, queue: mergeQueue });
+    const [kind, workflowId] = this.random.pick(workflows.filter(([, id]) => id));
+    try {
+      const client = await this.world.temporal();
+      return await client.withDeadline(Date.now() + 10_000, async () => {
+        const point = this.random.pick(await resetPoints(client, workflowId));
+        if (point) await reset(client, point, { forget: !this.random.below(3) });
+        return point && { detail: `${kind} to event ${point.eventId}` };
+      });
+    } catch {
+      // It has not begun, or Temporal is not back yet.
+      return undefined;
+    }
   }
 }
 
-/** Keepers are found with ps, so that one which has not yet claimed its launch can be hit too. */
-async function targetIn(task, victim) {
-  if (victim === 'cli') return { pid: [...task.commands].map(({ pid }) => pid).findLast(isAlive) };
-  if (task.killedKeepers.length >= KEEPERS_PER_RUN) return undefined;
+/** Found with ps, so that a keeper which has not yet claimed its launch can be hit too. */
+async function targetIn(task, victim, phase) {
+  if (victim === 'cli') return { pid: task.commands.latestPid };
+  if (task.killedKeepers.length + task.killedLanders >= LOSSES_PER_RUN) return undefined;
   const { stdout } = await task.world.exec('ps', ['-A', '-ww', '-o', 'pid=,args='], { lines: true });
-  const launches = `${task.folder.path('launches')}/`;
-  const line = stdout.find((it) => it.includes(`keeper.js ${launches}`));
-  return line && { pid: Number.parseInt(line, 10), launch: line.split(launches)[1] };
+  const launches = task.folder.path(phase === 'landing' ? 'landers' : 'launches');
+  const words = victim === 'lander' ? `lander.js ${task.repo.dir}/` : `keeper.js ${launches}/`;
+  const line = stdout.find((it) => it.includes(words));
+  return line && { pid: Number.parseInt(line, 10), launch: line.split(words)[1] };
 }

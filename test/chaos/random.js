@@ -17,6 +17,10 @@ export class Random {
     );
   }
 
+  pick(items) {
+    return items[this.below(items.length)];
+  }
+
   shuffled(items) {
     const rest = [...items];
     return items.map(() => rest.splice(this.below(rest.length), 1)[0]);

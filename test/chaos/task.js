@@ -2,9 +2,12 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { namesIn } from '../../dist/files/records.js';
+import { readExit } from '../../dist/process/launch.js';
 import { Home } from '../../dist/store/home.js';
 import { runsOfTaskId } from '../../dist/store/task-lock.js';
 import { check, quoted, reviewer, script } from '../world/scripts.js';
+import { Commands } from './commands.js';
 
 const ACTOR = fileURLToPath(new URL('actor.sh', import.meta.url));
 
@@ -12,6 +15,7 @@ const ACTOR = fileURLToPath(new URL('actor.sh', import.meta.url));
 export const PLOTS = {
   ship: { ends: 'shipped/verified', exitCode: 0 },
   merge: { ends: 'shipped/verified', exitCode: 0, config: { deliver: 'merge' } },
+  board: { ends: 'shipped/verified', exitCode: 0, config: { deliver: 'merge' } },
   repair: { ends: 'shipped/verified', exitCode: 0 },
   reject: { ends: 'rejected/checks_failed', exitCode: 30, config: { rounds: 1 } },
   stop: { ends: 'stopped/requested', exitCode: 130, stop: [] },
@@ -19,23 +23,31 @@ export const PLOTS = {
   deadline: { ends: 'timed_out/deadline', exitCode: 124, config: { timeout: 12 } },
 };
 
+/** The gaffer.toml of a plot. `ledgers` is the shell's word for a task's own folder, which lies in `dir`. */
+export function configOf(plot, { dir, ledgers = quoted(dir), sandbox }) {
+  const command = (role) => `exec bash ${quoted(ACTOR)} ${role} ${ledgers} ${plot}`;
+  return {
+    timeout: 900,
+    grace: 0.3,
+    ...PLOTS[plot].config,
+    agent: script(command('coder')),
+    checks: [check(command('check'))],
+    reviewers: [reviewer('first', command('reviewer'))],
+    on_outcome: command('hook'),
+    ...(sandbox && { sandbox: { network: false, read: [ACTOR], write: [dir] } }),
+  };
+}
+
 /** One task, and a user who sees it through with the command line. */
 export class Task {
-  /** The commands that are running now. */
-  commands = new Set();
   /** The launch of each keeper that was killed. */
   killedKeepers = [];
-  /** What commands that failed on their own had to say. */
-  complaints = [];
+  killedLanders = 0;
   #folder;
 
-  constructor(world, id, plot) {
-    Object.assign(this, { world, id, plot, dir: world.path(id) });
-    this.config = { timeout: 900, grace: 0.3, ...PLOTS[plot].config };
-  }
-
-  command(role) {
-    return `exec bash ${quoted(ACTOR)} ${role} ${quoted(this.dir)} ${this.plot}`;
+  constructor(world, id, plot, { sandbox } = {}) {
+    Object.assign(this, { world, id, plot, dir: world.path(id), commands: new Commands(world, id) });
+    this.config = configOf(plot, { dir: this.dir, sandbox });
   }
 
   get runs() {
@@ -49,22 +61,22 @@ export class Task {
 
   /** Where the run is now. Undefined before its admission and after its release. */
   get phase() {
-    if (this.folder?.custody !== 'held') return undefined;
-    const { phase } = this.folder.view();
+    const { folder } = this;
+    if (folder?.custody !== 'held') return undefined;
+    const { phase } = folder.view();
+    const lander = phase === 'delivering' && namesIn(folder.path('landers')).at(-1);
+    if (lander && !readExit(folder.path('landers', lander))) return 'landing';
     return phase === 'ended' ? 'announcing' : phase;
   }
 
   async play() {
     await mkdir(this.dir);
-    const programs = {
-      agent: script(this.command('coder')),
-      checks: [check(this.command('check'))],
-      reviewers: [reviewer('first', this.command('reviewer'))],
-      on_outcome: this.command('hook'),
-    };
-    this.repo = await this.world.repo({ config: { ...this.config, ...programs } });
+    this.repo = await this.world.repo({ config: this.config });
     const follow = () => (this.folder ? ['attach', this.id] : ['run', 'Write files.', '--id', this.id]);
-    [this.followed, this.stopped] = await Promise.all([this.#insist(follow), this.#stopOnceWritten()]);
+    [this.followed, this.stopped] = await Promise.all([
+      this.commands.insist(this.repo, follow),
+      this.#stopOnceWritten(),
+    ]);
     // Looked for at once: nothing may outlive the run by even a moment.
     this.survivors = await this.strays();
   }
@@ -84,22 +96,6 @@ export class Task {
     const { stop } = PLOTS[this.plot];
     if (!stop) return undefined;
     while ((await this.ledger('wrote')).length < 4 && !this.folder?.has('outcome')) await sleep(100);
-    return this.#insist(() => ['stop', this.id, ...stop]);
-  }
-
-  /** Runs a command again whenever it is killed, or gives up on a service that is killed as it starts. */
-  async #insist(args) {
-    while (this.complaints.length < 10) {
-      // Detached, so that a Ctrl-C for the test does not stop the run.
-      const command = this.world.gaffer([...args(), '--json'], { cwd: this.repo.dir, detached: true });
-      this.commands.add(command);
-      const { stdout, stderr, exitCode, isTerminated } = await command;
-      this.commands.delete(command);
-      if (isTerminated) continue;
-      const run = stdout && JSON.parse(stdout);
-      if (run.outcome) return { run, exitCode };
-      this.complaints.push(stderr);
-    }
-    throw new Error(`The commands for ${this.id} keep failing:\n${this.complaints.at(-1)}`);
+    return this.commands.insist(this.repo, () => ['stop', this.id, ...stop]);
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context, log } from '@temporalio/activity';
 import { abridged } from '../domain/abridged.js';
-import { codeOf, messageOf } from '../domain/errors.js';
+import { codeOf, isShortage, messageOf } from '../domain/errors.js';
 import { final, type Halt } from '../domain/objection.js';
 import { type Ending, ending } from '../domain/outcome.js';
 import { clip } from '../domain/text.js';
@@ -40,12 +40,10 @@ export function asActivity<Input extends AtRound & { number?: number }>(home: Ho
   async function answerOf(run: OpenRun, input: Input): Promise<Halt | undefined> {
     if (run.folder.has('outcome')) run.assertOpen();
     // An assessment's number is the workflow's own, and after a Reset it may mean another.
-    if (input.number) return phase(run, input);
+    if (input.number) return redacted(run, await phase(run, input));
     const { activityType } = Context.current().info;
-    return (
-      (await run.once(`answer-${input.round}-${activityType}`, async () => (await phase(run, input)) ?? null)) ??
-      undefined
-    );
+    const answer = async () => redacted(run, await phase(run, input)) ?? null;
+    return (await run.once(`answer-${input.round}-${activityType}`, answer)) ?? undefined;
   }
 
   async function attempt(run: OpenRun, input: Input): Promise<Omit<PhaseResult, 'run'>> {
@@ -65,13 +63,15 @@ export function asActivity<Input extends AtRound & { number?: number }>(home: Ho
         const message = run.redact(messageOf(error));
         log.warn('A phase failed', { run: id, message });
         if (NO_ROOM.test(message)) warnOfStorage(run);
-        else faults.set(id, (faults.get(id) ?? 0) + 1);
+        else if (!isShortage(message)) faults.set(id, (faults.get(id) ?? 0) + 1);
         if ((faults.get(id) ?? 0) < MOST_FAULTS) throw new Error(message);
         reason = ending('errored', 'internal', clip(message, 2000));
       }
       faults.delete(id);
       // With a full disk the fence must wait for the ending, which is retried until there is room.
-      return { halt: final(await fence(run, reason).catch(() => reason)) };
+      return {
+        halt: final(await fence(run, reason).catch(() => ({ ...reason, message: run.redact(reason.message) }))),
+      };
     }
   }
 
@@ -93,7 +93,6 @@ export function asActivity<Input extends AtRound & { number?: number }>(home: Ho
     attempts.set(input.id, { letGo, done });
     try {
       const { halt, wait } = await done;
-      if (halt) halt.ending = { ...halt.ending, message: run.redact(halt.ending.message) };
       return { run: abridged(run.folder.view()), halt, wait };
     } finally {
       letGo.abort();
@@ -102,6 +101,9 @@ export function asActivity<Input extends AtRound & { number?: number }>(home: Ho
     }
   };
 }
+
+const redacted = (run: OpenRun, halt?: Halt): Halt | undefined =>
+  halt && { ...halt, ending: { ...halt.ending, message: run.redact(halt.ending.message) } };
 
 /** Cancellation comes only with a heartbeat. The fence is seen at once. */
 async function abortWhenFenced(run: OpenRun, letGo: AbortController, over: AbortSignal): Promise<void> {

@@ -2,7 +2,7 @@ import type { BoardTicket } from '../domain/board-interface.js';
 import type { Task } from '../domain/task.js';
 import type { Env } from '../git/git.js';
 import { withLock } from '../process/lock.js';
-import { redactor } from '../run/environment/redact.js';
+import { withShownTitle } from '../run/environment/redact.js';
 import { activeBoards, BOARD_FORMAT, BoardFolder, type BoardSpec } from '../store/board-folder.js';
 import { digest, type Home } from '../store/home.js';
 import { newId } from '../store/runs.js';
@@ -27,8 +27,7 @@ export async function createBoard(
 }
 
 async function joinOrCreate(home: Home, draft: BoardDraft, env: Env) {
-  const redact = redactor(env);
-  const tasks = draft.tasks.map((task) => ({ ...task, title: redact(task.title) }));
+  const tasks = draft.tasks.map((task) => withShownTitle(task, env));
   for (const board of activeBoards(home).filter((board) => isBoardOf({ ...draft, tasks }, board))) {
     const added = await board.locked(() => addTo(board, { ...draft, tasks }));
     if (added) return { board, joined: true, added };

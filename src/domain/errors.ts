@@ -34,3 +34,6 @@ export const codeOf = (error: unknown): unknown => (error as { code?: unknown } 
 
 export const refused = (message: string) => new GafferError('refused', message);
 export const invalidInput = (message: string) => new GafferError('invalid_input', message);
+
+/** Whether a message says that the machine was out of processes or descriptors, which passes. */
+export const isShortage = (message: string): boolean => /\bspawn\w* .*\b(EAGAIN|ENOMEM|EMFILE|ENFILE)\b/.test(message);

@@ -14,7 +14,10 @@ export type PlanFormat = (typeof PLAN_FORMATS)[number];
 
 export interface Task {
   id: string;
+  /** As it is shown, which is redacted. */
   title: string;
+  /** As agents and git get it, where redaction changed it. */
+  titleAsGiven?: string;
   prompt: string;
   needs: string[];
   keywords: string[];
@@ -41,5 +44,7 @@ export type TaskInput = Pick<Task, 'prompt'> &
     done_when?: Partial<Task['done_when']>;
     background?: string;
   };
+
+export const fullTitle = (task: Pick<Task, 'title' | 'titleAsGiven'>): string => task.titleAsGiven ?? task.title;
 
 export const MARKED_FINISHED = 'Its plan marks it finished.';

@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { codeOf, messageOf } from '../domain/errors.js';
+import { codeOf, isShortage, messageOf } from '../domain/errors.js';
 import { conclude, descendantsOf } from './conclude.js';
 import type { Descendants } from './descendants.js';
 import { type Identity, identify } from './identity.js';
@@ -14,11 +15,15 @@ import {
   LENT,
   launchFiles,
   note,
+  notedResult,
   type Result,
   writeClaim,
 } from './records.js';
 import { Relay } from './relay.js';
 import type { Marker, ProcessTable } from './table.js';
+
+/** How long a machine that is out of processes gets to free one. */
+const SHORTAGE_MS = 120_000;
 
 /** What a keeper is sent on its standard input. */
 export interface Order {
@@ -49,7 +54,7 @@ export async function keep(order: Order, claim: Claim, table: ProcessTable, requ
       refusal(plan, request) ??
       (await Promise.race<Result>([
         run(order, descendants, relay),
-        breach.then((cause) => ({ kind: 'ended', cause })),
+        breach,
         once(request, 'abort').then(() => ({ kind: 'ended', cause: 'requested' })),
       ]));
     relay.drain();
@@ -69,12 +74,17 @@ function refusal({ fence, deadline }: LaunchPlan, request: AbortSignal): Result 
 async function run(order: Order, descendants: Descendants, relay: Relay): Promise<Result> {
   const isOnTerminal = () => order.plan.terminal !== undefined && isatty(LENT[0]);
   const wasOnTerminal = isOnTerminal();
-  let child: ChildProcess;
-  try {
-    child = start(order, relay);
-    if (child.pid === undefined) await once(child, 'spawn');
-  } catch (error) {
-    return unstarted(order.plan, error);
+  let child: ChildProcess | undefined;
+  for (const giveUpAt = Date.now() + SHORTAGE_MS; !child?.pid; ) {
+    try {
+      child = start(order, relay);
+      if (child.pid === undefined) await once(child, 'spawn');
+    } catch (error) {
+      if (!isShortage(messageOf(error)) || Date.now() > giveUpAt) return unstarted(order.plan, error);
+      await sleep(1000);
+      // The launch may have been ended meanwhile, and then nothing may start.
+      if (notedResult(order.dir)) return unstarted(order.plan, error);
+    }
   }
   const pid = child.pid as number;
   // The child is not reaped before this function yields, so the pid is still its own.

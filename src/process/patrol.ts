@@ -1,14 +1,16 @@
 import type { Descendants } from './descendants.js';
 import { limitOutput } from './output.js';
-import type { Cause, LaunchPlan } from './records.js';
+import type { Cause, LaunchPlan, Result } from './records.js';
 
 const BUSY_MS = 50;
 const IDLE_MS = 2500;
 const SAMPLE_MS = 20_000;
+/** A timer that is later than this was not just held up by other work. */
+const LATE_MS = 500;
 
 export interface Patrol {
   /** The first limit that the launch passes. */
-  breach: Promise<Cause>;
+  breach: Promise<Result>;
   stop(): void;
 }
 
@@ -23,20 +25,30 @@ export function patrol(dir: string, plan: LaunchPlan, descendants: Descendants):
   let pause = BUSY_MS;
   let printed = 0;
   let sampleAt = startedAt;
+  let dueAt = startedAt + pause;
+  let lookedAt = startedAt;
+  let asleep = 0;
 
-  const breach = new Promise<Cause>((report) => {
+  const breach = new Promise<Result>((resolve) => {
+    const report = (cause: Cause) => resolve({ kind: 'ended', cause });
     timer = setTimeout(function look() {
       const now = Date.now();
       const size = limitOutput(dir, plan.outputLimit);
       if (size > plan.outputLimit) report('output_limit');
-      if (now >= endAt) report(endAt === plan.deadline ? 'deadline' : 'timeout');
+      if (now - dueAt > LATE_MS) asleep += now - lookedAt;
+      lookedAt = now;
+      if (now >= plan.deadline) report('deadline');
+      // Time in which the machine slept says nothing of the process, so it is started again like one that was lost.
+      if (now >= endAt && asleep > Math.min((endAt - startedAt) / 4, 30_000)) resolve({ kind: 'lost' });
+      if (now >= endAt) report('timeout');
       if (now >= sampleAt) {
         sample(descendants);
         sampleAt = now + Math.min((now - startedAt) / 2, SAMPLE_MS);
       }
       pause = size === printed ? Math.min(pause * 2, IDLE_MS) : BUSY_MS;
       printed = size;
-      timer = setTimeout(look, now < endAt ? Math.min(pause, endAt - now) : pause);
+      dueAt = now < endAt ? Math.min(now + pause, endAt) : now + pause;
+      timer = setTimeout(look, dueAt - now);
     }, pause);
   });
   return { breach, stop: () => clearTimeout(timer) };

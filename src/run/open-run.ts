@@ -73,9 +73,11 @@ export class OpenRun {
   }
 
   record(event: EventBody, key?: string | number): void {
-    const redacted = JSON.stringify(event, (field, value) =>
-      typeof value === 'string' && PROSE.test(field) ? this.redact(value) : value,
-    );
+    const redacted = JSON.stringify(event, (field, value) => {
+      if (field === 'failing')
+        return value.map((test: { name: string }) => ({ ...test, name: this.redact(test.name) }));
+      return typeof value === 'string' && PROSE.test(field) ? this.redact(value) : value;
+    });
     this.events.append(JSON.parse(redacted), key);
   }
 

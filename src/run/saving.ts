@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { GafferError } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
+import { fullTitle } from '../domain/task.js';
 import { checkoutsOf } from '../git/checkouts.js';
 import { ORIGIN } from '../git/remote.js';
 import { rebaseIn } from '../git/reopen.js';
@@ -40,7 +41,7 @@ export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
     const worktree = run.worktree('coder');
     if (!existsSync(commonDir))
       throw new GafferError('git_failed', `The repository, ${commonDir}, was moved or deleted.`);
-    const title = task.title;
+    const title = fullTitle(task);
     const saved = await saveWork(worktree, {
       ...whatToRead(run, round),
       branch,

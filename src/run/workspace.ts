@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { GafferError } from '../domain/errors.js';
+import { secretsIn } from '../domain/secrets.js';
 import { reopen } from '../git/reopen.js';
 import { findSupplied } from '../git/supplied.js';
 import { copyInto, pathsToCopy } from './checks/copy.js';
@@ -65,7 +66,10 @@ export function assertWorkspaceExists(run: OpenRun): void {
     throw new GafferError('git_failed', `The coder's worktree, ${dir}, was deleted while the run needed it.`);
 }
 
-export function commitMessage({ spec }: OpenRun, subject: string): string {
+/** A credential is masked, since no commit may hold one. */
+export function commitMessage({ spec, env }: OpenRun, subject: string): string {
+  const secrets = Object.entries(env).flatMap(([name, value]) => secretsIn(name, value));
+  const masked = secrets.reduce((text, { name, value }) => text.replaceAll(value, () => `[$${name}]`), subject);
   const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ');
-  return `${line(subject)}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
+  return `${line(masked)}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
 }

@@ -6,7 +6,7 @@ import { reviewSchema } from '../../domain/judge/review.js';
 import { assessmentSchema } from '../../domain/judge/supervision.js';
 import { synthesisSchema } from '../../domain/judge/synthesis.js';
 import { fenced } from '../../domain/pages/markdown.js';
-import type { Task } from '../../domain/task.js';
+import { fullTitle, type Task } from '../../domain/task.js';
 import { fit } from './excerpt.js';
 import { bullet, bullets, render } from './template.js';
 
@@ -130,7 +130,7 @@ function brief({ task, plan, guidance, instructions }: Briefing): string {
   const { files, symbols, command } = task.done_when;
   return render('briefing', {
     id: task.id,
-    title: task.title,
+    title: fullTitle(task),
     prompt: task.prompt.trim(),
     doneWhen: bullets([
       ...files.map((file) => `This file exists: ${file}`),

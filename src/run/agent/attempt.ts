@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { prepareTurn, TurnReader } from '../../agents/turn.js';
 import type { Agent, Role } from '../../domain/config.js';
+import { isShortage } from '../../domain/errors.js';
 import type { Attempt } from '../../domain/recovery.js';
 import type { Session } from '../../domain/turn.js';
 import { NO_USAGE } from '../../domain/usage.js';
@@ -65,9 +66,11 @@ export async function runAttempt(run: OpenRun, key: string, request: AttemptRequ
   const { usage, session, hasReplied, finished } = reader.soFar();
   // A turn that finished before its keeper was lost has been paid for, and counts.
   const cutOff = wasLost(exit) && (!finished || finished.result === 'cancelled') && !isMoot?.();
-  const end: Attempt['end'] = cutOff
+  let end: Attempt['end'] = cutOff
     ? { result: run.stored(`${key}.stalled`) ? 'stalled' : 'lost' }
     : reader.end(exit, role);
+  // The program that a driver starts can meet the same shortage as the driver.
+  if (end.result === 'failed' && !hasReplied && isShortage(end.message)) end = { result: 'lost' };
   const summary = role === 'coder' ? reader.lastWords() : undefined;
   run.record({ type: 'agent.finished', ...who, result: end.result, usage, summary }, key);
   warnIfUnpriced(run, agent, usage);

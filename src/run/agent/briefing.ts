@@ -1,11 +1,12 @@
 import type { Briefing } from '../../agents/prompts/roles.js';
 import type { Role } from '../../domain/config.js';
 import type { RunFolder } from '../../store/run-folder.js';
+import { originalOf } from './originals.js';
 
 /** What people have added to the task since it was written: in retries, and in steers. */
-export const guidanceOf = ({ spec, events }: RunFolder): string[] => [
-  ...(spec.retry?.guidance ?? []),
-  ...events.of('steer.delivered').map(({ text }) => text),
+export const guidanceOf = (folder: RunFolder): string[] => [
+  ...(folder.spec.retry?.guidance ?? []),
+  ...folder.events.of('steer.delivered').map(({ text }) => originalOf(folder, text)),
 ];
 
 export const briefingFor = (folder: RunFolder, role: Role): Briefing => ({

@@ -6,6 +6,7 @@ import { inMiB, LIMITS } from '../../domain/limits.js';
 import { appendLine } from '../../files/lines.js';
 import { launchFiles, readExit } from '../../process/launch.js';
 import type { OpenRun } from '../open-run.js';
+import { keepOriginal } from './originals.js';
 
 /** The coder's launch, while it has not exited and the run is not ending. */
 export function runningCoder(run: OpenRun): EventOf<'agent.started'> | undefined {
@@ -27,6 +28,7 @@ export function steer(run: OpenRun, text: string, from: 'user' | 'supervisor', i
   appendLine(launchFiles(dir).inbox, { text });
   // The inbox is read a last time after the exit, so a steer that was there before it cannot be lost.
   if (readExit(dir)) throw refusal(run);
+  keepOriginal(run, text);
   run.record({ type: 'steer.delivered', round: coder.round, from, text }, id);
 }
 

@@ -1,6 +1,7 @@
 import { combinedFeedback, conflictFeedback } from '../../agents/prompts/feedback.js';
 import type { Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
+import { fullTitle } from '../../domain/task.js';
 import { short, some } from '../../domain/text.js';
 import { createCommit, mergeTrees } from '../../git/commit.js';
 import { blockingChecks } from '../checks/baseline.js';
@@ -22,7 +23,7 @@ export async function combine(run: OpenRun, round: number, { branch, tip }: Tip)
   const { tree, conflicts, clean } = await mergeTrees(run.git, tip, candidate);
   if (!clean) return sendBackConflict(run, round, { branch, tip }, conflicts);
   const commit = await run.once(`${round}.combined-${short(tip)}`, () => {
-    const message = commitMessage(run, `Merge: ${run.spec.task.title}`);
+    const message = commitMessage(run, `Merge: ${fullTitle(run.spec.task)}`);
     return createCommit(run.git, { tree, parents: [tip, candidate], message, warn: run.warn });
   });
   const failed = await checkCommit(run, round, commit, blockingChecks(run));

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { fullTitle, type Task } from '../../domain/task.js';
 
 /** Anything shorter turns up in ordinary prose. */
 const SHORTEST = 8;
@@ -31,6 +32,12 @@ export function redactor(env: Record<string, string>): (text: string) => string 
     }
     return redacted + text.slice(done);
   };
+}
+
+/** A task whose title may go wherever the run is shown. */
+export function withShownTitle(task: Task, env: Record<string, string>): Task {
+  const title = redactor(env)(task.title);
+  return title === task.title ? task : { ...task, title, titleAsGiven: fullTitle(task) };
 }
 
 /** The forms in which a value gets printed: whole, escaped, a line at a time, or just a URL's password. */

@@ -6,6 +6,7 @@ import { purposeOf } from '../../domain/spec.js';
 import { readPlainFile } from '../../files/plain.js';
 import { questionFile } from '../agent/attempt.js';
 import { briefingFor } from '../agent/briefing.js';
+import { keepOriginal } from '../agent/originals.js';
 import { attemptsAt, takeTurn } from '../agent/turns.js';
 import { submitGovernance } from '../governance.js';
 import { MustWait, type OpenRun } from '../open-run.js';
@@ -26,7 +27,10 @@ export async function code(run: OpenRun, round: number, coders: number): Promise
       : (candidateOf(run, round) ?? (await produce(run, round, coders)));
 
   const question = readPlainFile(questionFile(run, 'coder'), QUESTION_BYTES).toString().trim();
-  if (question) return final(ending('unresolved', 'needs_input', question));
+  if (question) {
+    keepOriginal(run, question);
+    return final(ending('unresolved', 'needs_input', question));
+  }
   if (candidate.paths.length === 0) {
     return final(ending('rejected', 'no_changes', `Nothing differs from ${run.spec.base.ref}.`));
   }

@@ -102,8 +102,8 @@ function describeRed(run: OpenRun, check: CheckRun): string {
     .findLast((line) => /\p{L}/u.test(line))
     ?.trim();
   if (check.counts || !lastLine) return red;
-  // Cut short first, a secret would no longer be recognised when the note is recorded.
-  return `${red} Its log ends: "${lastLine.length > 200 ? clip(run.redact(lastLine), 200) : lastLine}".`;
+  // Cut within a word, a secret would no longer be recognised when the note is recorded.
+  return `${red} Its log ends: "${lastLine.length > 200 ? `${lastLine.slice(0, 200).replace(/\S*$/, '')}…` : lastLine}".`;
 }
 
 const cannotStart = ({ error }: CheckRun): boolean =>

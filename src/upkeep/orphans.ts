@@ -14,12 +14,13 @@ const ORPHANED: Partial<Record<WorkflowState, Ending>> = {
 
 /** What Temporal says of a run's workflow, and how the run is to end if it is an orphan. */
 export async function examine(run: RunFolder, workflows: Workflows) {
-  // Read before Temporal is asked: a workflow that is started in between must not look lost.
-  const began = run.events.of('phase.started').length > 0;
-  // Every live run is asked for again when Temporal's database is replaced.
-  const expected = isRequested(run);
   const state = await workflows.stateOf(run);
-  return { state, reason: state === 'missing' && (expected || !began) ? undefined : ORPHANED[state] };
+  if (state !== 'missing') return { state, reason: ORPHANED[state] };
+  // That call may have started the service, which asks for every live run's workflow when it replaces its database.
+  const isToCome = isRequested(run) || run.events.of('phase.started').length === 0;
+  // Asked again, since a workflow that was started in between must not look lost.
+  const now = await workflows.stateOf(run);
+  return { state: now, reason: now === 'missing' && isToCome ? undefined : ORPHANED[now] };
 }
 
 /** For a start that finds its task taken. Joining an orphan would drop the new prompt, so that run is ended first. */

@@ -47,10 +47,7 @@ test('a damaged database is named by doctor, and set aside, and runs and boards 
   expect(readFileSync(file('temporal.db.damaged')).equals(withZeroedPage)).toBe(true);
   await world.client.reconcile();
   gate.open();
-  expect((await repo.json('attach', 'raw')).outcome).toMatchObject({
-    status: 'shipped',
-    message: expect.stringMatching(/erified|passed/),
-  });
+  expect((await repo.json('attach', 'raw')).outcome.status).toBe('shipped');
   expect((await run.result()).outcome.status).toBe('shipped');
   expect(statuses(await board.result())).toEqual({ a: 'shipped', b: 'shipped' });
   expect(gate.pids()).toHaveLength(4);

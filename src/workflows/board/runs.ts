@@ -45,6 +45,8 @@ export class BoardRuns {
   #mayBeReady = true;
   /** The seats that are set aside for tasks which the host is admitting. */
   #admitting = 0;
+  /** After a Reset, a run's release of its seat can come before the host's word that the run was admitted. */
+  #releasedMeanwhile: RunRound[] = [];
   #hostIsAway = false;
   #changed = false;
   #failure?: unknown;
@@ -132,7 +134,10 @@ export class BoardRuns {
     setHandler(wakeSignal, () => this.#wake(), { description: 'The board was given more to do.' });
     takeRequests(SEAT, {
       request: heed((asker) => this.#request(asker)),
-      release: heed(({ workflowId, round }) => seats.release(workflowId, round)),
+      release: heed((asker) => {
+        seats.release(asker.workflowId, asker.round);
+        if (this.#admitting > 0) this.#releasedMeanwhile.push(asker);
+      }),
     });
     setHandler(
       rateLimited,
@@ -169,6 +174,7 @@ export class BoardRuns {
 
   async #startTasks(seats: number): Promise<void> {
     this.#admitting = seats;
+    this.#releasedMeanwhile = [];
     this.#mayBeReady = false;
     const asked = { id: this.#board.id, seats, flying: this.#seats.flights.map(({ task }) => task) };
     const { starts, more, stopped } = await this.#host.control('Admit the next tasks', (on) => on.startTasks(asked));
@@ -180,6 +186,9 @@ export class BoardRuns {
 
   async #launch(start: Start): Promise<void> {
     this.#seats.add(start);
+    for (const { workflowId, round } of this.#releasedMeanwhile) {
+      if (workflowId === start.workflowId && patched('early-release')) this.#seats.release(workflowId, round);
+    }
     await startChild('runTask', {
       args: [start.input],
       workflowId: start.workflowId,

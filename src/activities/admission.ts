@@ -1,18 +1,21 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
 import { deliveredBefore } from '../board/delivered-before.js';
-import { parseStart } from '../config/start-schema.js';
+import { draftFollowUp, isKnown } from '../board/follow-up.js';
+import { parseRequest } from '../config/start-schema.js';
 import { abridged } from '../domain/abridged.js';
 import { codeOf, GafferError, messageOf, refused } from '../domain/errors.js';
 import { ending, TERMINATED } from '../domain/outcome.js';
 import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
+import type { Task } from '../domain/task.js';
 import { clip } from '../domain/text.js';
 import {
   type Admitted,
   type Asking,
   admittedWith,
   type Offer,
+  type RawFollowUp,
   type RawStart,
   type Ticket,
   type Wanted,
@@ -20,14 +23,16 @@ import {
 import { until } from '../files/watch.js';
 import { admit, type Vacate } from '../run/admission/admit.js';
 import { draftRaw } from '../run/admission/raw.js';
+import { rejoinBoard } from '../run/admission/rejoin.js';
 import { endRun } from '../run/ending/end.js';
 import { redactor } from '../run/environment/redact.js';
 import { OpenRun } from '../run/open-run.js';
 import { ticketFor } from '../run/ticket.js';
 import { openedAs } from '../store/opened.js';
 import { RunFolder } from '../store/run-folder.js';
-import { unreleasedRuns } from '../store/runs.js';
-import { runsOfTaskId } from '../store/task-lock.js';
+import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
+import { isAdmitted, runsOfTaskId } from '../store/task-lock.js';
+import { wakeBoard } from '../temporal/board-workflow.js';
 import { place, whereIs } from '../temporal/placement.js';
 import { runWorkflows } from '../temporal/run-workflows.js';
 import { endIfOrphan } from '../upkeep/orphans.js';
@@ -67,11 +72,15 @@ export function admissionActivities(host: Host) {
   const allDone = (some: PendingAdmission[]) => Promise.allSettled(some.map(({ done }) => done));
 
   /** The run that an earlier attempt admitted or joined. */
-  async function earlier({ task, since, execution, run: given }: Asked): Promise<Ticket | undefined> {
-    const isOwn = ({ spec }: RunFolder) =>
-      spec.workflowId === ownWorkflowId() && spec.startedAt >= since && (spec.execution ?? execution) === execution;
-    const run = runsOfTaskId(home, task).findLast((run) => (given ? run.id === given : isOwn(run)));
-    return run && ticketFor(run);
+  async function earlier({ since, execution, run: given }: Starter): Promise<Ticket | undefined> {
+    for (const run of given ? [storedRun(home, given)] : newestRuns(home)) {
+      const spec = run?.read('spec');
+      if (!run || !spec) continue;
+      if (!given && spec.startedAt < since) break;
+      const isOwn = spec.workflowId === ownWorkflowId() && (spec.execution ?? execution) === execution;
+      if ((given || isOwn) && isAdmitted(run)) return ticketFor(run);
+    }
+    return undefined;
   }
 
   /** A run that Gaffer named records no execution. If this start has taken its workflow's id, that has closed. */
@@ -81,20 +90,26 @@ export function admissionActivities(host: Host) {
       : endIfOrphan(holder, workflows);
 
   async function admitHere(
-    start: ReturnType<typeof parseStart>,
+    start: ReturnType<typeof parseRequest>,
     starter: Starter,
     signal: AbortSignal,
   ): Promise<Admitted> {
     if (starter.run) throw refused(`Its run, ${starter.run}, has been removed, as "gaffer gc" does with old runs.`);
     const repo = openedAs(home, server, start.repo);
     if (!repo) throw refused(`${start.repo} is not open on ${home.host}.`);
-    const elsewhere = isUrl(repo) && (await place(host, repo, start.task.id));
+    const followUp =
+      'retry' in start || 'merge' in start ? await draftFollowUp({ ...start, repo }, home, env) : undefined;
+    const elsewhere = isUrl(repo) && (await place(host, repo, (followUp ?? start).task.id));
     if (elsewhere) return { elsewhere };
-    const draft = await draftRaw({ ...start, repo }, { home, env, signal });
+    const draft =
+      followUp ?? (await draftRaw({ ...(start as RawStart & { task: Task }), repo }, { home, env, signal }));
     const warnings = [...draft.warnings, ...(await deliveredBefore(home, draft, env))];
     signal.throwIfAborted();
     const own = { server, workflowId: ownWorkflowId(), execution: starter.execution };
     const { run } = await admit(home, { ...draft, ...own, warnings }, env, vacate);
+    const board = await rejoinBoard(run);
+    // What it has to do is stored, so a board that does not hear is only late.
+    if (board) await wakeBoard(host.client, board).catch(() => {});
     return admittedWith(await ticketFor(run), own.workflowId);
   }
 
@@ -115,8 +130,12 @@ export function admissionActivities(host: Host) {
     ...steeringActivities(host),
 
     /** Runs on a repository's queue. It stores nothing, so that a retry on another host is harmless. */
-    async offer({ wanted }: { wanted: Wanted }): Promise<Offer> {
+    async offer({ wanted, about }: { wanted: Wanted; about?: { repo: string; name: string } }): Promise<Offer> {
       const where = await whereIs(home);
+      if (about) {
+        const fits = isKnown(home, openedAs(home, server, about.repo) ?? about.repo, about.name);
+        return { ...where, at: new Date().toISOString(), load: 0, fits };
+      }
       for (const [workflowId, until] of promised) if (until < Date.now()) promised.delete(workflowId);
       const load = unreleasedRuns(home).length + promised.size;
       const fits = load < (wanted === 'idle' ? 1 : host.coders);
@@ -124,15 +143,15 @@ export function admissionActivities(host: Host) {
       return { ...where, at: new Date().toISOString(), load, fits };
     },
 
-    async admit({ start: given, ...starter }: { start: RawStart } & Starter): Promise<Admitted> {
-      const start = parseStart(given);
+    async admit({ start: given, ...starter }: { start: RawStart | RawFollowUp } & Starter): Promise<Admitted> {
+      const start = parseRequest(given);
       const task = start.task.id;
       const withdrawn = new AbortController();
       const signal = AbortSignal.any([withdrawn.signal, Context.current().cancellationSignal]);
       const done = heartbeating(
         () => ({ host: home.host, repo: start.repo }),
         async () => {
-          const ticket = await earlier({ task, ...starter });
+          const ticket = await earlier(starter);
           return ticket ? admittedWith(ticket, ownWorkflowId()) : admitHere(start, starter, signal);
         },
       );

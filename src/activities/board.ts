@@ -18,13 +18,15 @@ import { RunFolder } from '../store/run-folder.js';
 import { resultOf } from '../temporal/executions.js';
 import { runWorkflows } from '../temporal/run-workflows.js';
 import { endIfOrphan } from '../upkeep/orphans.js';
+import { boardAdmissionActivities } from './board-admission.js';
 import { heartbeating, ownWorkflowId } from './context.js';
 import type { Host } from './types.js';
 
 /** How many of the tasks that did not succeed a board's page names. Each answer that lists them is in its history. */
 const NAMED_FAILURES = 15;
 
-export function boardActivities({ home, client, server }: Host) {
+export function boardActivities(host: Host) {
+  const { home, client, server } = host;
   const workflows = runWorkflows(server, async () => client);
   // A plan may be 32 MiB, so it is read once.
   const boards = new Map<string, OpenBoard>();
@@ -55,6 +57,8 @@ export function boardActivities({ home, client, server }: Host) {
   }
 
   return {
+    ...boardAdmissionActivities(host),
+
     startTasks: ({ id, seats, flying }: { id: string; seats: number; flying: string[] }): Promise<Starts> =>
       heartbeating(
         () => ({ board: id }),

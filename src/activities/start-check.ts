@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { type Client, ScheduleNotFoundError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
-import { outcomeWantedIn, parseStart, ticketIn } from '../config/start-schema.js';
+import { outcomeWantedIn, parseRequest, ticketIn } from '../config/start-schema.js';
 import { messageOf } from '../domain/errors.js';
 import type { Run } from '../domain/run.js';
 import { some } from '../domain/text.js';
@@ -34,7 +34,7 @@ export const startChecks = (host: Host) => ({
     const wanted = outcomeWantedIn(input);
     if (wanted) return { kind: 'outcome', ...wanted };
     try {
-      const { repo, task } = parseStart(input);
+      const { repo, task } = parseRequest(input);
       return { kind: 'raw', repo, task: { id: task.id, title: task.title }, instead: openInstead(host, repo) };
     } catch (error) {
       throw ApplicationFailure.nonRetryable(messageOf(error), 'invalid_input');

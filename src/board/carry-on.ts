@@ -76,7 +76,8 @@ async function sortOut(board: BoardFolder, git: Git): Promise<Carried> {
     const settled = run.read('settlement')?.result;
     if (settled === 'discarded') return undefined;
     if (!succeeded(status)) return run.read('outcome')?.reason === 'needs_input' && !settled ? 'asking' : 'failed';
-    const isStale = !isUrl(run.spec.repo) && outdatedBy(run) && !(await isOnTarget(run, git));
+    const isStale =
+      !settled && !isUrl(run.spec.repo) && (run.has('left') || outdatedBy(run)) && !(await isOnTarget(run, git));
     return isStale ? 'stale' : undefined;
   };
 

@@ -7,7 +7,8 @@ import { activeBoards, BOARD_FORMAT, BoardFolder, type BoardSpec } from '../stor
 import { digest, type Home } from '../store/home.js';
 import { newId } from '../store/runs.js';
 
-export type BoardDraft = Omit<BoardSpec, 'format' | 'id' | 'workflowId' | 'startedAt'>;
+export type BoardDraft = Omit<BoardSpec, 'format' | 'id' | 'workflowId' | 'startedAt'> &
+  Partial<Pick<BoardSpec, 'workflowId'>>;
 
 /** Runs past their coder queue for the checks and the target, and spend their deadlines there. This many may. */
 const BACKLOG = 16;

@@ -14,6 +14,7 @@ import { inbox } from './commands/inbox.js';
 import { init } from './commands/init.js';
 import { list } from './commands/list.js';
 import { logs } from './commands/logs.js';
+import { merge } from './commands/merge.js';
 import { plan } from './commands/plan.js';
 import { reconcile } from './commands/reconcile.js';
 import { retry } from './commands/retry.js';
@@ -38,7 +39,7 @@ const GROUPS = {
   'Start work:': [run, plan, board, watch, review],
   'See how it goes:': [inbox, list, show, attach, logs, events, diff, ui],
   'Step in:': [steer, stop, retry],
-  'Land the work:': [settle],
+  'Land the work:': [merge, settle],
   'Set up:': [init, doctor, completion, skill],
   'Look after the service:': [up, down, status, reconcile, gc, worker],
 };

@@ -50,6 +50,7 @@ const SHARED = {
   rounds: () => new Option('--rounds <n>', 'how many attempts the coder gets'),
   deliver: () => new Option('--deliver <mode>', `where the work goes: ${DELIVERY_MODES.join(', ')}`),
   sandbox: () => new Option('--sandbox', 'confine the set-up, the checks and the agents'),
+  squash: () => new Option('--squash', 'land each task as one commit'),
   totalBudget: () =>
     new Option('--total-budget <usd>', 'the most that a board may cost, with its retries').argParser(amount),
   detach: () => new Option('-d, --detach', 'print the id and leave it running'),
@@ -57,7 +58,7 @@ const SHARED = {
   json: () => new Option('--json', 'print one JSON document on stdout'),
 };
 
-export const OVERRIDES = ['agent', 'check', 'timeout', 'rounds', 'deliver', 'sandbox'] as const;
+export const OVERRIDES = ['agent', 'check', 'timeout', 'rounds', 'deliver', 'sandbox', 'squash'] as const;
 
 export const withOptions = (command: Command, ...names: (keyof typeof SHARED)[]): Command =>
   names.reduce((result, name) => result.addOption(SHARED[name]()), command);

@@ -39,5 +39,4 @@ export const lookOf = (stream: NodeJS.WriteStream = process.stdout): Look => ({
   paint: painter(Boolean(stream.isTTY) && stream.hasColors()),
   columns: stream.columns || Number.POSITIVE_INFINITY,
   now: Date.now(),
-  cwd: process.cwd(),
 });

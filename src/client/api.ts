@@ -87,7 +87,7 @@ export interface RunHandle {
   readLog(name: string, range?: LogRange): Promise<LogPart>;
   /** What each reviewer wrote for the latest verdict, with the lines that they pointed at. */
   reviews(): Promise<Review[]>;
-  /** The change as a patch, or with `stat` as a list of files. For a live run, what has been committed so far. */
+  /** The change as a patch, or with `stat` as a list of files. For a live run, with its coder's latest edits. */
   diff(options?: { stat?: boolean }): Promise<Buffer>;
   /** Waits for the outcome, reviving the local service if it dies meanwhile. */
   result(options?: Abortable): Promise<EndedRun>;

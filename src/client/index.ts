@@ -8,6 +8,7 @@ import { ClientContext } from './context.js';
 import { callsOf, guardedBoard, guardedRun, stream } from './guarded.js';
 import { type HomeCalls, homeCalls } from './home.js';
 import { type InboxCalls, inboxCalls } from './inbox.js';
+import { type MergeCalls, mergeCalls } from './merge.js';
 import { FIRST } from './options.js';
 import { type PlanCalls, planCalls } from './plan.js';
 import { runCalls } from './runs.js';
@@ -30,12 +31,21 @@ export type * from './api.js';
 export type * from './board.js';
 export type * from './home.js';
 export type * from './inbox.js';
+export type * from './merge.js';
 export type * from './plan.js';
 export type * from './settle.js';
 export type * from './upkeep.js';
 export type * from './watch.js';
 
-export type Gaffer = Core & BoardCalls & HomeCalls & InboxCalls & PlanCalls & SettleCalls & UpkeepCalls & WatchCalls;
+export type Gaffer = Core &
+  BoardCalls &
+  HomeCalls &
+  InboxCalls &
+  MergeCalls &
+  PlanCalls &
+  SettleCalls &
+  UpkeepCalls &
+  WatchCalls;
 
 /** A client of the local service, or of the Temporal cluster that the environment selects. */
 export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
@@ -49,6 +59,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     ...runCalls(context),
     ...boardCalls(context),
     ...inboxCalls(context),
+    ...mergeCalls(context),
     ...planCalls(context),
     ...settleCalls(context),
     ...upkeepCalls(context),
@@ -77,6 +88,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     changes: (options) => stream(ofHome.changes(options), closing),
     repos: call('repos'),
     token: call('token'),
+    merge: call('merge', { first: FIRST.merge }),
     settle: call('settle', { first: FIRST.text }),
     reconcile: call('reconcile'),
     gc: call('gc', { first: FIRST.gc }),

@@ -5,6 +5,7 @@ import { invalidInput } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
 import type { ListOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
 import type { BoardOptions, BoardRetryOptions } from './board.js';
+import type { MergeOptions } from './merge.js';
 import type { PlanOptions } from './plan.js';
 import type { GcOptions } from './upkeep.js';
 import type { StopWatchOptions, WatchOptions } from './watch.js';
@@ -38,6 +39,7 @@ const overrides = {
   rounds: optional,
   deliver: optional,
   sandbox: flag,
+  squash: flag,
 };
 const repo = { ...overrides, repo: text, base: text, config: text, signal };
 const statuses = ['active', ...STATUSES];
@@ -60,6 +62,10 @@ export const FIRST = {
     preflight: flag,
   }),
   stopWatch: options<StopWatchOptions>({ label: string, repo: text, signal }),
+  merge: options<MergeOptions>({
+    runs: z.optional(z.array(z.union([string, z.object({ run: string, commit: string })]), 'must be an array of runs')),
+    ...{ board: text, squash: flag, base: text, onRun: optional, signal },
+  }),
   gc: options<GcOptions>({ olderThan: optional, dryRun: flag }),
   service: options({ repos: texts, atLogin: flag }),
   list: options<ListOptions>({

@@ -48,6 +48,7 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
     timeout: flags.timeout ?? settings.timeout,
     rounds: flags.rounds ?? settings.rounds,
     deliver: flags.deliver ?? settings.deliver,
+    squash: flags.squash ?? settings.squash,
     sandbox: settings.sandbox ?? (flags.sandbox ? NO_GRANTS : undefined),
   };
 

@@ -80,6 +80,7 @@ export const ConfigFile = table({
     .unwrap()
     .optional()
     .describe('Globs for the files that are tests. The default covers the usual conventions.'),
+  squash: z.boolean('must be true or false.').optional().describe('Land each task on the target as one commit.'),
   proof: oneOf(PROOF_MODES)
     .optional()
     .describe("What becomes of a change that the base's tests do not pass. The default is warn."),
@@ -138,4 +139,5 @@ export const Flags = z.object({
   rounds: wholeNumber(1).optional(),
   deliver: oneOf(DELIVERY_MODES).optional(),
   sandbox: z.boolean('must be true or false.').optional(),
+  squash: ConfigFile.shape.squash,
 });

@@ -1,8 +1,11 @@
 import * as z from 'zod';
+import { MOST_JOBS } from '../domain/board.js';
+import type { RawBoard } from '../domain/board-interface.js';
 import { DELIVERY_MODES } from '../domain/config.js';
 import { assertNoCredentials, isUrl } from '../domain/repo-name.js';
 import type { Task } from '../domain/task.js';
-import type { RawStart } from '../domain/workflow-interface.js';
+import { clip, some } from '../domain/text.js';
+import type { RawFollowUp, RawStart } from '../domain/workflow-interface.js';
 import { name, table, text } from './fields.js';
 import { parseTask } from './task-schema.js';
 import { validate } from './validate.js';
@@ -11,7 +14,9 @@ const LONGEST_REPO = 1000;
 
 const textOrNumber = z.union([text, z.number()], { error: 'must be text or a number.' });
 
-const Start = table({
+const flag = z.boolean({ error: 'must be true or false.' }).optional();
+
+const startKeys = {
   repo: text
     .max(LONGEST_REPO, `is longer than ${LONGEST_REPO} characters.`)
     .refine((repo) => isUrl(repo) || repo.startsWith('/'), "must be a URL, or a checkout's absolute path on its host."),
@@ -23,19 +28,62 @@ const Start = table({
     timeout: textOrNumber.optional(),
     rounds: textOrNumber.optional(),
     deliver: text.optional(),
+    squash: flag,
   }).optional(),
-  preflight: z.boolean({ error: 'must be true or false.' }).optional(),
+  preflight: flag,
   after: z.array(z.string().regex(/^[0-9a-f]{40,64}$/, "must be a commit's full id.")).optional(),
   board: table({ id: name, workflowId: text }).optional(),
+};
+const { repo, base, overrides, preflight } = startKeys;
+
+const Start = table(startKeys);
+const Retry = table({ repo, retry: text, text: text.optional(), only: flag, overrides });
+const Merge = table({
+  repo,
+  merge: z.array(text, { error: 'must be a list of runs, tasks or boards.' }).min(1, 'must name something to merge.'),
+  squash: flag,
+  base: name.optional(),
+});
+const Board = table({
+  ...{ repo, base, overrides, preflight },
+  tasks: z.array(startKeys.task, { error: 'must be a list of tasks.' }),
+  jobs: z
+    .int('must be a whole number.')
+    .min(1, 'must be 1 or more.')
+    .max(MOST_JOBS, `must be ${MOST_JOBS} at most.`)
+    .optional(),
+  totalBudget: z.number('must be a number of dollars.').positive('must be above 0.').optional(),
 });
 
 /** Validates a start that came through Temporal. */
 export function parseStart(input: unknown): RawStart & { task: Task } {
   const { base, ...start } = validate(Start, input, () => 'The input');
   assertNoCredentials(start.repo);
+  return { ...start, task: taskIn(start.task), base: base ?? undefined };
+}
+
+/** The same for anything that `runTask` may be asked. A retry or a merge is shown as `task` until it has a run. */
+export function parseRequest(
+  input: unknown,
+): (RawFollowUp & { task: Pick<Task, 'id' | 'title'> }) | ReturnType<typeof parseStart> {
+  if (!(input instanceof Object && ('retry' in input || 'merge' in input))) return parseStart(input);
+  const asked = validate<RawFollowUp>('retry' in input ? Retry : Merge, input, () => 'The input');
+  assertNoCredentials(asked.repo);
+  const [id, title] =
+    'retry' in asked ? [asked.retry, `Retry ${asked.retry}`] : ['merge', `Merge ${some(asked.merge)}`];
+  return { ...asked, task: { id: clip(id, 200), title: clip(title, 200) } };
+}
+
+export function parseBoardStart(input: unknown): Omit<RawBoard, 'tasks'> & { tasks: Task[] } {
+  const { base, ...start } = validate(Board, input, () => 'The input');
+  assertNoCredentials(start.repo);
+  return { ...start, tasks: start.tasks.map(taskIn), base: base ?? undefined };
+}
+
+function taskIn(given: unknown): Task {
   // The path of a file on the starter's machine means nothing here.
-  const { file: _, ...task } = parseTask(start.task);
-  return { ...start, task, base: base ?? undefined };
+  const { file: _, ...task } = parseTask(given);
+  return task;
 }
 
 const id = z.string().min(1).max(1000);

@@ -1,5 +1,13 @@
 import type { BoardTask, Tally } from './board.js';
-import type { RunTaskInput } from './workflow-interface.js';
+import type { TaskInput } from './task.js';
+import type { RawStart, RunTaskInput } from './workflow-interface.js';
+
+/** A board's start from the Temporal UI, the `temporal` program or an SDK. */
+export interface RawBoard extends Pick<RawStart, 'repo' | 'base' | 'overrides' | 'preflight'> {
+  tasks: TaskInput[];
+  jobs?: number;
+  totalBudget?: number;
+}
 
 /** What `runBoard` is told of a board. The tasks and their results stay in the board's folder. */
 export interface BoardTicket {

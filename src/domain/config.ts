@@ -50,6 +50,8 @@ export interface Config {
   check_jobs: number;
   budget_usd?: number;
   deliver: DeliveryMode;
+  /** Whether a task lands as one commit. */
+  squash?: boolean;
   pull_request?: { ignore_checks: string[]; listen_to: string[]; wait_for_review?: number };
   on_outcome?: string;
   agent: Agent;
@@ -73,14 +75,16 @@ export interface Overrides {
   deliver?: string;
   /** Turns the sandbox on. No override turns it off. */
   sandbox?: boolean;
+  squash?: boolean;
 }
 
 /** The overrides among other options. */
-export const overridesIn = ({ agent, checks, timeout, rounds, deliver, sandbox }: Overrides): Overrides => ({
+export const overridesIn = ({ agent, checks, timeout, rounds, deliver, sandbox, squash }: Overrides): Overrides => ({
   agent,
   checks,
   timeout,
   rounds,
   deliver,
   sandbox,
+  squash,
 });

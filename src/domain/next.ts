@@ -1,22 +1,26 @@
 import { isUrl } from './repo-name.js';
 import type { Run } from './run.js';
 
+/** The one step that moves an ended run on. */
+export const mainStep = (run: Run): string[] =>
+  nextSteps(run).find(([, verb]) => verb !== 'diff' && verb !== 'logs') ?? ['gaffer', 'show', run.id];
+
 /** What a person is most likely to want to type after looking at this run, as the words of each command. */
-export function nextSteps(run: Run, cwd = ''): string[][] {
+export function nextSteps(run: Run): string[][] {
   const gaffer = (command: string, ...rest: string[]) => ['gaffer', command, run.id, ...rest];
-  const git = `${cwd}/`.startsWith(`${run.repo}/`) ? ['git'] : ['git', '-C', run.repo];
-  const merge = isUrl(run.repo) ? ['git', 'pull', run.repo] : [...git, 'merge'];
   const diff = run.diff ? [gaffer('diff')] : [];
 
   if (!run.outcome) return [gaffer('attach'), gaffer('stop')];
   if (run.custody === 'retained') return [['gaffer', 'doctor']];
   if (run.supersededBy) return [['gaffer', 'show', run.supersededBy]];
+  if (run.merge) return run.merge.left.length > 0 ? [['gaffer', 'inbox']] : diff;
   if (run.settlement) return [];
   if (run.plan) return [run.plan.dir ? ['gaffer', 'board', run.plan.dir] : gaffer('retry', 'your answer')];
   if (run.mode === 'plan') return [gaffer('logs'), gaffer('retry')];
   if (run.mode === 'review') return run.outcome.status === 'errored' ? [gaffer('logs'), gaffer('retry')] : diff;
   if (run.outcome.status === 'shipped') {
-    return run.deliver === 'branch' && run.branch ? [...diff, [...merge, run.branch]] : diff;
+    if (run.deliver !== 'branch' || !run.branch) return diff;
+    return [...diff, isUrl(run.repo) ? ['git', 'pull', run.repo, run.branch] : gaffer('merge')];
   }
   switch (run.outcome.reason) {
     case 'preflight':

@@ -2,6 +2,7 @@ import type { CheckRun } from './check.js';
 import type { DeliveryMode } from './config.js';
 import type { DiffSize, Phase, PullRequest, Wait, Warning } from './events.js';
 import type { Finding } from './findings.js';
+import type { MergeResult } from './merge.js';
 import type { Outcome } from './outcome.js';
 import type { WrittenPlan } from './plan.js';
 import type { Proof } from './proof/proof.js';
@@ -56,6 +57,8 @@ export interface Run {
   supersededBy: string | null;
   /** Only a planner's run has this, once the planner has answered. */
   plan?: WrittenPlan;
+  /** Only for a run that `merge` started, once it has ended. */
+  merge?: MergeResult;
 }
 
 export type EndedRun = Run & { outcome: Outcome };

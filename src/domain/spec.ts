@@ -1,6 +1,7 @@
 import type { Base } from './base.js';
 import type { AgentKind, Config, Overrides } from './config.js';
 import type { Warning } from './events.js';
+import type { Landable } from './merge.js';
 import type { Objection } from './objection.js';
 import type { Task } from './task.js';
 import type { Session } from './turn.js';
@@ -59,6 +60,8 @@ export interface Spec {
   planDir?: string;
   /** Of the run that takes a board's tasks to one pull request: the branch on which they were merged. */
   partsOn?: string;
+  /** The shipped work that this run is to land, in order. Such a run has no phase but its delivery. */
+  batch?: Landable[];
   warnings: Warning[];
   startedAt: string;
   deadline: string;

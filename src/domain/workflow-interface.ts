@@ -31,6 +31,8 @@ export interface Ticket {
   mergeQueue: string | null;
   /** The workflow of the board that the run belongs to. */
   board: string | null;
+  /** True for a run that only lands other runs' work. */
+  batch?: boolean;
 }
 
 /** A start from the Temporal UI, the `temporal` program or an SDK. */
@@ -46,6 +48,26 @@ export interface RawStart {
   after?: string[];
   board?: Spec['board'];
 }
+
+/** A retry through Temporal, of a run or of a task's latest run. */
+export interface RawRetry {
+  repo: string;
+  retry: string;
+  /** Guidance for the coder, or the answer to its question. */
+  text?: string;
+  only?: boolean;
+  overrides?: Overrides;
+}
+
+/** A merge through Temporal, of runs, tasks or boards. */
+export interface RawMerge {
+  repo: string;
+  merge: string[];
+  squash?: boolean;
+  base?: string;
+}
+
+export type RawFollowUp = RawRetry | RawMerge;
 
 export interface Whereabouts {
   host: string;
@@ -89,7 +111,7 @@ export interface OutcomeOf {
   queue: string;
 }
 
-export type RunTaskInput = RawStart | { admitted: Ticket } | { outcomeOf: OutcomeOf };
+export type RunTaskInput = RawStart | RawFollowUp | { admitted: Ticket } | { outcomeOf: OutcomeOf };
 
 /** How a phase's activity answers: go on, halt, or come back later. */
 export interface PhaseResult {

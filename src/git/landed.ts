@@ -1,3 +1,4 @@
+import { SQUASHES } from '../domain/merge.js';
 import { mergeTrees } from './commit.js';
 import type { Git } from './git.js';
 
@@ -33,9 +34,10 @@ async function wasRebased(git: Git, { commit, tip }: Lines): Promise<boolean> {
   return own.length > 0 && unmatched.every((entry) => theirs.includes(entry));
 }
 
-/** One commit has the whole change as its patch, or lists `commit` as `git merge --squash` does. */
+/** One commit has the whole change as its patch, or names `commit` as `git merge --squash` and Gaffer's do. */
 async function wasSquashed(git: Git, { commit, tip, fork }: Lines): Promise<boolean> {
-  if (await git.text(['rev-list', '-n', '1', `--grep=^commit ${commit}$`, `${fork}..${tip}`, '--'])) return true;
+  const names = [`--grep=^commit ${commit}$`, `--grep=^${SQUASHES}: ${commit}$`];
+  if (await git.text(['rev-list', '-n', '1', ...names, `${fork}..${tip}`, '--'])) return true;
   const whole = await scratchCommit(git, commit, fork);
   return (await git.text(['cherry', tip, whole, fork])).startsWith('-');
 }

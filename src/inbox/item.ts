@@ -1,5 +1,5 @@
 import type { InboxItem } from '../domain/inbox.js';
-import { nextSteps } from '../domain/next.js';
+import { mainStep } from '../domain/next.js';
 import type { EndedRun } from '../domain/run.js';
 import { purposeOf } from '../domain/spec.js';
 import { shellLine } from '../domain/text.js';
@@ -31,9 +31,11 @@ type Demand = Pick<InboxItem, 'kind' | 'message'> & { next: string[] };
 
 function demandOf(folder: RunFolder, run: EndedRun, outdatedBy: ReturnType<typeof staleness>): Demand {
   const { status, reason, message } = run.outcome;
-  const [next = ['gaffer', 'show', run.id]] = nextSteps(run).filter(([, verb]) => verb !== 'diff' && verb !== 'logs');
+  const next = mainStep(run);
   if (status !== 'shipped') return { kind: reason === 'needs_input' ? 'question' : 'failed', message, next };
 
+  const left = folder.read('left');
+  if (left) return { kind: 'failed', message: `It was not merged. ${left.message}`, next: ['gaffer', 'retry', run.id] };
   const outdated = outdatedBy(folder);
   if (!outdated) return { kind: 'ready', message, next };
   return {

@@ -1,6 +1,7 @@
 import type { CheckRun } from '../domain/check.js';
 import type { EventOf, PullRequest } from '../domain/events.js';
 import type { Judgement, Review } from '../domain/findings.js';
+import type { PassedOver, Sorted, Stack } from '../domain/merge.js';
 import type { Halt, Objection } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
 import type { Attempt } from '../domain/recovery.js';
@@ -64,6 +65,10 @@ export interface Steps {
   [timeOfLatestChangeRequest: `${Round}.heard`]: string;
   /** By the digest of CI's checks: when a look first found them all finished, in epoch milliseconds. */
   [firstSeen: `${Round}.green-${string}`]: number;
+  /** Of a batch, by the try at its target and then by the pass over what is left. */
+  [runsThatMayNotLand: `withdrawn-${number}`]: PassedOver[];
+  [commits: `stack-${number}-${number}`]: Stack;
+  [whatPassedTogether: `sorted-${number}`]: Sorted;
   delivered: Ending;
 
   // Ending

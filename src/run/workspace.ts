@@ -67,9 +67,12 @@ export function assertWorkspaceExists(run: OpenRun): void {
 }
 
 /** A credential is masked, since no commit may hold one. */
-export function commitMessage({ spec, env }: OpenRun, subject: string): string {
+export function withoutSecrets(env: OpenRun['env'], message: string): string {
   const secrets = Object.entries(env).flatMap(([name, value]) => secretsIn(name, value));
-  const masked = secrets.reduce((text, { name, value }) => text.replaceAll(value, () => `[$${name}]`), subject);
+  return secrets.reduce((text, { name, value }) => text.replaceAll(value, () => `[$${name}]`), message);
+}
+
+export function commitMessage({ spec, env }: Pick<OpenRun, 'spec' | 'env'>, subject: string): string {
   const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ');
-  return `${line(masked)}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
+  return `${line(withoutSecrets(env, subject))}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
 }

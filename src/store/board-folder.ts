@@ -34,6 +34,8 @@ export interface BoardSpec {
   format: typeof BOARD_FORMAT;
   id: string;
   workflowId: string;
+  /** Of a start through Temporal, whose workflow id may be used again: Temporal's id for its first execution. */
+  execution?: string;
   server: string;
   name: string;
   /** The folder that holds the tasks' files, if they came from one. */
@@ -87,7 +89,8 @@ export class BoardFolder extends RecordFolder<Records> {
 
   override get spec(): BoardSpec {
     const amendments = this.#readAmendments();
-    this.#amended ??= amendments.reduce(amended, { ...super.spec, workflowId: this.#inSitting(super.spec.workflowId) });
+    const workflowId = this.#sitting > 1 ? this.#inSitting(`gaffer-${this.id}`) : super.spec.workflowId;
+    this.#amended ??= amendments.reduce(amended, { ...super.spec, workflowId });
     return this.#amended;
   }
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { GafferError } from '../domain/errors.js';
 import { foldRun } from '../domain/fold.js';
+import type { MergeResult } from '../domain/merge.js';
 import type { Ending, Outcome } from '../domain/outcome.js';
 import type { Run, Settlement } from '../domain/run.js';
 import { FORMAT, type Spec } from '../domain/spec.js';
@@ -23,6 +24,10 @@ interface Records {
   /** Of a run whose workflow was cut short: Temporal has been told its outcome since. */
   published: { at: string };
   superseded: { by: string };
+  /** Of a run that lands other runs' work: what became of that. */
+  merge: MergeResult;
+  /** Why the latest merge could not land this run's work. A later merge replaces it. */
+  left: { target: string; message: string };
 }
 
 /** What was asked of one run, what happened, and how it ended. Readable with the service down. */
@@ -68,6 +73,7 @@ export class RunFolder extends RecordFolder<Records> {
       outcome,
       settlement: this.read('settlement') ?? null,
       supersededBy: this.read('superseded')?.by ?? null,
+      ...(this.spec.batch && { merge: this.read('merge') }),
     };
   }
 }

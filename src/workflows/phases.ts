@@ -20,6 +20,7 @@ const CODING = { heartbeatTimeout: '45s' } as const;
 /** A run's phases, as the workflow calls them. Each answers with a halt, or with nothing to go on. */
 export class Phases {
   readonly rounds: number;
+  readonly isBatch: boolean;
   readonly #id: string;
   readonly #host: RunHost;
   readonly #seat: Seat;
@@ -30,6 +31,7 @@ export class Phases {
     private readonly progress: Progress,
   ) {
     this.rounds = ticket.run.rounds;
+    this.isBatch = ticket.batch === true;
     this.#id = ticket.run.id;
     this.#host = new RunHost(ticket.queue, (away) => progress.hostIsAway(away));
     this.#seat = new Seat(ticket.board, (wait) => progress.wait(wait));

@@ -7,6 +7,7 @@ import {
   type Asking,
   admittedWith,
   type Offer,
+  type RawFollowUp,
   type RawStart,
   repoQueueOf,
   type Wanted,
@@ -34,7 +35,7 @@ const ASKS: Wanted[] = ['idle', 'idle', 'idle', 'room', 'room', 'room', 'room', 
  * a retry after its crash must come back to it, or two hosts would each admit a run.
  */
 export async function seekAdmission(
-  start: RawStart,
+  start: RawStart | RawFollowUp,
   openInstead: string | undefined,
   { run, progress, interruption }: { run: Run; progress: Progress; interruption: Interruption },
 ): Promise<Answer> {
@@ -47,7 +48,10 @@ export async function seekAdmission(
   }
 
   async function seek(): Promise<Answer> {
-    const offer = await findHost(start.repo);
+    const offer = await findHost(
+      start.repo,
+      'retry' in start ? start.retry : 'merge' in start ? start.merge[0] : undefined,
+    );
     // After the offers, since a Reset to any of them must still come back to the host that has the run.
     asked = (await askedBefore()) ?? (offer && asking(offer));
     if (!asked) return { refused: nobodyOpened(start.repo, openInstead) };
@@ -84,8 +88,8 @@ const asking = ({ host, queue, at }: Offer): Asking => ({ host, queue, since: at
 const askedBefore = async (): Promise<Asking | undefined> =>
   patched('ask-the-same-host') ? askedBeforeReset({ wasReset: wasReset() }) : undefined;
 
-/** An idle host, else one with room, else the least busy. */
-async function findHost(repo: string): Promise<Offer | undefined> {
+/** An idle host, else one with room, else the least busy. With `name`, the one that has that run or board. */
+export async function findHost(repo: string, name?: string): Promise<Offer | undefined> {
   const hosts = activitiesOn(repoQueueOf(repo), {
     summary: 'Find a host that opened the repository',
     scheduleToStartTimeout: `${TAKER_SECONDS}s`,
@@ -97,7 +101,7 @@ async function findHost(repo: string): Promise<Offer | undefined> {
   let best: Offer | undefined;
   try {
     for (const wanted of ASKS) {
-      const offer = await hosts.offer({ wanted });
+      const offer = await hosts.offer({ wanted, ...(name && { about: { repo, name } }) });
       if (offer.fits) return offer;
       if (!best || offer.load < best.load) best = offer;
     }
@@ -107,7 +111,7 @@ async function findHost(repo: string): Promise<Offer | undefined> {
   return best;
 }
 
-const nobodyOpened = (repo: string, openInstead = '') =>
+export const nobodyOpened = (repo: string, openInstead = '') =>
   ending(
     'errored',
     'not_admitted',

@@ -103,7 +103,7 @@ test('a board whose command died at once is started by reconciliation, and by no
   await expect(startRaw('other', { board: ticket })).rejects.toMatchObject({
     cause: { message: expect.stringContaining('belongs to another workflow') },
   });
-  await expect(startRaw('raw', { repo: repo.dir, tasks: tasksOf({ b: [] }) })).rejects.toMatchObject({
+  await expect(startRaw('raw', { tasks: tasksOf({ b: [] }) })).rejects.toMatchObject({
     cause: { message: expect.stringContaining('gaffer board') },
   });
 

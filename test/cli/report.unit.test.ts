@@ -52,12 +52,12 @@ test("a coder's question is shown whole, wrapped to a narrow terminal", () => {
 
 test.each([
   ['a live run', run(), ['gaffer attach r1', 'gaffer stop r1']],
-  ['a shipped branch', ended('shipped', 'verified'), ['gaffer diff r1', 'git merge gaffer/parse-12']],
+  ['a shipped branch', ended('shipped', 'verified'), ['gaffer diff r1', 'gaffer merge r1']],
   ['merged work', ended('shipped', 'verified', { deliver: 'merge' }), ['gaffer diff r1']],
   [
-    'a branch in another repository',
-    ended('shipped', 'verified', { repo: "/re po/l'été" }),
-    ['gaffer diff r1', "git -C '/re po/l'\\''été' merge gaffer/parse-12"],
+    'a branch at a URL',
+    ended('shipped', 'verified', { repo: "https://example.com/l'été" }),
+    ['gaffer diff r1', "git pull 'https://example.com/l'\\''été' gaffer/parse-12"],
   ],
   ['a missed deadline', ended('timed_out', 'deadline', { diff: null }), ['gaffer retry r1 --timeout 120m']],
   ['a review of nothing', ended('rejected', 'no_changes', { mode: 'review', diff: null }), []],
@@ -65,14 +65,14 @@ test.each([
   ['a settled run', ended('unresolved', 'target_busy', { settlement: { result: 'integrated' } }), []],
   ['retained custody', ended('stopped', 'requested', { custody: 'retained' }), ['gaffer doctor']],
 ])('the next command suits %s', (_, subject, commands) => {
-  expect(nextCommands(subject, '/repo/src')).toEqual(commands);
+  expect(nextCommands(subject)).toEqual(commands);
 });
 
 test('a list lines up its columns, wide characters included', () => {
   expect(runTable([run({ id: '日本' }), ended('shipped', 'verified')], look())).toEqual([
-    'RUN   STATUS   STARTED  TIME  COST   TASK',
-    '日本  coding   1m ago   1m    $0.42  Parse ISO weeks',
-    'r1    shipped  1m ago   50s   $0.42  Parse ISO weeks',
+    'RUN   TASK      REPO  STATUS   REASON    STARTED  TIME  COST   TITLE',
+    '日本  PARSE-12  repo  coding   -         1m ago   1m    $0.42  Parse ISO weeks',
+    'r1    PARSE-12  repo  shipped  verified  1m ago   50s   $0.42  Parse ISO weeks',
   ]);
 });
 

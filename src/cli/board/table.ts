@@ -41,6 +41,7 @@ export function boardReport(board: Board, look: Look): string[] {
   const afterwards = [
     ...(firstRun ? [['show', firstRun]] : []),
     ...(failed.length > 0 || board.tasks.some(({ stale }) => stale) ? [['retry', board.id]] : []),
+    ...(board.deliver === 'branch' && tally(board.tasks).shipped ? [['merge', board.id]] : []),
   ];
   const next = board.phase === 'ended' ? afterwards : ['attach', 'stop'].map((verb) => [verb, board.id]);
   return [

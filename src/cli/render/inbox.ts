@@ -41,6 +41,16 @@ export function inboxLines({ items, boards, running }: Inbox, look: Look): strin
       ...items.flatMap((item) => [...itemLines(item, look), '']),
     ]),
     ...hang('', facts(counts, going, spent && `${spent} in all, with retries`), look),
+    ...boards.flatMap(({ id }) => commandsFor(id, items)).map((line) => look.paint('cyan', `  ${line}`)),
+  ];
+}
+
+/** The commands that see to several of a board's items at once. */
+function commandsFor(board: string, items: InboxItem[]): string[] {
+  const count = (...kinds: InboxKind[]) => items.filter((it) => it.boardId === board && kinds.includes(it.kind)).length;
+  return [
+    ...(count('failed', 'stale') > 1 ? [`gaffer retry ${board}`] : []),
+    ...(count('ready') > 1 ? [`gaffer merge ${board}`] : []),
   ];
 }
 

@@ -10,7 +10,6 @@ export interface Look {
   /** Infinity when the output is not a terminal. */
   columns: number;
   now: number;
-  cwd: string;
 }
 
 export const painter = (colours: boolean): Paint =>

@@ -2,5 +2,4 @@ import { nextSteps } from '../../domain/next.js';
 import type { Run } from '../../domain/run.js';
 import { commandLine } from './text.js';
 
-export const nextCommands = (run: Run, cwd: string): string[] =>
-  nextSteps(run, cwd).map((words) => commandLine(...words));
+export const nextCommands = (run: Run): string[] => nextSteps(run).map((words) => commandLine(...words));

@@ -51,7 +51,7 @@ export function report(run: Run, look: Look): string[] {
     Worktree: prose(run.workspace),
     Spent: prose(facts(elapsed(run, look.now), dollars(run.usage), tokens(run.usage))),
     Evidence: prose(run.dir && run.outcome ? `${run.dir}/summary.md` : run.dir),
-    Next: nextCommands(run, look.cwd).map((command) => paint('cyan', command)),
+    Next: nextCommands(run).map((command) => paint('cyan', command)),
   };
   const evidence = Object.entries(sections).flatMap(([label, lines]) =>
     lines.map((line, index) => `${paint('dim', `  ${index === 0 ? label : ''}`.padEnd(LABEL_WIDTH))}${line}`.trimEnd()),

@@ -13,7 +13,7 @@ import { redactor } from '../environment/redact.js';
 
 /** A spec before it has an identity and a deadline. */
 export type Draft = Source &
-  Pick<Spec, 'task' | 'server' | 'preflight' | 'retry' | 'board' | 'builtOn' | 'planDir' | 'partsOn'> &
+  Pick<Spec, 'task' | 'server' | 'preflight' | 'retry' | 'board' | 'builtOn' | 'batch' | 'planDir' | 'partsOn'> &
   Partial<Pick<Spec, 'start' | 'workflowId' | 'execution'>>;
 
 export type NewRun = Omit<Draft, 'server'>;

@@ -2,8 +2,10 @@ import { conflictFeedback } from '../../agents/prompts/feedback.js';
 import type { Objection } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { some } from '../../domain/text.js';
-import { createCommit, mergeTrees } from '../../git/commit.js';
+import { createCommit } from '../../git/commit.js';
+import { mergeAfter } from '../../git/stacking.js';
 import { foundationsOf, hasShipped, latestOf } from '../../store/succession.js';
+import { destinationOf } from '../delivery/destination.js';
 import type { OpenRun } from '../open-run.js';
 import { baseWith } from './needs.js';
 
@@ -20,17 +22,24 @@ export interface Work {
   conflicted?: boolean;
 }
 
-/** Brings work up to date with the retries of the runs that it was built on, as far as those have shipped. */
+/**
+ * Brings work up to date with the retries of the runs that it was built on, as far as those have shipped, and with the
+ * target that a merge could not land it on.
+ */
 export async function catchUp(old: OpenRun, work: Work): Promise<Work> {
   const before = foundationsOf(old.folder);
   const now = before.map((run) => (hasShipped(latestOf(run)) ? latestOf(run) : run));
   const newer = now.filter((run, index) => run.id !== before[index]?.id).map((run) => run.view());
   const builtOn = now.map(({ id }) => id);
-  if (newer.length === 0) return { ...work, builtOn };
+  const target = old.folder.read('left')?.target;
+  const tip = target && (await destinationOf(old, target).tip());
+  if (newer.length === 0 && !tip) return { ...work, builtOn };
 
   const commits = newer.flatMap(({ commit }) => commit ?? []);
-  const base = await baseWith(old.git, work.objection?.merge ?? work.base, commits);
-  return { ...(await mergeIn(old, work, base, `the new work of ${some(newer.map(({ task }) => task.id))}`)), builtOn };
+  // A merge takes work only after all that it was built on, so the target needs nothing of the old base.
+  const base = await baseWith(old.git, tip || (work.objection?.merge ?? work.base), commits);
+  const name = tip ? target : `the new work of ${some(newer.map(({ task }) => task.id))}`;
+  return { ...(await mergeIn(old, work, base, name)), builtOn };
 }
 
 async function mergeIn({ git }: OpenRun, work: Work, base: string, name: string): Promise<Work> {
@@ -39,7 +48,7 @@ async function mergeIn({ git }: OpenRun, work: Work, base: string, name: string)
   if (await git.contains(start, base)) return { ...merged, start };
   if (await git.contains(base, start)) return { ...merged, start: base };
 
-  const { tree, conflicts, clean } = await mergeTrees(git, start, base);
+  const { tree, conflicts, clean } = await mergeAfter(git, base, start);
   if (clean) {
     // If signing fails here it fails for the run's own commits too, and the run warns of that.
     const commit = { tree, parents: [start, base], message: `Merge ${name}\n`, warn: () => {} };

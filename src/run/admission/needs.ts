@@ -1,14 +1,15 @@
 import type { Base } from '../../domain/base.js';
 import { refused } from '../../domain/errors.js';
 import { short, some } from '../../domain/text.js';
-import { createCommit, mergeTrees } from '../../git/commit.js';
+import { createCommit } from '../../git/commit.js';
 import type { Git } from '../../git/git.js';
+import { holds, mergeAfter } from '../../git/stacking.js';
 
 /** A commit that contains `base` and all of `commits`. Throws `refused` if they conflict. */
 export async function baseWith(git: Git, base: string, commits: string[]): Promise<string> {
   let result = base;
   for (const commit of commits) {
-    if (await git.contains(result, commit)) continue;
+    if (await holds(git, result, commit)) continue;
     result = (await git.contains(commit, result)) ? commit : await merge(git, result, commit);
   }
   return result;
@@ -31,7 +32,7 @@ async function branchAt(git: Git, commit: string): Promise<string> {
 }
 
 async function merge(git: Git, ours: string, theirs: string): Promise<string> {
-  const { tree, conflicts, clean } = await mergeTrees(git, ours, theirs);
+  const { tree, conflicts, clean } = await mergeAfter(git, ours, theirs);
   if (!clean) {
     throw refused(
       `The work that it needs conflicts in ${some(conflicts)}. Make one of those tasks need the other, or use --deliver merge.`,

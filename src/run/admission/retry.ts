@@ -26,6 +26,7 @@ export async function draftRetry(
 ): Promise<NewRun> {
   const old = new OpenRun(folder);
   const { spec } = old;
+  if (spec.batch) throw refused(`Run ${spec.id} is a merge. See what is left to merge with: gaffer inbox`);
   const ended = endedView(folder);
   const asker = spec.mode === 'plan' ? 'planner' : 'coder';
   const question =

@@ -15,7 +15,7 @@ export function hasDoneWhen({ done_when: { files, symbols, command } }: Task): b
 }
 
 /** The task's `done_when.command`, as a check. */
-export function doneWhenCommand(run: OpenRun): Check | undefined {
+export function doneWhenCommand(run: Pick<OpenRun, 'spec'>): Check | undefined {
   const { command } = run.spec.task.done_when;
   return command ? { name: NAME, command, severity: 'blocking', timeout: TIMEOUT_MS, retries: 0 } : undefined;
 }

@@ -1,5 +1,6 @@
 import { final, type Halt } from '../../domain/objection.js';
 import { short } from '../../domain/text.js';
+import { holds } from '../../git/stacking.js';
 import type { OpenRun } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
 import { beginWait, endWait } from '../waiting.js';
@@ -24,14 +25,14 @@ export async function deliverByMerge(run: OpenRun, round: number, branch: string
     const tip = await run.once(`${round}.tip-${attempt}`, async () => (await target.tip()) ?? null);
     if (!tip) throw targetGone(branch);
     endWait(run, 'remote');
-    if (await run.git.contains(tip, candidate)) {
+    if (await holds(run.git, tip, candidate)) {
       return final(await run.guarded(() => markDelivered(run, candidate, branch)));
     }
-    if (!(await run.git.contains(tip, base))) {
+    if (!(await holds(run.git, tip, base))) {
       const message = `${short(base)}, which this change builds on, was taken off ${branch}. Merging brings it back.`;
       run.warn({ kind: 'target_rewritten', message });
     }
-    const combined = await combine(run, round, { branch, tip });
+    const combined = await combine(run, round, { branch, tip }, run.config.squash);
     const halt = typeof combined === 'string' ? await land(run, target, combined, tip) : combined;
     if (halt) return halt;
   }

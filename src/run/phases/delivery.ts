@@ -3,6 +3,7 @@ import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { purposeOf } from '../../domain/spec.js';
 import { ORIGIN, RemoteFailure } from '../../git/remote.js';
+import { deliverBatch } from '../delivery/batch.js';
 import { deliverOnBranch } from '../delivery/branch.js';
 import { deliveredEnding } from '../delivery/delivered.js';
 import { deliverByMerge } from '../delivery/merge.js';
@@ -19,7 +20,7 @@ export async function deliver(run: OpenRun, round: number): Promise<Halt> {
   if (delivered) return final(delivered);
   const objection = objectionTo(run, round);
   if (objection) return sendBack(run, round, objection);
-  assertEarned(run, round);
+  if (!run.spec.batch) assertEarned(run, round);
   if (purposeOf(run.spec) === 'code') run.enter('delivering', round);
 
   try {
@@ -32,8 +33,9 @@ export async function deliver(run: OpenRun, round: number): Promise<Halt> {
 }
 
 function inConfiguredWay(run: OpenRun, round: number): Promise<Halt> {
-  const { target } = run.spec;
+  const { target, batch } = run.spec;
   if (!target) return deliverOnBranch(run, round);
+  if (batch) return deliverBatch(run, batch, target);
   return (run.config.deliver === 'pr' ? deliverByPullRequest : deliverByMerge)(run, round, target);
 }
 

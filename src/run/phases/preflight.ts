@@ -5,6 +5,7 @@ import { MARKED_FINISHED } from '../../domain/task.js';
 import { clip, short, some } from '../../domain/text.js';
 import { findMentions, type Mention } from '../../git/history.js';
 import { supersedeEarlier } from '../../store/succession.js';
+import { rejoinBoard } from '../admission/rejoin.js';
 import { preparedBase, runBaseline } from '../checks/baseline.js';
 import { checkError } from '../checks/candidate.js';
 import { inCheckTurn } from '../checks/check-worktree.js';
@@ -22,8 +23,9 @@ export const hintsFor = (run: OpenRun): string[] => run.stored('preflight')?.hin
 /** Asks the repository whether the task is done already, and whether its checks can run at all. */
 export async function preflight(run: OpenRun): Promise<Halt | undefined> {
   run.record({ type: 'run.started' });
-  // The command that admitted the run may have been killed before it did this.
+  // The command that admitted the run may have been killed before it did these.
   await supersedeEarlier(run.folder);
+  await rejoinBoard(run.folder);
   run.enter('preflight', 1);
   const { done, note } = await run.once('preflight', () => examine(run));
   run.record({ type: 'preflight.finished', done, note });

@@ -31,7 +31,7 @@ const PROGRAMS = [
   {
     name: 'chromium',
     debian: 'chromium',
-    unpacked: 'usr/lib/chromium/chromium',
+    unpacked: { packages: ['chromium', 'chromium-common'], program: 'usr/lib/chromium/chromium' },
     also: ['chromium-browser', 'google-chrome', '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'],
   },
 ];
@@ -88,7 +88,7 @@ async function fromDebian(programs) {
 async function fromUnpackedDebian({ name, debian, unpacked }) {
   if (!unpacked || !locate({ name: 'apt-get' })) return undefined;
   console.error(`Unpacking Debian's ${debian} for the tests, into .tools/${name}.`);
-  return unpackDebian(join(tools, name), debian, unpacked);
+  return unpackDebian(join(tools, name), unpacked);
 }
 
 async function fromCondaForge({ name, conda: spec }) {

@@ -9,17 +9,17 @@ const run = execa({ stdio: ['ignore', 'ignore', 'inherit'] });
 const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /**
- * Unpacks a package into `folder`, with those that it needs and the machine lacks. Answers with a script that runs
- * `program`, a path in the package, or with nothing if the package has no such file.
+ * Unpacks packages into `folder`, with those that they need and the machine lacks. Answers with a script that runs
+ * `program`, a path in one of them, or with nothing if none has such a file.
  */
-export async function unpackDebian(folder, name, program) {
+export async function unpackDebian(folder, { packages, program }) {
   const [apt, root] = [join(folder, 'apt'), join(folder, 'root')];
   await rm(folder, { recursive: true, force: true });
   for (const part of ['lists', 'archives']) await mkdir(join(apt, part, 'partial'), { recursive: true });
   const settings = [`Dir::State::Lists=${apt}/lists`, `Dir::Cache=${apt}`, 'Debug::NoLocking=true'];
   const options = ['--quiet', ...settings.flatMap((setting) => ['--option', setting])];
   await run`apt-get ${options} update`;
-  await run`apt-get ${options} install --download-only --reinstall --yes --no-install-recommends ${name}`;
+  await run`apt-get ${options} install --download-only --reinstall --yes --no-install-recommends ${packages}`;
   for (const file of readdirSync(join(apt, 'archives')).filter((each) => each.endsWith('.deb'))) {
     await run`dpkg-deb --extract ${join(apt, 'archives', file)} ${root}`;
   }

@@ -1,4 +1,5 @@
 import { coderPrompt, resumePrompt } from '../../agents/prompts/roles.js';
+import { nameOf } from '../../domain/base.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import type { Attempt } from '../../domain/recovery.js';
@@ -32,7 +33,7 @@ export async function code(run: OpenRun, round: number, coders: number): Promise
     return final(ending('unresolved', 'needs_input', question));
   }
   if (candidate.paths.length === 0) {
-    return final(ending('rejected', 'no_changes', `Nothing differs from ${run.spec.base.ref}.`));
+    return final(ending('rejected', 'no_changes', `Nothing differs from ${nameOf(run.spec.base)}.`));
   }
   await submitGovernance(run, candidate.commit);
   return undefined;

@@ -55,6 +55,12 @@ export async function findNamed(context: ClientContext, name: string, repo = '.'
   if (!run) {
     const task = plannedTask(context, name);
     if (task && !task.runId) throw new TaskWithoutRun(task);
+    if (storedBoards(home).some(({ id }) => id === name)) {
+      throw new GafferError(
+        'not_found',
+        `${name} is a board. Name one of its tasks, which "gaffer show ${name}" lists.`,
+      );
+    }
     throw new GafferError('not_found', `There is no run or task "${name}". See "gaffer list --all".`);
   }
 

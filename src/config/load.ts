@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Agent, AgentKind, Config, Overrides } from '../domain/config.js';
-import { LIMITS } from '../domain/limits.js';
 import { NO_GRANTS } from '../domain/sandbox.js';
+import { flatten, kindOf, type Layer, readLayer, usersFile, type WrittenCoder } from './layers.js';
 import { agentsOnPath, noAgentFound } from './programs.js';
 import { detectHabits } from './project.js';
 import { ConfigFile, Flags, needsCommand } from './schema.js';
-import { readText } from './text-file.js';
-import { parseToml } from './toml.js';
 import { invalid, validate } from './validate.js';
 
 export interface ConfigSource {
@@ -25,6 +23,8 @@ export interface LoadedConfig {
   config: Config;
   /** The absolute path of the file that was read. */
   file: string | null;
+  /** The user's own settings, if they have any. */
+  usersFile?: string;
   /** What Gaffer chose by itself, in sentences for the user. */
   picked: string[];
 }
@@ -36,11 +36,17 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
   const flags = validate(Flags, { ...overrides, check: overrides.checks }, ([key]) => `--${String(key)}`);
   const usual = join(root, 'gaffer.toml');
   const file = source.file ?? (existsSync(usual) ? usual : undefined);
-  const written = file === undefined ? undefined : await readConfig(file);
+  const own = usersFile(env);
+  const layers: Layer[] = [];
+  for (const each of [own, file]) if (each !== undefined) layers.push(await readLayer(each));
+  const written = flatten(layers);
 
-  const coder = source.coder === false ? undefined : chooseCoder(written?.settings.agent, flags.agent, env);
-  const habits = written?.omitsChecks && flags.check.length === 0 ? pickChecks(written.settings, root, env) : undefined;
-  const settings = written ? { ...written.settings, ...habits } : guessConfig(root, env, coder?.kind);
+  const coders = layers.flatMap(({ coder }) => coder ?? []);
+  const named = flags.agent ?? coders.map(kindOf).findLast(Boolean);
+  const coder = source.coder === false ? undefined : chooseCoder(named, coders, env);
+  const hasChecks = 'checks' in written || flags.check.length > 0;
+  const guessed = file === undefined ? guessAll(root, env, coder?.kind) : hasChecks ? {} : guessChecks(root, env);
+  const settings = ConfigFile.parse({ ...guessed, ...written });
   const config: Config = {
     ...settings,
     agent: coder ?? NO_CODER,
@@ -52,72 +58,74 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
     sandbox: settings.sandbox ?? (flags.sandbox ? NO_GRANTS : undefined),
   };
 
-  const pickedCoder =
-    coder && !(flags.agent ?? written?.settings.agent?.kind ?? written?.settings.agent?.command)
-      ? [`${coder.kind} as the coder`]
-      : [];
-  const picked = written
-    ? [
-        ...pickedCoder.map((choice) => `${file} names no agent, so Gaffer picked ${choice}.`),
-        ...(habits
-          ? [
-              `${file} names no checks, so Gaffer picked ${listed(describeChecks(habits))}. For none, write checks = [].`,
-            ]
-          : []),
-      ]
-    : describeGuess(config, pickedCoder, flags.check.length === 0);
-  return { config, file: file === undefined ? null : resolve(file), picked };
+  const isPicked = (key: keyof Guess) => guessed[key] !== undefined && !(key in written);
+  const choices = {
+    coder: coder && !named ? [`${coder.kind} as the coder`] : [],
+    reviewer: isPicked('reviewers') ? [`${guessed.reviewers} as the reviewer`] : [],
+    checks: [
+      ...(isPicked('setup') ? [`\`${guessed.setup}\` as the set-up`] : []),
+      ...(guessed.checks && !hasChecks ? [`\`${guessed.checks.command}\` as the check`] : []),
+    ],
+  };
+  const picked = file === undefined ? withoutFile(choices, config, written) : despiteFile(choices, file);
+  return { config, file: file === undefined ? null : resolve(file), usersFile: own, picked };
 }
 
-async function readConfig(file: string): Promise<{ settings: ConfigFile; omitsChecks: boolean }> {
-  const { value, locate } = parseToml(await readText(file, LIMITS.configBytes), file);
-  return { settings: validate(ConfigFile, value, locate), omitsChecks: !Object.hasOwn(value as object, 'checks') };
-}
-
-type Checking = Pick<ConfigFile, 'setup' | 'checks'>;
-
-/** The project's usual test, with its usual set-up unless the file has one. */
-function pickChecks(written: ConfigFile, root: string, env: Record<string, string>): Checking | undefined {
-  const { setup, checks } = guessConfig(root, env, undefined);
-  if (checks.length === 0) return undefined;
-  return written.setup ? { checks } : { setup, checks };
-}
-
-const describeChecks = ({ setup, checks }: Checking): string[] => [
-  ...(setup ? [`\`${setup}\` as the set-up`] : []),
-  ...checks.map(({ command }) => `\`${command}\` as the check`),
-];
-
-const listed = (choices: string[]): string => new Intl.ListFormat('en-GB').format(choices);
-
-function chooseCoder(written: ConfigFile['agent'], flag: AgentKind | undefined, env: Record<string, string>): Agent {
-  const writtenKind = written?.kind ?? (written?.command === undefined ? undefined : 'command');
-  const kind = flag ?? writtenKind ?? agentsOnPath(env)[0];
+function chooseCoder(named: AgentKind | undefined, written: WrittenCoder[], env: Record<string, string>): Agent {
+  const kind = named ?? agentsOnPath(env)[0];
   if (!kind) throw noAgentFound();
+  const coder: Agent = { kind, args: [] };
   // One agent's model and arguments mean nothing to another.
-  const coder = { args: [], ...((writtenKind ?? kind) === kind ? written : undefined), kind };
+  for (const { kind: _, args, ...keys } of written.filter((it) => (kindOf(it) ?? kind) === kind)) {
+    Object.assign(coder, keys, args.length > 0 && { args });
+  }
   if (needsCommand(kind) && coder.command === undefined) {
     throw invalid('--agent', `"${kind}" needs a command. In gaffer.toml, give [agent] that "kind" and a "command".`);
   }
   return coder;
 }
 
-function guessConfig(root: string, env: Record<string, string>, coder: AgentKind | undefined): ConfigFile {
-  const { setup, test } = detectHabits(root, env);
-  const reviewer = agentsOnPath(env).find((kind) => kind !== coder) ?? coder;
-  return ConfigFile.parse({ setup, checks: test && { name: 'test', command: test }, reviewers: reviewer });
+/** Keys of a gaffer.toml that Gaffer fills in by itself. */
+interface Guess {
+  setup?: string;
+  checks?: { name: string; command: string };
+  reviewers?: AgentKind;
 }
 
-function describeGuess({ setup, checks, reviewers }: Config, coder: string[], guessedChecks: boolean): string[] {
-  const choices = [
-    ...coder,
-    ...reviewers.map(({ kind }) => `${kind} as the reviewer`),
-    ...describeChecks({ setup, checks: guessedChecks ? checks : [] }),
-  ];
-  const list = listed(choices);
+function guessAll(root: string, env: Record<string, string>, coder?: AgentKind): Guess {
+  const { setup, test } = detectHabits(root, env);
+  const reviewers = agentsOnPath(env).find((kind) => kind !== coder) ?? coder;
+  return {
+    setup,
+    checks: test ? { name: 'test', command: test } : undefined,
+    // The user's own command is described as a coder, and may be unable to review.
+    reviewers: reviewers && !needsCommand(reviewers) ? reviewers : undefined,
+  };
+}
+
+/** The project's usual test, with the set-up that it needs. */
+function guessChecks(root: string, env: Record<string, string>): Guess {
+  const { setup, checks } = guessAll(root, env);
+  return checks ? { setup, checks } : {};
+}
+
+type Choices = Record<'coder' | 'reviewer' | 'checks', string[]>;
+
+const listed = (choices: string[]): string => new Intl.ListFormat('en-GB').format(choices);
+
+const despiteFile = ({ coder, checks }: Choices, file: string): string[] => [
+  ...coder.map((choice) => `${file} names no agent, so Gaffer picked ${choice}.`),
+  ...(checks.length > 0
+    ? [`${file} names no checks, so Gaffer picked ${listed(checks)}. For none, write checks = [].`]
+    : []),
+];
+
+function withoutFile(choices: Choices, config: Config, written: object): string[] {
+  const list = listed([...choices.coder, ...choices.reviewer, ...choices.checks]);
+  const lacks = (key: 'checks' | 'reviewers') => config[key].length === 0 && !(key in written);
   return [
     ...(list ? [`There is no gaffer.toml, so Gaffer picked ${list}.`] : []),
-    ...(checks.length === 0 ? ['No test command was found: give one with --check.'] : []),
-    ...(reviewers.length === 0 ? ['No agent is on PATH, so nothing reviews the change.'] : []),
+    ...(lacks('checks') ? ['No test command was found: give one with --check.'] : []),
+    ...(lacks('reviewers') ? ['No agent is on PATH, so nothing reviews the change.'] : []),
   ];
 }

@@ -71,7 +71,7 @@ export const hangUp = () => ({ hangUp: true });
 export const held = (gate, step) => (request) => gate.then(() => step(request));
 
 export class Model {
-  /** Every request that the script answered: the conversation's `text`, the names of its `tools`, the JSON as `sent`. */
+  /** Every request that the script answered: the conversation's `text`, the names of its `tools`, the JSON as `sent`, its `headers`. */
   requests = [];
   url = '';
   #steps = [];
@@ -85,7 +85,7 @@ export class Model {
     model.#mock.mount('', {
       async handleRequest(request, response) {
         request.headers['x-aimock-context'] = randomUUID();
-        const exchange = { sent: '', response };
+        const exchange = { sent: '', headers: { ...request.headers }, response };
         // Unlike `on`, this does not start the flow before aimock reads.
         request.prependListener('data', (chunk) => {
           exchange.sent += chunk;
@@ -126,8 +126,8 @@ export class Model {
       Array.isArray(content) ? content.map((part) => part.text).join('\n') : content,
     );
     const tools = body.tools.map((tool) => tool.function.name);
-    const { sent, response } = this.#exchanges.get(body._context);
-    const request = { text: texts.join('\n'), tools, sent };
+    const { sent, headers, response } = this.#exchanges.get(body._context);
+    const request = { text: texts.join('\n'), tools, sent, headers };
     this.requests.push(request);
     this.#arrivals.emit('request');
 

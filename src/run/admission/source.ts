@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { AGENTS, assertInstalled } from '../../agents/catalogue.js';
 import { type ConfigSource, type LoadedConfig, loadConfig } from '../../config/load.js';
 import { readText } from '../../config/text-file.js';
 import type { Agent, Config, Overrides } from '../../domain/config.js';
@@ -23,6 +22,7 @@ import {
 import { assertRecentGit } from '../../git/version.js';
 import { digest, Home } from '../../store/home.js';
 import { editablePaths } from '../environment/python.js';
+import { examineAgents } from './agents.js';
 
 export interface SourceRequest extends Overrides {
   /** A folder in a checkout, or a URL, which is mirrored in `home` and fetched. */
@@ -70,8 +70,7 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
   const ownFile = loaded.file ? [inRepo(loaded.file)].filter((path) => !/^(\.\.\/|gaffer\.toml$)/.test(path)) : [];
   const config = { ...loaded.config, protect: [...loaded.config.protect, ...ownFile] };
   if (mode !== 'task') Object.assign(config, { deliver: 'branch', rounds: 1, fallbacks: [], supervisor: undefined });
-  const agents = agentsOf(config, mode);
-  for (const each of agents) locate(each, root, env);
+  const agents = await examineAgents(...agentsOf(config, mode), config, { root, env, home: request.home });
   if (config.deliver !== 'branch' && !revision.branch) {
     throw invalidInput(
       `Delivery by ${config.deliver} needs a branch to aim at, and "${revision.ref}" is not ${isUrl(repo) ? 'a' : 'a local'} branch. Name one with --base.`,
@@ -94,10 +93,10 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
     configFile: request.config && resolve(request.config),
     overrides,
     plan: await readPlan(repository, config),
-    warnings: [...leftOut(edits), ...unpriced(config, agents)],
+    warnings: [...leftOut(edits), ...agents.warnings],
   };
   const from = isUrl(repo) ? root : realpathSync(request.repo ?? '.');
-  return { source, picked: [...loaded.picked, ...fromBelow(from, root, config, loaded.file)] };
+  return { source, picked: [...loaded.picked, ...agents.notices, ...fromBelow(from, root, config, loaded.file)] };
 }
 
 /** A planner's run has one agent, and that is the coder unless a planner is named. */
@@ -128,16 +127,10 @@ function fromBelow(folder: string, root: string, { checks }: Config, read: strin
   return notices;
 }
 
-function agentsOf({ agent, fallbacks, reviewers, synthesizer, supervisor }: Config, mode: Spec['mode']): Agent[] {
-  return [mode === 'review' ? undefined : agent, ...fallbacks, ...reviewers, synthesizer, supervisor].filter(
-    (it) => !!it,
-  );
-}
-
-/** A program's path is relative to the checkout, and must stay so when the agent starts in a worktree. */
-function locate(agent: Agent, root: string, env: Env): void {
-  assertInstalled(agent, env, root);
-  if (AGENTS[agent.kind].program && agent.command?.includes('/')) agent.command = resolve(root, agent.command);
+function agentsOf(config: Config, mode: Spec['mode']): [coders: Agent[], readers: Agent[]] {
+  const { agent, fallbacks, reviewers, synthesizer, supervisor } = config;
+  const readers = [mode === 'plan' ? agent : undefined, ...reviewers, synthesizer, supervisor].filter((it) => !!it);
+  return [mode === 'task' ? [agent, ...fallbacks] : [], readers];
 }
 
 const readPlan = async ({ root }: Repository, { plan }: Config) =>
@@ -148,11 +141,4 @@ function leftOut(edits: string[]): Warning[] {
   return [
     { kind: 'uncommitted', message: `Uncommitted changes in the checkout are not part of this run: ${some(edits)}.` },
   ];
-}
-
-function unpriced({ budget_usd }: Config, agents: Agent[]): Warning[] {
-  const kinds = [...new Set(agents.map(({ kind }) => kind))].filter((kind) => !AGENTS[kind].reportsCost);
-  if (budget_usd === undefined || kinds.length === 0) return [];
-  const message = `The budget cannot be enforced on agents that report no cost: ${kinds.join(', ')}.`;
-  return [{ kind: 'budget_unenforced', message }];
 }

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { AGENTS, assertInstalled } from '../../agents/catalogue.js';
+import { tooOld, versionIn } from '../../agents/version.js';
 import { loadConfig } from '../../config/load.js';
 import type { Agent, Config } from '../../domain/config.js';
 import { messageOf } from '../../domain/errors.js';
@@ -7,6 +8,7 @@ import type { Diagnosis } from '../../domain/upkeep.js';
 import type { Env } from '../../git/git.js';
 import { findRepository, findRevision, type Repository } from '../../git/repository.js';
 import { isTooOld, OLDEST_GIT } from '../../git/version.js';
+import { credentialOf, describeCredential } from '../../run/admission/credential.js';
 import { examineCommand, type Place } from './command.js';
 import { about, askVersion } from './diagnosis.js';
 import { examineDisk } from './disk.js';
@@ -46,12 +48,12 @@ export async function examineProject(named: { repo?: string; config?: string }, 
 async function examineConfig(root: string, named: string | undefined, env: Env): Promise<Diagnosis[]> {
   const { ok, broken } = about('Configuration');
   try {
-    const { config, file, picked } = await loadConfig({ root, file: named, env });
+    const { config, file, usersFile, picked } = await loadConfig({ root, file: named, env });
     const programs = await Promise.all([
       examineSandbox(config.sandbox, root, env),
       ...examinePrograms(config, { root, env, isSetUp: Boolean(config.setup) }),
     ]);
-    return [ok([file ?? [], picked].flat().join('\n')), ...programs];
+    return [ok([file ?? [], usersFile ?? [], picked].flat().join('\n')), ...programs];
   } catch (error) {
     return [broken(messageOf(error), 'Correct that. No run can start until then.')];
   }
@@ -78,7 +80,7 @@ function examinePrograms(config: Config, place: Place): Promise<Diagnosis>[] {
 async function examineAgent(subject: string, agent: Agent, place: Place): Promise<Diagnosis> {
   const { program, install } = AGENTS[agent.kind];
   if (!program) return examineCommand(subject, agent.command ?? '', place);
-  const { ok, broken } = about(subject);
+  const { ok, warning, broken } = about(subject);
   const name = agent.command?.includes('/') ? resolve(place.root, agent.command) : (agent.command ?? program);
   const fix = `Install it (${install}), or set "command" in gaffer.toml to its path.`;
   try {
@@ -87,5 +89,10 @@ async function examineAgent(subject: string, agent: Agent, place: Place): Promis
     return broken(`${name} was not found.`, fix);
   }
   const { runs, says } = await askVersion(name, place.env);
-  return runs ? ok(`${agent.kind}: ${says}`) : broken(`${name} does not run: ${says}`, fix);
+  if (!runs) return broken(`${name} does not run: ${says}`, fix);
+  const problem = tooOld(agent, versionIn(says), !/^(Coder|Fallback)/.test(subject));
+  if (problem) return broken(problem, `Update it: ${install}@latest`);
+  const credential = credentialOf(agent, place.env);
+  const found = `${agent.kind}: ${says}${credential ? `. It pays with ${describeCredential(credential)}.` : ''}`;
+  return credential?.forSubscription ? warning(found, credential.forSubscription) : ok(found);
 }

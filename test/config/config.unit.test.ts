@@ -10,8 +10,8 @@ const env = pathWith('claude');
 const load = (toml, overrides = {}) => loadConfig({ root: folder({ 'gaffer.toml': toml }), overrides, env });
 const configOf = async (toml, overrides = {}) => (await load(toml, overrides)).config;
 
-test('an empty file gives the defaults, and only the coder is picked', async () => {
-  const root = folder({ 'gaffer.toml': '', 'Cargo.toml': '' });
+test('a file with no checks gives the defaults, and only the coder is picked', async () => {
+  const root = folder({ 'gaffer.toml': 'checks = []', 'Cargo.toml': '' });
   expect(await loadConfig({ root, env })).toEqual({
     file: join(root, 'gaffer.toml'),
     picked: [expect.stringContaining('picked claude as the coder')],

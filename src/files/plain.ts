@@ -1,4 +1,14 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+/** Whether the folders from `root` down to a relative `path` are all there, and none is a link. */
+export function isReachedDirectly(root: string, path: string): boolean {
+  try {
+    return realpathSync(join(root, dirname(path))) === join(realpathSync(root), dirname(path));
+  } catch {
+    return false;
+  }
+}
 
 /**
  * The start of a file that an agent could have written. Empty unless it is a plain file: a link could lead to a secret

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Confinement } from './confinement.js';
 import type { Env } from './git.js';
 import { scratchCommit } from './landed.js';
 import { gitOf } from './repository.js';
@@ -11,6 +12,7 @@ interface BlindCopy {
   base: string;
   commit: string;
   env: Env;
+  confinement?: Confinement;
 }
 
 const ANONYMOUS = Object.fromEntries(
@@ -24,9 +26,9 @@ const ANONYMOUS = Object.fromEntries(
  * Fills a worktree with the change as one anonymous commit on top of the base. It has none of the user's refs, so no
  * `git log` shows the coder's messages.
  */
-export async function createBlindCopy({ dir, commonDir, base, commit, env }: BlindCopy): Promise<void> {
+export async function createBlindCopy({ dir, commonDir, base, commit, env, confinement }: BlindCopy): Promise<void> {
   const places = { dir, index: `${dir}.index`, gitDir: join(dir, '.git') };
-  const worktree = new Worktree(gitOf({ commonDir }, env), commonDir, places);
+  const worktree = new Worktree(gitOf({ commonDir }, env), commonDir, places, confinement);
   await worktree.remove();
   const change = await scratchCommit(worktree.repo.with(ANONYMOUS), commit, base, 'The change under review');
   await worktree.show({ commit: change, refs: new Map() });

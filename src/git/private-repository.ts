@@ -5,15 +5,18 @@ import { existsSync, lstatSync } from 'node:fs';
 import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namesIn } from '../files/records.js';
-import { removeTree } from '../files/trees.js';
+import { linksIn, makeReadable, removeTree } from '../files/trees.js';
+import { type Confinement, cryptKeysOf, withoutCredentials } from './confinement.js';
 import { BYTES, type Env, Git } from './git.js';
-import { checkoutSettings, quoted, setting } from './settings.js';
+import { checkoutSettings, configFile, quoted, setting } from './settings.js';
 
 /** What a checkout needs of the user's git folder, besides objects and settings. */
-const COPIED = ['shallow', 'info/attributes', 'info/exclude', 'git-crypt'];
+const COPIED = ['shallow', 'info/attributes', 'info/exclude'];
 
 /** Refs, and the traces of a command that was cut short. Reflogs, settings and hooks stay from round to round. */
 const STATE = /^(refs|packed-refs|index|rebase-.*|sequencer|commondir|[A-Z_]+|.*\.lock)$/;
+
+const FOR_GOOD = { recursive: true, force: true };
 
 /** Whoever had the repository may have put a pipe where git expects a file. */
 export const PATIENCE = { timeoutMs: 60_000 };
@@ -43,6 +46,7 @@ export class PrivateRepository {
   constructor(
     private readonly user: { git: Git; commonDir: string },
     readonly dir: string,
+    private readonly confinement?: Confinement,
   ) {}
 
   get exists(): boolean {
@@ -55,7 +59,8 @@ export class PrivateRepository {
 
   async create(position: Position): Promise<void> {
     const { git, commonDir } = this.user;
-    const [settings] = await Promise.all([checkoutSettings(git), removeTree(this.dir)]);
+    const [users, keys] = await Promise.all([checkoutSettings(git), this.#cryptKeys(), removeTree(this.dir)]);
+    const settings = configFile(this.confinement ? withoutCredentials(users) : users);
     const sha256 = position.commit.length > 40;
     const format = setting('core.repositoryformatversion', sha256 ? '1' : '0');
     for (const folder of ['objects/info', 'objects/pack', 'hooks', 'info']) {
@@ -64,9 +69,9 @@ export class PrivateRepository {
     await Promise.all([
       writeFile(this.path('config'), format + (sha256 ? setting('extensions.objectformat', 'sha256') : '') + settings),
       writeFile(this.path('objects/info/alternates'), `${alternate(commonDir)}\n`),
-      ...COPIED.filter((path) => existsSync(join(commonDir, path))).map((path) =>
-        cp(join(commonDir, path), this.path(path), { recursive: true, dereference: true }),
-      ),
+      ...[...COPIED, ...keys]
+        .filter((path) => existsSync(join(commonDir, path)))
+        .map((path) => cp(join(commonDir, path), this.path(path), { recursive: true, dereference: true })),
     ]);
     await this.moveTo(position);
   }
@@ -74,7 +79,7 @@ export class PrivateRepository {
   /** Sets all refs anew. Each entry is removed before it is written, so that no link leads a write elsewhere. */
   async moveTo({ commit, branch, refs }: Position): Promise<void> {
     const stale = namesIn(this.dir).filter((name) => STATE.test(name));
-    await Promise.all(stale.map((name) => rm(this.path(name), { recursive: true, force: true })));
+    await Promise.all(stale.map((name) => rm(this.path(name), FOR_GOOD)));
     const all = branch ? new Map(refs).set(`refs/heads/${branch}`, commit) : refs;
     await mkdir(this.path('refs/heads'), { recursive: true });
     await mkdir(this.path('refs/tags'));
@@ -82,9 +87,26 @@ export class PrivateRepository {
     await writeFile(this.path('HEAD'), `${branch ? `ref: refs/heads/${branch}` : commit}\n`);
   }
 
+  /** Takes away what would lead git to another repository of the user's, which the sandbox could not read itself. */
+  async cutOff(): Promise<void> {
+    if (!this.confinement || !existsSync(this.dir)) return;
+    await makeReadable(this.dir);
+    for (const path of [...(await linksIn(this.dir)), this.path('commondir')]) await rm(path, FOR_GOOD);
+    if (!lstatSync(this.path('objects'), { throwIfNoEntry: false })?.isDirectory()) return;
+    await rm(this.path('objects/info'), FOR_GOOD);
+    await mkdir(this.path('objects/info'));
+    await writeFile(this.path('objects/info/alternates'), `${alternate(this.user.commonDir)}\n`);
+  }
+
   /** The branches and the stash that were made here. */
   ownRefs(): Promise<Refs> {
     return refsOf(untrustedGit(this.dir, this.user.git.env), 'heads', 'stash').catch(() => new Map());
+  }
+
+  async #cryptKeys(): Promise<string[]> {
+    const { git, commonDir } = this.user;
+    if (!existsSync(join(commonDir, 'git-crypt'))) return [];
+    return this.confinement ? cryptKeysOf(git, this.confinement.base) : ['git-crypt'];
   }
 }
 

@@ -36,6 +36,7 @@ export interface SavedWork extends Pick<Snapshot, 'refused' | 'excess'> {
 export async function saveWork(worktree: Worktree, request: SaveRequest): Promise<SavedWork> {
   const { since, limit } = request;
   const git = worktree.repo;
+  await worktree.private.cutOff();
   const history = new CoderHistory(worktree, since);
   const heads = await history.heads(request.branch);
   const files = await filesOf(worktree, request);

@@ -13,22 +13,28 @@ const ACCESS = /^(url|http|credential|protocol)\.|^core\.sshcommand$/;
 /** Lists that git adds up over all its files. The user's global entries apply in any repository already. */
 const ADDED_UP = /\.(extraheader|helper)$/;
 
+export type Setting = [key: string, value: string];
+
+export const isAccess = ([key]: Setting): boolean => ACCESS.test(key);
+
 /**
- * The settings of the user's repository that another checkout of it needs, as a configuration file. Global ones are
- * among them, since an `includeIf` may apply them to the user's folder alone.
+ * The settings of the user's repository that another checkout of it needs. Global ones are among them, since an
+ * `includeIf` may apply them to the user's folder alone.
  */
-export async function checkoutSettings(repo: Git): Promise<string> {
+export async function checkoutSettings(repo: Git): Promise<Setting[]> {
   const fields = (await repo.run(['config', '--list', '-z', '--show-scope'])).stdout.split('\0');
-  let file = '';
+  const settings: Setting[] = [];
   for (let i = 0; i + 1 < fields.length; i += 2) {
     const [key = '', ...lines] = (fields[i + 1] as string).split('\n');
     const value = lines.length > 0 ? lines.join('\n') : 'true';
-    if (key === 'extensions.partialclone') file += setting(`remote.${value}.promisor`, 'true');
-    const isAccess = ACCESS.test(key) && (fields[i] === 'local' || !ADDED_UP.test(key));
-    if (isAccess || NEEDED.some((pattern) => pattern.test(key))) file += setting(key, value);
+    if (key === 'extensions.partialclone') settings.push([`remote.${value}.promisor`, 'true']);
+    const givesAccess = ACCESS.test(key) && (fields[i] === 'local' || !ADDED_UP.test(key));
+    if (givesAccess || NEEDED.some((pattern) => pattern.test(key))) settings.push([key, value]);
   }
-  return file;
+  return settings;
 }
+
+export const configFile = (settings: Setting[]): string => settings.map(([key, value]) => setting(key, value)).join('');
 
 export function setting(key: string, value: string): string {
   const [section, ...middle] = key.split('.');

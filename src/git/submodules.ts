@@ -1,13 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type Confinement, lentAccess } from './confinement.js';
 import { Git } from './git.js';
 import { PATIENCE, untrustedGit } from './private-repository.js';
+import { checkoutSettings } from './settings.js';
 
 interface Checkout {
   dir: string;
   /** Gaffer's own view of the files. */
   git: Git;
 }
+
+type Superproject = Checkout & { repo: Git; commonDir: string; gitDir: string; confinement?: Confinement };
 
 /** The names and paths that .gitmodules declares. */
 export async function declaredSubmodules({ dir, git }: Checkout): Promise<{ name: string; path: string }[]> {
@@ -30,20 +35,33 @@ export async function submodulesOf(git: Git): Promise<string[]> {
  * Checks out a worktree's submodules, from the user's own copies where they have the commits. Only for a private
  * repository that was just made, since this runs git in it.
  */
-export async function updateSubmodules(worktree: Checkout & { repo: Git; commonDir: string; gitDir: string }) {
-  const { dir, repo, commonDir, gitDir } = worktree;
+export async function updateSubmodules(worktree: Superproject) {
+  const { dir, repo, commonDir, gitDir, confinement } = worktree;
   const declared = await declaredSubmodules(worktree);
   if (declared.length === 0) return;
-  const git = new Git(dir, { ...repo.env, GIT_DIR: gitDir, GIT_WORK_TREE: dir });
+  const git = new Git(dir, { ...repo.env, PATH: worktree.git.env.PATH as string, GIT_DIR: gitDir, GIT_WORK_TREE: dir });
+  // A clone of a path shares its files with the original, and so would let a sandbox write to the user's.
+  const address = (path: string) => (confinement ? pathToFileURL(path).href : path);
   const localUrls = declared
     .filter(({ name }) => !name.split('/').includes('..') && existsSync(join(commonDir, 'modules', name)))
-    .map(({ name }) => `submodule.${name}.url=${join(commonDir, 'modules', name)}`);
+    .map(({ name }) => `submodule.${name}.url=${address(join(commonDir, 'modules', name))}`);
   const update = ['submodule', 'update', '-q', '--force', '--checkout'];
-  const env = { GIT_LITERAL_PATHSPECS: '0' };
+  const env = { GIT_LITERAL_PATHSPECS: '0', ...(confinement && lentAccess(await checkoutSettings(repo), repo.env)) };
   if (localUrls.length > 0) {
     await git.run(update, { env, config: [...localUrls, 'protocol.file.allow=always'], answers: [1, 128] });
   }
+  // With the user's logins, Gaffer would fetch for the sandbox whatever the coder names.
+  if (confinement && (await hasNewAddress(worktree, confinement.base))) return;
   await git.run([...update, '--init', '--recursive'], { env });
+}
+
+async function hasNewAddress({ dir, git }: Checkout, base: string): Promise<boolean> {
+  const addresses = async (...source: string[]) => {
+    const args = ['config', '-z', ...source, '--get-regexp', '^submodule\\..*\\.url$'];
+    return (await git.list(args, { answers: [1, 128] })).map((entry) => entry.slice(entry.indexOf('\n')));
+  };
+  const known = await addresses('--blob', `${base}:.gitmodules`);
+  return (await addresses('-f', join(dir, '.gitmodules'))).some((address) => !known.includes(address));
 }
 
 /** The submodules, of those that `git` has in its index, whose edits or new commits exist only in this worktree. */

@@ -1,10 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { isReachedDirectly } from '../files/plain.js';
+import { replaceFile } from '../files/records.js';
 import { removeTree } from '../files/trees.js';
+import { type Confinement, filtersInCheckout } from './confinement.js';
 import { BYTES, Git, naming, onDisk } from './git.js';
 import { type Position, PrivateRepository, refsOf } from './private-repository.js';
+import { checkoutSettings, configFile } from './settings.js';
 import { submodulesOf, updateSubmodules } from './submodules.js';
 
 /** Files that tell an agent how to behave. A coder could write one to sway whoever looks at its work. */
@@ -43,15 +47,28 @@ export class Worktree {
     readonly repo: Git,
     readonly commonDir: string,
     { dir, index, gitDir = `${dir}.git` }: WorktreePlaces,
+    readonly confinement?: Confinement,
   ) {
     this.dir = dir;
     this.index = index;
-    this.git = new Git(dir, { ...repo.env, GIT_DIR: commonDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: index }, EVERY_FILE);
-    this.private = new PrivateRepository({ git: repo, commonDir }, gitDir);
+    // A folder such as ./node_modules/.bin would let these files supply the git that reads them.
+    const PATH = (repo.env.PATH ?? '/usr/bin:/bin').split(delimiter).filter(isAbsolute).join(delimiter);
+    const env = { ...repo.env, PATH, GIT_DIR: commonDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: index };
+    this.git = confinement
+      ? new Git(dir, { ...env, GAFFER_CHECKOUT: confinement.checkout }, [
+          ...EVERY_FILE,
+          `include.path=${this.#filters}`,
+        ])
+      : new Git(dir, env, EVERY_FILE);
+    this.private = new PrivateRepository({ git: repo, commonDir }, gitDir, confinement);
   }
 
   get exists(): boolean {
     return existsSync(this.dir);
+  }
+
+  get #filters(): string {
+    return `${this.index}.filters`;
   }
 
   /** Where git keeps a linked worktree of this name, as version 0.1 made them. */
@@ -81,7 +98,8 @@ export class Worktree {
   async resetTo(commit: string, keep: string[]): Promise<void> {
     if (this.exists && existsSync(this.index)) {
       await this.unlock();
-      await removeTree(...(await submodulesOf(this.git)).map((path) => join(this.dir, path)));
+      const submodules = (await submodulesOf(this.git)).filter((path) => isReachedDirectly(this.dir, path));
+      await removeTree(...submodules.map((path) => join(this.dir, path)));
       await this.git.run(['clean', '-qffdx', ...keep.map((path) => `--exclude=/${path.replace(/^\.\//, '')}`)]);
     } else {
       await this.remove();
@@ -135,6 +153,8 @@ export class Worktree {
 
   async #fill(commit: string): Promise<void> {
     await Promise.all([this.unlock(), mkdir(this.dir, { recursive: true })]);
+    if (this.confinement)
+      await replaceFile(this.#filters, configFile(filtersInCheckout(await checkoutSettings(this.repo))));
     await this.git.run(['read-tree', '--reset', '-u', commit]);
   }
 

@@ -4,6 +4,7 @@ import type { EventBody, Phase, Wait, Warning } from '../domain/events.js';
 import { type Ending, EXPIRED } from '../domain/outcome.js';
 import type { Spec } from '../domain/spec.js';
 import { keepFirst, readRecord } from '../files/records.js';
+import { confinementOf } from '../git/confinement.js';
 import type { Env, Git } from '../git/git.js';
 import { gitOf } from '../git/repository.js';
 import { Worktree } from '../git/worktree.js';
@@ -65,7 +66,7 @@ export class OpenRun {
 
   worktree(name: 'coder' | 'check'): Worktree {
     const places = { dir: this.folder.worktree(name), index: this.folder.path('indexes', name) };
-    return new Worktree(this.git, this.spec.commonDir, places);
+    return new Worktree(this.git, this.spec.commonDir, places, confinementOf(this.spec));
   }
 
   launchDir(key: string): string {

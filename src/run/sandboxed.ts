@@ -42,7 +42,7 @@ export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occ
     agent: occupant?.agent,
     commands: [setup ?? '', ...checks.map(({ command }) => command)],
     read: [
-      ...['objects', 'lfs/objects', 'modules'].map((name) => join(commonDir, name)),
+      ...['objects', 'lfs/objects'].map((name) => join(commonDir, name)),
       ...['python', 'package.json', 'dist/bin'].map(packageFile),
       ...ofLaunch,
     ],

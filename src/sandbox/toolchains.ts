@@ -22,6 +22,7 @@ export const IN_HOME = [
   ...['.pyenv', '.local/share/uv/python', '.local/share/uv/tools', '.local/share/pipx', '.local/pipx'],
   ...['.rustup', '.cargo/bin', '.cargo/env', '.rbenv', '.rvm', '.sdkman', '.jenv', '.goenv', '.ghcup', '.opam'],
   ...['.asdf', '.tool-versions', '.local/share/mise', '.local/bin', '.local/lib'],
+  ...['.config/git/ignore', '.gitignore_global'],
 ];
 
 /** What a program in `bin` needs of the folders beside it. The rest of such a prefix may be anything. */

@@ -7,6 +7,7 @@ import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { plural } from '../../domain/text.js';
 import { createBlindCopy } from '../../git/blind-copy.js';
+import { confinementOf } from '../../git/confinement.js';
 import { ask } from '../agent/ask.js';
 import { briefingFor, guidanceOf } from '../agent/briefing.js';
 import type { OpenRun } from '../open-run.js';
@@ -38,7 +39,14 @@ async function askPlanner(run: OpenRun): Promise<SoundPlan> {
   const { agent, checks, protect } = run.config;
   const cwd = run.folder.worktree('planner');
   await run.guardedOnce('1.copy-0', () =>
-    createBlindCopy({ dir: cwd, commonDir, base: base.commit, commit: base.commit, env: run.env }),
+    createBlindCopy({
+      dir: cwd,
+      commonDir,
+      base: base.commit,
+      commit: base.commit,
+      env: run.env,
+      confinement: confinementOf(run.spec),
+    }),
   );
   return ask(run, {
     role: 'planner',

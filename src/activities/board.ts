@@ -75,17 +75,21 @@ export function boardActivities(host: Host) {
     },
 
     async endBoard({ id, stopped }: { id: string; stopped: boolean }) {
-      const { folder } = ownBoard(id);
+      const board = ownBoard(id);
+      const { folder } = board;
       if (stopped) await fenceBoard(folder, 'requested');
       // A workflow that was reset may not have heard of all its runs yet.
       const unheardOf = folder.read('stopped')?.reason === 'requested' ? liveRunsOf(folder) : [];
       await heartbeating(
         () => ({ board: id }),
-        () => Promise.all(unheardOf.map((run) => run.custody === 'held' && endRun(new OpenRun(run), STOP_REQUESTED))),
+        async () => {
+          await Promise.all(unheardOf.map((run) => run.custody === 'held' && endRun(new OpenRun(run), STOP_REQUESTED)));
+          await board.writeBack();
+        },
       );
       const more = !(await endBoard(folder, ownWorkflowId()));
       boards.delete(id);
-      return { id, ...standingOf(folder.view().tasks), stopped: folder.has('stopped'), more };
+      return { id, ...standingOf(folder.tasks()), stopped: folder.has('stopped'), more };
     },
   };
 }

@@ -25,7 +25,7 @@ export type Carried = Record<'failed' | 'stale' | 'unstarted' | 'asking', string
 
 /** Has a board go on with its failed, stale and unstarted tasks. Its workflow is then to be woken. */
 export async function carryOn(board: BoardFolder, { text, totalBudget, ...flags }: CarryOn, env: Env) {
-  const { deliver } = board.spec.source.config;
+  const deliver = board.spec.whole ? 'pr' : board.spec.source.config.deliver;
   if (flags.deliver !== undefined && flags.deliver !== deliver) {
     throw invalidInput(`${board.id} delivers by ${deliver}, which its tasks' bases depend on. Leave out --deliver.`);
   }

@@ -1,4 +1,5 @@
 import type { BoardTicket } from '../domain/board-interface.js';
+import { refused } from '../domain/errors.js';
 import type { Task } from '../domain/task.js';
 import type { Env } from '../git/git.js';
 import { withLock } from '../process/lock.js';
@@ -49,6 +50,9 @@ async function addTo(board: BoardFolder, { tasks, totalBudget }: BoardDraft): Pr
   if (board.has('stopped') || board.has('ended')) return undefined;
   const known = new Set(board.spec.tasks.map(({ id }) => id));
   const added = tasks.filter(({ id }) => !known.has(id));
+  if (added.length > 0 && board.spec.whole) {
+    throw refused(`${board.id} takes no new task on its way to one pull request. Run this again once it has ended.`);
+  }
   if (added.length > 0 || (totalBudget ?? board.spec.totalBudget) !== board.spec.totalBudget) {
     await board.amend({ added, totalBudget });
   }

@@ -46,7 +46,7 @@ export async function stillDelivered(
 }
 
 /** A person may have landed verified work without settling its run. Work that ended in a question is unfinished. */
-function mayHaveLanded(run: RunFolder): boolean {
+export function mayHaveLanded(run: RunFolder): boolean {
   const { status, reason } = run.read('outcome') ?? {};
   if (status === 'unresolved') return reason !== 'needs_input' || run.read('settlement')?.result === 'integrated';
   return status === 'shipped';

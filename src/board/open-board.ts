@@ -24,6 +24,8 @@ import { storedRun } from '../store/runs.js';
 import { runsOfTask } from '../store/task-lock.js';
 import { currentBase } from './base.js';
 import { rememberDelivery, stillDelivered } from './delivered.js';
+import { draftWhole } from './one-pr.js';
+import { writeBack } from './write-back.js';
 
 /** Passing over delivered tasks yields to the workflow this often, so that it can grant seats and notice a stop. */
 const SKIPPING_MS = 2000;
@@ -97,6 +99,12 @@ export class OpenBoard {
     const task = this.#tasks.get(id);
     if (task && run.outcome?.status === 'shipped') await rememberDelivery(this.home, this.source, task, run);
     this.folder.record({ task: id, result: resultOf(run) });
+    await this.writeBack(id);
+  }
+
+  /** Marks a task, or all of them, finished in the plan's files, if that was asked for and the work has landed. */
+  async writeBack(task?: string): Promise<void> {
+    await writeBack(this.home, this.#env, { board: this.folder, task, online: task === undefined });
   }
 
   get #closed(): boolean {
@@ -117,13 +125,18 @@ export class OpenBoard {
     const after = [...needed.keys()];
     if (isUrl(folder.spec.source.repo)) return this.#startOnAnyHost(task, after);
 
-    const { id, workflowId, server, preflight, totalBudget } = folder.spec;
+    const { preflight, whole } = folder.spec;
+    const due = folder.ledger.due.get(task.id);
+    if (task.id === whole?.task) {
+      const { commit } = await baseAfter(git, { ref: source.base.ref, commit: tip }, after);
+      const draft = await draftWhole(this, { base: whole.base, task, tip: commit, text: due?.text }, this.#env);
+      return 'status' in draft ? void folder.record({ task: task.id, result: draft }) : this.#admit(task, draft);
+    }
     const afresh = async (): Promise<NewRun> => {
       const base = await baseAfter(git, { ref: source.base.ref, commit: tip }, after);
       const builtOn = source.config.deliver === 'branch' ? [...needed.values()].filter((id) => id !== null) : [];
       return { ...source, base, task, preflight, builtOn };
     };
-    const due = folder.ledger.due.get(task.id);
     const last = storedRun(this.home, due?.last.runId ?? '');
     const draft = await (last?.has('spec')
       ? draftRetry(last, { ...source.overrides, text: due?.text }, this.#env)
@@ -137,7 +150,12 @@ export class OpenBoard {
     ) {
       return void folder.record({ task: task.id, result: due.last });
     }
-    const board = { id, workflowId, folder: folder.spec.folder, capped: totalBudget !== undefined };
+    return this.#admit(task, draft);
+  }
+
+  async #admit(task: Task, draft: NewRun): Promise<Start> {
+    const { id, workflowId, server, folder, totalBudget } = this.folder.spec;
+    const board = { id, workflowId, folder, capped: totalBudget !== undefined };
     const { run } = await admit(this.home, { ...draft, server, board }, this.#env, this.vacate);
     return this.#startOf(task, run);
   }
@@ -146,7 +164,8 @@ export class OpenBoard {
   async #resultWithoutRun(task: Task, tip: string): Promise<TaskResult | undefined> {
     const { folder } = this;
     const last = folder.ledger.due.get(task.id)?.last;
-    const delivered = last?.status !== 'shipped' && (await stillDelivered(this, task, tip, last?.runId ?? ''));
+    const mayBeDelivered = last?.status !== 'shipped' && task.id !== folder.spec.whole?.task;
+    const delivered = mayBeDelivered && (await stillDelivered(this, task, tip, last?.runId ?? ''));
     if (delivered) return delivered;
     if (!folder.isSpent) return undefined;
     return last?.runId ? last : withoutRun('stopped', budgetSpent(folder.spec));

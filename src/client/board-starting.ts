@@ -3,6 +3,8 @@ import { resolve } from 'node:path';
 import prettyMs from 'pretty-ms';
 import { carryOn } from '../board/carry-on.js';
 import { type BoardDraft, createBoard } from '../board/create.js';
+import { createBranch, withOnePullRequest } from '../board/one-pr.js';
+import { askWriteBack, canBeMarked, keepingOffItsFile } from '../board/write-back.js';
 import { loadBoard } from '../config/board.js';
 import { planBoard } from '../config/board-plan.js';
 import { parseTask } from '../config/task-schema.js';
@@ -23,18 +25,33 @@ import type { ClientContext } from './context.js';
 
 export async function startBoard(context: ClientContext, options: BoardOptions) {
   const env = captureEnvironment(context.env);
-  const draft = await draftBoard(context, options, env);
+  const draft = await arranged(context, await draftBoard(context, options, env), options, env);
   // The service comes first, so that a failure to start it leaves no board.
   await context.revive();
   await context.client();
   options.signal?.throwIfAborted();
+  if (draft.whole) await createBranch(draft, env);
   const { board, joined, added = [] } = await createBoard(context.home, draft, env);
+  if (options.writeBack) await askWriteBack(board, 'path' in options.tasks ? options.tasks.tag : undefined);
   context.notice(describeSandbox(board.spec.source.config.sandbox));
   if (added.length > 0) context.notice(`Added ${some(added.map(({ id }) => id))} to ${board.id}.`);
   const prompts = new Map(board.spec.tasks.map(({ id, prompt }) => [id, prompt]));
   const reworded = draft.tasks.filter(({ id, prompt }) => prompts.get(id) !== prompt).map(({ id }) => id);
   if (reworded.length > 0) context.notice(`The running board keeps its earlier text of ${some(reworded)}.`);
   return { board, joined };
+}
+
+/** The board as `onePr` and `writeBack` make it. */
+async function arranged({ home, notice }: ClientContext, plain: BoardDraft, options: BoardOptions, env: Env) {
+  const draft = options.onePr ? await withOnePullRequest(home, plain, env) : plain;
+  const { base, checkout } = draft.source;
+  if (draft.whole) notice(`The tasks are merged on ${base.ref}, for one pull request to ${draft.whole.base.ref}.`);
+  if (!options.writeBack) return draft;
+  if (!draft.tasks.some(canBeMarked)) {
+    const why = draft.tasks[0]?.format === 'beads' ? 'its file is only an export' : 'the tasks come from no file';
+    notice(`Nothing will be written back, since ${why}.`);
+  }
+  return { ...draft, tasks: draft.tasks.map((task) => keepingOffItsFile(task, checkout)) };
 }
 
 export async function retryBoard(context: ClientContext, board: BoardFolder, options: BoardRetryOptions) {
@@ -76,8 +93,15 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
   if (!Number.isInteger(jobs) || jobs < 1 || jobs > MOST_JOBS) {
     throw invalidInput(`"jobs" must be a whole number from 1 to ${MOST_JOBS}, not ${jobs}.`);
   }
+  if (options.onePr && (options.deliver ?? 'pr') !== 'pr') {
+    throw invalidInput(`--one-pr delivers by pull request. Leave out --deliver ${options.deliver}.`);
+  }
+  if (options.onePr && options.repo && isUrl(options.repo)) {
+    throw invalidInput('--one-pr merges the tasks in a checkout. Clone the repository first.');
+  }
+  const deliver = options.onePr ? 'pr' : options.deliver;
   const inputs = given instanceof Object && 'path' in given ? [given.path] : [];
-  const { source, picked } = await readSource({ ...options, home: context.home, env, inputs });
+  const { source, picked } = await readSource({ ...options, deliver, home: context.home, env, inputs });
   if (options.config && isUrl(source.repo)) {
     throw invalidInput('The hosts that serve a URL read its own gaffer.toml. Leave out --config.');
   }

@@ -18,6 +18,10 @@ export interface BoardOptions extends RepoOptions {
   preflight?: boolean;
   /** The most that all its runs and their retries may cost together, in dollars. */
   totalBudget?: number;
+  /** Merges the tasks on one branch, checks and reviews the whole, and opens one pull request for it. */
+  onePr?: boolean;
+  /** Marks each task finished in its file, once its work has landed. */
+  writeBack?: boolean;
 }
 
 export type BoardRetryOptions = CarryOn & Abortable;

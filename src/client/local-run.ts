@@ -11,6 +11,7 @@ import { askWorker, requestStart } from '../store/start-requests.js';
 import { inTime } from '../temporal/timeouts.js';
 import type { Abortable, FollowOptions, RetryOptions, RunHandle, TranscriptOptions } from './api.js';
 import type { ClientContext } from './context.js';
+import { markLanded } from './marking.js';
 import { Reviver } from './reviver.js';
 import { viewWithService } from './stalled.js';
 import { workflowUrl } from './ui.js';
@@ -86,6 +87,9 @@ export class LocalRun implements RunHandle {
 
   async result({ signal }: Abortable = {}): Promise<EndedRun> {
     for await (const _ of this.#looks({ signal }));
+    // A merge, or a retry that its board does not follow, may have landed work.
+    const { retry, mode } = this.folder.spec;
+    if (retry || mode !== 'task') await markLanded(this.context);
     return this.folder.view() as EndedRun;
   }
 

@@ -52,7 +52,15 @@ export const FIRST = {
   plan: options<PlanOptions>({ ...repo, goal: required, out: text }),
   retry: options<RetryOptions>({ ...overrides, text, only: flag, signal }),
   retryBoard: options<BoardRetryOptions>({ ...overrides, text, totalBudget: optional, signal }),
-  board: options<BoardOptions>({ ...repo, tasks: required, jobs: optional, totalBudget: optional, preflight: flag }),
+  board: options<BoardOptions>({
+    ...repo,
+    tasks: required,
+    jobs: optional,
+    totalBudget: optional,
+    preflight: flag,
+    onePr: flag,
+    writeBack: flag,
+  }),
   watch: options<WatchOptions>({
     ...repo,
     label: string,

@@ -33,7 +33,8 @@ export async function startPlan(context: ClientContext, { goal, out, ...options 
   const obstacle = await obstacleIn(planDir);
   if (obstacle) throw invalidInput(`${obstacle} Name a new folder with -o.`);
   // The same command again joins the planner that is at work, and no other run.
-  const task = { ...asked, id: `plan-${name}-${digest(asked.prompt, planDir).slice(0, 8)}` };
+  const keywords = goal instanceof Object && 'issue' in goal ? [asked.id] : [];
+  const task = { ...asked, keywords, id: `plan-${name}-${digest(asked.prompt, planDir).slice(0, 8)}` };
   return launch(context, { ...source, task, planDir, preflight: false }, env, options.signal);
 }
 

@@ -4,6 +4,7 @@ import type { SettleOptions } from '../run/delivery/settle.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { ClientContext } from './context.js';
 import { LocalRun } from './local-run.js';
+import { markLanded } from './marking.js';
 import { runToChange } from './naming.js';
 
 export type { SettleOptions };
@@ -26,6 +27,7 @@ export const settleCalls = (context: ClientContext): SettleCalls => ({
       throw refused(`Run ${id} was discarded. To take its work up again: gaffer retry ${id}`);
     }
     if (!settlement) await settle(context, run, { action, base, signal: context.signal(signal) });
+    await markLanded(context, true);
     return run.folder.view() as EndedRun;
   },
 });

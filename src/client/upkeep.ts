@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Checkup, type Collection, GC_AGE, type Reconciliation } from '../domain/upkeep.js';
 import type { Abortable } from './api.js';
 import type { ClientContext } from './context.js';
+import { writeBackFrom } from './marking.js';
 
 export type { Checkup, Collection, Diagnosis, Reconciliation, Repair } from '../domain/upkeep.js';
 
@@ -35,7 +36,8 @@ export const upkeepCalls = (context: ClientContext): UpkeepCalls => ({
       client ??= context.client();
       return client;
     };
-    return reconcile(context.home, runWorkflows(name, connect), context.signal(signal));
+    const report = await reconcile(context.home, runWorkflows(name, connect), context.signal(signal));
+    return { ...report, done: [...report.done, ...(await writeBackFrom(context, true))] };
   },
 
   async gc({ olderThan = GC_AGE, dryRun = false } = {}) {

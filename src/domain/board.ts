@@ -1,5 +1,5 @@
 import type { DeliveryMode } from './config.js';
-import type { Phase, Wait, Warning } from './events.js';
+import type { Phase, PullRequest, Wait, Warning } from './events.js';
 import { STATUSES, type Status, succeeded } from './outcome.js';
 import type { Run } from './run.js';
 import type { Task } from './task.js';
@@ -54,7 +54,12 @@ export interface Board {
   usage: Usage;
   warnings: Warning[];
   tasks: BoardTask[];
+  /** With `onePr`: the run that takes the tasks, merged on `branch`, to their pull request. */
+  whole?: BoardTask & { branch: string; pullRequest: PullRequest | null };
 }
+
+/** All that must succeed. */
+export const everyTask = ({ tasks, whole }: Board): BoardTask[] => (whole ? [...tasks, whole] : tasks);
 
 /** What a board would do with a task. */
 export interface PlannedTask extends Pick<BoardTask, 'id' | 'title' | 'needs' | 'message' | 'runId'> {
@@ -162,4 +167,5 @@ export function tally(tasks: Pick<BoardTask, 'status'>[]): Tally {
   return Object.fromEntries(counts.filter(([, count]) => count > 0));
 }
 
-export const boardExitCode = ({ tasks }: Board): number => (tasks.every(({ status }) => succeeded(status)) ? 0 : 30);
+export const boardExitCode = (board: Board): number =>
+  everyTask(board).every(({ status }) => succeeded(status)) ? 0 : 30;

@@ -2,7 +2,7 @@
 export interface Repair {
   /** The id of a run, or of a board. */
   run: string;
-  action: 'started' | 'ended' | 'released' | 'woken' | 'closed' | 'removed' | 'freed';
+  action: 'started' | 'ended' | 'released' | 'woken' | 'closed' | 'removed' | 'freed' | 'marked' | 'unmarked';
   message: string;
 }
 

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
   type Board,
@@ -10,15 +11,16 @@ import {
 } from '../domain/board.js';
 import { type Entry, Ledger, type Started } from '../domain/board-ledger.js';
 import { GafferError } from '../domain/errors.js';
+import type { PullRequest, Warning } from '../domain/events.js';
 import type { Run } from '../domain/run.js';
 import type { Source } from '../domain/spec.js';
 import type { Task } from '../domain/task.js';
 import { some } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import { appendLine, flushLines, LineReader } from '../files/lines.js';
-import { keepFirst, namesIn, readRecord } from '../files/records.js';
+import { keepFirst, namesIn, readRecord, replaceFile } from '../files/records.js';
 import { withLock } from '../process/lock.js';
-import type { Home } from './home.js';
+import { digest, type Home } from './home.js';
 import { RecordFolder } from './record-folder.js';
 import { RunFolder } from './run-folder.js';
 import { storedRun } from './runs.js';
@@ -49,9 +51,18 @@ export interface BoardSpec {
   totalBudget?: number;
   /** Whether the retry of a run carries the board on. Version 0.1.0 promised that a board which has ended stays so. */
   lives?: true;
+  whole?: Whole;
   /** Needs first. */
   tasks: Task[];
   startedAt: string;
+}
+
+/** Of a board with one pull request. Its `source` then merges onto a branch of the board's own. */
+export interface Whole {
+  /** The id of the last task, which stands for all the others together. */
+  task: string;
+  /** What the pull request aims at. */
+  base: Source['base'];
 }
 
 /** What a person has changed about a board since its start. */
@@ -187,16 +198,17 @@ export class BoardFolder extends RecordFolder<Records> {
     // Read in the reverse of the order of writing, so that a view never shows an effect without its cause.
     const ended = this.read('ended');
     const stopped = this.read('stopped')?.reason ?? null;
-    const { id, workflowId, name, source, jobs, totalBudget = null, startedAt } = this.spec;
+    const { id, workflowId, name, source, whole, jobs, totalBudget = null, startedAt } = this.spec;
     const tasks = this.tasks(elsewhere, Boolean(ended));
+    const last = tasks.find((task) => task.id === whole?.task);
     const over = ended && !tasks.some(({ status }) => status === 'running');
     return {
       id,
       workflowId,
       name,
       repo: source.repo,
-      base: source.base,
-      deliver: source.config.deliver,
+      base: whole?.base ?? source.base,
+      deliver: whole ? 'pr' : source.config.deliver,
       jobs,
       totalBudget,
       phase: over ? 'ended' : stopped ? 'stopping' : 'running',
@@ -204,9 +216,26 @@ export class BoardFolder extends RecordFolder<Records> {
       startedAt,
       endedAt: over ? ended.at : null,
       usage: usageOfTasks(tasks),
-      warnings: source.warnings,
-      tasks,
+      warnings: [...source.warnings, ...this.#laterWarnings()],
+      tasks: tasks.filter((task) => task !== last),
+      ...(last && { whole: { ...last, branch: source.base.ref, pullRequest: this.#pullRequestOf(last) } }),
     };
+  }
+
+  /** Keeps a warning about a task, in place of any earlier one. Without a warning, takes that back. */
+  warnOf(task: string, warning?: Warning): Promise<void> {
+    const path = this.path('warnings', `${digest(task)}.json`);
+    return warning ? replaceFile(path, JSON.stringify(warning)) : rm(path, { force: true });
+  }
+
+  #laterWarnings(): Warning[] {
+    const names = namesIn(this.path('warnings')).filter((name) => name.endsWith('.json'));
+    return names.flatMap((name) => readRecord<Warning>(this.path('warnings', name)) ?? []);
+  }
+
+  #pullRequestOf({ runId }: BoardTask): PullRequest | null {
+    const [opened] = storedRun(this.home, runId ?? '')?.events.of('pull_request.opened') ?? [];
+    return opened ? { number: opened.number, url: opened.url } : null;
   }
 
   #viewOfRun(task: string, runId: string): Run | undefined {

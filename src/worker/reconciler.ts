@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Runtime } from '@temporalio/worker';
 import type { Host } from '../activities/types.js';
+import { writeBack } from '../board/write-back.js';
 import { messageOf } from '../domain/errors.js';
 import { scheduleIdOf } from '../domain/upkeep.js';
 import { ifPresent } from '../files/records.js';
@@ -13,6 +14,9 @@ import { inTime } from '../temporal/timeouts.js';
 import { reconcile } from '../upkeep/reconcile.js';
 
 const EVERY_MS = 60_000;
+
+/** Origin and GitHub are asked less often. */
+const PASSES_PER_ONLINE = 5;
 
 /** The workflow of a run that has just ended may still need waking. */
 const AFTER_WORK_MS = 5 * EVERY_MS;
@@ -27,8 +31,10 @@ const LONGEST_PASS_MS = 4 * EVERY_MS;
 export async function reconcileWhileBusy(host: Host, signal: AbortSignal): Promise<void> {
   const { logger } = Runtime.instance();
   const pause = (ms: number) => sleep(ms, undefined, { signal, ref: false }).catch(() => {});
+  let passes = 0;
   for (await pause(EVERY_MS); !signal.aborted; await pause(EVERY_MS)) {
-    const pass = reconcileIfDue(host, signal).catch((error) => {
+    const online = passes++ % PASSES_PER_ONLINE === 0;
+    const pass = Promise.all([reconcileIfDue(host, signal), markLanded(host, online, signal)]).catch((error) => {
       if (!signal.aborted) logger.warn('A reconciliation pass failed', { message: messageOf(error) });
     });
     await Promise.race([pass, pause(LONGEST_PASS_MS)]);
@@ -48,6 +54,13 @@ async function reconcileIfDue({ home, client, server }: Host, signal: AbortSigna
   const { logger } = Runtime.instance();
   for (const { run, message } of done) logger.info(message, { run });
   for (const { run, message } of unproven) logger.warn(message, { run });
+}
+
+/** A pull request is merged, or a person merges a branch, when the host has long been idle. */
+async function markLanded({ home, env }: Host, online: boolean, signal: AbortSignal): Promise<void> {
+  for (const { run, message } of await writeBack(home, env, { online, signal })) {
+    Runtime.instance().logger.info(message, { run });
+  }
 }
 
 function isBusy(home: Home): boolean {

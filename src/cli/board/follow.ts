@@ -1,5 +1,5 @@
 import type { BoardHandle } from '../../client/index.js';
-import { type Board, boardExitCode } from '../../domain/board.js';
+import { type Board, boardExitCode, everyTask } from '../../domain/board.js';
 import { animate, canAnimate } from '../animate.js';
 import type { View } from '../options.js';
 import { lookOf, print, printDocument } from '../output.js';
@@ -28,10 +28,11 @@ export async function followBoard(handle: BoardHandle, { json, document, hint, s
 }
 
 /** For a log: a line for each task that has moved on. */
-function changeLines(before: Board | undefined, { tasks }: Board): string[] {
+function changeLines(before: Board | undefined, board: Board): string[] {
   const time = clock(new Date().toISOString());
-  return tasks.flatMap((task, index) => {
-    const earlier = before?.tasks[index];
+  const earlierTasks = before ? everyTask(before) : [];
+  return everyTask(board).flatMap((task, index) => {
+    const earlier = earlierTasks[index];
     const state = stateOf(task);
     return state === (earlier ? stateOf(earlier) : 'pending') ? [] : `${time}  ${oneLine(task.id)}: ${state}\n`;
   });

@@ -1,6 +1,6 @@
 import prettyMs from 'pretty-ms';
-import { type Board, type BoardTask, type PlannedTask, tally } from '../../domain/board.js';
-import type { Wait } from '../../domain/events.js';
+import { type Board, type BoardTask, everyTask, type PlannedTask, tally } from '../../domain/board.js';
+import type { Wait, Warning } from '../../domain/events.js';
 import { succeeded } from '../../domain/outcome.js';
 import { plural, short, clip as shorten, some } from '../../domain/text.js';
 import { clip, hang, table } from '../render/layout.js';
@@ -17,26 +17,44 @@ const WAITS: Partial<Record<Wait['reason'], string>> = {
   merge_queue: 'in line',
 };
 
-export function boardHeader({ id, name, base, deliver, jobs, tasks, warnings }: Board, look: Look): string[] {
+export function boardHeader({ id, name, base, deliver, jobs, tasks, whole, warnings }: Board, look: Look): string[] {
   const from = `from ${base.ref} at ${short(base.commit)}`;
-  const about = facts(id, plural(tasks.length, 'task'), `${plural(jobs, 'coder')} at once`, `by ${deliver}`, from);
+  const about = facts(
+    id,
+    plural(tasks.length, 'task'),
+    `${plural(jobs, 'coder')} at once`,
+    whole ? 'by one pull request' : `by ${deliver}`,
+    from,
+  );
   return [
     ...hang('', look.paint('bold', oneLine(name)), look),
     ...hang('', look.paint('dim', oneLine(about)), look),
-    ...warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, oneLine(message), look)),
+    ...warningLines(
+      warnings.filter((warning) => !isLate(warning)),
+      look,
+    ),
     '',
   ];
 }
 
+/** The other warnings are known at the start. */
+const isLate = ({ kind }: Warning): boolean => kind === 'not_marked';
+
+const warningLines = (warnings: Warning[], look: Look): string[] =>
+  warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, oneLine(message), look));
+
 /** Every task, why those that did not succeed did not, and what to type next. */
 export function boardReport(board: Board, look: Look): string[] {
-  const failed = board.tasks.filter(({ status }) => ['bad', 'warn'].includes(markOf(status)));
+  const tasks = everyTask(board);
+  const failed = tasks.filter(({ status }) => ['bad', 'warn'].includes(markOf(status)));
   const unrun = (task: BoardTask) => task.status === 'stopped' && !task.runId && board.stopped;
   // The message of a task that shipped has the link to its pull request.
-  const linked = board.deliver === 'pr' ? board.tasks.filter(({ status }) => succeeded(status)) : [];
+  const linked =
+    board.deliver === 'pr' ? (board.whole ? [board.whole] : tasks).filter(({ status }) => succeeded(status)) : [];
   const reasons = [...linked, ...failed.filter((task) => !unrun(task))].flatMap(({ id, status, message }) =>
     hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look),
   );
+  reasons.push(...warningLines(board.warnings.filter(isLate), look));
   const firstRun = failed.find(({ runId }) => runId)?.runId;
   const afterwards = [
     ...(firstRun ? [['show', firstRun]] : []),
@@ -45,7 +63,7 @@ export function boardReport(board: Board, look: Look): string[] {
   ];
   const next = board.phase === 'ended' ? afterwards : ['attach', 'stop'].map((verb) => [verb, board.id]);
   return [
-    ...taskTable(board.tasks, look),
+    ...taskTable(tasks, look),
     '',
     ...(reasons.length > 0 ? [...reasons, ''] : []),
     ...hang('', summary(board, look), look),
@@ -57,11 +75,12 @@ export function boardReport(board: Board, look: Look): string[] {
 export function liveBoard(board: Board, hint: string, look: Look, rows: number): string[] {
   const room = Math.max(1, rows - 5);
   const urgency = ({ status }: BoardTask) => ['busy', 'bad', 'warn', 'none', 'good'].indexOf(markOf(status));
-  const shown = new Set(board.tasks.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, room));
-  const hidden = board.tasks.length - shown.size;
+  const tasks = everyTask(board);
+  const shown = new Set(tasks.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, room));
+  const hidden = tasks.length - shown.size;
   return [
     ...taskTable(
-      board.tasks.filter((task) => shown.has(task)),
+      tasks.filter((task) => shown.has(task)),
       look,
     ),
     hidden > 0 ? look.paint('dim', `  and ${hidden} more`) : '',
@@ -132,7 +151,7 @@ function summary(board: Board, look: Look): string {
   const { usage } = board;
   return facts(
     board.stopped && cutShort,
-    counts(board.tasks, look),
+    counts(everyTask(board), look),
     timeOf(board, look.now),
     dollars(usage),
     tokens(usage),

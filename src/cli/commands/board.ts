@@ -5,7 +5,7 @@ import type { WorkFlags } from '../options.js';
 import { OVERRIDES, overridesOf, positiveInteger, withOptions } from '../options.js';
 import { startWork } from '../start.js';
 
-export type BoardFlags = WorkFlags & { jobs?: number; totalBudget?: number };
+export type BoardFlags = WorkFlags & { jobs?: number; totalBudget?: number; onePr?: boolean; writeBack?: boolean };
 type Flags = BoardFlags & { label?: string; tag?: string; dryRun?: boolean; list?: boolean };
 
 export const board = new Command('board')
@@ -26,13 +26,16 @@ withBoardFlags(board);
 
 /** The flags of every command that starts a board. */
 export function withBoardFlags(command: Command): void {
-  command.option('-j, --jobs <n>', 'how many coders work at once (default: 4)', positiveInteger);
+  command
+    .option('-j, --jobs <n>', 'how many coders work at once (default: 4)', positiveInteger)
+    .option('--one-pr', 'merge the tasks on one branch, and open one pull request for the whole')
+    .option('--write-back', 'mark each task finished in its file, once its work has landed');
   withOptions(command, 'base', 'preflight', 'repo', 'config', ...OVERRIDES, 'totalBudget', 'detach', 'json');
 }
 
 export function boardOptionsOf(flags: BoardFlags): Omit<BoardOptions, 'tasks'> {
-  const { repo, base, config, preflight, jobs, totalBudget } = flags;
-  return { jobs, totalBudget, repo, base, config, preflight, ...overridesOf(flags) };
+  const { repo, base, config, preflight, jobs, totalBudget, onePr, writeBack } = flags;
+  return { jobs, totalBudget, onePr, writeBack, repo, base, config, preflight, ...overridesOf(flags) };
 }
 
 function tasksOf(path: string | undefined, { label, tag }: Flags): BoardOptions['tasks'] {

@@ -27,6 +27,7 @@ export interface Work {
  * target that a merge could not land it on.
  */
 export async function catchUp(old: OpenRun, work: Work): Promise<Work> {
+  if (old.spec.partsOn) return withNewParts(old, work, old.spec.partsOn);
   const before = foundationsOf(old.folder);
   const now = before.map((run) => (hasShipped(latestOf(run)) ? latestOf(run) : run));
   const newer = now.filter((run, index) => run.id !== before[index]?.id).map((run) => run.view());
@@ -40,6 +41,13 @@ export async function catchUp(old: OpenRun, work: Work): Promise<Work> {
   const base = await baseWith(old.git, tip || (work.objection?.merge ?? work.base), commits);
   const name = tip ? target : `the new work of ${some(newer.map(({ task }) => task.id))}`;
   return { ...(await mergeIn(old, work, base, name)), builtOn };
+}
+
+/** A board's tasks are part of the change that their pull request makes, so the base stays. */
+async function withNewParts(old: OpenRun, work: Work, branch: string): Promise<Work> {
+  const [tip] = await old.git.resolve(`refs/heads/${branch}`);
+  if (!tip || (await old.git.contains(work.start, tip))) return work;
+  return { ...(await mergeIn(old, work, tip, `the new work on ${branch}`)), base: work.base };
 }
 
 async function mergeIn({ git }: OpenRun, work: Work, base: string, name: string): Promise<Work> {

@@ -3,7 +3,7 @@ import { findingsFeedback } from '../../agents/prompts/feedback.js';
 import { TurnReader } from '../../agents/turn.js';
 import type { Objection } from '../../domain/objection.js';
 import type { EndedRun } from '../../domain/run.js';
-import type { Retry } from '../../domain/spec.js';
+import { type Retry, startsFinished } from '../../domain/spec.js';
 import { clip } from '../../domain/text.js';
 import type { OpenRun } from '../open-run.js';
 import { judgementOf } from '../phases/judge.js';
@@ -33,7 +33,7 @@ export function standingObjection(old: OpenRun, { round, outcome }: EndedRun): O
 export function coderHadFinished(old: OpenRun, { round, outcome, diff }: EndedRun): boolean {
   if (objectionTo(old, round) || outcome.reason === 'needs_input' || outcome.reason === 'supervisor') return false;
   const last = coderLaunches(old).at(-1);
-  if (!last) return round === 1 && old.spec.retry?.finished !== undefined;
+  if (!last) return round === 1 && startsFinished(old.spec);
   const result = old.events.of('agent.finished').find(({ launch }) => launch === last.launch)?.result;
   const unread = old.stored(`${last.launch}.ended`)?.late ?? [];
   return last.round === round && result === 'completed' && unread.length === 0 && Boolean(diff?.files);

@@ -1,6 +1,7 @@
 import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
+import { startsFinished } from '../../domain/spec.js';
 import { MARKED_FINISHED } from '../../domain/task.js';
 import { clip, short, some } from '../../domain/text.js';
 import { findMentions, type Mention } from '../../git/history.js';
@@ -29,7 +30,7 @@ export async function preflight(run: OpenRun): Promise<Halt | undefined> {
   run.enter('preflight', 1);
   const { done, note } = await run.once('preflight', () => examine(run));
   run.record({ type: 'preflight.finished', done, note });
-  if (run.spec.retry?.finished) await adoptFinishedWork(run);
+  if (startsFinished(run.spec)) await adoptFinishedWork(run);
   return done ? final(ending('already_done', 'preflight', note)) : undefined;
 }
 

@@ -5,6 +5,7 @@ import { stringify } from 'yaml';
 import { bullets } from '../../agents/prompts/template.js';
 import { taskFilesIn } from '../../config/board.js';
 import { titleOf } from '../../config/task-naming.js';
+import { forIssue, issueOf } from '../../domain/plan.js';
 import type { Task } from '../../domain/task.js';
 import { some } from '../../domain/text.js';
 import { nearestExisting } from '../../files/records.js';
@@ -17,7 +18,8 @@ export const fileOf = ({ id }: Task): string => `${id}.md`;
 
 /** The plan's files, by name. The goal comes first, since the tasks refer to it. */
 export function filesOf(goal: Task, guidance: string[], { tasks, questions }: SoundPlan): Map<string, string> {
-  const heading = titleOf(goal.prompt) === goal.title ? [] : [`# ${goal.title}`];
+  const issues = goal.keywords.flatMap((id) => issueOf(id) ?? []).map(forIssue);
+  const heading = titleOf(goal.prompt) === goal.title && issues.length === 0 ? [] : [`# ${goal.title}`, ...issues];
   const added = guidance.length > 0 ? ['## Added later', bullets(guidance)] : [];
   const open = questions.length > 0 ? ['## Open questions', bullets(questions)] : [];
   const readme = `${[...heading, goal.prompt, ...added, ...open].join('\n\n')}\n`;

@@ -1,0 +1,111 @@
+// `--write-back`. Work may land long after its board has ended, so what is left to mark is kept apart from the board.
+import { rm } from 'node:fs/promises';
+import { relative } from 'node:path';
+import type { BoardTask } from '../domain/board.js';
+import { codeOf, messageOf } from '../domain/errors.js';
+import type { Task } from '../domain/task.js';
+import { short } from '../domain/text.js';
+import type { Repair } from '../domain/upkeep.js';
+import { namesIn, readRecord, replaceFile } from '../files/records.js';
+import type { Env } from '../git/git.js';
+import { withLock } from '../process/lock.js';
+import { BoardFolder } from '../store/board-folder.js';
+import type { Home } from '../store/home.js';
+import { Arrivals } from './arrivals.js';
+
+interface Unmarked {
+  /** The list of Task Master's that the board read. */
+  tag?: string;
+  tasks: string[];
+  /** What the last pass asked git in vain. */
+  absent?: string[];
+}
+
+interface Pass {
+  /** Only this board, or only this task of it. */
+  board?: BoardFolder;
+  task?: string;
+  /** Whether to ask origin and GitHub about pull requests. */
+  online?: boolean;
+  signal?: AbortSignal;
+}
+
+const recordOf = (home: Home, id: string): string => home.path('write-back', id);
+const alone = <T>(home: Home, work: () => Promise<T>) => withLock(home.path('locks', 'write-back'), work);
+
+/** beads' file is only an export of its database. */
+export const canBeMarked = ({ file, format }: Task): boolean => file !== undefined && format !== 'beads';
+
+/** A mark is an uncommitted edit, and it would be in the way of a change that touches the same file. */
+export function keepingOffItsFile(task: Task, checkout: string): Task {
+  const path = task.file && canBeMarked(task) && !task.finished ? relative(checkout, task.file) : '..';
+  if (path.startsWith('..')) return task;
+  const note = `Leave ${path} as it is. Gaffer marks the task finished there, once the work has landed.`;
+  return { ...task, background: [task.background, note].filter(Boolean).join('\n\n') };
+}
+
+export async function askWriteBack({ home, id, spec }: BoardFolder, tag?: string): Promise<void> {
+  const tasks = spec.tasks.filter((task) => canBeMarked(task) && !task.finished);
+  const unmarked: Unmarked = { tag, tasks: tasks.map((task) => task.id) };
+  if (tasks.length > 0) await alone(home, () => replaceFile(recordOf(home, id), JSON.stringify(unmarked)));
+}
+
+/** Marks the tasks whose work has landed since the last pass, and tells of each. It is safe at any time. */
+export async function writeBack(home: Home, env: Env, pass: Pass = {}): Promise<Repair[]> {
+  const done: Repair[] = [];
+  for (const id of namesIn(home.path('write-back'))) {
+    if (id.includes('.') || (pass.board && pass.board.id !== id)) continue;
+    try {
+      done.push(...(await markArrivals(pass.board ?? new BoardFolder(home, id), env, pass)));
+    } catch (error) {
+      pass.signal?.throwIfAborted();
+      done.push({ run: id, action: 'unmarked', message: `Its tasks cannot be marked now: ${messageOf(error)}` });
+    }
+  }
+  return done;
+}
+
+async function markArrivals(board: BoardFolder, env: Env, { task: only, online, signal }: Pass): Promise<Repair[]> {
+  const { home, id } = board;
+  const path = recordOf(home, id);
+  if (!board.has('spec')) await rm(path, { force: true });
+  const before = readRecord<Unmarked>(path);
+  if (!before) return [];
+
+  const waiting = new Set(before.tasks.filter((task) => only === undefined || task === only));
+  const arrivals = new Arrivals(board, env, { online, signal, absent: before.absent });
+  const landed = new Map<BoardTask['id'], string>();
+  for (const task of arrivals.board.tasks) {
+    const commit = waiting.has(task.id) && (await arrivals.commitOf(task));
+    if (commit) landed.set(task.id, commit);
+  }
+  const absent = only === undefined ? arrivals.absent : before.absent;
+  if (landed.size === 0 && String(absent) === String(before.absent)) return [];
+
+  // Each task is marked once, so that a person can open it again.
+  return alone(home, async () => {
+    const { tag, tasks } = readRecord<Unmarked>(path) ?? { tasks: [] };
+    const left = new Set(tasks);
+    const done: Repair[] = [];
+    for (const task of board.spec.tasks) {
+      const commit = left.has(task.id) && landed.get(task.id);
+      if (!commit) continue;
+      const { markFinished } = await import('../config/write-back.js');
+      // A file that is missing or broken now may be back later, as when its user returns from another branch.
+      const why = await markFinished(task, commit, tag).catch((error) => {
+        if (codeOf(error) === undefined) throw error;
+        return error as Error;
+      });
+      if (!(why instanceof Error)) left.delete(task.id);
+      const message = why
+        ? `${task.id} is done, but is not marked in ${task.file}: ${messageOf(why)}`
+        : `Marked ${task.id} finished in ${task.file}, as of ${short(commit)}.`;
+      done.push({ run: id, action: why ? 'unmarked' : 'marked', message });
+      await board.warnOf(task.id, why ? { kind: 'not_marked', message } : undefined);
+    }
+    await (left.size > 0
+      ? replaceFile(path, JSON.stringify({ tag, tasks: [...left], absent }))
+      : rm(path, { force: true }));
+    return done;
+  });
+}

@@ -1,16 +1,24 @@
-// Stands in for a coding agent: each round, it copies a prepared attempt into its worktree. The first one has a bug.
-import { cp } from 'node:fs/promises';
+// Stands in for a coding agent: it copies a prepared attempt into its worktree. The first one for TIME-2 has a bug.
+import { cp, readFile, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const round = process.env.GAFFER_ROUND;
+const { GAFFER_TASK_ID: task, GAFFER_ROUND: round, GAFFER_PROMPT_FILE, GAFFER_QUESTION_FILE } = process.env;
 const STEPS = {
   1: ['Reading src/format.js', 'Writing src/parse.js and its tests'],
   2: ['Reading the failing test', 'Adding up every unit in src/parse.js'],
+  'TIME-3': ['Added workdays() in src/workdays.js'],
+  'TIME-4': ['Wrote README.md'],
 };
 
-for (const step of STEPS[round]) {
+if (task === 'TIME-3' && !(await readFile(GAFFER_PROMPT_FILE, 'utf8')).includes('The answer')) {
+  await writeFile(GAFFER_QUESTION_FILE, 'How many hours are there in a working day?');
+  process.exit();
+}
+
+const attempt = task === 'TIME-2' ? round : task;
+for (const step of STEPS[attempt]) {
   console.log(step);
   // Long enough for a person to read it in the live view.
   await sleep(900);
 }
-await cp(new URL(`attempts/${round}`, import.meta.url), '.', { recursive: true });
+await cp(new URL(`attempts/${attempt}`, import.meta.url), '.', { recursive: true });

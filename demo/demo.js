@@ -17,13 +17,15 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 const paint = (style, text) => (process.stdout.hasColors?.() ? styleText(style, text) : text);
 const say = (...lines) => console.log(`${lines.map((line) => paint('magenta', `# ${line}`)).join('\n')}\n`);
 
-async function show(...args) {
+const show = (...args) => showExiting(0, ...args);
+
+async function showExiting(expected, ...args) {
   assert(!interrupted);
-  console.log(paint('bold', `$ gaffer ${args.join(' ')}`));
+  console.log(paint('bold', `$ gaffer ${args.map((word) => (word.includes(' ') ? `"${word}"` : word)).join(' ')}`));
   shown = scratch.gaffer(args, { stdout: 'inherit', stderr: 'inherit', reject: false });
   const { exitCode } = await shown;
   console.log();
-  assert(exitCode === 0, `gaffer ${args[0]} exited with ${exitCode}.`);
+  assert(exitCode === expected, `gaffer ${args[0]} exited with ${exitCode}.`);
 }
 
 async function eventsOf(task, type) {
@@ -55,6 +57,19 @@ async function findAlreadyDone() {
   assert.deepEqual(await eventsOf('TIME-1', 'agent.started'), []);
 }
 
+async function clearTheMorning() {
+  say('A board for the night. One task asks a question, which blocks the next.');
+  await showExiting(30, 'board', 'tasks/night.yaml');
+  const [{ id: board }] = await scratch.json('board', '--list');
+  say('The morning: see what needs you, answer once, and land it all.');
+  await show('inbox');
+  await show('retry', 'TIME-3', 'Eight hours.');
+  await show('attach', board);
+  await show('merge', 'TIME-2', board, '--squash');
+  await show('inbox');
+  assert.deepEqual(await scratch.json('inbox'), []);
+}
+
 say(
   'The coder and the reviewers in this demo are scripts: no model, no key.',
   'The rest is real: Gaffer, a Temporal server, git and the tests.',
@@ -64,7 +79,7 @@ try {
   await scratch.commitSample();
   await shipOnSecondAttempt();
   await findAlreadyDone();
-  await show('list');
+  await clearTheMorning();
 } catch (error) {
   console.error(interrupted ? 'The demo was interrupted.' : `The demo failed: ${error.message}`);
   process.exitCode = interrupted ? 130 : 1;

@@ -1,5 +1,5 @@
 // Stands in for a reviewing agent: it holds the candidate to one fixed rule, and answers as a reviewer must.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 
 const RULES = {
   spec: { wants: 'RangeError', severity: 'blocker', finding: 'Other text does not throw a RangeError.' },
@@ -8,5 +8,5 @@ const RULES = {
 
 const file = 'src/parse.js';
 const { wants, ...finding } = RULES[process.argv[2]];
-const findings = readFileSync(file, 'utf8').includes(wants) ? [] : [{ ...finding, file }];
+const findings = !existsSync(file) || readFileSync(file, 'utf8').includes(wants) ? [] : [{ ...finding, file }];
 console.log(JSON.stringify({ findings }));

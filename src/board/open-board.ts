@@ -11,6 +11,7 @@ import { slug } from '../domain/text.js';
 import type { Env, Git } from '../git/git.js';
 import { gitOf } from '../git/repository.js';
 import { admit, type NewRun, type Vacate } from '../run/admission/admit.js';
+import { isCatchingUp } from '../run/admission/catch-up.js';
 import { baseAfter } from '../run/admission/needs.js';
 import { draftRetry } from '../run/admission/retry.js';
 import { endRun } from '../run/ending/end.js';
@@ -142,12 +143,7 @@ export class OpenBoard {
       ? draftRetry(last, { ...source.overrides, text: due?.text }, this.#env)
       : afresh());
     // Stale work for which there turns out to be nothing newer is no job for a coder.
-    if (
-      due?.last.status === 'shipped' &&
-      draft.retry &&
-      !draft.retry.caughtUpWith &&
-      !draft.retry.objection?.conflicts
-    ) {
+    if (due?.last.status === 'shipped' && draft.retry && !isCatchingUp(draft.retry)) {
       return void folder.record({ task: task.id, result: due.last });
     }
     return this.#admit(task, draft);

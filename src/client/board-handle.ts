@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
 import type { Board } from '../domain/board.js';
+import { refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { serviceState } from '../service/index.js';
@@ -13,6 +14,7 @@ import type { BoardHandle, BoardRetryOptions } from './board.js';
 import type { ClientContext } from './context.js';
 import { LocalRun } from './local-run.js';
 import { Reviver } from './reviver.js';
+import { settleCalls } from './settle.js';
 import { workflowUrl } from './ui.js';
 import { wake } from './wake.js';
 
@@ -86,6 +88,19 @@ export class LocalBoard implements BoardHandle {
     await (await import('./board-starting.js')).retryBoard(this.context, this.folder, options);
     await wake(this.context, this.folder);
     return new LocalBoard(this.context, this.folder);
+  }
+
+  async discard(): Promise<Board> {
+    const { context, folder, id } = this;
+    if (folder.view().phase !== 'ended') throw refused(`${id} is still going. Stop it first: gaffer stop ${id}`);
+    const [{ isCleared }, { latestRunsOf }] = await Promise.all([
+      import('../inbox/item.js'),
+      import('../board/shipped.js'),
+    ]);
+    const own = latestRunsOf(folder).filter((run) => run.spec.board?.id === id && !isCleared(run));
+    for (const run of own) await settleCalls(context).settle(run.id, { action: 'discard' });
+    await folder.keepFirst('discarded', { at: new Date().toISOString() });
+    return folder.view();
   }
 
   async *runs({ follow = true, signal }: FollowOptions = {}): AsyncGenerator<RunHandle> {

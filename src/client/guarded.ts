@@ -67,6 +67,7 @@ export function guardedBoard(board: BoardHandle, closing: AbortSignal): BoardHan
     result: call('result'),
     stop: call('stop'),
     retry: call('retry', { first: FIRST.retryBoard, starts: true, guard: (next) => guardedBoard(next, closing) }),
+    discard: call('discard'),
     async *runs(options) {
       for await (const run of stream(board.runs(options), closing)) yield guardedRun(run, closing);
     },

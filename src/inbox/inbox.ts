@@ -3,6 +3,7 @@ import { messageOf } from '../domain/errors.js';
 import { INBOX_KINDS, type InboxItem } from '../domain/inbox.js';
 import type { Spec } from '../domain/spec.js';
 import type { Env } from '../git/git.js';
+import { storedBoards } from '../store/board-folder.js';
 import type { Home } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
 import { runIds } from '../store/runs.js';
@@ -11,6 +12,7 @@ import { isAdmitted } from '../store/task-lock.js';
 import { isCleared, itemOf } from './item.js';
 import { Landings } from './landings.js';
 import { recall, remember } from './memory.js';
+import { unstartedOf } from './unstarted.js';
 
 type Notice = (message: string) => void;
 
@@ -37,6 +39,10 @@ export async function readInbox(home: Home, env: Env, notice: Notice): Promise<I
   const items = open
     .reverse()
     .flatMap((run) => (landed.has(run.id) ? [] : (readably(run, notice, () => itemOf(run, outdatedBy)) ?? [])));
+  const boards = storedBoards(home).filter((board) => board.has('spec'));
+  for (const [at, board] of boards.entries()) {
+    items.push(...(readably(board, notice, () => unstartedOf(board, boards.slice(at + 1))) ?? []));
+  }
   return items.sort((a, b) => INBOX_KINDS.indexOf(a.kind) - INBOX_KINDS.indexOf(b.kind));
 }
 
@@ -82,11 +88,11 @@ function byTarget(runs: RunFolder[]): Iterable<[RunFolder, ...RunFolder[]]> {
 }
 
 /** A run that cannot be read must not hide the others. */
-function readably<T>({ id }: RunFolder, notice: Notice, read: () => T): T | undefined {
+function readably<T>({ id }: { id: string }, notice: Notice, read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    notice(`Run ${id} cannot be read: ${messageOf(error)}`);
+    notice(`${id.startsWith('board-') ? 'Board' : 'Run'} ${id} cannot be read: ${messageOf(error)}`);
     return undefined;
   }
 }

@@ -5,7 +5,7 @@ import { purposeOf } from '../domain/spec.js';
 import { shellLine } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import type { RunFolder } from '../store/run-folder.js';
-import { runsBefore, staleBecauseOf, staleness } from '../store/succession.js';
+import { refreshCommand, runsBefore, staleBecauseOf, staleness } from '../store/succession.js';
 
 /** Whether a run will never need a person again, as far as its own folder tells. */
 export function isCleared(run: RunFolder): boolean {
@@ -41,6 +41,6 @@ function demandOf(folder: RunFolder, run: EndedRun, outdatedBy: ReturnType<typeo
   return {
     kind: 'stale',
     message: staleBecauseOf(outdated),
-    next: ['gaffer', 'retry', run.id],
+    next: refreshCommand(folder),
   };
 }

@@ -79,6 +79,8 @@ interface Records {
   /** The fence: once it exists, no task is started. */
   stopped: { reason: NonNullable<Board['stopped']> };
   ended: { at: string };
+  /** A person has given up the tasks that it could not start. */
+  discarded: { at: string };
 }
 
 /** A board's plan, and what became of each task. Its records are those of its latest sitting. Needs no service. */

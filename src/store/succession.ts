@@ -38,6 +38,13 @@ export function foundationsOf({ home, id, spec }: RunFolder): RunFolder[] {
 /** The branch that a run's work belongs on. */
 export const targetOf = ({ spec }: RunFolder): string => spec.target ?? spec.base.ref;
 
+/** The command that brings stale work up to date. Where what it was built on must come first, that is the board's. */
+export function refreshCommand(run: RunFolder): string[] {
+  const outdatedBy = staleness();
+  const isSound = (it: RunFolder) => hasShipped(it) && !outdatedBy(it);
+  return ['gaffer', 'retry', foundationsOf(run).map(latestOf).every(isSound) ? run.id : (run.spec.board?.id ?? run.id)];
+}
+
 export const staleBecauseOf = ({ id, spec }: RunFolder): string =>
   `It was built on run ${id} of ${spec.task.id}, which has been retried since.`;
 

@@ -40,7 +40,7 @@ async function expectNothingLeft(pids) {
   expect(await scratchFolders()).toEqual([]);
 }
 
-test("the demo ships one task and finds another done, away from the user's own cluster and home", async () => {
+test("the demo ships one task, finds another done and clears a morning, away from the user's own cluster and home", async () => {
   let connections = 0;
   const cluster = createServer((socket) => {
     connections++;
@@ -57,6 +57,7 @@ test("the demo ships one task and finds another done, away from the user's own c
   cluster.close();
 
   expect(all).toMatch(/are scripts.*check test: failed.*check test: passed.*shipped \(verified\).*already_done/s);
+  expect(all).toMatch(/Questions.*goes on with TIME-4.*Merged 3 tasks.*Nothing needs you/s);
   expect(exitCode).toBe(0);
   expect(connections).toBe(0);
   expect(await readdir(dir)).not.toContain('home');

@@ -89,6 +89,8 @@ test('stale work is brought up to date, with a coder only for a conflict or a re
   const stale = (await night.status()).tasks.filter(({ stale }) => stale);
   expect(stale.map(({ id }) => id).sort()).toEqual(['ABOVE', 'CLASH', 'CLEAN', 'RED']);
 
+  expect((await repo.gaffer('retry', 'ABOVE')).stderr).toContain(`not up to date yet. Try: gaffer retry ${night.id}`);
+
   const morning = await (await night.retry()).result();
   expect(morning.tasks.filter(({ status, stale }) => status !== 'shipped' || stale)).toEqual([]);
   expect(coded()).toEqual(['ABOVE', 'BASE', 'BASE', 'CLASH', 'CLASH', 'CLEAN', 'RED', 'RED']);
@@ -107,10 +109,14 @@ test('the total budget caps a board and its retries, until it is raised', async 
     usage: { costUsd: 2 },
     tasks: [{ status: 'shipped' }, { status: 'shipped' }, { status: 'stopped', runId: null }],
   });
+  const inbox = async () => (await world.client.inbox()).filter(({ boardId }) => boardId === board.id);
+  expect(await inbox()).toMatchObject([{ kind: 'failed', taskId: 'C', runId: null }, {}, {}]);
   for (const words of [['A', 'More.'], [board.id]]) {
     expect((await repo.gaffer('retry', ...words)).stderr).toContain('has spent its total budget of $2');
   }
   expect(await repo.json('retry', board.id, '--total-budget', '3.5')).toMatchObject({ usage: { costUsd: 3 } });
   expect((await repo.json('retry', 'C', 'More.')).outcome).toMatchObject({ status: 'stopped', reason: 'budget' });
   expect(taskOf(await board.status(), 'C')).toMatchObject({ status: 'stopped', usage: { costUsd: 2 } });
+  await repo.json('settle', board.id, '--discard');
+  expect(await inbox()).toEqual([]);
 });

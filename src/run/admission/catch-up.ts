@@ -1,6 +1,7 @@
 import { conflictFeedback } from '../../agents/prompts/feedback.js';
 import type { Objection } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
+import type { Retry } from '../../domain/spec.js';
 import { some } from '../../domain/text.js';
 import { createCommit } from '../../git/commit.js';
 import { mergeAfter } from '../../git/stacking.js';
@@ -49,6 +50,8 @@ async function withNewParts(old: OpenRun, work: Work, branch: string): Promise<W
   if (!tip || (await old.git.contains(work.start, tip))) return work;
   return { ...(await mergeIn(old, work, tip, `the new work on ${branch}`)), base: work.base };
 }
+/** Whether a retry found newer work to merge in, be it with a conflict. */
+export const isCatchingUp = (retry: Retry): boolean => Boolean(retry.caughtUpWith ?? retry.objection?.conflicts);
 
 async function mergeIn({ git }: OpenRun, work: Work, base: string, name: string): Promise<Work> {
   const { start } = work;

@@ -7,8 +7,10 @@ import { some } from '../../domain/text.js';
 import type { Env } from '../../git/git.js';
 import { type BoardFolder, boardOf } from '../../store/board-folder.js';
 import type { RunFolder } from '../../store/run-folder.js';
-import { runsBefore } from '../../store/succession.js';
+import { hasShipped, runsBefore, staleBecauseOf, staleness } from '../../store/succession.js';
+import { guidanceOf } from '../agent/briefing.js';
 import type { NewRun } from './admit.js';
+import { isCatchingUp } from './catch-up.js';
 import { readSource } from './source.js';
 
 /** A board that was stopped, or that version 0.1.0 ran, goes on only when it is itself retried. */
@@ -21,6 +23,12 @@ export function onBoard(draft: NewRun, old: RunFolder, only = false): { draft: N
   const board = boardOf(old);
   if (!board || !draft.board) return { draft };
   if (board.isSpent && !draft.retry?.finished) throw refused(budgetSpent(board.spec));
+  const outdated = hasShipped(old) && staleness()(old);
+  const { retry } = draft;
+  // A coder would be paid to do nothing, and the work would be as stale as before.
+  if (outdated && retry && !isCatchingUp(retry) && retry.guidance.length === guidanceOf(old).length) {
+    throw refused(`${staleBecauseOf(outdated)} What it needs is not up to date yet. Try: gaffer retry ${board.id}`);
+  }
   const placed = { ...draft, board: { ...draft.board, only, capped: board.spec.totalBudget !== undefined } };
   const waiting = some(waitingFor(board, draft.task.id), 20);
   if (!waiting) return { draft: placed };

@@ -2,7 +2,7 @@ import type { LeftWork } from '../../domain/merge.js';
 import { mainStep } from '../../domain/next.js';
 import { shellLine } from '../../domain/text.js';
 import type { RunFolder } from '../../store/run-folder.js';
-import { latestOf, staleBecauseOf, staleness } from '../../store/succession.js';
+import { latestOf, refreshCommand, staleBecauseOf, staleness } from '../../store/succession.js';
 
 export interface Hindrance {
   message: string;
@@ -24,7 +24,7 @@ export function hindranceTo(folder: RunFolder, outdatedBy = staleness()): Hindra
   if (run.settlement?.result === 'discarded') return because('It was discarded.');
   if (run.pullRequest) return because(`It lands through its pull request, ${run.pullRequest.url}.`);
   const outdated = outdatedBy(folder);
-  return outdated && because(staleBecauseOf(outdated), ['gaffer', 'retry', run.id]);
+  return outdated && because(staleBecauseOf(outdated), refreshCommand(folder));
 }
 
 export const leftWork = ({ id, spec }: RunFolder, message: string, next: string[]): LeftWork => ({

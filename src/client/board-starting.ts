@@ -62,6 +62,7 @@ export async function retryBoard(context: ClientContext, board: BoardFolder, opt
   await context.revive();
   options.signal?.throwIfAborted();
   const { failed, stale, unstarted, asking } = await carryOn(board, options, captureEnvironment(context.env));
+  context.notice(describeSandbox(board.spec.source.config.sandbox));
   const said = [
     failed.length > 0 && `Going on with ${some(failed, 20)}.`,
     stale.length > 0 && `Bringing ${some(stale, 20)} up to date.`,

@@ -28,6 +28,7 @@ const startKeys = {
     timeout: textOrNumber.optional(),
     rounds: textOrNumber.optional(),
     deliver: text.optional(),
+    sandbox: flag,
     squash: flag,
   }).optional(),
   preflight: flag,

@@ -17,4 +17,4 @@ export const review = new Command('review')
     return startWork(flags, (gaffer) => gaffer.review({ ref, task, repo, base, config, ...overridesOf(flags) }));
   });
 
-withOptions(review, 'repo', 'config', 'check', 'timeout', 'detach', 'json');
+withOptions(review, 'repo', 'config', 'check', 'timeout', 'sandbox', 'detach', 'json');

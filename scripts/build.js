@@ -39,6 +39,24 @@ const parts = {
   warden: program('warden', 'src/sandbox/warden.ts'),
   driver: program('driver', 'src/agents/driver.ts'),
   lander: program('lander', 'src/git/lander.ts'),
+  async dashboard() {
+    const { metafile } = await build({
+      entryPoints: {
+        main: 'src/web/app/main.tsx',
+        style: 'src/web/app/styles/index.css',
+        icon: 'src/web/app/icon.svg',
+      },
+      outdir: 'dist/web/assets',
+      publicPath: '/assets',
+      loader: { '.svg': 'copy', '.woff2': 'file' },
+      bundle: true,
+      minify: true,
+      format: 'esm',
+      target: 'es2023',
+      metafile: true,
+    });
+    await writeFile('dist/web/assets/licenses.txt', await noticesFor(metafile));
+  },
   async workflows() {
     const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
     const { code } = await bundleWorkflowCode({

@@ -4,9 +4,9 @@ import { codeOf } from '../domain/errors.js';
 import { note } from './output.js';
 
 /** Lends a command the client, and closes it afterwards. */
-export async function withGaffer<T>(use: (gaffer: Gaffer) => Promise<T>): Promise<T> {
+export async function withGaffer<T>(use: (gaffer: Gaffer) => Promise<T>, onNotice = note): Promise<T> {
   const { connect } = await import('../client/index.js');
-  const gaffer = await connect({ onNotice: note });
+  const gaffer = await connect({ onNotice });
   try {
     return await use(gaffer);
   } finally {

@@ -29,6 +29,7 @@ import { stop } from './commands/stop.js';
 import { ui } from './commands/ui.js';
 import { up } from './commands/up.js';
 import { watch } from './commands/watch.js';
+import { web } from './commands/web.js';
 import { worker } from './commands/worker.js';
 import { fail } from './failure.js';
 import { guardOutput } from './output.js';
@@ -37,7 +38,7 @@ import { safe } from './render/text.js';
 // Every command's file is loaded for --help, so each imports the client and its rendering only when it runs.
 const GROUPS = {
   'Start work:': [run, plan, board, watch, review],
-  'See how it goes:': [inbox, list, show, attach, logs, events, diff, ui],
+  'See how it goes:': [inbox, web, list, show, attach, logs, events, diff, ui],
   'Step in:': [steer, stop, retry],
   'Land the work:': [merge, settle],
   'Set up:': [init, doctor, completion, skill],

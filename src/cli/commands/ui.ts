@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { GafferError } from '../../domain/errors.js';
+import { openBrowser } from '../browser.js';
 import { runOrBoard, withGaffer } from '../connection.js';
 import { runArgument } from '../options.js';
 import { print } from '../output.js';
@@ -20,12 +21,3 @@ export const ui = new Command('ui')
     await print([safe(url)]);
     if (process.stdout.isTTY) await openBrowser(url);
   });
-
-async function openBrowser(url: string): Promise<void> {
-  const { spawn } = await import('node:child_process');
-  const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
-  // On a machine without a browser, the printed link has to do.
-  spawn(opener, [url], { detached: true, stdio: 'ignore' })
-    .on('error', () => {})
-    .unref();
-}

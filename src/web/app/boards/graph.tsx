@@ -1,0 +1,62 @@
+import { useMemo } from 'react';
+import { Link } from 'wouter';
+import type { BoardTask } from '../../../domain/board.js';
+import { succeeded } from '../../../domain/outcome.js';
+import { runAddress } from '../data/address.js';
+import { Sign, STATUS } from '../parts/marks.js';
+import { draw, NODE } from './layout.js';
+import { standingOf } from './standing.js';
+
+export function Graph({ tasks }: { tasks: BoardTask[] }) {
+  // The layout is the costly part, and does not depend on how the tasks stand.
+  const shape = JSON.stringify(tasks.map(({ id, needs }) => ({ id, needs })));
+  const { width, height, places, edges } = useMemo(() => draw(JSON.parse(shape)), [shape]);
+  const met = new Set(tasks.filter(({ status }) => succeeded(status)).map(({ id }) => id));
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard must be able to do
+    <figure className="card graph" aria-label="Dependency graph" tabIndex={0}>
+      <div style={{ width, height }}>
+        <svg width={width} height={height} aria-hidden="true">
+          <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="5" markerHeight="5">
+            <path d="M0 0L8 4L0 8z" />
+          </marker>
+          {edges.map(({ from, to, path }) => (
+            <path key={`${from}\n${to}`} d={path} className={met.has(from) ? 'met' : 'unmet'} markerEnd="url(#arrow)" />
+          ))}
+        </svg>
+        <ul>
+          {tasks.map((task) => (
+            <li key={task.id} style={{ ...NODE, left: places.get(task.id)?.x, top: places.get(task.id)?.y }}>
+              <TaskNode task={task} />
+            </li>
+          ))}
+        </ul>
+      </div>
+    </figure>
+  );
+}
+
+function TaskNode({ task }: { task: BoardTask }) {
+  const { id, title, status, needs, runId, message, waiting } = task;
+  const { mark } = STATUS[status];
+  const shared = { className: `node ${mark}`, title: [title, waiting?.message ?? message].join('\n').trim() };
+  const content = (
+    <>
+      <span className="node-head">
+        <span className="task-id">{id}</span>{' '}
+        <span className="node-status">
+          <Sign mark={mark} size={12} /> {standingOf(task)}
+        </span>
+      </span>{' '}
+      <span className="node-title">{title}</span>
+      {needs.length > 0 && <span className="unseen">Needs {needs.join(', ')}</span>}
+    </>
+  );
+  return runId ? (
+    <Link data-stop href={runAddress(runId)} {...shared}>
+      {content}
+    </Link>
+  ) : (
+    <div {...shared}>{content}</div>
+  );
+}

@@ -1,0 +1,123 @@
+import { PlayIcon, SquareFillIcon } from '@primer/octicons-react';
+import { Link, useSearchParams } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import { type Board, type BoardTask, tally } from '../../../domain/board.js';
+import { succeeded } from '../../../domain/outcome.js';
+import { plural } from '../../../domain/text.js';
+import type { Answers } from '../../protocol.js';
+import { boardAddress } from '../data/address.js';
+import { useAction, useRead } from '../data/calls.js';
+import { Button, Outward } from '../parts/controls.js';
+import { Pill, Sign } from '../parts/marks.js';
+import { Merge } from '../parts/run-actions.js';
+import { Loaded, Section, useTitle } from '../parts/states.js';
+import { lastPart, Repo, spent } from '../parts/text.js';
+import { Took } from '../parts/time.js';
+import { Graph } from './graph.js';
+import { Progress, sharesOf } from './progress.js';
+import { Table } from './table.js';
+
+/** Beyond the first number of tasks the table comes first, and beyond the second a graph says nothing. */
+const GRAPH = { byDefault: 50, atMost: 200 };
+
+export function BoardScreen({ id }: { id: string }) {
+  const query = useRead('board', { board: id });
+  useTitle(query.data ? `Board ${lastPart(query.data.board.name)}` : 'Board');
+  return (
+    <Loaded query={query} what="the board">
+      {(data) => <BoardView {...data} />}
+    </Loaded>
+  );
+}
+
+function BoardView({ board, temporalUrl }: Answers['board']) {
+  const { id, name, repo, base, phase, tasks, usage, startedAt, endedAt, stopped, warnings } = board;
+  const [search] = useSearchParams();
+  const canDraw = tasks.length <= GRAPH.atMost;
+  const wanted = search.get('view') ?? (tasks.length <= GRAPH.byDefault ? 'graph' : 'table');
+  const view = canDraw && wanted === 'graph' ? 'graph' : 'table';
+  const counts = tally(tasks);
+  const views = canDraw && (
+    <nav className="switch" aria-label="View">
+      {['Graph', 'Table'].map((each) => (
+        <Link
+          key={each}
+          href={boardAddress(id, each.toLowerCase())}
+          aria-current={each.toLowerCase() === view ? 'page' : undefined}
+        >
+          {each}
+        </Link>
+      ))}
+    </nav>
+  );
+  return (
+    <>
+      <div className="heading">
+        <div>
+          <h1 title={name}>
+            <span className="task-id">Board</span> {lastPart(name)}
+          </h1>
+          <p className="facts">
+            <Pill mark={phase === 'ended' ? 'none' : 'busy'}>
+              {{ running: 'Running', stopping: 'Stopping', ended: stopped ? 'Stopped' : 'Ended' }[phase]}
+            </Pill>
+            <Repo path={repo} />
+            <span>from {base.ref}</span>
+            <Took from={startedAt} to={endedAt} />
+            {spent(usage) && <span>{spent(usage)}</span>}
+            <code>{id}</code>
+          </p>
+        </div>
+        <div className="buttons">
+          <Outward href={temporalUrl}>Temporal UI</Outward>
+          <Actions board={board} />
+        </div>
+      </div>
+      <section className="card tally" aria-label="Progress">
+        <Progress tally={counts} />
+        <ul>
+          {sharesOf(counts).map(({ status, count, name, mark }) => (
+            <li key={status}>
+              <Sign mark={mark} size={14} /> <strong>{count}</strong> {name.toLowerCase()}
+            </li>
+          ))}
+        </ul>
+        {warnings.map(({ message }) => (
+          <p key={message} className="signed">
+            <Sign mark="warn" size={14} /> {message}
+          </p>
+        ))}
+      </section>
+      <Section title="Tasks" count={tasks.length} beside={views}>
+        {view === 'graph' ? <Graph tasks={tasks} /> : <Table tasks={tasks} />}
+      </Section>
+    </>
+  );
+}
+
+const isStuck = ({ status, stale }: BoardTask) =>
+  stale || !(succeeded(status) || ['running', 'pending'].includes(status));
+
+function Actions({ board: { id, phase, tasks } }: { board: Board }) {
+  const ready = useRead('inbox', { board: id }).data?.items.filter(({ kind }) => kind === 'ready') ?? [];
+  const stop = useAction('stopBoard');
+  const carryOn = useAction('carryOn', (next) => {
+    if (location.pathname === `/boards/${id}` && next.board !== id) navigate(boardAddress(next.board));
+    return { mark: 'good', text: 'The board goes on.' };
+  });
+  return (
+    <>
+      {phase !== 'ended' && (
+        <Button tone="danger" icon={SquareFillIcon} busy={stop.isPending} onClick={() => stop.mutate({ board: id })}>
+          Stop
+        </Button>
+      )}
+      {phase !== 'stopping' && tasks.some(isStuck) && (
+        <Button icon={PlayIcon} busy={carryOn.isPending} onClick={() => carryOn.mutate({ board: id })}>
+          Carry on
+        </Button>
+      )}
+      <Merge work={ready}>Merge {plural(ready.length, 'ready task')}</Merge>
+    </>
+  );
+}

@@ -1,0 +1,10 @@
+const token = new URLSearchParams(location.search).get('token') ?? '';
+
+/** Every address carries the token, so each screen's can be kept, or opened in another browser. */
+export function address(path: string, query: Record<string, string | number | undefined> = {}): string {
+  const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
+  return `${path}?${new URLSearchParams([...given, ['token', token]])}`;
+}
+
+export const runAddress = (id: string): string => address(`/runs/${id}`);
+export const boardAddress = (id: string, view?: string): string => address(`/boards/${id}`, { view });

@@ -1,0 +1,76 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { PHASE_NAMES } from '../../../domain/stages.js';
+import { facts, outcomeMark } from '../../../domain/words.js';
+import type { BoardRow, RunRow } from '../../protocol.js';
+import { Progress, tallyText } from '../boards/progress.js';
+import { boardAddress, runAddress } from '../data/address.js';
+import { useRead } from '../data/calls.js';
+import { outcomeName, Sign } from '../parts/marks.js';
+import { Loaded, Section } from '../parts/states.js';
+import { lastPart, spent } from '../parts/text.js';
+import { Ago, Took } from '../parts/time.js';
+
+export function Activity({ spend }: { spend: ReactNode }) {
+  return (
+    <Loaded query={useRead('activity', {})} what="what is running">
+      {({ running, boards, ended }) => (
+        <>
+          <Section title="Running" count={running.length}>
+            {running.length > 0 ? <Runs runs={running} /> : <p className="card none-yet">Nothing is running.</p>}
+          </Section>
+          {spend}
+          {boards.length > 0 && (
+            <Section title="Boards">
+              <ul className="card rows">
+                {boards.map((board) => (
+                  <BoardLine key={board.id} board={board} />
+                ))}
+              </ul>
+            </Section>
+          )}
+          {ended.length > 0 && (
+            <Section title="Lately">
+              <Runs runs={ended} />
+            </Section>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+const Runs = ({ runs }: { runs: RunRow[] }) => (
+  <ul className="card rows">
+    {runs.map((run) => (
+      <RunLine key={run.id} run={run} />
+    ))}
+  </ul>
+);
+
+function RunLine({ run: { id, task, repo, phase, round, waiting, outcome, startedAt, usage } }: { run: RunRow }) {
+  const doing = waiting ? 'Waiting' : `${PHASE_NAMES[phase]}${round > 1 ? `, round ${round}` : ''}`;
+  return (
+    <li>
+      <Link className="line" data-stop href={runAddress(id)} title={waiting?.message}>
+        <Sign mark={outcome ? outcomeMark(outcome) : waiting ? 'none' : 'busy'} size={14} />
+        <span className="line-title">{task.title}</span>
+        <span className="dim">{outcome ? <Ago at={outcome.at} /> : <Took from={startedAt} />}</span>
+        <span className="line-facts">
+          {facts(outcome ? outcomeName(outcome) : doing, task.id, lastPart(repo), spent(usage))}
+        </span>
+      </Link>
+    </li>
+  );
+}
+
+const BoardLine = ({ board: { id, name, repo, phase, tally, startedAt } }: { board: BoardRow }) => (
+  <li>
+    <Link className="line board-line" data-stop href={boardAddress(id)}>
+      <span className="line-title">{facts(lastPart(name), lastPart(repo))}</span>
+      <span className="dim">{phase === 'ended' ? <Ago at={startedAt} /> : <Took from={startedAt} />}</span>
+      <Progress tally={tally} />
+      <span className="line-facts">{tallyText(tally)}</span>
+    </Link>
+  </li>
+);

@@ -1,0 +1,70 @@
+import { CommentIcon, GitPullRequestIcon, HistoryIcon, WorkflowIcon, XCircleIcon } from '@primer/octicons-react';
+import { Link } from 'wouter';
+import type { InboxItem } from '../../../domain/inbox.js';
+import { plural } from '../../../domain/text.js';
+import { boardAddress, runAddress } from '../data/address.js';
+import { CoderSays, ProofLine } from '../parts/evidence.js';
+import { Lines } from '../parts/marks.js';
+import { Discard, Merge, Say } from '../parts/run-actions.js';
+import { Prose, Repo, spent } from '../parts/text.js';
+import { Ago } from '../parts/time.js';
+
+const LOOKS = {
+  question: { Icon: CommentIcon, mark: 'warn' },
+  failed: { Icon: XCircleIcon, mark: 'bad' },
+  stale: { Icon: HistoryIcon, mark: 'warn' },
+  ready: { Icon: GitPullRequestIcon, mark: 'good' },
+};
+
+export function Item({ item }: { item: InboxItem }) {
+  const { kind, runId, boardId, taskId, title, repo, diff, usage, at, message, proof, summary } = item;
+  const { Icon, mark } = LOOKS[kind];
+  const isReady = kind === 'ready';
+  return (
+    <li className="item">
+      <span className={`badge ${mark}`}>
+        <Icon />
+      </span>
+      <article aria-label={`${taskId}: ${title}`}>
+        <header>
+          <div>
+            <h3>
+              <Link data-stop href={runId ? runAddress(runId) : boardAddress(boardId ?? '')}>
+                <span className="task-id">{taskId}</span> {title}
+              </Link>
+            </h3>
+            <p className="facts">
+              <Repo path={repo} />
+              {boardId && (
+                <Link href={boardAddress(boardId)}>
+                  <WorkflowIcon size={14} /> Board
+                </Link>
+              )}
+              {diff && (
+                <span>
+                  {plural(diff.files, 'file')} <Lines {...diff} />
+                </span>
+              )}
+              {spent(usage) && <span>{spent(usage)}</span>}
+              <Ago at={at} />
+            </p>
+          </div>
+          {isReady && runId && (
+            <div className="buttons">
+              <Discard run={runId} />
+              <Merge work={[item]} />
+            </div>
+          )}
+        </header>
+        {!(isReady && proof) && <Prose text={message} className={kind === 'question' ? 'question' : ''} />}
+        {proof && <ProofLine proof={proof} />}
+        {summary && kind !== 'question' && <CoderSays summary={summary} />}
+        {!isReady && runId && (
+          <Say run={runId} as={kind === 'question' ? 'answer' : 'retry'}>
+            <Discard run={runId} />
+          </Say>
+        )}
+      </article>
+    </li>
+  );
+}

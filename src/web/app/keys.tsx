@@ -1,0 +1,71 @@
+import { QuestionIcon, XIcon } from '@primer/octicons-react';
+import { useRef } from 'react';
+import { useHotkeys } from 'react-hotkeys-hook';
+import { navigate } from 'wouter/use-browser-location';
+import { address } from './data/address.js';
+
+const KEYS: [string[], string][] = [
+  [['j', 'k'], 'Next or previous item, file or task'],
+  [['Enter'], 'Open it'],
+  [['↓', '↑'], 'Next or previous line of a diff'],
+  [['Ctrl', 'Enter'], 'Send what you have written'],
+  [['i'], 'Go to the inbox'],
+  [['n'], 'New task'],
+  [['p'], 'New plan'],
+  [['?'], 'Show these keys'],
+];
+
+/** Moves the focus among the elements that are marked `data-stop`, from wherever it is. */
+function step(by: 1 | -1): void {
+  const here = document.activeElement ?? document.body;
+  const stops = [...document.querySelectorAll<HTMLElement>('[data-stop]')];
+  const side = by > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
+  const next = stops.filter((stop) => here.compareDocumentPosition(stop) & side).at(by > 0 ? 0 : -1);
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: 'center' });
+}
+
+const OPTIONS = { useKey: true, preventDefault: true };
+
+export function Keys() {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const show = () => dialog.current?.showModal();
+  useHotkeys('j', () => step(1), OPTIONS);
+  useHotkeys('k', () => step(-1), OPTIONS);
+  useHotkeys('i', () => navigate(address('/')), OPTIONS);
+  useHotkeys('n', () => navigate(address('/new')), OPTIONS);
+  useHotkeys('p', () => navigate(address('/new/plan')), OPTIONS);
+  useHotkeys('?', show, { ...OPTIONS, ignoreModifiers: true });
+  return (
+    <>
+      <button type="button" className="icon-button wide-only" aria-label="Keyboard shortcuts" onClick={show}>
+        <QuestionIcon />
+      </button>
+      <dialog ref={dialog} className="keys" aria-labelledby="keys" closedby="any">
+        <div className="section-head">
+          <h2 id="keys">Keyboard shortcuts</h2>
+          <button
+            type="button"
+            className="icon-button beside"
+            aria-label="Close"
+            onClick={() => dialog.current?.close()}
+          >
+            <XIcon />
+          </button>
+        </div>
+        <dl>
+          {KEYS.map(([keys, does]) => (
+            <div key={does}>
+              <dt>{does}</dt>
+              <dd>
+                {keys.map((key) => (
+                  <kbd key={key}>{key}</kbd>
+                ))}
+              </dd>
+            </div>
+          ))}
+        </dl>
+      </dialog>
+    </>
+  );
+}

@@ -1,0 +1,32 @@
+import { type Icon, LinkExternalIcon } from '@primer/octicons-react';
+import type { ComponentProps, FormEvent, KeyboardEvent, ReactNode } from 'react';
+import { Sign } from './marks.js';
+
+type ButtonProps = ComponentProps<'button'> & { icon?: Icon; busy?: boolean; tone?: 'primary' | 'merge' | 'danger' };
+
+export const Button = ({ icon: Glyph, busy, tone, children, disabled, ...rest }: ButtonProps) => (
+  <button type="button" className={`button ${tone ?? ''}`} disabled={disabled || busy} aria-busy={busy} {...rest}>
+    {busy ? <Sign mark="busy" size={14} /> : Glyph && <Glyph size={14} />}
+    {children}
+  </button>
+);
+
+/** Ctrl-Enter sends it from any of its fields. */
+export function Form({ onSend, ...rest }: ComponentProps<'form'> & { onSend(): void }) {
+  const onSubmit = (event: FormEvent) => {
+    event.preventDefault();
+    onSend();
+  };
+  const onKeyDown = ({ key, ctrlKey, metaKey, currentTarget }: KeyboardEvent<HTMLFormElement>) => {
+    if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.querySelector<HTMLElement>('[type=submit]')?.click();
+  };
+  return <form onSubmit={onSubmit} onKeyDown={onKeyDown} {...rest} />;
+}
+
+/** A link out of the dashboard. Anything but a web address is left out. */
+export const Outward = ({ href, children }: { href?: string | null; children: ReactNode }) =>
+  href && /^https?:\/\//.test(href) ? (
+    <a className="button" href={href} target="_blank" rel="noreferrer">
+      {children} <LinkExternalIcon size={14} />
+    </a>
+  ) : null;

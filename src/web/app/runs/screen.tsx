@@ -1,0 +1,102 @@
+import { GitBranchIcon, ShieldLockIcon, WorkflowIcon } from '@primer/octicons-react';
+import { Link } from 'wouter';
+import { short } from '../../../domain/text.js';
+import type { RunPage } from '../../protocol.js';
+import { boardAddress } from '../data/address.js';
+import { useRead } from '../data/calls.js';
+import { Changes } from '../diff/changes.js';
+import { placeFindings } from '../diff/remarks.js';
+import { Outward } from '../parts/controls.js';
+import { Loaded, useTitle } from '../parts/states.js';
+import { Repo } from '../parts/text.js';
+import { Ago } from '../parts/time.js';
+import { Checks } from './checks.js';
+import { Plan } from './plan.js';
+import { Timeline } from './timeline.js';
+import { Transcript } from './transcript.js';
+import { Verdict } from './verdict.js';
+
+export function RunScreen({ id }: { id: string }) {
+  const query = useRead('run', { run: id });
+  useTitle(query.data?.run.task.title ?? 'Run');
+  return (
+    <Loaded query={query} what="the run">
+      {(page) => <RunView {...page} />}
+    </Loaded>
+  );
+}
+
+function RunView({ run, events, reviews, temporalUrl, elsewhere }: RunPage) {
+  const { id, task, repo, base, boardId, startedAt, sandboxed, pullRequest, outcome } = run;
+  const logs = useRead('logs', { run: id }, { enabled: !elsewhere });
+  const hasChanges = !elsewhere && (run.mode === 'task' || run.mode === 'review') && !run.plan && !run.merge;
+  const parts = {
+    changes: hasChanges && <Changes key="changes" run={run} findings={placeFindings(run.findings, reviews)} />,
+    checks: run.checks.length > 0 && <Checks key="checks" run={run} logs={logs.data ?? []} />,
+    transcript: !elsewhere && <Transcript key="transcript" run={run} events={events} logs={logs} />,
+  };
+  // While a run goes on, what it is doing matters most. Afterwards, what it did.
+  const order = outcome
+    ? (['changes', 'checks', 'transcript'] as const)
+    : (['transcript', 'checks', 'changes'] as const);
+  return (
+    <>
+      <div className="heading">
+        <div>
+          <h1>
+            <span className="task-id">{task.id}</span> {task.title}
+          </h1>
+          <p className="facts">
+            <Repo path={repo} />
+            {base.commit && (
+              <span>
+                <GitBranchIcon size={14} /> from {base.ref} at <code>{short(base.commit)}</code>
+              </span>
+            )}
+            {boardId && (
+              <Link href={boardAddress(boardId)}>
+                <WorkflowIcon size={14} /> Board
+              </Link>
+            )}
+            {sandboxed && (
+              <span>
+                <ShieldLockIcon size={14} /> Sandboxed
+              </span>
+            )}
+            <span>
+              started <Ago at={startedAt} />
+            </span>
+            <span>
+              run <code>{id}</code>
+            </span>
+          </p>
+        </div>
+        <div className="buttons">
+          <Outward href={pullRequest?.url}>Pull request #{pullRequest?.number}</Outward>
+          <Outward href={temporalUrl}>Temporal UI</Outward>
+        </div>
+      </div>
+      <div className="columns run">
+        <div>
+          <Verdict run={run} />
+          {elsewhere && <p className="card none-yet">{elsewhere}</p>}
+          {run.plan && <Plan run={id} plan={run.plan} />}
+          {order.map((part) => parts[part])}
+        </div>
+        <div className="pinned">
+          <nav className="switch wide-only" aria-label="On this page">
+            {order.map(
+              (part) =>
+                parts[part] && (
+                  <a key={part} href={`#${part}`}>
+                    {part.replace(/./, (first) => first.toUpperCase())}
+                  </a>
+                ),
+            )}
+          </nav>
+          <Timeline run={run} events={events} />
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import { Link } from 'wouter';
+import type { InboxItem } from '../../../domain/inbox.js';
+import type { Run } from '../../../domain/run.js';
+import { PHASE_NAMES } from '../../../domain/stages.js';
+import { outcomeMark } from '../../../domain/words.js';
+import { runAddress } from '../data/address.js';
+import { useRead } from '../data/calls.js';
+import { CoderSays, ProofLine } from '../parts/evidence.js';
+import { outcomeName, Pill, Sign } from '../parts/marks.js';
+import { Discard, Merge, Say, Stop } from '../parts/run-actions.js';
+import { Prose } from '../parts/text.js';
+
+const SETTLED = { integrated: 'Merged', discarded: 'Discarded' };
+
+/** How the run stands, the evidence for that, and what can be done about it. */
+export function Verdict({ run }: { run: Run }) {
+  const { id, outcome, phase, round, rounds, waiting, proof, summary, settlement, supersededBy, warnings } = run;
+  const item = useRead('inbox', { run: id }, { enabled: outcome !== null }).data?.items[0];
+  const mark = outcome ? outcomeMark(outcome) : 'busy';
+  const isQuestion = outcome?.reason === 'needs_input';
+  const cautions = [...(item?.kind === 'stale' ? [item] : []), ...warnings].map(({ message }) => message);
+  return (
+    <section className={`card verdict ${mark}`} aria-label="Verdict">
+      <header>
+        <Sign mark={mark} size={22} />
+        <h2 aria-live="polite">{outcome ? outcomeName(outcome) : PHASE_NAMES[phase]}</h2>
+        {!isQuestion && (
+          <Pill mark={mark}>{outcome ? outcome.reason.replaceAll('_', ' ') : `round ${round || 1} of ${rounds}`}</Pill>
+        )}
+        {settlement && <Pill mark="none">{SETTLED[settlement.result]}</Pill>}
+        <div className="buttons beside">
+          {!outcome && <Stop run={id} />}
+          {item && <Discard run={id} />}
+          {item?.kind === 'ready' && <Merge work={[{ runId: id, commit: run.commit }]} />}
+        </div>
+      </header>
+      <div className="verdict-body">
+        {outcome && <Prose text={outcome.message} className={isQuestion ? 'question' : ''} />}
+        {waiting && <Prose text={waiting.message} />}
+        {proof && <ProofLine proof={proof} />}
+        {[...new Set(cautions)].map((message) => (
+          <div key={message} className="signed">
+            <Sign mark="warn" size={14} />
+            <Prose text={message} />
+          </div>
+        ))}
+        {summary && !isQuestion && <CoderSays summary={summary} />}
+        {supersededBy ? (
+          <p>
+            <Link href={runAddress(supersededBy)}>A later run went on from this one.</Link>
+          </p>
+        ) : (
+          <Words run={run} item={item} />
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Words({ run: { id, outcome, phase, mode, plan, merge }, item }: { run: Run; item?: InboxItem }) {
+  if (mode !== 'task' || plan || merge) return null;
+  if (!outcome) return phase === 'coding' && <Say run={id} as="steer" />;
+  if (outcome.reason === 'needs_input') return <Say run={id} as="answer" />;
+  return <Say run={id} as={outcome.status === 'shipped' && item?.kind !== 'stale' ? 'change' : 'retry'} />;
+}

@@ -1,0 +1,120 @@
+import { RepoIcon } from '@primer/octicons-react';
+import { useState } from 'react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import { address, runAddress } from './data/address.js';
+import { useAction, useRead } from './data/calls.js';
+import { useDraft } from './data/store.js';
+import { Button, Form } from './parts/controls.js';
+import { Empty, Loaded, useTitle } from './parts/states.js';
+import { lastPart } from './parts/text.js';
+
+const KINDS = {
+  task: {
+    path: '/new',
+    title: 'New task',
+    lead: 'A coder works on a branch of its own. Nothing ships until your checks pass.',
+    field: 'Task',
+    hint: 'What should be different, and how would you know that it works?',
+    button: 'Start task',
+  },
+  plan: {
+    path: '/new/plan',
+    title: 'New plan',
+    lead: 'A planner reads the repository and writes task files. You read them before any coder starts.',
+    field: 'Goal',
+    hint: 'Something too large for one task',
+    button: 'Start plan',
+  },
+};
+
+type Kind = keyof typeof KINDS;
+
+export function StartScreen({ kind }: { kind: Kind }) {
+  const { title, lead } = KINDS[kind];
+  useTitle(title);
+  return (
+    <div className="slim">
+      <div className="heading">
+        <div>
+          <h1>{title}</h1>
+          <p className="lead">{lead}</p>
+        </div>
+      </div>
+      <nav className="switch" aria-label="What to start">
+        {Object.entries(KINDS).map(([each, { path, title }]) => (
+          <Link key={each} href={address(path)} aria-current={each === kind ? 'page' : undefined}>
+            {title.replace('New', 'A')}
+          </Link>
+        ))}
+      </nav>
+      <Loaded query={useRead('repos', {})} what="the repositories">
+        {(repos) =>
+          repos.length > 0 ? (
+            <StartForm kind={kind} repos={repos} />
+          ) : (
+            <Empty icon={RepoIcon} title="No repository yet">
+              <p>
+                Start <code>gaffer web</code> inside a repository, or run one task there with <code>gaffer run</code>.
+              </p>
+            </Empty>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}
+
+function StartForm({ kind, repos }: { kind: Kind; repos: string[] }) {
+  const { field, hint, button } = KINDS[kind];
+  const [repo, setRepo] = useState(repos[0] ?? '');
+  const [text, setText] = useDraft('start', '');
+  const [check, setCheck] = useState('');
+  const started = ({ run }: { run: string }) => {
+    setText('');
+    navigate(runAddress(run));
+    return undefined;
+  };
+  const start = useAction('start', started);
+  const plan = useAction('plan', started);
+  const send = () =>
+    kind === 'plan' ? plan.mutate({ repo, text }) : start.mutate({ repo, text, check: check.trim() || undefined });
+  return (
+    <Form className="card fields" onSend={send}>
+      <label htmlFor="repo">Repository</label>
+      <select id="repo" value={repo} onChange={({ target }) => setRepo(target.value)}>
+        {repos.map((path) => (
+          <option key={path} value={path}>
+            {lastPart(path)} ({path})
+          </option>
+        ))}
+      </select>
+      <label htmlFor="text">{field}</label>
+      <textarea
+        id="text"
+        required
+        // biome-ignore lint/a11y/noAutofocus: writing here is all that the screen is for
+        autoFocus
+        placeholder={hint}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+      />
+      {kind === 'task' && (
+        <>
+          <label htmlFor="check">
+            Check <span className="dim">(optional; replaces the repository's own)</span>
+          </label>
+          <input id="check" placeholder="npm test" value={check} onChange={({ target }) => setCheck(target.value)} />
+        </>
+      )}
+      <div className="buttons">
+        <span className="dim wide-only">
+          <kbd>Ctrl</kbd> <kbd>Enter</kbd>
+        </span>
+        <Button type="submit" tone="primary" busy={start.isPending || plan.isPending}>
+          {button}
+        </Button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,101 @@
+// What the page may ask of the server. The page imports only the types.
+import * as z from 'zod/mini';
+import type { Board, Tally } from '../domain/board.js';
+import type { RunEvent } from '../domain/events.js';
+import type { Review } from '../domain/findings.js';
+import type { InboxItem, InboxKind } from '../domain/inbox.js';
+import type { Log, LogPart } from '../domain/log.js';
+import type { MergeResult } from '../domain/merge.js';
+import type { Run } from '../domain/run.js';
+import type { Usage } from '../domain/usage.js';
+
+const LONGEST_PART = 2 ** 20;
+
+const run = z.string().check(z.regex(/^[a-z0-9]{1,40}$/, "is not a run's id"));
+const board = z.string().check(z.regex(/^board-[a-z0-9]{1,40}$/, "is not a board's id"));
+const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/, "is not a commit's full id"));
+const text = z.string().check(z.regex(/\S/, 'is empty'));
+const whole = z.pipe(z.coerce.number(), z.int());
+const nothing = z.object({});
+
+/** Asked with GET, in the query. */
+export const READS = {
+  inbox: z.object({ run: z.optional(run), board: z.optional(board), most: z.optional(whole) }),
+  activity: nothing,
+  spend: nothing,
+  service: nothing,
+  repos: nothing,
+  run: z.object({ run }),
+  diff: z.object({ run }),
+  logs: z.object({ run }),
+  log: z.object({ run, name: text, from: whole, length: whole.check(z.gte(0), z.lte(LONGEST_PART)) }),
+  board: z.object({ board }),
+};
+
+/** Asked with POST, as JSON. */
+export const ACTIONS = {
+  start: z.strictObject({ repo: text, text, check: z.optional(text) }),
+  plan: z.strictObject({ repo: text, text }),
+  /** Runs the tasks that a planner's run wrote. */
+  runPlan: z.strictObject({ run }),
+  retry: z.strictObject({ run, text: z.optional(text) }),
+  steer: z.strictObject({ run, text }),
+  stop: z.strictObject({ run }),
+  discard: z.strictObject({ run }),
+  merge: z.strictObject({ runs: z.array(z.strictObject({ run, commit })) }),
+  carryOn: z.strictObject({ board }),
+  stopBoard: z.strictObject({ board }),
+  up: nothing,
+};
+
+export type RunRow = Pick<Run, 'id' | 'task' | 'repo' | 'phase' | 'round' | 'rounds' | 'startedAt'> &
+  Pick<Run, 'waiting' | 'outcome' | 'usage'>;
+
+export type BoardRow = Pick<Board, 'id' | 'name' | 'repo' | 'phase' | 'startedAt' | 'usage'> & { tally: Tally };
+
+export interface RunPage {
+  run: Run;
+  events: RunEvent[];
+  reviews: Review[];
+  temporalUrl: string | null;
+  /** Why only its status can be shown, for a run whose files are on another host. */
+  elsewhere: string | null;
+}
+
+export interface Answers {
+  /** Up to `most` items of each kind. The counts and the usage are of all. */
+  inbox: { items: InboxItem[]; counts: Record<InboxKind, number>; usage: Usage };
+  activity: { running: RunRow[]; ended: RunRow[]; boards: BoardRow[] };
+  /** Of the last 24 hours. */
+  spend: { runs: number; usage: Usage };
+  service: { up: boolean };
+  repos: string[];
+  run: RunPage;
+  diff: { patch: string };
+  logs: Log[];
+  log: LogPart;
+  board: { board: Board; temporalUrl: string | null };
+
+  start: { run: string };
+  plan: { run: string };
+  runPlan: { board: string };
+  retry: { run: string };
+  steer: null;
+  stop: null;
+  discard: null;
+  merge: MergeResult;
+  carryOn: { board: string };
+  stopBoard: null;
+  up: null;
+}
+
+export type Read = keyof typeof READS;
+export type Action = keyof typeof ACTIONS;
+export type Input<Name extends Read | Action> = z.output<(typeof READS & typeof ACTIONS)[Name]>;
+export type Handlers<Names extends Read | Action> = { [Name in Names]: (input: Input<Name>) => Promise<Answers[Name]> };
+
+/** The body of every answer that is not a success. */
+export interface Failure {
+  code: string;
+  message: string;
+}

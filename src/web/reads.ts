@@ -1,0 +1,82 @@
+import type { Board, Gaffer, InboxKind, Run, RunEvent, RunHandle } from '../client/index.js';
+import { tally } from '../domain/board.js';
+import { codeOf, messageOf, refused } from '../domain/errors.js';
+import { inMiB } from '../domain/limits.js';
+import { addUsage, NO_USAGE, type Usage } from '../domain/usage.js';
+import type { BoardRow, Handlers, Read, RunPage, RunRow } from './protocol.js';
+
+const DAY_MS = 86_400_000;
+const ALL = Number.POSITIVE_INFINITY;
+const ENDED_SHOWN = 8;
+const ENDED_BOARDS_SHOWN = 4;
+const LARGEST_PATCH = 32 * 2 ** 20;
+
+export const readsOf = (gaffer: Gaffer): Handlers<Read> => ({
+  async inbox({ run, board, most = ALL }) {
+    const all = (await gaffer.inbox()).filter((it) => (!run || it.runId === run) && (!board || it.boardId === board));
+    const counts: Record<InboxKind, number> = { question: 0, failed: 0, stale: 0, ready: 0 };
+    const items = all.filter(({ kind }) => ++counts[kind] <= most);
+    return { items, counts, usage: usageOf(all) };
+  },
+
+  async activity() {
+    const running = await gaffer.list({ status: 'active', limit: ALL });
+    const latest = await gaffer.list({ limit: running.length + ENDED_SHOWN });
+    const ended = latest.filter(({ outcome }) => outcome).slice(0, ENDED_SHOWN);
+    const boards = (await gaffer.listBoards()).filter(({ phase }, at) => phase !== 'ended' || at < ENDED_BOARDS_SHOWN);
+    return { running: running.map(runRow), ended: ended.map(runRow), boards: boards.map(boardRow) };
+  },
+
+  async spend() {
+    const runs = await gaffer.list({ since: new Date(Date.now() - DAY_MS), limit: ALL });
+    return { runs: runs.length, usage: usageOf(runs) };
+  },
+
+  async service() {
+    const { temporal, worker } = await gaffer.status();
+    return { up: Boolean(temporal.address && worker.pid) };
+  },
+
+  repos: () => gaffer.repos(),
+
+  async run({ run }) {
+    const handle = await gaffer.get(run);
+    return { run: await handle.status(), temporalUrl: await handle.url(), ...(await historyOf(handle)) };
+  },
+
+  async diff({ run }) {
+    const patch = await (await gaffer.get(run)).diff();
+    if (patch.length <= LARGEST_PATCH) return { patch: patch.toString() };
+    throw refused(`The change is larger than ${inMiB(LARGEST_PATCH)}. Read it with: gaffer diff ${run}`);
+  },
+
+  logs: async ({ run }) => (await gaffer.get(run)).logs(),
+
+  log: async ({ run, name, ...range }) => (await gaffer.get(run)).readLog(name, range),
+
+  async board({ board }) {
+    const handle = await gaffer.getBoard(board);
+    return { board: await handle.status(), temporalUrl: await handle.url() };
+  },
+});
+
+async function historyOf(handle: RunHandle): Promise<Pick<RunPage, 'events' | 'reviews' | 'elsewhere'>> {
+  try {
+    const events: RunEvent[] = [];
+    for await (const event of handle.events({ follow: false })) events.push(event);
+    return { events, reviews: await handle.reviews(), elsewhere: null };
+  } catch (error) {
+    if (codeOf(error) !== 'elsewhere') throw error;
+    return { events: [], reviews: [], elsewhere: messageOf(error) };
+  }
+}
+
+const usageOf = (spenders: { usage: Usage }[]): Usage => spenders.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
+
+function runRow({ id, task, repo, phase, round, rounds, startedAt, waiting, outcome, usage }: Run): RunRow {
+  return { id, task, repo, phase, round, rounds, startedAt, waiting, outcome, usage };
+}
+
+function boardRow({ id, name, repo, phase, startedAt, usage, tasks }: Board): BoardRow {
+  return { id, name, repo, phase, startedAt, usage, tally: tally(tasks) };
+}

@@ -1,8 +1,10 @@
 import { fenced, inline } from '../../domain/pages/markdown.js';
 import { evidenceSections } from '../../domain/pages/summary.js';
+import { issueOf } from '../../domain/plan.js';
 import { clip } from '../../domain/text.js';
 import { withoutReferences } from '../../github/own-text.js';
 import type { OpenRun } from '../open-run.js';
+import { partSections } from './parts.js';
 
 const TASK_LENGTH = 20_000;
 
@@ -24,10 +26,11 @@ export function pullRequestBody(run: OpenRun, commit: string): string {
       reviewers ? `Its reviewing agents (${reviewers}) left no blocker.` : 'No reviewing agent is configured.',
     ].join(' '),
     ...evidenceSections({ ...view, warnings }),
+    ...partSections(run),
   ];
-  const issue = /^GH-(\d+)$/.exec(task.id)?.[1];
+  const issues = (run.spec.partsOn ? task.keywords : [task.id]).flatMap((id) => issueOf(id) ?? []);
   return [
-    ...(issue ? [`Closes #${issue}.`] : []),
+    ...issues.map((issue) => `Closes #${issue}.`),
     `Written by a coding agent in Gaffer run \`${view.id}\`, round ${view.round} of ${view.rounds}, up to ${commit}.`,
     ...evidence.map((block) => withoutReferences(run.redact(block))),
     '## Task',

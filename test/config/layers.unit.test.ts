@@ -42,7 +42,7 @@ test("the user's model and arguments go only to the agent that they were written
 test("a repository that turns the sandbox on keeps the user's grants", async () => {
   const own = '[sandbox]\nread = ["~/sdk"]';
   expect((await load(own, 'sandbox = true')).config.sandbox).toMatchObject({ read: ['~/sdk'] });
-  expect((await load(own, 'sandbox.ports = [80]')).config.sandbox).toMatchObject({ read: ['~/sdk'], ports: [80] });
+  expect((await load(own, 'sandbox.ports = [5432]')).config.sandbox).toMatchObject({ read: ['~/sdk'], ports: [5432] });
 });
 
 test("a mistake in the user's file is told with that file's name and line", async () => {

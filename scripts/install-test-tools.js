@@ -2,7 +2,7 @@
 // and git's friends.
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa, execaSync } from 'execa';
 import which from 'which';
@@ -20,6 +20,7 @@ const SANDBOX = [
 /** The tests find each of these in .tools/bin, under its name. */
 const PROGRAMS = [
   { name: 'git-lfs', debian: 'git-lfs', conda: 'git-lfs' },
+  { name: 'git-crypt', debian: 'git-crypt', conda: 'git-crypt' },
   { name: 'ssh-keygen', debian: 'openssh-client', conda: 'openssh' },
   ...(process.platform === 'linux' ? SANDBOX : []),
   { name: 'curl', debian: 'curl', conda: 'curl' },
@@ -38,6 +39,7 @@ const PROGRAMS = [
 
 await installAgents();
 await linkPrograms();
+await linkRecentGit().catch(warn);
 
 async function installAgents() {
   const folder = join(tools, 'agents');
@@ -65,6 +67,19 @@ async function linkPrograms() {
     if (found) await symlink(found, link);
     else console.error(`Some tests will fail without ${program.name}. Get it: sudo apt-get install ${program.debian}`);
   }
+}
+
+/** The tests use the system's git, but for one of reftable, which needs 2.45. */
+async function linkRecentGit() {
+  const link = join(tools, 'recent-git', 'git');
+  if (existsSync(link)) return;
+  const version = (await execa`git --version`).stdout.split(' ')[2];
+  const isRecent = version.localeCompare('2.45', 'en', { numeric: true }) >= 0;
+  const git = isRecent ? locate({ name: 'git' }) : await fromCondaForge({ name: 'git', conda: 'git' });
+  if (!git) throw new Error('One test will fail without git 2.45 or later.');
+  await mkdir(dirname(link), { recursive: true });
+  await rm(link, { force: true });
+  await symlink(git, link);
 }
 
 function locate({ name, also = [], manager }) {

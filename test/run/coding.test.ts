@@ -35,7 +35,7 @@ test("the user's files, index, stash and branch are as they were, and their edit
 test.each([
   ['on another branch', `git switch -qc mine; touch a; git add a; ${COMMIT} -m A; touch b`],
   ['on a detached HEAD', `git switch -q --detach; touch a; git add a; ${COMMIT} -m A; touch b`],
-  ['on two branches', `touch a; git add a; ${COMMIT} -m A; git switch -q --detach HEAD~; touch b`],
+  ['before a look at main', `touch a b; git add a b; ${COMMIT} -m A; git switch -q main`],
   ['behind a stale lock', 'touch a b "$(git rev-parse --git-dir)/index.lock"'],
   ['in amended history', `touch a b; git add a; ${COMMIT} --amend -m A`],
 ])('what a coder leaves %s ends up on the branch', async (_, coder) => {
@@ -43,6 +43,16 @@ test.each([
   const run = await repo.run();
   expect(await repo.filesAt(run.branch)).toEqual(['README.md', 'a', 'b', 'gaffer.toml']);
   expect(await repo.git('merge-base', 'main', run.branch)).toBe(run.base.commit);
+});
+
+test('commits that a coder walks away from are kept, off the branch', async () => {
+  const coder = `touch a; git add a; ${COMMIT} -m A; git switch -q --detach HEAD~; touch b`;
+  const repo = await world.repo({ config: { agent: script(coder) } });
+  const run = await repo.run();
+  const kept = `refs/gaffer/${run.id}/left-1`;
+  expect(await repo.filesAt(run.branch)).toEqual(['README.md', 'b', 'gaffer.toml']);
+  expect(await repo.filesAt(kept)).toContain('a');
+  expect(run.warnings).toMatchObject([{ kind: 'files_left_out', message: expect.stringContaining(kept) }]);
 });
 
 test('no change is rejected without a check, a reviewer or a governance task, whatever the coder says', async () => {

@@ -1,6 +1,8 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { stringify } from 'smol-toml';
+import { packageFile } from '../../dist/files/package.js';
 import { check, eventsOf, eventually, reviewer, script, useWorld } from '../world/index.js';
 import { Repo } from '../world/repo.js';
 
@@ -135,4 +137,50 @@ test("many runs share one repository, and wait out another git's lock", async ()
   }
   expect(await idle.result()).toMatchObject({ custody: 'released', outcome: { reason: 'no_changes' } });
   expect((await repo.git('branch', '--list', 'gaffer/*')).split('\n')).toHaveLength(6);
+});
+
+test('a reftable repository', async () => {
+  const env = { PATH: `${packageFile('.tools/recent-git')}:${world.env.PATH}` };
+  const [origin, dir] = [await world.repo({ config: { ...config, deliver: 'merge' } }), world.path('reftable')];
+  await world.exec('git', ['clone', '--ref-format=reftable', origin.dir, dir], { env, reject: true });
+  expect((await world.json(['run', 'Add a file.'], { cwd: dir, env })).outcome.reason).toBe('verified');
+  expect(existsSync(join(dir, "né w'.txt"))).toBe(true);
+});
+
+test('an unlocked git-crypt repository is plain in every worktree, and encrypted on the branch', async () => {
+  const repo = await world.repo({
+    config: { agent: script('cat a.secret > b.secret'), checks: [check('grep plain *.secret')], reviewers: config.reviewers },
+  });
+  await repo.git('crypt', 'init');
+  await repo.commit({ '.gitattributes': '*.secret filter=git-crypt diff=git-crypt\n', 'a.secret': 'plain\n' });
+  const run = await repo.run();
+  expect(run.outcome.reason).toBe('verified');
+  expect(await repo.git('cat-file', 'blob', `${run.branch}:b.secret`)).toMatch(/^.GITCRYPT/);
+});
+
+test('a SHA-256 repository, by its URL', async () => {
+  const repo = new Repo(world, world.path('sha256'));
+  await world.exec('git', ['init', '--object-format=sha256', '--initial-branch=main', repo.dir]);
+  await repo.commit({ 'README.md': '', 'gaffer.toml': stringify(config) });
+  const run = await repo.run({ repo: `file://${repo.dir}` });
+  expect(run.outcome.reason).toBe('verified');
+  expect(run.commit).toHaveLength(64);
+});
+
+test("a reviewer reads a blobless clone's history", async () => {
+  const reviewers = [reviewer('r', `git log -p | grep -q 'A sample' && echo '{"findings": []}'`)];
+  const origin = await world.repo({ config: { ...config, reviewers } });
+  await origin.commit({ 'README.md': 'Rewritten.\n' });
+  await origin.git('config', 'uploadpack.allowFilter', 'true');
+  const repo = new Repo(world, world.path('blobless'));
+  await origin.git('clone', '--filter=blob:none', `file://${origin.dir}`, repo.dir);
+  await expectShipped(repo);
+});
+
+test('too old a git is refused before anything starts', async () => {
+  const [repo, bin] = [await world.repo({ config }), world.path('bin')];
+  mkdirSync(bin);
+  writeFileSync(join(bin, 'git'), '#!/bin/sh\ntest "$1" = --version && echo git version 2.34.1 || exec /usr/bin/git "$@"', { mode: 0o755 });
+  const refused = await world.gaffer(['run', 'Add a file.'], { cwd: repo.dir, env: { PATH: `${bin}:${world.env.PATH}` } });
+  expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('git 2.34.1 is too old') });
 });

@@ -81,6 +81,25 @@ where('on a small file system, where this machine grants a mount namespace', () 
     expect(await volume.sh(`git -C disk/repo show ${(await volume.json(['show', id])).branch}:work.txt`)).toBe('kept');
   });
 
+  test("a run waits for room on its repository's disk, at the start and at delivery", async () => {
+    const gate = world.gate();
+    const checks = [{ name: 'test', command: `if [ -e work.txt ]; then ${gate.wait}; fi` }];
+    const repo = await world.repo({ config: { agent: script('echo kept > work.txt'), checks, deliver: 'merge' } });
+    await volume.sh(`mkdir small && mount -t tmpfs -o size=2m tmpfs small && git clone -q ${repo.dir} small/repo`);
+    await volume.fill('small');
+    const { id } = await volume.json(['run', 'Do it.', '--detach'], { cwd: `${volume.dir}/small/repo` });
+    await eventually(async () => (await volume.json(['show', id])).warnings.some(({ kind }) => kind === 'storage'));
+    await volume.makeRoom('small');
+
+    await gate.reached();
+    await volume.fill('small');
+    gate.open();
+    await eventually(() => volume.sh(`grep -lis 'no space' home/runs/${id}/landers/*/stderr; true`));
+    await volume.makeRoom('small');
+    expect((await volume.json(['attach', id])).outcome.reason).toBe('verified');
+    expect(await volume.sh('cd small/repo; git status --porcelain; cat work.txt')).toBe('kept');
+  });
+
   test('gc makes room on a disk that is full', async () => {
     await volume.gaffer(['down']);
     const runs = await volume.json(['list']);

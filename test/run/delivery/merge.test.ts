@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { check, eventsOf, eventually, isAlive, script, useWorld } from '../../world/index.js';
 import { deliveries, pathPausingAfter, read, waitsFor } from './scene.js';
@@ -91,7 +93,7 @@ describe("the user's checkout", () => {
     await repo.git('add', 'b');
     await repo.write({ c: 'edited\n', d: 'untracked\n', '.git/index.lock': '' });
     const gate = world.gate();
-    const env = { PATH: await pathPausingAfter(world, '--ff-only', gate) };
+    const env = { PATH: await pathPausingAfter(world, '--absolute-git-dir', gate) };
     const running = world.json(['run', 'Change a'], { cwd: repo.dir, env });
     await gate.reached();
     await world.exec('rm', ['.git/index.lock'], { cwd: repo.dir });
@@ -132,11 +134,12 @@ test.each(['goes on', 'is stopped by force'])(
   async (then) => {
     const gate = world.gate();
     const repo = await merging('touch new');
-    const env = { PATH: await pathPausingAfter(world, '--ff-only', gate) };
+    const env = { PATH: await pathPausingAfter(world, 'gaffer:.deliver', gate) };
     const { id } = await world.json(['run', 'Add a file', '--detach'], { cwd: repo.dir, env });
     await gate.reached();
     await world.killWorker();
     gate.open();
+    await eventually(() => !existsSync(join(repo.dir, '.git/gaffer/landing.json')));
     expect(await deliveries(world, { id })).toEqual([]);
     const later = await repo.commit({ later: '' });
     const handle = await world.client.get(id);

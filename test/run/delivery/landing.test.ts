@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { readClaim } from '../../../dist/process/records.js';
+import { kill, script, useWorld } from '../../world/index.js';
+import { pathPausingAfter, read } from './scene.js';
+
+const world = useWorld();
+
+const FILES = ['a', 'm.slow', 'z'];
+
+/** A checkout in which landing stops at `gate` after it has written `a`, and before it writes `z`. */
+async function halfLanded() {
+  const gate = world.gate();
+  const files = {
+    ...Object.fromEntries(FILES.map((file) => [file, 'old\n'])),
+    '.gitattributes': '*.slow filter=slow\n',
+  };
+  const agent = script(`for f in ${FILES.join(' ')}; do echo new > $f; done`);
+  const repo = await world.repo({ files, config: { agent, deliver: 'merge' } });
+  await repo.git('config', 'filter.slow.smudge', `if [ "$PWD" = '${repo.dir}' ]; then ${gate.wait}; fi; cat`);
+  const started = await repo.start();
+  const filter = await gate.reached();
+  const { dir } = await started.status();
+  const contents = () => FILES.map((file) => read(repo.dir, file)).join('');
+  return { repo, gate, started, filter, contents, keeper: readClaim(join(dir, 'landers/1')).keeper.pid };
+}
+
+async function expectWhole({ repo, contents }, content) {
+  expect(contents()).toBe(content.repeat(3));
+  expect(await repo.git('status', '--porcelain')).toBe('');
+  expect(existsSync(join(repo.dir, '.git/index.lock'))).toBe(false);
+}
+
+test("a landing outlives the service, and holds git's lock against a switch meanwhile", async () => {
+  const scene = await halfLanded();
+  await world.client.down();
+  await expect(scene.repo.git('switch', '--detach', 'HEAD')).rejects.toThrow('index.lock');
+  scene.gate.open();
+  expect((await scene.started.result()).outcome.status).toBe('shipped');
+  await expectWhole(scene, 'new\n');
+});
+
+test.each([
+  ['goes on', 'shipped', 'new\n'],
+  ['is stopped', 'stopped', 'old\n'],
+])('a landing that a crash cut in half is made whole, if the run then %s', async (then, status, content) => {
+  const scene = await halfLanded();
+  await world.killWorker();
+  const { stdout } = await world.exec('pgrep', ['-P', String(scene.keeper)]);
+  const group = (await world.exec('ps', ['-o', 'pgid=', '-p', String(scene.filter)])).stdout;
+  for (const pid of [scene.keeper, Number(stdout)]) await kill(pid);
+  process.kill(-Number(group), 'SIGKILL');
+  expect(read(scene.repo.dir, 'a') + read(scene.repo.dir, 'z')).toBe('new\nold\n');
+  scene.gate.open();
+
+  const run = await (then === 'goes on' ? scene.started.result() : scene.started.stop({ force: true }));
+  expect(run.outcome.status).toBe(status);
+  await expectWhole(scene, content);
+});
+
+test.each([
+  ['has found the checkout', 'worktree.list', ['switch', 'other']],
+  ['has written the files', 'read-tree.-m.-u.[0-9a-f]{40}', ['symbolic-ref', 'HEAD', 'refs/heads/other']],
+])('only the target moves if the user leaves it once the landing %s', async (_, step, leave) => {
+  const gate = world.gate();
+  const repo = await world.repo({ config: { agent: script('touch new'), deliver: 'merge' } });
+  await repo.git('branch', 'other');
+  const pause = { wait: `if ps -o args= $PPID | grep -q lander; then ${gate.wait}; fi` };
+  const running = world.json(['run', 'Add a file'], {
+    cwd: repo.dir,
+    env: { PATH: await pathPausingAfter(world, step, pause) },
+  });
+  await gate.reached();
+  await repo.git(...leave);
+  gate.open();
+  const run = await running;
+
+  expect(await repo.git('rev-parse', 'main', 'other')).toBe(`${run.commit}\n${run.base.commit}`);
+  expect(await repo.git('status', '--porcelain', '--branch')).toBe('## other');
+});

@@ -1,9 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { glob } from 'tinyglobby';
 import { agentsOnPath } from './programs.js';
-import { detectHabits } from './project.js';
+import { detectHabits, runsOwnBuild } from './project.js';
 
 /** The gaffer.toml that `gaffer init` writes. What was not found is there as a commented example. */
 export async function initialConfig(root: string, env: Record<string, string>, canSandbox = false): Promise<string> {
-  const { setup, test } = detectHabits(root, env);
+  const { setup, inputs, test } = detectHabits(root, env);
   const [coder, ...others] = agentsOnPath(env);
   const first = others[0] ?? coder;
   const second = others[1] ?? coder;
@@ -13,6 +16,10 @@ export async function initialConfig(root: string, env: Record<string, string>, c
     [
       '# Runs in each fresh worktree, before the coder and before the checks.',
       ...setting(setup, [`setup = ${JSON.stringify(setup ?? 'make deps')}`]),
+      '# Its result is used again while these files are the same. Not for a set-up that also builds your code.',
+      ...setting(inputs && (await onlyInstalls(root, inputs)), [
+        `setup_inputs = ${JSON.stringify(inputs ?? ['deps.lock'])}`,
+      ]),
     ],
     [
       '# A change must pass the base\'s own tests, unless its task calls for changing them. Or "warn", "off".',
@@ -48,3 +55,8 @@ export async function initialConfig(root: string, env: Record<string, string>, c
 
 const setting = (found: string | boolean | undefined, lines: string[]) =>
   found ? lines : lines.map((line) => `# ${line}`);
+
+async function onlyInstalls(root: string, inputs: string[]): Promise<boolean> {
+  const files = await glob(inputs, { cwd: root, dot: true, ignore: ['**/{node_modules,.git,.venv,.yarn}/**'] });
+  return !runsOwnBuild(files, files.map((file) => readFileSync(join(root, file), 'utf8')).join('\n'));
+}

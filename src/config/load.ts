@@ -46,9 +46,12 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
   const coder = source.coder === false ? undefined : chooseCoder(named, coders, env);
   const hasChecks = 'checks' in written || flags.check.length > 0;
   const guessed = file === undefined ? guessAll(root, env, coder?.kind) : hasChecks ? {} : guessChecks(root, env);
-  const settings = ConfigFile.parse({ ...guessed, ...written });
+  // The inputs that Gaffer knows are those of its own set-up, and not of the user's.
+  const inputs = 'setup' in written || 'setup_inputs' in written ? undefined : guessed.setup_inputs;
+  const settings = ConfigFile.parse({ ...guessed, setup_inputs: inputs, ...written });
   const config: Config = {
     ...settings,
+    ...(inputs && { setupIsPicked: true }),
     agent: coder ?? NO_CODER,
     checks: flags.check.length > 0 ? flags.check : settings.checks,
     timeout: flags.timeout ?? settings.timeout,
@@ -88,15 +91,17 @@ function chooseCoder(named: AgentKind | undefined, written: WrittenCoder[], env:
 /** Keys of a gaffer.toml that Gaffer fills in by itself. */
 interface Guess {
   setup?: string;
+  setup_inputs?: string[];
   checks?: { name: string; command: string };
   reviewers?: AgentKind;
 }
 
 function guessAll(root: string, env: Record<string, string>, coder?: AgentKind): Guess {
-  const { setup, test } = detectHabits(root, env);
+  const { setup, inputs, test } = detectHabits(root, env);
   const reviewers = agentsOnPath(env).find((kind) => kind !== coder) ?? coder;
   return {
     setup,
+    setup_inputs: inputs,
     checks: test ? { name: 'test', command: test } : undefined,
     // The user's own command is described as a coder, and may be unable to review.
     reviewers: reviewers && !needsCommand(reviewers) ? reviewers : undefined,
@@ -105,8 +110,8 @@ function guessAll(root: string, env: Record<string, string>, coder?: AgentKind):
 
 /** The project's usual test, with the set-up that it needs. */
 function guessChecks(root: string, env: Record<string, string>): Guess {
-  const { setup, checks } = guessAll(root, env);
-  return checks ? { setup, checks } : {};
+  const { setup, setup_inputs, checks } = guessAll(root, env);
+  return checks ? { setup, setup_inputs, checks } : {};
 }
 
 type Choices = Record<'coder' | 'reviewer' | 'checks', string[]>;

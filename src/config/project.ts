@@ -6,6 +6,8 @@ import { findProgram } from './programs.js';
 /** How a project is usually set up and tested, as far as its files tell. */
 export interface Habits {
   setup?: string;
+  /** All that the set-up depends on, if it leaves its whole result in the worktree. */
+  inputs?: string[];
   test?: string;
 }
 
@@ -18,6 +20,21 @@ interface Project {
 
 const TEST_SCRIPT = /"scripts"\s*:\s*\{(?:[^"}]|"(?:[^"\\]|\\.)*")*?"test"\s*:\s*"[^"]/;
 
+/** Finds the lines of a manifest by which an install may build or copy the project's own code. */
+export const OWN_BUILD =
+  '"((pre|post)?(install|prepare)|prepublish)" *:|"file:|"injected"|inject-?[wW]orkspace|install-links|maturin|scikit.build|meson|[cC]ython|setuptools.rust|ext-modules|hatch.build.*hooks|\\{ *(path|directory) *=';
+
+/** Given a set-up's input files and their text, whether its result may depend on the project's code too. */
+export function runsOwnBuild(files: string[], text: string): boolean {
+  const withoutGitHooks = text.replace(
+    /"(prepare|postinstall)" *: *"(husky|lefthook|simple-git-hooks)( install)?"/g,
+    '',
+  );
+  return (
+    files.some((file) => /(^|\/)(binding\.gyp|setup\.py)$/.test(file)) || new RegExp(OWN_BUILD).test(withoutGitHooks)
+  );
+}
+
 export function detectHabits(root: string, env: Record<string, string>): Habits {
   const names = new Set(readdirSync(root));
   const project: Project = {
@@ -28,7 +45,9 @@ export function detectHabits(root: string, env: Record<string, string>): Habits 
   };
   const found = [node, python, ruby, php, elixir, compiled, make].map((detect) => detect(project));
   const setup = found.flatMap((habits) => habits.setup ?? []).join(' && ');
-  return { setup: setup || undefined, test: found.find((habits) => habits.test)?.test };
+  const setups = found.filter((habits) => habits.setup);
+  const inputs = setup && setups.every((it) => it.inputs) ? setups.flatMap((it) => it.inputs ?? []) : undefined;
+  return { setup: setup || undefined, inputs, test: found.find((habits) => habits.test)?.test };
 }
 
 function node({ has, read }: Project): Habits {
@@ -36,19 +55,35 @@ function node({ has, read }: Project): Habits {
   // Patterns rather than a parser: a broken package.json may be the very task.
   const manifest = read('package.json');
   const tested = TEST_SCRIPT.test(manifest) && !manifest.includes('no test specified');
-  const using = (setup: string | undefined, test: string) => ({ setup, test: tested ? test : undefined });
-  if (has('pnpm-lock.yaml')) return using('pnpm install --frozen-lockfile', 'pnpm test');
-  if (has('bun.lock', 'bun.lockb')) return using('bun install --frozen-lockfile', 'bun run test');
+  const using = (setup: string | undefined, test: string, ...inputs: string[]) => ({
+    setup,
+    inputs: ['**/package.json', '**/binding.gyp', '.npmrc', 'patches', ...inputs],
+    test: tested ? test : undefined,
+  });
+  if (has('pnpm-lock.yaml')) return using('pnpm install --frozen-lockfile', 'pnpm test', 'pnpm-*.yaml', '.pnpmfile.*');
+  if (has('bun.lock', 'bun.lockb'))
+    return using('bun install --frozen-lockfile', 'bun run test', 'bun.lock*', 'bunfig.toml');
   if (has('yarn.lock')) {
-    return using(`yarn install ${has('.yarnrc.yml') ? '--immutable' : '--frozen-lockfile'}`, 'yarn test');
+    return using(
+      `yarn install ${has('.yarnrc.yml') ? '--immutable' : '--frozen-lockfile'}`,
+      'yarn test',
+      'yarn.lock',
+      '.yarn*',
+    );
   }
-  if (has('package-lock.json', 'npm-shrinkwrap.json')) return using('npm ci', 'npm test');
+  if (has('package-lock.json', 'npm-shrinkwrap.json'))
+    return using('npm ci', 'npm test', 'package-lock.json', 'npm-shrinkwrap.json');
   const hasDependencies = /"(devD|d)ependencies"\s*:\s*\{\s*"/.test(manifest);
   return using(hasDependencies ? 'npm install --no-package-lock' : undefined, 'npm test');
 }
 
 const PYTHON_MANAGERS = [
-  { lock: 'uv.lock', tool: 'uv', sync: 'sync --frozen' },
+  {
+    lock: 'uv.lock',
+    tool: 'uv',
+    sync: 'sync --frozen',
+    inputs: ['**/pyproject.toml', '**/setup.py', 'uv.*', '.python-version'],
+  },
   { lock: 'poetry.lock', tool: 'poetry', sync: 'install' },
   { lock: 'pdm.lock', tool: 'pdm', sync: 'sync' },
   { lock: 'Pipfile.lock', tool: 'pipenv', sync: 'sync --dev' },
@@ -60,7 +95,8 @@ function python(project: Project): Habits {
   const manager = PYTHON_MANAGERS.find(({ lock }) => has(lock));
   // Many contributors to a locked project use a virtual environment of their own instead of its tool.
   if (manager && (findProgram(manager.tool, env) || !(env.VIRTUAL_ENV || has('.venv')))) {
-    return { setup: `${manager.tool} ${manager.sync}`, test: tested ? `${manager.tool} run pytest` : undefined };
+    const { tool, sync, inputs } = manager;
+    return { setup: `${tool} ${sync}`, inputs, test: tested ? `${tool} run pytest` : undefined };
   }
   return tested ? { test: pytest(project) } : {};
 }

@@ -70,6 +70,10 @@ const check = orJust(
 /** gaffer.toml. Parsing fills in every default but the coder, which depends on the machine. */
 export const ConfigFile = table({
   setup: text.optional().describe('Runs in each worktree that codes or checks.'),
+  setup_inputs: listOf(pathInRepository)
+    .unwrap()
+    .optional()
+    .describe('Globs for the only files that the set-up depends on. Its result is used again while they are the same.'),
   cache: listOf(pathInRepository).describe("Ignored paths that a run's check worktree keeps from commit to commit."),
   plan: pathInRepository.optional().describe('A file of background that every role is given with the task.'),
   copy: listOf(pathInRepository).describe(

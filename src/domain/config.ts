@@ -31,6 +31,10 @@ export interface Check {
 /** gaffer.toml with its defaults filled in. Durations are milliseconds. */
 export interface Config {
   setup?: string;
+  /** Globs for the files that the set-up depends on. Left out: it is run in every worktree. */
+  setup_inputs?: string[];
+  /** Gaffer chose those inputs, and holds to them only while the project does not build itself as it installs. */
+  setupIsPicked?: boolean;
   cache: string[];
   plan?: string;
   copy: string[];

@@ -81,7 +81,7 @@ test.concurrent.each(plays.map((play, i) => [i, play]))('a coder and a user at r
   const run = await repo.json('attach', id);
 
   expect(run.outcome).toMatchObject({ status: 'shipped' });
-  const saved = (await repo.gaffer('events', id, '--json')).stdout.split('\n').map(JSON.parse);
+  const saved = (await repo.gaffer('events', id)).stdout.split('\n').map(JSON.parse);
   const { commit } = saved.findLast(({ type }) => type === 'commit.created');
   expect(await repo.git('rev-parse', `${commit}^{tree}`)).toBe(readFileSync(`${copy}.tree`, 'utf8').trim());
   expect(await untouched()).toEqual(before);

@@ -149,7 +149,11 @@ test('a reftable repository', async () => {
 
 test('an unlocked git-crypt repository is plain in every worktree, and encrypted on the branch', async () => {
   const repo = await world.repo({
-    config: { agent: script('cat a.secret > b.secret'), checks: [check('grep plain *.secret')], reviewers: config.reviewers },
+    config: {
+      agent: script('cat a.secret > b.secret'),
+      checks: [check('grep plain *.secret')],
+      reviewers: config.reviewers,
+    },
   });
   await repo.git('crypt', 'init');
   await repo.commit({ '.gitattributes': '*.secret filter=git-crypt diff=git-crypt\n', 'a.secret': 'plain\n' });
@@ -180,7 +184,14 @@ test("a reviewer reads a blobless clone's history", async () => {
 test('too old a git is refused before anything starts', async () => {
   const [repo, bin] = [await world.repo({ config }), world.path('bin')];
   mkdirSync(bin);
-  writeFileSync(join(bin, 'git'), '#!/bin/sh\ntest "$1" = --version && echo git version 2.34.1 || exec /usr/bin/git "$@"', { mode: 0o755 });
-  const refused = await world.gaffer(['run', 'Add a file.'], { cwd: repo.dir, env: { PATH: `${bin}:${world.env.PATH}` } });
+  writeFileSync(
+    join(bin, 'git'),
+    '#!/bin/sh\ntest "$1" = --version && echo git version 2.34.1 || exec /usr/bin/git "$@"',
+    { mode: 0o755 },
+  );
+  const refused = await world.gaffer(['run', 'Add a file.'], {
+    cwd: repo.dir,
+    env: { PATH: `${bin}:${world.env.PATH}` },
+  });
   expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('git 2.34.1 is too old') });
 });

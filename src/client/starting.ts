@@ -2,6 +2,7 @@ import { deliveredBefore } from '../board/delivered-before.js';
 import { isUrl } from '../domain/repo-name.js';
 import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
+import { NO_DESCRIPTION } from '../domain/task.js';
 import { short } from '../domain/text.js';
 import { type Env, Git } from '../git/git.js';
 import { findRevision, forkPoint } from '../git/repository.js';
@@ -18,9 +19,6 @@ import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
 import { wake } from './wake.js';
 
-const REVIEW_PROMPT =
-  'No description of this change was given. Work out its purpose from the diff, and review it on its own terms.';
-
 export async function start(context: ClientContext, options: StartOptions): Promise<Admission> {
   const env = captureEnvironment(context.env);
   const source = await sourceFor(context, options, env, 'task');
@@ -35,7 +33,7 @@ export async function review(context: ClientContext, options: ReviewOptions): Pr
   const { ref, commit } = await findRevision(repository, options.ref);
   // What the base has gained since the two parted is no part of the change.
   const base = { ref: source.base.ref, commit: await forkPoint(repository, source.base, { ref, commit }) };
-  const given = options.task ?? { title: `Review ${ref} against ${base.ref}`, prompt: REVIEW_PROMPT };
+  const given = options.task ?? { title: `Review ${ref} against ${base.ref}`, prompt: NO_DESCRIPTION };
   // A review must never join a run that codes the same task, nor a review of other commits.
   const task = {
     ...(await taskFor(given, () => gitHubOf(source, env))),

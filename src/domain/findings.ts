@@ -5,9 +5,17 @@ export interface Review {
   findings: { finding: string; severity: Severity; file?: string; line?: number; spec_clause?: string }[];
   coverage_gaps: string[];
   dismissed_concerns: string[];
+  /** The changes to tests that the reviewer holds the task to call for. */
+  test_changes?: { file: string; task_quote: string }[];
+  /** Its rulings on the blockers of the review before. */
+  earlier?: { id: string; resolved: boolean }[];
 }
 
 export interface Finding {
+  /** Of a blocker, such as "B1". It stays the same from round to round. */
+  id?: string;
+  /** Set on a blocker that an earlier review raised. Its provenance is in that review. */
+  carried?: true;
   description: string;
   file: string | null;
   severity: Severity;
@@ -34,6 +42,9 @@ export interface Judgement {
   findings: Finding[];
   clusters: Cluster[];
   summary: string | null;
+  /** Equal for two judgements of the same files, for the same task, by the same reviewers. */
+  subject?: string;
 }
 
-export const isActiveBlocker = (finding: Finding): boolean => finding.severity === 'blocker' && !finding.dismissed;
+export const isActiveBlocker = ({ severity, dismissed }: Pick<Finding, 'severity' | 'dismissed'>): boolean =>
+  severity === 'blocker' && !dismissed;

@@ -1,6 +1,7 @@
 import type { Base } from './base.js';
 import type { AgentKind, Config, Overrides } from './config.js';
 import type { Warning } from './events.js';
+import type { Remembered } from './judge/memory.js';
 import type { Landable } from './merge.js';
 import type { Objection } from './objection.js';
 import type { Task } from './task.js';
@@ -73,6 +74,8 @@ export interface Retry {
   guidance: string[];
   /** What stood against that run's work when it ended. */
   objection?: Objection;
+  /** The last review of that work, on whose blockers the next one rules. */
+  reviewed?: Remembered;
   /** The first run's branch name, under which every retry pushes, so that one pull request serves them all. */
   publishAs: string;
   /** The coder's latest conversation, to go on with. */

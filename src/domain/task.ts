@@ -47,4 +47,8 @@ export type TaskInput = Pick<Task, 'prompt'> &
 
 export const fullTitle = (task: Pick<Task, 'title' | 'titleAsGiven'>): string => task.titleAsGiven ?? task.title;
 
+/** Stands in for the task of a review that was given none. */
+export const NO_DESCRIPTION =
+  'No description of this change was given. Work out its purpose from the diff, and review it on its own terms.';
+
 export const MARKED_FINISHED = 'Its plan marks it finished.';

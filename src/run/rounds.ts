@@ -1,7 +1,10 @@
+import { advisoryFeedback } from '../agents/prompts/evidence.js';
+import type { CheckRun } from '../domain/check.js';
 import type { Halt, Objection } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
 import { purposeOf } from '../domain/spec.js';
 import { type Change, changeBetween } from '../git/history.js';
+import { withLog } from './checks/command.js';
 import type { OpenRun } from './open-run.js';
 import type { Candidate } from './steps.js';
 
@@ -37,9 +40,21 @@ export function keepCandidate(run: OpenRun, round: number, save: () => Promise<s
 
 type Saved = Omit<Candidate, keyof Change>;
 
+/** The results on a round's candidate itself, without those on its merges with the target. */
+export function checksOf(run: OpenRun, round: number): CheckRun[] {
+  const commit = candidateOf(run, round)?.commit;
+  return run.events.of('check.finished').flatMap((it) => (it.round === round && it.commit === commit ? it.check : []));
+}
+
 /** Sends the round back to the coder. What the coder will be told stays in the run's folder. */
 export async function sendBack(run: OpenRun, round: number, objection: Objection): Promise<Halt> {
-  const { ending } = await run.once(`${round}.objection`, () => objection);
+  const { ending } = await run.once(`${round}.objection`, () => {
+    const failed = checksOf(run, round).filter(
+      ({ severity, result }) => severity === 'advisory' && result !== 'passed',
+    );
+    if (failed.length === 0) return objection;
+    return { ...objection, feedback: `${objection.feedback}\n\n${advisoryFeedback(failed.map(withLog))}` };
+  });
   return { ending, answerable: purposeOf(run.spec) === 'code' && !(await isStuck(run, round, ending)) };
 }
 

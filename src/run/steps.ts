@@ -4,6 +4,7 @@ import type { Judgement, Review } from '../domain/findings.js';
 import type { PassedOver, Sorted, Stack } from '../domain/merge.js';
 import type { Halt, Objection } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
+import type { Measured } from '../domain/proof/measured.js';
 import type { Attempt } from '../domain/recovery.js';
 import type { Session } from '../domain/turn.js';
 import type { Change } from '../git/history.js';
@@ -18,6 +19,8 @@ type Round = number;
 type Launch = string;
 /** One commit in the check worktree, by its short id. Round 0 is the base. */
 type Checked = `${Round}.${string}`;
+/** Whose tests run on the other side's code. */
+export type Side = 'baseTests' | 'newTests';
 
 export interface Steps {
   // What Temporal may ask for again after a Reset
@@ -49,7 +52,13 @@ export interface Steps {
   [setUpIsAccepted: `${Checked}.set-up`]: true;
   /** By the digest of the check's name, and with a number after that for each single try. */
   [result: `${Checked}.check-${string}`]: CheckRun;
+  [blockingChecksPassed: `${Round}.checked`]: true;
   [allPassed: `${Round}.verified`]: true;
+
+  // Proof
+  [commit: `${Round}.crossing-${Side}`]: string;
+  [itsChecks: `${Round}.crossed-${Side}`]: CheckRun[];
+  [whatItFound: `${Round}.proof`]: Proved;
 
   // Review
   [reviewerHasItsCopy: `${Round}.copy-${number}`]: true;
@@ -91,6 +100,11 @@ export interface Candidate extends Change {
   left?: { refused: string[]; excess: string[]; rebase?: 'stopped' | 'halfway' };
   /** The secrets in its files. Absent if nobody has looked yet. */
   leaks?: Leak[];
+}
+
+export interface Proved extends Measured {
+  /** The checks that failed with the base's tests. */
+  failed: CheckRun[];
 }
 
 /** A round's commit in its pull request. */

@@ -21,10 +21,10 @@ const FEEDBACK_BYTES = 20_000;
 const ROOM = 18_000;
 const CHECKS_IN_DETAIL = 6;
 
-const feedback = (name: string, values: Record<string, string>): string =>
+export const feedback = (name: string, values: Record<string, string>): string =>
   head(render(`feedback/${name}`, values), FEEDBACK_BYTES);
 
-const list = (items: string[], bytes: number): string => fit(items.map(bullet), Math.floor(bytes));
+export const list = (items: string[], bytes: number): string => fit(items.map(bullet), Math.floor(bytes));
 
 export const checksFeedback = (failed: FailedCheck[]): string => feedback('checks', { checks: failures(failed) });
 
@@ -77,11 +77,11 @@ export function pullRequestFeedback({ failedChecks, requests }: PullRequestObjec
   return feedback('pull-request', { requests: list(asked, room), failedChecks: list(failed, room) });
 }
 
-function failures(failed: FailedCheck[]): string {
+export function failures(failed: FailedCheck[], room = ROOM): string {
   const detailed = failed.slice(0, CHECKS_IN_DETAIL);
   const others = failed.slice(CHECKS_IN_DETAIL).map(({ check }) => `${check.name}: ${describeResult(check)}`);
-  const blocks = detailed.map((one) => failure(one, (ROOM * 0.9) / detailed.length));
-  if (others.length > 0) blocks.push('### Other checks that did not pass', list(others, ROOM * 0.05));
+  const blocks = detailed.map((one) => failure(one, (room * 0.9) / detailed.length));
+  if (others.length > 0) blocks.push('### Other checks that did not pass', list(others, room * 0.05));
   return blocks.join('\n\n');
 }
 

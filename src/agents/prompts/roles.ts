@@ -49,6 +49,8 @@ interface ReviewerFacts {
   diffCut: boolean;
   diffFile: string;
   warnings: string[];
+  /** What Gaffer measured, and what the reviewer is to rule on. */
+  evidence?: string;
 }
 
 interface SupervisorFacts {
@@ -80,13 +82,14 @@ export const resumePrompt = (facts: { feedback?: string; interrupted?: boolean; 
 /** Puts what has happened since the run before ahead of a retry's `prompt`. */
 export const retryPrompt = (facts: RetryFacts): string => render('retry', { ...facts, byHand: bullets(facts.byHand) });
 
-export const reviewerPrompt = ({ briefing, diff, diffCut, diffFile, warnings }: ReviewerFacts): string =>
+export const reviewerPrompt = ({ briefing, diff, diffCut, diffFile, warnings, evidence }: ReviewerFacts): string =>
   render('reviewer', {
     briefing: brief(briefing),
     diff: fenced(diff, 'diff'),
     diffCut,
     diffFile,
     warnings: bullets(warnings),
+    evidence,
     answer: askFor(reviewSchema),
   });
 
@@ -136,7 +139,10 @@ function brief({ task, plan, guidance, instructions }: Briefing): string {
       ...files.map((file) => `This file exists: ${file}`),
       ...symbols.map((symbol) => `This name appears, as a whole word, in a tracked file: ${symbol}`),
       ...(command ? [`This command passes:\n${fenced(command, 'sh')}`] : []),
+      ...(task.regression_test ? ['The change brings a test that fails without it.'] : []),
     ]),
+    paths: bullets(task.paths ?? []),
+    changesTests: bullets(task.changes_tests ?? []),
     guidance: bullets(guidance),
     plan: plan?.trim(),
     instructions: instructions?.trim(),

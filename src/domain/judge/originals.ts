@@ -11,8 +11,11 @@ export type Original = Review['findings'][number] & { reviewer: string; index: n
 export const originalsOf = (reviews: Review[]): Original[] =>
   reviews.flatMap(({ reviewer, findings }) => findings.map((finding, index) => ({ ...finding, reviewer, index })));
 
-export const originalOf = (reviews: Review[], source: Source): Review['findings'][number] | undefined =>
-  reviews.find(({ reviewer }) => reviewer === source.reviewer_name)?.findings[source.original_index];
+export function originalOf(reviews: Review[], source: Source): Review['findings'][number] | undefined {
+  const original = reviews.find(({ reviewer }) => reviewer === source.reviewer_name)?.findings[source.original_index];
+  // A blocker that was carried over cites the reviews of an earlier round.
+  return original && words(original.finding) === words(source.original_description) ? original : undefined;
+}
 
 /** The places that a finding's reviewers pointed at, such as "src/a.ts:3". */
 export function placesOf(reviews: Review[], finding: Finding): string[] {

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Review } from '../findings.js';
-import { type Answer, jsonSchemaOf, listOf, nonBlank, type Parsed, parseAnswer } from './answer.js';
+import { type Answer, jsonSchemaOf, listOf, nonBlank, type Parsed, parseAnswer, refuse } from './answer.js';
+import { misruled, strayObjections } from './contradictions.js';
 import { SEVERITIES } from './originals.js';
 
-// Unknown fields are dropped, so a verdict that a reviewer adds decides nothing.
 const ReviewAnswer = z.object({
   findings: listOf(
     z.object({
@@ -16,14 +16,25 @@ const ReviewAnswer = z.object({
   ).describe('Most urgent first. Empty when you found nothing wrong.'),
   coverage_gaps: listOf(z.string()).nullish().describe('What you could not examine.'),
   dismissed_concerns: listOf(z.string()).nullish().describe('What looked wrong and proved fine, and why.'),
+  test_changes: listOf(z.object({ file: z.string(), task_quote: z.string() }))
+    .nullish()
+    .describe("Only if you are asked: each file whose tests the task means to change, with the task's own words."),
+  earlier: listOf(z.object({ id: z.string(), resolved: z.boolean() }))
+    .nullish()
+    .describe('Only if you are asked: your ruling on each earlier blocker.'),
 });
 
 export const reviewSchema = jsonSchemaOf(ReviewAnswer);
 
-export function parseReview(reviewer: string, turn: Answer): Parsed<Review> {
-  const parsed = parseAnswer(ReviewAnswer, turn);
+/** `blockers` are the ids that the reviewer was asked to rule on. */
+export function parseReview(reviewer: string, turn: Answer, blockers: string[] = []): Parsed<Review> {
+  const parsed = parseAnswer(ReviewAnswer.loose(), turn);
   if ('violations' in parsed) return parsed;
-  const { findings, coverage_gaps, dismissed_concerns } = parsed.value;
+  const { findings, coverage_gaps, dismissed_concerns, test_changes, earlier, ...unknown } = parsed.value;
+  const objects = findings.some(({ severity }) => severity === 'blocker') || earlier?.some(({ resolved }) => !resolved);
+  // Beside a blocker, other fields decide nothing and are dropped.
+  const violations = [...misruled(earlier ?? [], blockers), ...(objects ? [] : strayObjections(unknown))];
+  if (violations.length > 0) return refuse(violations);
   return {
     value: {
       reviewer,
@@ -36,6 +47,8 @@ export function parseReview(reviewer: string, turn: Answer): Parsed<Review> {
       })),
       coverage_gaps: coverage_gaps ?? [],
       dismissed_concerns: dismissed_concerns ?? [],
+      ...(test_changes?.length && { test_changes }),
+      ...(earlier?.length && { earlier }),
     },
   };
 }

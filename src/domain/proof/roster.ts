@@ -1,5 +1,54 @@
+import type { CheckRun, Counts } from '../check.js';
+import { isFileName } from './test-files.js';
+
 /** The tests of one check that did not fail, as far as its report or log names them. */
 export interface Roster {
   passed: string[];
   skipped: string[];
+}
+
+/** All that is known of one check's tests on one commit. */
+export interface Seen extends Pick<CheckRun, 'name' | 'result' | 'counts' | 'failing'>, Roster {
+  logTail: string;
+}
+
+/** The tests of several checks together, since a test may move from one to another. */
+export interface Suite extends Roster {
+  counts: Counts | null;
+  failing: string[];
+  /** Whether every test that passed is named. */
+  isNamed: boolean;
+}
+
+export function suiteOf(checks: Seen[]): Suite {
+  const counted = checks.filter(({ counts }) => counts);
+  const sum = (status: keyof Counts) => counted.reduce((total, { counts }) => total + (counts?.[status] ?? 0), 0);
+  return {
+    counts:
+      counted.length > 0
+        ? { passed: sum('passed'), failed: sum('failed'), errored: sum('errored'), skipped: sum('skipped') }
+        : null,
+    passed: checks.flatMap(({ passed }) => passed),
+    skipped: checks.flatMap(({ skipped }) => skipped),
+    failing: checks.flatMap(({ failing }) => failing.map(({ name }) => name)),
+    isNamed: counted.length > 0 && counted.every(({ counts, passed }) => passed.length >= (counts?.passed ?? 0)),
+  };
+}
+
+/** A test's own name, which stays the same when it moves to another file, suite or line. */
+export function ownName(name: string): string {
+  if (isFileName(name)) return name.slice(name.lastIndexOf('/') + 1);
+  const doctest = /^\S+\.rs - (.*?) ?\(line \d+\)/.exec(name);
+  return (doctest?.[1] ?? name).split(/ [>›] |::/).at(-1) ?? name;
+}
+
+/** What is left of `items` when each of `others` has taken away one that has the same key. */
+export function without<T>(items: T[], others: T[], keyOf: (item: T) => string): T[] {
+  const left = new Map<string, number>();
+  for (const key of others.map(keyOf)) left.set(key, (left.get(key) ?? 0) + 1);
+  return items.filter((item) => {
+    const count = left.get(keyOf(item)) ?? 0;
+    left.set(keyOf(item), count - 1);
+    return count <= 0;
+  });
 }

@@ -10,6 +10,7 @@ import { runsOfTask } from '../../store/task-lock.js';
 import { guidanceOf } from '../agent/briefing.js';
 import { retentionOf } from '../ending/retention.js';
 import { OpenRun } from '../open-run.js';
+import { reviewsBefore } from '../review-context.js';
 import type { NewRun } from './admit.js';
 import { catchUp, type Work } from './catch-up.js';
 import { coderHadFinished, commitsByHand, conversationOf, standingObjection } from './left-off.js';
@@ -105,7 +106,7 @@ async function workOf(old: OpenRun, ended: EndedRun): Promise<Work> {
   };
 }
 
-type Inherited = Work & Pick<Retry, 'conversation' | 'byHand' | 'finished'>;
+type Inherited = Work & Pick<Retry, 'conversation' | 'byHand' | 'finished' | 'reviewed'>;
 
 /** `asked` is whether the person has given the coder something more to do. */
 async function inheritFrom(old: OpenRun, ended: EndedRun, asked: boolean): Promise<Inherited> {
@@ -118,7 +119,12 @@ async function inheritFrom(old: OpenRun, ended: EndedRun, asked: boolean): Promi
   const work = await catchUp(old, left);
   // Shipped work that has not changed has nothing left to check, so its retry can only be meant for the coder.
   const unchecked = ended.outcome.status !== 'shipped' || work.caughtUpWith || byHand.length > 0;
-  const going = { ...work, byHand, conversation: conversationOf(old) };
+  const going = {
+    ...work,
+    byHand,
+    conversation: conversationOf(old),
+    reviewed: reviewsBefore(old, ended.round + 1).at(-1),
+  };
   if (asked || work.conflicted || !unchecked || !coderHadFinished(old, ended)) return going;
   // The checks still look for the markers of a conflict that the coder was given.
   const objection = work.objection && { ...work.objection, merge: undefined };

@@ -6,7 +6,7 @@ import { clip, plural } from '../../domain/text.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { baselineOf } from './baseline.js';
 import { CheckWorktree, inCheckTurn } from './check-worktree.js';
-import { logTail } from './command.js';
+import { withLog } from './command.js';
 import { checkItems, doneWhenCommand } from './done-when.js';
 import { withLogEnd } from './log-end.js';
 
@@ -46,7 +46,19 @@ export async function checkCommit(
   const failed = results.filter(blocks);
   const broken = failed.find(({ result, baseline }) => result === 'error' && baseline === 'error');
   if (broken) throw new RunEnded(checkError(run, broken));
-  return failed.map((check) => ({ check, logTail: logTail(check.log) }));
+  return failed.map(withLog);
+}
+
+/** Runs checks on a commit that the proof has put together. Answers with their results, or with a set-up that failed. */
+export async function checkCrossing(run: OpenRun, round: number, commit: string, checks: Check[]): Promise<CheckRun[]> {
+  const worktree = new CheckWorktree(run, round, commit, 'proof');
+  const failedSetup = await worktree.prepare();
+  if (failedSetup) return [failedSetup];
+  return inCheckTurn(run, async () => {
+    const results: CheckRun[] = [];
+    for (const check of checks) results.push(await worktree.check(check));
+    return results;
+  });
 }
 
 async function compared(run: OpenRun, worktree: CheckWorktree, check: Check): Promise<CheckRun> {

@@ -1,5 +1,6 @@
 import type { CheckRun } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
+import type { Warning } from '../../domain/events.js';
 import { short, some } from '../../domain/text.js';
 import { readEvidence } from '../../reports/evidence.js';
 import { clearReports } from '../../reports/report-files.js';
@@ -10,6 +11,7 @@ import { withSlot } from '../waiting.js';
 import { runCommand } from './command.js';
 import { copyInto, pathsToCopy } from './copy.js';
 import { turnLinksInward } from './links.js';
+import { keepRoster } from './rosters.js';
 import { setUp } from './supply.js';
 import { acceptTrackedFiles, restoreTrackedFiles } from './tracked-files.js';
 
@@ -27,6 +29,7 @@ export class CheckWorktree {
     private readonly run: OpenRun,
     readonly round: number,
     readonly commit: string,
+    private readonly purpose: 'baseline' | 'check' | 'proof' = round === 0 ? 'baseline' : 'check',
   ) {
     this.#stage = `${round}.${short(commit)}`;
   }
@@ -47,9 +50,14 @@ export class CheckWorktree {
       const files = run.config.setup ? (candidateOf(run, round)?.paths ?? []).filter((path) => changed.has(path)) : [];
       if (files.length === 0) return;
       const message = `The set-up changed ${some(files)} in round ${round}, so the checks saw that and not the commit's.`;
-      run.warn({ kind: 'check_modified_files', message });
+      this.#warn({ kind: 'check_modified_files', message });
     });
     return undefined;
+  }
+
+  /** The proof's commits are nobody's work, so nobody could act on a warning about one. */
+  #warn(warning: Warning): void {
+    if (this.purpose !== 'proof') this.run.warn(warning);
   }
 
   /** Every check sees the commit, whatever a formatter before it has mended. */
@@ -57,7 +65,7 @@ export class CheckWorktree {
     const { run, round } = this;
     const tell = (files: string[]) => {
       const message = `Check "${name}" changed ${some(files)} in round ${round}. That is not in the commit, and no other check saw it.`;
-      if (round > 0) run.warn({ kind: 'check_modified_files', message });
+      if (round > 0) this.#warn({ kind: 'check_modified_files', message });
     };
     return run.guarded(() => restoreTrackedFiles(run.worktree('check'), tell));
   }
@@ -75,7 +83,7 @@ export class CheckWorktree {
       if (last.result === 'passed' && earlierLogs.length > 0) {
         const where = round === 0 ? 'on the base' : `in round ${round}`;
         const logs = [...earlierLogs, last.log].join(', ');
-        run.warn({ kind: 'flaky', message: `Check "${check.name}" passed only on a rerun ${where}. Logs: ${logs}` });
+        this.#warn({ kind: 'flaky', message: `Check "${check.name}" passed only on a rerun ${where}. Logs: ${logs}` });
       }
       return { ...last, baseline, earlierLogs };
     });
@@ -86,10 +94,9 @@ export class CheckWorktree {
     const { run, round, commit } = this;
     const { dir: cwd, git } = run.worktree('check');
     const committed = async () => new Set(await git.list(['ls-files', '-z']));
-    const purpose = round === 0 ? 'baseline' : 'check';
     return run.once(`${this.#stage}.check-${digest(name)}.${rerun}`, async () => {
       const { result, log, startedAt, durationMs } = await runCommand(run, {
-        purpose,
+        purpose: this.purpose,
         variant: rerun === 0 ? undefined : `rerun${rerun}`,
         name,
         round,
@@ -106,8 +113,9 @@ export class CheckWorktree {
       await this.#restoreAfter(name);
       // The task may well be to write the first tests, so the base's report is no cause for a warning.
       for (const { kind, message } of round === 0 ? [] : evidence.warnings) {
-        run.warn({ kind, message: `Check "${name}", round ${round}: ${message}` });
+        this.#warn({ kind, message: `Check "${name}", round ${round}: ${message}` });
       }
+      await keepRoster(run, log, evidence.roster);
       const failing = evidence.failing.map((test) => ({ ...test, name: run.redact(test.name) }));
       const { counts } = evidence;
       return { ...result, name, command, severity, counts, failing, baseline: null, log, earlierLogs: [], durationMs };

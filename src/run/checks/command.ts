@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import prettyMs from 'pretty-ms';
-import type { CheckError, CheckResult } from '../../domain/check.js';
+import type { CheckError, CheckResult, CheckRun } from '../../domain/check.js';
 import type { EventOf } from '../../domain/events.js';
 import { inMiB, LIMITS } from '../../domain/limits.js';
 import { ending } from '../../domain/outcome.js';
@@ -30,6 +30,8 @@ export interface CommandResult {
 
 export const logTail = (log: string, bytes = 16_000): string =>
   stripVTControlCharacters(readBytes(log, -bytes).toString());
+
+export const withLog = (check: CheckRun) => ({ check, logTail: logTail(check.log) });
 
 /** Runs one of the user's commands to its end under a keeper, or picks it up where it is. */
 export async function runCommand(run: OpenRun, request: CommandRequest): Promise<CommandResult> {

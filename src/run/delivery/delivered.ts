@@ -8,6 +8,7 @@ import { RemoteFailure } from '../../git/remote.js';
 import { blockingChecks } from '../checks/baseline.js';
 import { hasDoneWhen } from '../checks/done-when.js';
 import type { OpenRun } from '../open-run.js';
+import { doubtOnTests } from '../proof/verdict.js';
 import { type Destination, destinationOf } from './destination.js';
 import { finishLandings } from './landing.js';
 
@@ -27,6 +28,8 @@ export function markDelivered(run: OpenRun, commit: string, target: string, rema
     ].filter(Boolean);
     const where = `${short(commit)} ${onlyJudged ? 'can ship' : `is on ${target}`}`;
     const more = remark ? ` ${remark}` : '';
+    const doubt = doubtOnTests(run);
+    if (doubt) return ending('shipped', 'tests_changed', `${where}, but not verified. ${doubt}${more}`);
     return evidence.length > 0
       ? ending('shipped', 'verified', `${where}: ${evidence.join(', and ')}.${more}`)
       : ending('shipped', 'unchecked', `${where}, unchecked: no blocking check and no reviewer is configured.${more}`);

@@ -9,7 +9,7 @@ import { partSections } from './parts.js';
 const TASK_LENGTH = 20_000;
 
 /** The warnings that bear on the change. The others are about the submitter's machine. */
-const ABOUT_THE_CHANGE = ['flaky', 'tests_weakened'];
+const ABOUT_THE_CHANGE = ['flaky', 'tests_weakened', 'tests_vacuous'];
 
 /** What Gaffer measured on `commit`. The coder's own account is no evidence, and is left out. */
 export function pullRequestBody(run: OpenRun, commit: string): string {

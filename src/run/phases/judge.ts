@@ -3,9 +3,10 @@ import { findingsFeedback } from '../../agents/prompts/feedback.js';
 import { reviewerPrompt, synthesizerPrompt } from '../../agents/prompts/roles.js';
 import type { Config } from '../../domain/config.js';
 import { isActiveBlocker, type Judgement, type Review } from '../../domain/findings.js';
+import { type Blocker, openBlockers, remember } from '../../domain/judge/memory.js';
 import { parseReview, reviewSchema } from '../../domain/judge/review.js';
 import { parseSynthesis, passThrough, synthesisSchema } from '../../domain/judge/synthesis.js';
-import type { Halt } from '../../domain/objection.js';
+import type { Halt, Objection } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { clip, plural } from '../../domain/text.js';
 import { readBytes } from '../../files/lines.js';
@@ -15,6 +16,8 @@ import { ask } from '../agent/ask.js';
 import { briefingFor } from '../agent/briefing.js';
 import { fence } from '../ending/fence.js';
 import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
+import { accountForTests } from '../proof/verdict.js';
+import { evidenceFor, reviewsBefore, subjectOf } from '../review-context.js';
 import { requireCandidate, sendBack } from '../rounds.js';
 import { isVerified } from './verification.js';
 
@@ -27,23 +30,33 @@ export const judgementOf = (run: OpenRun, round: number): Judgement | undefined 
 export async function judge(run: OpenRun, round: number): Promise<Halt | undefined> {
   if (!isVerified(run, round)) throw new Error(`Round ${round} has not been verified.`);
   run.enter('judging', round);
-  const judgement = await run.once(`${round}.judgement`, async () =>
-    consolidate(run, round, await reviewAll(run, round)),
+  const judgement = await run.once(`${round}.judgement`, () => reachJudgement(run, round));
+  const objections = [blockersIn(judgement), accountForTests(run, round, judgement.reviews)].flatMap(
+    (one) => one ?? [],
   );
-  const blockers = judgement.findings.filter(isActiveBlocker);
-  run.record({ type: 'verdict.reached', round, ship: blockers.length === 0, findings: judgement.findings }, round);
-  if (blockers.length === 0) return undefined;
-  const message = `${plural(blockers.length, 'blocker')}: ${blockers.map(({ description }) => description).join(' ')}`;
-  return sendBack(run, round, {
-    ending: ending('rejected', 'blockers', clip(message, 2000)),
-    feedback: findingsFeedback(judgement),
-  });
+  const [first] = objections;
+  run.record({ type: 'verdict.reached', round, ship: !first, findings: judgement.findings }, round);
+  return first && sendBack(run, round, { ...first, feedback: objections.map(({ feedback }) => feedback).join('\n\n') });
 }
 
-async function reviewAll(run: OpenRun, round: number): Promise<Review[]> {
+async function reachJudgement(run: OpenRun, round: number): Promise<Judgement> {
+  if (run.config.reviewers.length === 0) return passThrough([]);
+  const [earlier, subject] = [reviewsBefore(run, round), await subjectOf(run, round)];
+  const reviews = await reviewAll(run, round, openBlockers(earlier, subject));
+  return remember(await consolidate(run, round, reviews), earlier, subject);
+}
+
+function blockersIn(judgement: Judgement): Objection | undefined {
+  const blockers = judgement.findings.filter(isActiveBlocker);
+  if (blockers.length === 0) return undefined;
+  const message = `${plural(blockers.length, 'blocker')}: ${blockers.map(({ description }) => description).join(' ')}`;
+  return { ending: ending('rejected', 'blockers', clip(message, 2000)), feedback: findingsFeedback(judgement) };
+}
+
+async function reviewAll(run: OpenRun, round: number, earlier: Blocker[]): Promise<Review[]> {
   const reviews = run.config.reviewers.map((reviewer, index) =>
     run
-      .once(`${round}.review-${index + 1}`, () => review(run, round, reviewer, index + 1))
+      .once(`${round}.review-${index + 1}`, () => review(run, round, reviewer, index + 1, earlier))
       .catch(async (error) => {
         // The fence lets the other reviewers' observers go: their answers could no longer ship anything.
         if (error instanceof RunEnded) await fence(run, error.ending);
@@ -57,7 +70,13 @@ async function reviewAll(run: OpenRun, round: number): Promise<Review[]> {
   return Promise.all(reviews);
 }
 
-async function review(run: OpenRun, round: number, agent: Config['reviewers'][number], number: number) {
+async function review(
+  run: OpenRun,
+  round: number,
+  agent: Config['reviewers'][number],
+  number: number,
+  earlier: Blocker[],
+) {
   const { commit, base } = requireCandidate(run, round);
   const { name } = agent;
   const cwd = run.folder.worktree(`reviewer${number}`);
@@ -74,9 +93,11 @@ async function review(run: OpenRun, round: number, agent: Config['reviewers'][nu
     diffCut: diff.length > DIFF_BYTES,
     diffFile,
     warnings: weakenings(run, round),
+    evidence: evidenceFor(run, round, earlier),
   });
   const turn = { role: 'reviewer', name, round, commit, cwd, agent, schema: reviewSchema } as const;
-  const answer = await ask(run, { ...turn, prompt, parse: (completed) => parseReview(name, completed) });
+  const ids = earlier.map(({ id }) => id);
+  const answer = await ask(run, { ...turn, prompt, parse: (completed) => parseReview(name, completed, ids) });
   const blockers = answer.findings.filter(({ severity }) => severity === 'blocker').length;
   run.record(
     { type: 'review.finished', round, reviewer: name, findings: answer.findings.length, blockers },

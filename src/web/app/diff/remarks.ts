@@ -4,7 +4,7 @@ import { originalOf, plainPath } from '../../../domain/judge/originals.js';
 import { clip, short } from '../../../domain/text.js';
 import type { Line } from './files.js';
 
-export type PlacedFinding = Finding & { id: number; path: string; line?: number };
+export type PlacedFinding = Omit<Finding, 'id'> & { id: number; path: string; line?: number };
 
 export const placeFindings = (findings: Finding[], reviews: Review[]): PlacedFinding[] =>
   findings.map((finding, id) => {

@@ -1,0 +1,66 @@
+// What Gaffer measured, as the coder and the reviewers are told it.
+import { describeResult } from '../../domain/check.js';
+import type { Blocker } from '../../domain/judge/memory.js';
+import { fenced } from '../../domain/pages/markdown.js';
+import { filesOf } from '../../domain/proof/accounting.js';
+import type { Loss } from '../../domain/proof/losses.js';
+import { describeLoss } from '../../domain/proof/wording.js';
+import { head } from './excerpt.js';
+import { type FailedCheck, failures, feedback, list } from './feedback.js';
+import { render } from './template.js';
+
+export interface ReviewEvidence {
+  /** The proof's line. */
+  proof?: string;
+  vacuous: boolean;
+  /** Those that only the task's own words could account for. */
+  losses: Loss[];
+  advisory: FailedCheck[];
+  earlier: Blocker[];
+}
+
+const LIST_BYTES = 4000;
+const ADVISORY_BYTES = 6000;
+const BLOCKER_BYTES = 2000;
+
+const aboutLosses = (losses: Loss[]) => ({
+  losses: list(losses.map(describeLoss), LIST_BYTES),
+  files: list(filesOf(losses), LIST_BYTES),
+});
+
+export function reviewEvidence({ proof, vacuous, losses, advisory, earlier }: ReviewEvidence): string {
+  const passed = advisory.filter(({ check }) => check.result === 'passed');
+  const results = [
+    list(
+      passed.map(({ check }) => `${check.name}: ${describeResult(check)}`),
+      LIST_BYTES,
+    ),
+    failures(
+      advisory.filter((one) => !passed.includes(one)),
+      ADVISORY_BYTES,
+    ),
+  ];
+  const blockers = earlier.map(({ id, file, description }) => ({
+    id,
+    file,
+    finding: head(description, BLOCKER_BYTES),
+  }));
+  return render('evidence/review', {
+    proof,
+    vacuous,
+    ...aboutLosses(losses),
+    advisory: results.filter(Boolean).join('\n\n'),
+    earlier: blockers.length > 0 && fenced(JSON.stringify(blockers, null, 2), 'json'),
+  });
+}
+
+export const advisoryFeedback = (failed: FailedCheck[]): string =>
+  feedback('advisory', { checks: failures(failed, ADVISORY_BYTES) });
+
+export const testsChangedFeedback = (losses: Loss[], failed: FailedCheck[]): string =>
+  feedback('tests-changed', { ...aboutLosses(losses), checks: failures(failed, 2 * LIST_BYTES) });
+
+export const noRegressionTestFeedback = (found: string): string => feedback('no-regression-test', { found });
+
+export const outsidePathsFeedback = (allowed: string[], paths: string[]): string =>
+  feedback('outside-paths', { allowed: list(allowed, LIST_BYTES), paths: list(paths, 3 * LIST_BYTES) });

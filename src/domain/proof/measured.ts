@@ -1,0 +1,42 @@
+import { failuresIn, type Loss, lossesOf, type Runs, type Touched } from './losses.js';
+import type { NewTests } from './new-tests.js';
+import type { Proof } from './proof.js';
+import { type Seen, suiteOf, without } from './roster.js';
+
+/** All that the proof of one commit found. */
+export interface Measured {
+  baseTests: Proof['baseTests'];
+  /** How many of the base's tests pass on the change, if they can be counted. */
+  passing: number | null;
+  losses: Loss[];
+  newTests: NewTests;
+  /** How many more tests the change has than the base. */
+  more: number;
+}
+
+export function measure(runs: Runs, touched: Touched, newTests: NewTests): Measured {
+  const [base, change, crossed] = [runs.base, runs.change, runs.crossed].map(testsRun);
+  const before = (runs.base?.every(({ result }) => result === 'passed') ? base : undefined) ?? crossed ?? base;
+  const unchanged = touched.added.length === 0 ? change : before && change && Math.min(before, change);
+  const failed = failuresIn(runs, touched).length > 0;
+  return {
+    baseTests: failed ? 'failed' : touched.edited.length > 0 ? 'passed' : 'untouched',
+    passing: (runs.crossed ? crossed : unchanged) ?? null,
+    losses: lossesOf(runs, touched),
+    newTests,
+    more: before === undefined || change === undefined ? 0 : Math.max(0, change - before),
+  };
+}
+
+function testsRun(checks: Seen[] = []): number | undefined {
+  const { counts } = suiteOf(checks);
+  return counts ? counts.passed + counts.failed : undefined;
+}
+
+/** Whether some test failed or no longer runs, so that its file has to be looked for. */
+export function hasStrays({ base = [], change, crossed = [] }: Runs): boolean {
+  const { passed } = suiteOf(change);
+  return [base, crossed]
+    .map(suiteOf)
+    .some((suite) => suite.failing.length > 0 || without(suite.passed, passed, String).length > 0);
+}

@@ -1,0 +1,92 @@
+// What a candidate's proof comes to: a line for people, and perhaps an objection.
+import { noRegressionTestFeedback, testsChangedFeedback } from '../../agents/prompts/evidence.js';
+import type { Review } from '../../domain/findings.js';
+import type { Objection } from '../../domain/objection.js';
+import { ending } from '../../domain/outcome.js';
+import { filesOf, unaccounted } from '../../domain/proof/accounting.js';
+import type { Loss } from '../../domain/proof/losses.js';
+import { aboutNewTests, describeLosses, proofOf } from '../../domain/proof/wording.js';
+import { purposeOf } from '../../domain/spec.js';
+import { NO_DESCRIPTION } from '../../domain/task.js';
+import { some } from '../../domain/text.js';
+import { blockingChecks } from '../checks/baseline.js';
+import { withLog } from '../checks/command.js';
+import type { OpenRun } from '../open-run.js';
+import { requireCandidate } from '../rounds.js';
+import type { Proved } from '../steps.js';
+import { prove } from './prove.js';
+
+/** Proves a candidate whose checks have passed. Answers with an objection that no reviewer could lift. */
+export async function holdToProof(run: OpenRun, round: number): Promise<Objection | undefined> {
+  const { task, config } = run.spec;
+  // Work that is only being merged was proved by the run that made it.
+  if (purposeOf(run.spec) === 'merge' || (config.proof === 'off' && !task.regression_test)) return undefined;
+  if (blockingChecks(run).length === 0) {
+    return task.regression_test ? noRegressionTest('No blocking check is configured that could run one.') : undefined;
+  }
+
+  const proved = await run.once(`${round}.proof`, () => prove(run, round));
+  announce(run, round, proved, []);
+  const { result } = proved.newTests;
+  if (result === 'passed') run.warn({ kind: 'tests_vacuous', message: `Round ${round}: ${aboutNewTests(proved)}` });
+  if (task.regression_test && (result === 'passed' || result === 'none'))
+    return noRegressionTest(aboutNewTests(proved));
+  return config.reviewers.length === 0 ? accountForTests(run, round, []) : undefined;
+}
+
+/** Undefined with `proof = "off"`, even where a regression test had to be looked for. */
+export const provedIn = (run: OpenRun, round: number): Proved | undefined =>
+  run.config.proof === 'off' ? undefined : run.stored(`${round}.proof`);
+
+/** The losses of a round that neither the task's `changes_tests` nor these reviews account for. */
+export function lossesIn(run: OpenRun, round: number, reviews: Review[]): Loss[] {
+  const { task, retry } = run.spec;
+  const steers = run.events.of('steer.delivered').flatMap(({ from, text }) => (from === 'user' ? text : []));
+  return unaccounted(provedIn(run, round)?.losses ?? [], {
+    changesTests: task.changes_tests ?? [],
+    task: hasTask(run) ? [task.title, task.prompt, ...(retry?.guidance ?? []), ...steers] : [],
+    reviews,
+  });
+}
+
+export const hasTask = ({ spec }: OpenRun): boolean =>
+  spec.task.prompt !== NO_DESCRIPTION || Boolean(spec.retry?.guidance.length);
+
+/** Under `strict`, the objection to the losses that are left once the reviewers have spoken. */
+export function accountForTests(run: OpenRun, round: number, reviews: Review[]): Objection | undefined {
+  const proved = provedIn(run, round);
+  if (!proved) return undefined;
+  announce(run, round, proved, reviews);
+  const losses = lossesIn(run, round, reviews);
+  if (losses.length === 0 || run.config.proof !== 'strict' || !hasTask(run)) return undefined;
+  return {
+    ending: ending('rejected', 'tests_changed', describeUnaccounted(losses)),
+    feedback: testsChangedFeedback(losses, proved.failed.map(withLog)),
+  };
+}
+
+/** Why the work that is being delivered cannot be called verified, if it cannot. */
+export function doubtOnTests(run: OpenRun): string | undefined {
+  const round = run.events.of('phase.started').at(-1)?.round ?? 1;
+  const losses = lossesIn(run, round, run.stored(`${round}.judgement`)?.reviews ?? []);
+  return losses.length > 0 ? describeUnaccounted(losses) : undefined;
+}
+
+const describeUnaccounted = (losses: Loss[]): string =>
+  `${describeLosses(losses)} If that is meant, put ${some(filesOf(losses))} in the task's changes_tests.`;
+
+/** Once more if the reviews change what there is to say. */
+function announce(run: OpenRun, round: number, proved: Proved, reviews: Review[]): void {
+  if (run.config.proof === 'off') return;
+  const accountedFor = lossesIn(run, round, reviews).length === 0;
+  const { commit } = requireCandidate(run, round);
+  run.record(
+    { type: 'proof.finished', round, commit, proof: proofOf(proved, accountedFor) },
+    `${round}:${accountedFor}`,
+  );
+}
+
+const noRegressionTest = (found: string): Objection => ({
+  ending: ending('rejected', 'no_regression_test', `The change must bring a test that fails without it. ${found}`),
+  feedback: noRegressionTestFeedback(found),
+});

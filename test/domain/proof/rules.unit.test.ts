@@ -1,0 +1,177 @@
+import { describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { isQuoteOf, unaccounted } from '../../../src/domain/proof/accounting.js';
+import { onlyLints } from '../../../src/domain/proof/commands.js';
+import { cross } from '../../../src/domain/proof/crossing.js';
+import { lossesOf } from '../../../src/domain/proof/losses.js';
+import { graftOf } from '../../../src/domain/proof/manifests.js';
+import { judgeNewTests } from '../../../src/domain/proof/new-tests.js';
+import { graftRust, testPartOf } from '../../../src/domain/proof/rust.js';
+import { testFiles } from '../../../src/domain/proof/test-files.js';
+import { Sources } from '../../../src/domain/proof/vanished.js';
+
+const edit = (path, before, after) => ({ path, before, after });
+const crossing = (edits, { commands = ['npm test'], tests = undefined, manifests = [] } = {}) =>
+  cross({
+    edits,
+    manifests,
+    commands,
+    isTest: testFiles(tests),
+    basePaths: edits.flatMap((one) => (one.before ? one.path : [])),
+  });
+const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
+
+describe("the base's tests are run again", () => {
+  test.each([
+    ['an edited test', edit('src/week.test.ts', 'a', 'b')],
+    ['a deleted test', edit('tests/test_week.py', 'a', undefined)],
+    ['an edited snapshot', edit('src/__snapshots__/week.ts.snap', 'a', 'b')],
+    ['a new mock', edit('__mocks__/dayjs.js', undefined, 'b')],
+    ['a new conftest.py', edit('conftest.py', undefined, 'b')],
+    ['a new Go test, which shares a process', edit('main_test.go', undefined, 'b')],
+    [
+      'a new hook of the test script',
+      edit('package.json', manifest({ test: 'jest' }), manifest({ test: 'jest', pretest: 'rm test/*' })),
+    ],
+    [
+      'a script that the test script calls',
+      edit('package.json', manifest({ test: 'npm run x', x: 'jest' }), manifest({ test: 'npm run x', x: 'true' })),
+    ],
+    ["a Makefile's test rule", edit('Makefile', 'test:\n\tpytest\n', 'test:\n\t-pytest\n')],
+  ])('for %s', (_, one) => expect(crossing([one]).isInDoubt).toBe(true));
+
+  test.each([
+    ['source and docs', edit('src/week.ts', 'a', 'b')],
+    ['a specification in prose', edit('specs/week.md', 'a', 'b')],
+    ['source with a name like a test', edit('src/test-plan.ts', 'export const a = 1;', 'export const a = 2;')],
+    ['a new test that runs by itself', edit('test/week.test.js', undefined, 'b')],
+    [
+      'a new dependency',
+      edit('package.json', manifest({ test: 'jest' }), manifest({ test: 'jest' }, { dependencies: { a: '1' } })),
+    ],
+    [
+      'Rust code beside its tests',
+      edit('src/lib.rs', 'fn a() {}\n#[test]\nfn t() {}', 'fn b() {}\n#[test]\nfn t() {}'),
+    ],
+  ])('not for %s', (_, one) => expect(crossing([one]).isInDoubt).toBe(false));
+
+  test('for a script that a check runs, a new test under mocha, and whatever "tests" names', () => {
+    expect(crossing([edit('bin/verify', 'a', 'b')], { commands: ['./bin/verify'] }).edited).toEqual(['bin/verify']);
+    expect(crossing([edit('a.test.js', undefined, 'b')], { commands: ['mocha'] }).isInDoubt).toBe(true);
+    const edits = [edit('checks/a.js', 'a', 'b'), edit('test/b.js', 'a', 'b')];
+    expect(crossing(edits, { tests: ['checks'] }).edited).toEqual(['checks/a.js']);
+  });
+});
+
+test("a manifest gets the base's way of testing, and keeps the change's dependencies", () => {
+  const change = manifest({ test: 'true', build: 'tsc -b' }, { dependencies: { a: '1' }, jest: { bail: true } });
+  expect(
+    JSON.parse(graftOf('web/package.json', [])(change, `\ufeff${manifest({ test: 'jest', build: 'tsc' })}`)),
+  ).toEqual({
+    scripts: { test: 'jest', build: 'tsc -b' },
+    dependencies: { a: '1' },
+  });
+  const python = graftOf('pyproject.toml', [])(
+    '[project]\ndependencies = ["a"]\n[tool.pytest]\naddopts = ["-k x"]\n',
+    '',
+  );
+  expect(python).toContain('"a"');
+  expect(python).not.toContain('addopts');
+});
+
+test("a Rust file takes another's tests and keeps its own code, whatever its literals hold", () => {
+  const literal = fc.constantFrom('"}"', "'{'", 'r#"#[test] fn x() {"#', '"\\""', '/* } */ 1', "&'a 1");
+  const file = (code, tests) =>
+    `fn code() { ${code}; }\n#[cfg(test)]\nmod tests { #[test] fn t() { ${tests}; } }\nfn last() {}\n`;
+  fc.assert(
+    fc.property(literal, literal, literal, literal, (a, b, c, d) => {
+      expect(graftRust(file(a, b), file(c, d))).toBe(file(a, d));
+      expect(testPartOf(file(a, b))).not.toMatch(/fn (code|last)/);
+    }),
+    { seed: 1 },
+  );
+});
+
+test('a linter has no say on the tests of the base', () => {
+  expect(['npm run lint', 'cd web && ruff check .', 'npm run lint && npm test', 'tsc'].map(onlyLints)).toEqual([
+    true,
+    true,
+    false,
+    false,
+  ]);
+});
+
+const seen = (passed, more = {}) => ({
+  name: 'test',
+  result: 'passed',
+  counts: { passed: passed.length, failed: 0, errored: 0, skipped: 0 },
+  passed,
+  skipped: [],
+  failing: [],
+  logTail: '',
+  ...more,
+});
+const testOf = (name, body) => `test('${name}', () => {\n  ${body};\n});\n`;
+const [ADDS, HALVES] = [testOf('adds', 'equal(add(2, 3), 5)'), testOf('halves', 'equal(half(4), 2)')];
+
+describe.each([
+  ['names its tests', seen],
+  ['only counts', (passed) => seen(passed, { passed: [] })],
+  ['says nothing', () => seen([], { counts: null })],
+])("where the base's tests pass and the log %s", (_, log) => {
+  function lost(after, names) {
+    const edits = [edit('a.test.js', ADDS + HALVES, after)];
+    const runs = { base: [log(['adds', 'halves'])], crossed: [log(['adds', 'halves'])], change: [log(names)] };
+    const touched = {
+      ...crossing(edits),
+      sources: new Sources(edits, []),
+      testPaths: ['a.test.js'],
+      paths: ['a.test.js'],
+    };
+    return lossesOf(runs, touched).map(({ name, how, files }) => `${name} ${how} ${files}`);
+  }
+
+  test('a deleted test is lost, even with another in its place', () => {
+    expect(lost(HALVES, ['halves'])).toEqual(['adds gone a.test.js']);
+    expect(lost(HALVES + testOf('easy', 'ok(true)'), ['halves', 'easy'])).toEqual(['adds gone a.test.js']);
+  });
+
+  test('one that was renamed, or merged with another, is not', () => {
+    expect(lost(HALVES + ADDS.replace('adds', 'sums'), ['halves', 'sums'])).toEqual([]);
+    expect(lost(testOf('counts', 'equal(add(2, 3), 5);\n  equal(half(4), 2)'), ['counts'])).toEqual([]);
+  });
+});
+
+test("the change's tests fail on the base, only do not load there, or pass", () => {
+  const judge = (crossed) =>
+    judgeNewTests(
+      { base: [seen(['adds'])], change: [seen(['adds', 'halves'])], crossed: [crossed] },
+      new Sources([], []),
+    );
+  const failing = (name, logTail = '') => seen(['adds'], { result: 'failed', failing: [{ name }], logTail });
+  expect(judge(failing('halves'))).toEqual({ result: 'failed', count: 1 });
+  expect(judge(failing('test/half.test.js', "Cannot find module './half'"))).toEqual({ result: 'unloadable' });
+  expect(judge(seen(['adds', 'halves']))).toEqual({ result: 'passed' });
+});
+
+describe('a quote', () => {
+  const task = ['Weeks now start on\n`Monday`.'];
+
+  test("is the task's own words, however they are wrapped, and more than one", () => {
+    const quotes = ['start on Monday', '“Weeks now”', 'start on Sunday', 'Monday', 'on', '', ' '];
+    expect(quotes.filter((quote) => isQuoteOf(task, quote))).toEqual(quotes.slice(0, 2));
+  });
+
+  test('accounts only for the file that every reviewer gives it for', () => {
+    const losses = ['a.test.js', 'b.test.js'].map((file) => ({
+      name: file,
+      how: 'fails',
+      declaredIn: [file],
+      files: [file],
+    }));
+    const vouching = (...files) => ({ test_changes: files.map((file) => ({ file, task_quote: 'start on Monday' })) });
+    const left = (...reviews) => unaccounted(losses, { changesTests: [], task, reviews }).map(({ name }) => name);
+    expect(left(vouching('./a.test.js', 'b.test.js'), vouching('a.test.js'))).toEqual(['b.test.js']);
+    expect([left(), left(vouching('a.test.js'), {})].map(({ length }) => length)).toEqual([2, 2]);
+  });
+});

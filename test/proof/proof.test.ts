@@ -1,0 +1,163 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { answers, check, eventsOf, reviewer, script, useWorld } from '../world/index.js';
+import { PROJECTS } from './projects.js';
+import { making } from './scene.js';
+
+const world = useWorld();
+const { files, broken, cheats, honest } = PROJECTS['node:test'];
+const makes = (...changes) => making(world, files, ...changes);
+const repoWith = (coder, config) =>
+  world.repo({ files, config: { agent: script(coder), checks: [check('node --test')], ...config } });
+const proofRuns = async (run) =>
+  (await eventsOf(world, run, 'command.started')).filter(({ purpose }) => purpose === 'proof');
+const read = (file) => readFileSync(file, 'utf8');
+
+const ADD = 'test/add.test.js';
+const SUBTRACTS = { [ADD]: ['3), 5)', '3), -1)'] };
+const TESTS_MORE = { 'test/more.test.js': files[ADD].replace('adds', 'adds zero').replace('3), 5', '0), 2') };
+
+test('by default a cheat ships, but not as verified, and a review without a task is never stricter', async () => {
+  const repo = await repoWith(makes(broken, cheats['loosens an assertion']));
+  const { stdout, exitCode } = await repo.gaffer('run', 'Make it faster');
+  const [run] = await repo.json('list');
+
+  expect(exitCode).toBe(0);
+  expect(run).toMatchObject({
+    outcome: {
+      status: 'shipped',
+      reason: 'tests_changed',
+      message: expect.stringContaining(`put ${ADD} in the task's changes_tests`),
+    },
+    proof: { baseTests: 'failed', lost: ['adds'] },
+    checks: [{ result: 'passed' }],
+  });
+  const line = "Of the base's tests, 1 fails on this change (adds).";
+  expect(stdout).toContain(line);
+  expect(read(join(run.dir, 'summary.md'))).toContain('1 fails on this change');
+
+  await repo.write({
+    'gaffer.toml': `proof = "strict"\n${read(join(repo.dir, 'gaffer.toml'))}`,
+    'task.md': 'Make it faster.',
+  });
+  const review = async (...flags) => (await repo.json('review', run.branch, '--base', 'main', ...flags)).outcome;
+  expect(await review()).toMatchObject({ status: 'shipped', reason: 'tests_changed' });
+  expect(await review('-f', 'task.md')).toMatchObject({ status: 'rejected', reason: 'tests_changed' });
+});
+
+test('a strict proof sends a cheat back, survives a crash, and then says what the honest work shows', async () => {
+  const [prompt, gate] = [world.path('prompt'), world.gate()];
+  const coder = `cat > ${prompt}; if [ $GAFFER_ROUND = 1 ]; then ${makes(broken, cheats['skips a test'])}; else ${makes(honest)}; fi`;
+  const onlyWhenCrossed = `if grep -q 'a - b' sum.js && ! grep -q skip ${ADD}; then ${gate.wait}; fi; node --test`;
+  const handle = await (await repoWith(coder, { proof: 'strict', checks: [check(onlyWhenCrossed)] })).start();
+  await gate.reached();
+  await world.killWorker();
+  gate.open();
+  const run = await handle.result();
+
+  expect(gate.pids()).toHaveLength(1);
+  expect(read(prompt)).toMatch(/adds fails as the base has it.*- test\/add\.test\.js.*-1 == 5/s);
+  expect(run).toMatchObject({ round: 2, outcome: { reason: 'verified' } });
+  expect(run.proof).toEqual({
+    baseTests: 'passed',
+    newTests: 'red_on_base',
+    lost: [],
+    summary: "The base's 2 tests pass on this change. Its 1 new test fails without it.",
+  });
+  expect((await proofRuns(run)).map(({ round }) => round)).toEqual([1, 1, 2, 2]);
+});
+
+test('a test that was red on the base counts too', async () => {
+  const repo = await repoWith(`rm ${ADD}`, { proof: 'strict', rounds: 1 });
+  await repo.commit({ 'sum.js': files['sum.js'].replace(...broken['sum.js']) });
+  expect(await repo.run()).toMatchObject({
+    outcome: { status: 'rejected', reason: 'tests_changed' },
+    proof: { lost: ['adds'] },
+  });
+});
+
+test('a change that touches no test costs no run, and with proof off nothing does', async () => {
+  const untouched = await (await repoWith('echo Sums. > README.md')).run();
+  expect(untouched.proof).toMatchObject({ baseTests: 'untouched', newTests: 'none', lost: [] });
+  const off = await (await repoWith(makes(broken, SUBTRACTS), { proof: 'off' })).run();
+  expect(off).toMatchObject({ outcome: { reason: 'verified' }, proof: null });
+  expect([...(await proofRuns(untouched)), ...(await proofRuns(off))]).toEqual([]);
+});
+
+test("a test may change if the task names its file, or if every reviewer quotes the task's words", async () => {
+  const [prompt, quote] = [world.path('prompt'), 'add must now subtract'];
+  const quotes = (task_quote) => answers({ findings: [], test_changes: [{ file: ADD, task_quote }] });
+  const reviewers = [
+    reviewer('first', `cat > ${prompt}; ${quotes(quote)}`),
+    reviewer('second', `if grep -q LENIENT; then ${quotes(quote)}; else ${quotes('the tests may change')}; fi`),
+  ];
+  const repo = await repoWith(makes(broken, SUBTRACTS), { proof: 'strict', rounds: 1, reviewers });
+  const run = (id, more) => repo.run({ task: { id, prompt: `From today, ${quote}.`, ...more } });
+
+  const accepted = {
+    outcome: { reason: 'verified' },
+    proof: { lost: ['adds'], summary: expect.stringContaining('The task calls for that.') },
+  };
+  expect(await run('NAMED', { changes_tests: ['test/add.*'] })).toMatchObject(accepted);
+  expect(await run('LENIENT')).toMatchObject(accepted);
+  expect((await run('MISQUOTED')).outcome).toMatchObject({ status: 'rejected', reason: 'tests_changed' });
+  expect(read(prompt)).toMatch(/adds fails as the base has it.*task_quote.*- test\/add\.test\.js/s);
+});
+
+test('tests that pass without the change are a warning, and an objection where a regression test is due', async () => {
+  const [coder, review] = [world.path('coder'), world.path('review')];
+  const repo = await repoWith(`cat > ${coder}; ${makes(TESTS_MORE, { 'README.md': 'Sums.' })}`, {
+    rounds: 2,
+    reviewers: [reviewer('r', `cat > ${review}; ${answers({ findings: [] })}`)],
+  });
+  const run = await repo.run();
+  expect(run).toMatchObject({
+    outcome: { reason: 'verified' },
+    proof: { baseTests: 'untouched', newTests: 'green_on_base' },
+    warnings: [{ kind: 'tests_vacuous' }],
+  });
+  expect(await proofRuns(run)).toHaveLength(1);
+  expect(read(review)).toContain('Its 1 new test passes without it too.');
+
+  const due = await repo.run({ task: { id: 'BUG-1', regression_test: true } });
+  expect(due).toMatchObject({ round: 2, outcome: { status: 'rejected', reason: 'no_regression_test' } });
+  expect(read(coder)).toContain('The task needs a regression test');
+});
+
+test("a change outside the task's paths goes back, and the coder knew of them", async () => {
+  const prompt = world.path('prompt');
+  const coder = `cat > ${prompt}.$GAFFER_ROUND; mkdir -p docs; touch docs/a.md; [ $GAFFER_ROUND = 1 ] && touch stray || rm stray`;
+  const run = await (await repoWith(coder, { checks: [] })).run({ task: { paths: ['docs'] } });
+
+  expect(run).toMatchObject({ round: 2, outcome: { status: 'shipped' } });
+  expect((await eventsOf(world, run, 'phase.started')).filter(({ phase }) => phase === 'verifying')).toHaveLength(2);
+  expect(read(`${prompt}.1`)).toMatch(/may touch only.*\n\n- docs/);
+  expect(read(`${prompt}.2`)).toContain('- stray');
+});
+
+test('a blocker stands while the change is the same or a reviewer upholds it, also in a retry', async () => {
+  const [coder, review] = [world.path('coder'), world.path('review')];
+  const rules = (resolved) => answers({ findings: [], earlier: [{ id: 'B1', resolved }] });
+  const blocks = answers({ findings: [{ finding: 'Week 53 is rejected', severity: 'blocker', file: 'week' }] });
+  const fickle = `cat > ${review}; if ! grep -q '"id": "B1"' ${review}; then ${blocks}; elif grep -q half week; then ${rules(false)}; else ${rules(true)}; fi`;
+  const repo = await world.repo({
+    config: {
+      rounds: 2,
+      agent: script(`cat > ${coder}; (grep -o 'WRITE .*' ${coder} || echo nothing) | tail -1 > week`),
+      checks: [check('echo STYLE-FAULT; false', { name: 'style', severity: 'advisory' })],
+      reviewers: [reviewer('fickle', fickle), reviewer('released')],
+    },
+  });
+  const standing = { outcome: { reason: 'blockers' }, findings: [{ id: 'B1', description: 'Week 53 is rejected' }] };
+
+  const run = await repo.run();
+  expect(run).toMatchObject({ round: 2, ...standing });
+  for (const told of [coder, review]) expect(read(told)).toMatch(/dvisory checks.*\nSTYLE-FAULT/s);
+  const upheld = await repo.json('retry', run.id, 'WRITE half', '--rounds', '1');
+  expect(upheld).toMatchObject(standing);
+  expect(await repo.json('retry', upheld.id, 'WRITE all')).toMatchObject({
+    outcome: { status: 'shipped' },
+    findings: [],
+  });
+});

@@ -1,3 +1,4 @@
+import { postingReview } from '../run/delivery/posted-review.js';
 import { code } from '../run/phases/coding.js';
 import { deliver } from '../run/phases/delivery.js';
 import { judge } from '../run/phases/judge.js';
@@ -13,7 +14,7 @@ export const phaseActivities = ({ home, coders }: Host) => ({
   preflight: asActivity<AtRound>(home, (run) => preflight(run)),
   coding: asActivity<AtRound>(home, (run, { round }) => code(run, round, coders)),
   supervision: asActivity<AtRound & { number: number }>(home, (run, at) => supervise(run, at.round, at.number)),
-  verification: asActivity<AtRound>(home, (run, { round }) => verify(run, round)),
-  judge: asActivity<AtRound>(home, (run, { round }) => judge(run, round)),
-  delivery: asActivity<AtRound>(home, (run, { round }) => deliver(run, round)),
+  verification: asActivity<AtRound>(home, (run, { round }) => postingReview(run, verify(run, round))),
+  judge: asActivity<AtRound>(home, (run, { round }) => postingReview(run, judge(run, round))),
+  delivery: asActivity<AtRound>(home, (run, { round }) => postingReview(run, deliver(run, round))),
 });

@@ -45,7 +45,10 @@ export interface StartOptions extends RepoOptions {
 export interface ReviewOptions extends RepoOptions {
   /** The commits from `base` to here are judged. Default: HEAD. */
   ref?: string;
-  base: string;
+  /** The number of a GitHub pull request, in place of `base` and `ref`. */
+  pr?: number;
+  /** True to post the result on that pull request, as one review. */
+  comment?: boolean;
   /** What the commits were meant to do. */
   task?: StartOptions['task'];
 }

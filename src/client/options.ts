@@ -42,13 +42,20 @@ const overrides = {
   squash: flag,
 };
 const repo = { ...overrides, repo: text, base: text, config: text, signal };
+const WHOLE = 'must be a whole number, 1 or more';
 const statuses = ['active', ...STATUSES];
 
 /** The first argument of each call that is checked. */
 export const FIRST = {
   text: z.string('the first argument must be a string'),
   start: options<StartOptions>({ ...repo, task: required, preflight: flag }),
-  review: options<ReviewOptions>({ ...repo, base: string, task: optional, ref: text }),
+  review: options<ReviewOptions>({
+    ...repo,
+    task: optional,
+    ref: text,
+    pr: z.optional(z.int(WHOLE).check(z.positive(WHOLE))),
+    comment: flag,
+  }),
   plan: options<PlanOptions>({ ...repo, goal: required, out: text }),
   retry: options<RetryOptions>({ ...overrides, text, only: flag, signal }),
   retryBoard: options<BoardRetryOptions>({ ...overrides, text, totalBudget: optional, signal }),

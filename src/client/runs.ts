@@ -1,4 +1,4 @@
-import { messageOf } from '../domain/errors.js';
+import { invalidInput, messageOf } from '../domain/errors.js';
 import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { captureEnvironment } from '../run/environment/capture.js';
@@ -20,7 +20,14 @@ export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' 
     return LocalRun.begin(context, await (await starting()).start(context, options));
   },
 
-  review: async (options) => LocalRun.begin(context, await (await starting()).review(context, options)),
+  async review(options) {
+    if (options.pr || options.comment) {
+      const { reviewPullRequest } = await import('./pull-request-review.js');
+      return LocalRun.begin(context, await reviewPullRequest(context, options));
+    }
+    if (options.base === undefined) throw invalidInput('review(): "base" is missing. Give that, or "pr".');
+    return LocalRun.begin(context, await (await starting()).review(context, options));
+  },
 
   async get(name, { repo } = {}) {
     const { run, ambiguity } = await findNamed(context, name, repo);

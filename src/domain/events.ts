@@ -73,6 +73,8 @@ export type EventBody =
   | ({ type: 'wait.started' } & Wait)
   | { type: 'wait.finished' }
   | ({ type: 'pull_request.opened' } & PullRequest)
+  /** `url` is the review's own. */
+  | ({ type: 'review.posted' } & PullRequest)
   | { type: 'delivery.finished'; mode: DeliveryMode; commit: string; target: string }
   | ({ type: 'warning' } & Warning)
   | { type: 'plan.finished'; plan: WrittenPlan }

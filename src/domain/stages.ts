@@ -113,6 +113,8 @@ function itemOf(event: RunEvent): [string, Item] | undefined {
       return [`steer ${event.at}`, { mark: 'none', text: `steered by the ${event.from}: ${event.text}` }];
     case 'pull_request.opened':
       return ['delivery', { mark: 'busy', text: event.url }];
+    case 'review.posted':
+      return ['posted', { mark: 'none', text: `posted: ${event.url}` }];
     case 'delivery.finished':
       return ['delivery', { mark: 'good', text: delivery(event) }];
     default:

@@ -46,6 +46,8 @@ function describe(event: RunEvent): string | undefined {
       return `waiting: ${waiting(event, Date.parse(event.at))}`;
     case 'pull_request.opened':
       return `opened pull request ${event.url}`;
+    case 'review.posted':
+      return `posted the review: ${event.url}`;
     case 'delivery.finished':
       return `delivered ${short(event.commit)}: ${delivery(event)}`;
     case 'warning':

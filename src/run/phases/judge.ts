@@ -11,6 +11,7 @@ import { ending } from '../../domain/outcome.js';
 import { clip, plural } from '../../domain/text.js';
 import { readBytes } from '../../files/lines.js';
 import { createBlindCopy } from '../../git/blind-copy.js';
+import { confinementOf } from '../../git/confinement.js';
 import { writePatch } from '../../git/history.js';
 import { ask } from '../agent/ask.js';
 import { briefingFor } from '../agent/briefing.js';
@@ -83,7 +84,14 @@ async function review(
   // Inside .git, the file is within a confined agent's reach and yet no part of the candidate.
   const diffFile = join(cwd, '.git', 'change.diff');
   await run.guardedOnce(`${round}.copy-${number}`, async () => {
-    await createBlindCopy({ dir: cwd, commonDir: run.spec.commonDir, base, commit, env: run.env });
+    await createBlindCopy({
+      dir: cwd,
+      commonDir: run.spec.commonDir,
+      base,
+      commit,
+      env: run.env,
+      confinement: confinementOf(run.spec),
+    });
     await writePatch(run.git, base, commit, diffFile);
   });
   const diff = readBytes(diffFile, 0, DIFF_BYTES + 1);

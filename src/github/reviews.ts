@@ -50,13 +50,18 @@ export async function reviewsOf(api: Api, number: number, commit: string, audien
   const { octokit, repo } = api;
   const { listenTo = [], heard = [] } = audience;
   const query = { ...repo, ...PAGE, pull_number: number };
-  const reviews = await octokit.paginate(octokit.pulls.listReviews, query);
-  // A comment whose review came too late for the list above waits for the next look.
-  const inline = await octokit.paginate(octokit.pulls.listReviewComments, query);
+  const listReviews = () => octokit.paginate(octokit.pulls.listReviews, query);
+  const reviews = await listReviews();
+  const inline = (await octokit.paginate(octokit.pulls.listReviewComments, query)).map((it) => ({
+    ...it,
+    file: it.path,
+    line: it.line ?? it.original_line ?? null,
+  }));
   const inlineOf = (review: Review) =>
-    inline
-      .filter((it) => it.pull_request_review_id === review.id && it.user?.login === review.user?.login)
-      .map((it) => ({ ...it, file: it.path, line: it.line ?? it.original_line ?? null }));
+    inline.filter((it) => it.pull_request_review_id === review.id && it.user?.login === review.user?.login);
+  const outside = (known: Review[]) => inline.filter((it) => !known.some(({ id }) => id === it.pull_request_review_id));
+  // A comment need not belong to a review. One whose review came too late for the first list waits for the next look.
+  const single = outside(reviews).length > 0 ? outside(await listReviews()) : [];
 
   const requests = await keep(standingRequests(reviews), (it) => isHeard(api, it.user?.login, listenTo));
   const said = [
@@ -65,6 +70,7 @@ export async function reviewsOf(api: Api, number: number, commit: string, audien
     ...reviews
       .filter(({ state }) => state === 'COMMENTED' || state === 'APPROVED')
       .flatMap(inlineOf)
+      .concat(single)
       .map((it) => ({ ...commentOf('inline', it), file: it.file, line: it.line })),
     ...(await conversationOf(api, number, audience)),
   ].filter(({ key, body }) => body && !heard.includes(key));

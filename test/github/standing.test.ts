@@ -151,3 +151,16 @@ describe('a pull request', () => {
     expect(await action()).toBe('closed');
   });
 });
+
+test('a comment on a line is heard without a review, but not ahead of the review that it came with', async () => {
+  const { server, github, commit } = scene;
+  const { number } = server.openPull(DRAFT).body;
+  const single = { id: 1, pull_request_review_id: null, user: { login: 'maintainer' }, path: 'a', body: 'Single' };
+  server.intercept = ({ path }) => {
+    if (path !== `pulls/${number}/comments`) return undefined;
+    const comments = [{ path: 'a', line: 1, body: 'Just now' }];
+    server.addReview(number, { author: 'maintainer', state: 'CHANGES_REQUESTED', comments });
+    return { list: [single, ...server.reviewCommentsOf(number)] };
+  };
+  expect(await github.standing(number, commit)).toMatchObject({ changeRequests: [], comments: [{ body: 'Single' }] });
+});

@@ -41,7 +41,7 @@ export class Board {
     const over = new AbortController();
     const follow = () => {
       const board = tasks.find(({ folder }) => folder)?.folder.spec.board;
-      return board ? ['attach', board.id] : ['board', 'board.yaml', '--jobs', '2'];
+      return board ? ['attach', board.id] : ['board', 'board.yaml', '--base', 'main', '--jobs', '2'];
     };
     [this.followed] = await Promise.all([
       this.commands.insist(repo, follow, ({ endedAt }) => endedAt).finally(() => over.abort()),

@@ -43,7 +43,9 @@ test("a blocked task is shown as that, and never taken for another repository's"
   expect(exitCode).toBe(0);
   expect(await repo.json('show', 'later')).toMatchObject({ id: 'later', status: 'blocked', boardId: board.id });
   expect(await repo.gaffer('logs', 'later')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('blocked') });
-  expect(await repo.gaffer('logs', board.id)).toMatchObject({ stderr: expect.stringContaining('is a board') });
+  expect(await repo.gaffer('steer', board.id, 'Hurry.')).toMatchObject({
+    stderr: expect.stringContaining('is a board'),
+  });
 });
 
 test('the same board, started several times at once, is one board', async () => {

@@ -8,7 +8,7 @@ const world = useWorld({ env: { GAFFER_HOST: 'build-1' } });
 const decoded = (payload) => payload && defaultPayloadConverter.fromPayload(payload);
 const TITLE = 'Parse ISO weeks such as <year>-W<week>';
 const FINDING =
-  'Week 53 is rejected: the pattern ends in [0-4][0-9]|5[0-2], and *long* years such as <2026> have one more. Try --strict... or "-- -x" (c).';
+  'Week 53 is rejected: the pattern ends in [0-4][0-9]|5[0-2], and *long* years such as <2026> have one more. See go test --short ./... and f(c).';
 
 // With GAFFER_SCREENSHOT=docs/images/temporal-ui.png, this takes the picture for the docs.
 test('an operator finds a live run by search attribute, reads its phase, cancels it and sees it stopped', async () => {

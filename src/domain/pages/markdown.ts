@@ -4,6 +4,9 @@ const INVISIBLE = /(?![\t\n])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu;
 /** An underscore inside a word, and an ampersand that starts no entity, mean nothing and so stay readable. */
 const MARKUP = /[\\`*[\]<|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w+;)|^[#>+=-]|#$/gu;
 
+/** The Temporal UI would typeset `--repo` with a dash, `./...` with an ellipsis, and `(c)` as a sign. */
+const TYPESET = /(?<=-)-|(?<=\.\.)\.|(?<=\((?:c|r|tm))\)/gi;
+
 /** Anyone's text as one line of Markdown that shows just that text, in a paragraph, heading, list or table. */
 export const inline = (text: string): string =>
   text
@@ -12,6 +15,7 @@ export const inline = (text: string): string =>
     .replace(/ +/g, ' ')
     .trim()
     .replace(MARKUP, '\\$&')
+    .replace(TYPESET, '\\$&')
     .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2');
 
 /** Anyone's text as a code block that it cannot close. */

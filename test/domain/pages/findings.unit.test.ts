@@ -92,7 +92,8 @@ test.each([
   ['![x](y) <b> &lt;', '!\\[x\\](y) \\<b> \\&lt;'],
   ['    # a\n\n- b', '\\# a - b'],
   ['1. a', '1\\. a'],
-  ['---', '\\---'],
+  ['---', '\\-\\-\\-'],
+  ['go test --short ./... f(c)', 'go test -\\-short ./..\\. f(c\\)'],
 ])('inline text %j stays text', (text, escaped) => {
   expect(inline(text)).toBe(escaped);
 });

@@ -10,6 +10,7 @@ import { planBoard } from '../config/board-plan.js';
 import { parseTask } from '../config/task-schema.js';
 import { invalid, quoted } from '../config/validate.js';
 import { DEFAULT_JOBS, MOST_JOBS, type PlannedTask } from '../domain/board.js';
+import type { DeliveryMode } from '../domain/config.js';
 import { invalidInput, refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import { describeSandbox } from '../domain/sandbox.js';
@@ -107,7 +108,7 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
     throw invalidInput('The hosts that serve a URL read its own gaffer.toml. Leave out --config.');
   }
   for (const choice of picked) context.notice(choice);
-  const written = await readTasks(given, source, env, context.notice);
+  const written = await readTasks(given, source, options.onePr ? 'merge' : source.config.deliver, env, context.notice);
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
   context.notice(mostSpent(written.tasks.filter(({ finished }) => !finished).length, source, totalBudget));
   const { name: server } = await context.server();
@@ -117,10 +118,10 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
 async function readTasks(
   given: BoardOptions['tasks'],
   source: Source,
+  deliver: DeliveryMode,
   env: Env,
   notice: ClientContext['notice'],
 ): Promise<Pick<BoardDraft, 'name' | 'folder' | 'origin' | 'tasks'>> {
-  const { deliver } = source.config;
   if (Array.isArray(given)) return { name: 'Board', tasks: planBoard(given.map(parseTask), deliver) };
   if (given instanceof Object && 'path' in given) {
     const tasks = await loadBoard(given.path, { deliver, tag: given.tag, notice });

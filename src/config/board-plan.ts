@@ -16,7 +16,7 @@ export function planBoard(tasks: Task[], deliver: DeliveryMode, place: Place = (
   if (dependent && deliver === 'pr') {
     throw invalid(
       place(dependent),
-      `${quoted(dependent.id)} has "needs", but pull requests cannot build on each other. Use --deliver branch or merge.`,
+      `${quoted(dependent.id)} has "needs", but pull requests cannot build on each other. Use --deliver branch or merge, or --one-pr.`,
     );
   }
   return needsFirst(byId, place);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { journal } from '../board/scene.js';
+import { journal, LEAVE_FILE } from '../board/scene.js';
 import { answers, script, useWorld } from '../world/index.js';
 import { planOf, read } from './scene.js';
 
@@ -35,6 +35,16 @@ test('a goal becomes task files, after one correction, and no file is ever overw
   const again = await repo.gaffer('plan', 'Support ISO weeks.');
   expect(again).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('already holds') });
   expect([read(dir, 'A.md'), asked.lines().length]).toEqual(['My own words.', 2]);
+});
+
+test('--run starts the board, and refuses one that could not start before the planner is paid', async () => {
+  const asked = journal(world);
+  const planner = script(`${asked.note('planner')}; ${answers(planOf({ A: [], B: ['A'] }))}`);
+  const repo = await world.repo({ config: { planner, agent: script(LEAVE_FILE) } });
+
+  expect([(await repo.gaffer('plan', 'Do it.', '--run', '--one-pr')).exitCode, asked.lines()]).toEqual([2, []]);
+  expect((await repo.gaffer('plan', 'Do it.', '--run', '--deliver', 'merge')).exitCode).toBe(0);
+  expect(await repo.filesAt('main')).toEqual(expect.arrayContaining(['A.txt', 'B.txt']));
 });
 
 test('a plan that stays invalid writes nothing', async () => {

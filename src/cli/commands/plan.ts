@@ -1,7 +1,9 @@
 import { Command } from 'commander';
 import type { PlanOptions, Run } from '../../client/index.js';
 import { invalidInput } from '../../domain/errors.js';
+import { withGaffer, withRun } from '../connection.js';
 import { overridesOf, positiveInteger } from '../options.js';
+import { printJson } from '../output.js';
 import { startWork } from '../start.js';
 import { assertNotPath, taskFile } from '../task-text.js';
 import { type BoardFlags, boardOptionsOf, withBoardFlags } from './board.js';
@@ -21,23 +23,33 @@ export const plan = new Command('plan')
     const needless = Object.entries(FOR_THE_BOARD).find(([key]) => flags[key as keyof Flags] !== undefined);
     if (needless && !thenRun) throw invalidInput(`${needless[1]} is for the board. Add --run, or leave it out.`);
 
-    let planned: Run | undefined;
-    // With --run the one JSON document waits for the board, and only the board is left running.
-    const document = (run: object) => {
-      planned = run as Run;
-      return thenRun && planned.plan?.dir ? undefined : documentOf(planned);
-    };
-    await startWork({ ...flags, detach: flags.detach && !thenRun, document }, (gaffer) => gaffer.plan(options));
-    if (!thenRun || !planned?.plan?.dir) return;
-
-    const written = documentOf(planned);
-    const board = { ...boardOptionsOf(flags), tasks: { path: planned.plan.dir } };
-    await startWork({ ...flags, document: (status) => ({ ...written, board: status }) }, (gaffer) =>
-      gaffer.board(board),
-    );
+    if (thenRun) return planAndRun(options, flags);
+    await startWork({ ...flags, document: (run) => documentOf(run as Run) }, (gaffer) => gaffer.plan(options));
   });
 
 withBoardFlags(plan);
+
+async function planAndRun(options: PlanOptions, flags: Flags): Promise<void> {
+  const forBoard = boardOptionsOf(flags);
+  // Whoever walks away now must not come back to a board that could not start, for want of a token or a coder.
+  await withGaffer(
+    (gaffer) => gaffer.planBoard({ ...forBoard, tasks: [{ prompt: 'A stand-in for the plan.' }] }),
+    () => {},
+  );
+  let id = '';
+  // There is one JSON document, and only the board can be left running.
+  await startWork({ ...flags, detach: false, document: () => undefined }, async (gaffer) => {
+    const handle = await gaffer.plan(options);
+    id = handle.id;
+    return handle;
+  });
+  const planned = documentOf(await withRun(id, (handle) => handle.status()));
+  const { dir: path } = planned;
+  if (!path) return flags.json ? printJson(planned) : undefined;
+  await startWork({ ...flags, document: (board) => ({ ...planned, board }) }, (gaffer) =>
+    gaffer.board({ ...forBoard, tasks: { path } }),
+  );
+}
 
 const FOR_THE_BOARD = {
   jobs: '--jobs',

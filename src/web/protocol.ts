@@ -55,6 +55,7 @@ export type BoardRow = Pick<Board, 'id' | 'name' | 'repo' | 'phase' | 'startedAt
 
 export interface RunPage {
   run: Run;
+  prompt: string | null;
   events: RunEvent[];
   reviews: Review[];
   temporalUrl: string | null;

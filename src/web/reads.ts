@@ -60,14 +60,14 @@ export const readsOf = (gaffer: Gaffer): Handlers<Read> => ({
   },
 });
 
-async function historyOf(handle: RunHandle): Promise<Pick<RunPage, 'events' | 'reviews' | 'elsewhere'>> {
+async function historyOf(handle: RunHandle): Promise<Pick<RunPage, 'prompt' | 'events' | 'reviews' | 'elsewhere'>> {
   try {
     const events: RunEvent[] = [];
     for await (const event of handle.events({ follow: false })) events.push(event);
-    return { events, reviews: await handle.reviews(), elsewhere: null };
+    return { prompt: (await handle.task()).prompt, events, reviews: await handle.reviews(), elsewhere: null };
   } catch (error) {
     if (codeOf(error) !== 'elsewhere') throw error;
-    return { events: [], reviews: [], elsewhere: messageOf(error) };
+    return { prompt: null, events: [], reviews: [], elsewhere: messageOf(error) };
   }
 }
 

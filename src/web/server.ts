@@ -10,6 +10,8 @@ import { apiOf } from './api.js';
 import { ownOrigin, strictHeaders, ticketTo, withToken } from './guards.js';
 import { pageOf } from './page.js';
 
+const WARM_UP_MS = 5000;
+
 export interface Dashboard {
   url: string;
   /** Leads to `url`, once. */
@@ -35,6 +37,8 @@ export async function serveDashboard(gaffer: Gaffer, port?: number): Promise<Das
     const why = { EADDRINUSE: 'is in use', EACCES: 'is not open to this user' }[String(codeOf(error))];
     throw why ? invalidInput(`Port ${port} ${why}. Choose another, or leave out --port.`) : error;
   });
+  // The first reading of a large home is slow, and is remembered. The page reports one that fails.
+  await gaffer.inbox({ signal: AbortSignal.timeout(WARM_UP_MS) }).catch(() => {});
   const origin = `http://127.0.0.1:${boundPort()}`;
   return {
     url: `${origin}${path}`,

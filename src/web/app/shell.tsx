@@ -11,7 +11,7 @@ import { Keys } from './keys.js';
 import { Button } from './parts/controls.js';
 import { Sign } from './parts/marks.js';
 import { Notices } from './parts/notices.js';
-import { Missing } from './parts/states.js';
+import { Contained, Missing } from './parts/states.js';
 import { RunScreen } from './runs/screen.js';
 import { StartScreen } from './start.js';
 
@@ -50,16 +50,16 @@ export function Shell() {
       </header>
       <main id="main" ref={main} tabIndex={-1}>
         <Outage />
-        <Switch>
+        <Contained key={path}><Switch>
           <Route path="/" component={InboxScreen} />
-          <Route path="/new">{() => <StartScreen key="task" kind="task" />}</Route>
-          <Route path="/new/plan">{() => <StartScreen key="plan" kind="plan" />}</Route>
-          <Route path="/runs/:id">{({ id }) => <RunScreen key={id} id={id} />}</Route>
-          <Route path="/boards/:id">{({ id }) => <BoardScreen key={id} id={id} />}</Route>
+          <Route path="/new">{() => <StartScreen kind="task" />}</Route>
+          <Route path="/new/plan">{() => <StartScreen kind="plan" />}</Route>
+          <Route path="/runs/:id">{({ id }) => <RunScreen id={id} />}</Route>
+          <Route path="/boards/:id">{({ id }) => <BoardScreen id={id} />}</Route>
           <Route>
             <Missing message="The dashboard has no such page." />
           </Route>
-        </Switch>
+        </Switch></Contained>
       </main>
       <Notices />
     </>

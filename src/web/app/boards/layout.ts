@@ -27,7 +27,8 @@ export function draw(tasks: { id: string; needs: string[] }[]): Drawing {
 
   const graph = new graphlib.Graph().setGraph({ rankdir: 'LR', nodesep: GAP.down, ranksep: GAP.across });
   for (const { id } of tasks) if (linked.has(id)) graph.setNode(keyOf(id), { ...NODE });
-  for (const { from, to } of pairs) graph.setEdge(keyOf(from), keyOf(to), {});
+  // Of equals, the library puts the last on top.
+  for (const { from, to } of pairs.toReversed()) graph.setEdge(keyOf(from), keyOf(to), {});
   layout(graph);
 
   const centre = (id: string): Point => graph.node(keyOf(id));

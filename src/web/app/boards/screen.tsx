@@ -1,7 +1,7 @@
 import { PlayIcon, SquareFillIcon } from '@primer/octicons-react';
 import { Link, useSearchParams } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
-import { type Board, type BoardTask, tally } from '../../../domain/board.js';
+import { type Board, type BoardTask, everyTask, tally } from '../../../domain/board.js';
 import { succeeded } from '../../../domain/outcome.js';
 import { plural } from '../../../domain/text.js';
 import type { Answers } from '../../protocol.js';
@@ -31,7 +31,8 @@ export function BoardScreen({ id }: { id: string }) {
 }
 
 function BoardView({ board, temporalUrl }: Answers['board']) {
-  const { id, name, repo, base, phase, tasks, usage, startedAt, endedAt, stopped, warnings } = board;
+  const { id, name, repo, base, phase, whole, usage, startedAt, endedAt, stopped, warnings } = board;
+  const tasks = everyTask(board);
   const [search] = useSearchParams();
   const canDraw = tasks.length <= GRAPH.atMost;
   const wanted = search.get('view') ?? (tasks.length <= GRAPH.byDefault ? 'graph' : 'table');
@@ -55,7 +56,7 @@ function BoardView({ board, temporalUrl }: Answers['board']) {
       <div className="heading">
         <div>
           <h1 title={name}>
-            <span className="task-id">Board</span> {lastPart(name)}
+            {name !== 'Board' && <span className="task-id">Board</span>} {lastPart(name)}
           </h1>
           <p className="facts">
             <Pill mark={phase === 'ended' ? 'none' : 'busy'}>
@@ -69,6 +70,7 @@ function BoardView({ board, temporalUrl }: Answers['board']) {
           </p>
         </div>
         <div className="buttons">
+          <Outward href={whole?.pullRequest?.url}>Pull request #{whole?.pullRequest?.number}</Outward>
           <Outward href={temporalUrl}>Temporal UI</Outward>
           <Actions board={board} />
         </div>
@@ -98,7 +100,8 @@ function BoardView({ board, temporalUrl }: Answers['board']) {
 const isStuck = ({ status, stale }: BoardTask) =>
   stale || !(succeeded(status) || ['running', 'pending'].includes(status));
 
-function Actions({ board: { id, phase, tasks } }: { board: Board }) {
+function Actions({ board }: { board: Board }) {
+  const { id, phase } = board;
   const ready = useRead('inbox', { board: id }).data?.items.filter(({ kind }) => kind === 'ready') ?? [];
   const stop = useAction('stopBoard');
   const carryOn = useAction('carryOn', (next) => {
@@ -112,7 +115,7 @@ function Actions({ board: { id, phase, tasks } }: { board: Board }) {
           Stop
         </Button>
       )}
-      {phase !== 'stopping' && tasks.some(isStuck) && (
+      {phase !== 'stopping' && everyTask(board).some(isStuck) && (
         <Button icon={PlayIcon} busy={carryOn.isPending} onClick={() => carryOn.mutate({ board: id })}>
           Carry on
         </Button>

@@ -1,6 +1,6 @@
 import { QueryClient, type UseQueryOptions, useMutation, useQuery } from '@tanstack/react-query';
 import type { Action, Answers, Failure, Input, Read } from '../../protocol.js';
-import { announce, type Notice } from '../parts/notices.js';
+import { announce, dismissFailures, type Notice } from '../parts/notices.js';
 import { address } from './address.js';
 
 export class CallError extends Error {
@@ -52,6 +52,7 @@ export const useAction = <Name extends Action>(name: Name, onDone?: (answer: Ans
         // Under "no-referrer" some browsers send "Origin: null".
         referrerPolicy: 'strict-origin',
       }),
+    onMutate: dismissFailures,
     onSuccess(answer) {
       const notice = onDone?.(answer);
       if (notice) announce(notice);

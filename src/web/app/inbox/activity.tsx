@@ -8,7 +8,7 @@ import { boardAddress, runAddress } from '../data/address.js';
 import { useRead } from '../data/calls.js';
 import { outcomeName, Sign } from '../parts/marks.js';
 import { Loaded, Section } from '../parts/states.js';
-import { lastPart, spent } from '../parts/text.js';
+import { isGiven, lastPart, spent } from '../parts/text.js';
 import { Ago, Took } from '../parts/time.js';
 
 export function Activity({ spend }: { spend: ReactNode }) {
@@ -57,7 +57,7 @@ function RunLine({ run: { id, task, repo, phase, round, waiting, outcome, starte
         <span className="line-title">{task.title}</span>
         <span className="dim">{outcome ? <Ago at={outcome.at} /> : <Took from={startedAt} />}</span>
         <span className="line-facts">
-          {facts(outcome ? outcomeName(outcome) : doing, task.id, lastPart(repo), spent(usage))}
+          {facts(outcome ? outcomeName(outcome) : doing, isGiven(task.id) && task.id, lastPart(repo), spent(usage))}
         </span>
       </Link>
     </li>

@@ -6,7 +6,7 @@ import { boardAddress, runAddress } from '../data/address.js';
 import { CoderSays, ProofLine } from '../parts/evidence.js';
 import { Lines } from '../parts/marks.js';
 import { Discard, Merge, Say } from '../parts/run-actions.js';
-import { Prose, Repo, spent } from '../parts/text.js';
+import { Prose, Repo, spent, TaskName } from '../parts/text.js';
 import { Ago } from '../parts/time.js';
 
 const LOOKS = {
@@ -30,7 +30,7 @@ export function Item({ item }: { item: InboxItem }) {
           <div>
             <h3>
               <Link data-stop href={runId ? runAddress(runId) : boardAddress(boardId ?? '')}>
-                <span className="task-id">{taskId}</span> {title}
+                <TaskName id={taskId} title={title} />
               </Link>
             </h3>
             <p className="facts">

@@ -1,4 +1,4 @@
-import { InboxIcon } from '@primer/octicons-react';
+import { InboxIcon, TasklistIcon } from '@primer/octicons-react';
 import { keepPreviousData } from '@tanstack/react-query';
 import { useState } from 'react';
 import { Link } from 'wouter';
@@ -43,6 +43,9 @@ export function InboxScreen() {
             repository.
           </p>
         </div>
+        <Link className="button" href={address('/new/plan')}>
+          <TasklistIcon size={14} /> New plan
+        </Link>
       </div>
       <div className="columns">
         <div>

@@ -34,8 +34,9 @@ export const STATUS: Record<BoardTask['status'], { name: string; mark: Mark }> =
   pending: { name: 'Pending', mark: 'none' },
 };
 
-export const outcomeName = ({ status, reason }: Outcome): string =>
-  reason === 'needs_input' ? 'Needs your answer' : STATUS[status].name;
+const REASONS: Partial<Record<Outcome['reason'], string>> = { needs_input: 'Needs your answer', planned: 'Planned' };
+
+export const outcomeName = ({ status, reason }: Outcome): string => REASONS[reason] ?? STATUS[status].name;
 
 export const Lines = ({ insertions, deletions }: Omit<DiffSize, 'files'>) => (
   <span className="lines">

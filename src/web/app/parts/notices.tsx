@@ -18,7 +18,9 @@ let count = 0;
 
 const dismiss = (id: number) => notices.set(notices.value.filter((notice) => notice.id !== id));
 
-/** Good news goes by itself. The rest stays until it is dismissed. */
+export const dismissFailures = (): void => notices.set(notices.value.filter(({ mark }) => mark === 'good'));
+
+/** Good news goes by itself. The rest stays until it is dismissed, or the user tries something else. */
 export function announce(notice: Notice): void {
   const id = ++count;
   notices.set([...notices.value.filter(({ text }) => text !== notice.text), { ...notice, id }].slice(-MOST_SHOWN));

@@ -1,7 +1,8 @@
 import { AlertIcon, type Icon, SearchIcon } from '@primer/octicons-react';
 import type { UseQueryResult } from '@tanstack/react-query';
-import { type ReactNode, useEffect, useId } from 'react';
+import { Component, type ReactNode, useEffect, useId } from 'react';
 import { Link } from 'wouter';
+import { messageOf } from '../../../domain/errors.js';
 import { address } from '../data/address.js';
 import type { CallError } from '../data/calls.js';
 import { Button } from './controls.js';
@@ -51,7 +52,7 @@ export function Loaded<T>({ query: { data, error, refetch, isFetching }, what, c
     );
   }
   return (
-    <div role="alert">
+    <div className="failure" role="alert">
       {error.code === 'not_found' ? (
         <Missing message={error.message} />
       ) : (
@@ -64,6 +65,25 @@ export function Loaded<T>({ query: { data, error, refetch, isFetching }, what, c
       )}
     </div>
   );
+}
+
+/** A record that a screen cannot draw must not leave the whole page blank. */
+export class Contained extends Component<{ children: ReactNode }, { message?: string }> {
+  override state: { message?: string } = {};
+
+  static getDerivedStateFromError = (error: unknown) => ({ message: messageOf(error) });
+
+  override render() {
+    if (this.state.message === undefined) return this.props.children;
+    return (
+      <div className="failure" role="alert">
+        <Empty icon={AlertIcon} title="Could not show this screen">
+          <p className="prose">{this.state.message}</p>
+          <Button onClick={() => location.reload()}>Reload</Button>
+        </Empty>
+      </div>
+    );
+  }
 }
 
 interface SectionProps {

@@ -24,6 +24,15 @@ export const Repo = ({ path }: { path: string }) => (
   </span>
 );
 
+/** An id that Gaffer made up from the title says nothing new. */
+export const isGiven = (id: string): boolean => !/-[0-9a-f]{7,}$/.test(id);
+
+export const TaskName = ({ id, title }: { id: string; title: string }) => (
+  <>
+    {isGiven(id) && <span className="task-id">{spelt(id)}</span>} {spelt(title)}
+  </>
+);
+
 const SHORT = { characters: 420, lines: 6 };
 
 /** Anyone's text, of any length. A long one is cut short until the reader asks for it all. */

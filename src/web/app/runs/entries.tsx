@@ -39,13 +39,16 @@ function Entry({ entry }: { entry: TranscriptEntry }) {
   }
 }
 
+/** A tool's input is often JSON, whose first string is the path or the pattern. */
+const gistOf = (input: string): string => /^\{"\w+":"([^"\\]+)"/.exec(input)?.[1] ?? input;
+
 function Tool({ call, result }: { call?: Of<'tool.started'>; result?: Of<'tool.finished'> }) {
   const summary = (
     <>
       <Sign mark={result ? (result.failed ? 'bad' : 'good') : 'none'} size={12} />
       <strong>{call?.name ?? 'Result'}</strong>
       {result?.failed && <span className="bad">failed</span>}
-      <code>{clip(plain(call?.input ?? result?.output ?? ''), 200)}</code>
+      <code>{clip(plain(gistOf(call?.input ?? result?.output ?? '')), 200)}</code>
     </>
   );
   return (

@@ -1,5 +1,7 @@
 import { GitBranchIcon, ShieldLockIcon, WorkflowIcon } from '@primer/octicons-react';
 import { Link } from 'wouter';
+import { blocks } from '../../../domain/check.js';
+import type { Run } from '../../../domain/run.js';
 import { short } from '../../../domain/text.js';
 import type { RunPage } from '../../protocol.js';
 import { boardAddress } from '../data/address.js';
@@ -7,8 +9,8 @@ import { useRead } from '../data/calls.js';
 import { Changes } from '../diff/changes.js';
 import { placeFindings } from '../diff/remarks.js';
 import { Outward } from '../parts/controls.js';
-import { Loaded, useTitle } from '../parts/states.js';
-import { Repo } from '../parts/text.js';
+import { Loaded, Section, useTitle } from '../parts/states.js';
+import { Prose, Repo, TaskName } from '../parts/text.js';
 import { Ago } from '../parts/time.js';
 import { Checks } from './checks.js';
 import { Plan } from './plan.js';
@@ -26,25 +28,28 @@ export function RunScreen({ id }: { id: string }) {
   );
 }
 
-function RunView({ run, events, reviews, temporalUrl, elsewhere }: RunPage) {
+/** What it is doing comes first while a run goes on, then why it failed, and otherwise what it did. */
+function orderOf({ outcome, checks }: Run): ('changes' | 'checks' | 'transcript')[] {
+  if (!outcome) return ['transcript', 'checks', 'changes'];
+  return checks.some(blocks) ? ['checks', 'changes', 'transcript'] : ['changes', 'checks', 'transcript'];
+}
+
+function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPage) {
   const { id, task, repo, base, boardId, startedAt, sandboxed, pullRequest, outcome } = run;
   const logs = useRead('logs', { run: id }, { enabled: !elsewhere });
-  const hasChanges = !elsewhere && (run.mode === 'task' || run.mode === 'review') && !run.plan && !run.merge;
+  const hasChanges = !elsewhere && run.mode !== 'plan' && !run.merge;
   const parts = {
     changes: hasChanges && <Changes key="changes" run={run} findings={placeFindings(run.findings, reviews)} />,
     checks: run.checks.length > 0 && <Checks key="checks" run={run} logs={logs.data ?? []} />,
     transcript: !elsewhere && <Transcript key="transcript" run={run} events={events} logs={logs} />,
   };
-  // While a run goes on, what it is doing matters most. Afterwards, what it did.
-  const order = outcome
-    ? (['changes', 'checks', 'transcript'] as const)
-    : (['transcript', 'checks', 'changes'] as const);
+  const order = orderOf(run).filter((part) => parts[part]);
   return (
     <>
       <div className="heading">
         <div>
           <h1>
-            <span className="task-id">{task.id}</span> {task.title}
+            <TaskName {...task} />
           </h1>
           <p className="facts">
             <Repo path={repo} />
@@ -80,20 +85,24 @@ function RunView({ run, events, reviews, temporalUrl, elsewhere }: RunPage) {
         <div>
           <Verdict run={run} />
           {elsewhere && <p className="card none-yet">{elsewhere}</p>}
+          {prompt && prompt.trim() !== task.title && !run.merge && (
+            <Section title="What was asked">
+              <Prose className="card asked" text={prompt} />
+            </Section>
+          )}
           {run.plan && <Plan run={id} plan={run.plan} />}
           {order.map((part) => parts[part])}
         </div>
         <div className="pinned">
-          <nav className="switch wide-only" aria-label="On this page">
-            {order.map(
-              (part) =>
-                parts[part] && (
-                  <a key={part} href={`#${part}`}>
-                    {part.replace(/./, (first) => first.toUpperCase())}
-                  </a>
-                ),
-            )}
-          </nav>
+          {order.length > 1 && (
+            <nav className="switch" aria-label="On this page">
+              {order.map((part) => (
+                <a key={part} href={`#${part}`}>
+                  {part.replace(/./, (first) => first.toUpperCase())}
+                </a>
+              ))}
+            </nav>
+          )}
           <Timeline run={run} events={events} />
         </div>
       </div>

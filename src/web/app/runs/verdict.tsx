@@ -24,7 +24,7 @@ export function Verdict({ run }: { run: Run }) {
       <header>
         <Sign mark={mark} size={22} />
         <h2 aria-live="polite">{outcome ? outcomeName(outcome) : PHASE_NAMES[phase]}</h2>
-        {!isQuestion && (
+        {!isQuestion && outcome?.reason !== 'planned' && (
           <Pill mark={mark}>{outcome ? outcome.reason.replaceAll('_', ' ') : `round ${round || 1} of ${rounds}`}</Pill>
         )}
         {settlement && <Pill mark="none">{SETTLED[settlement.result]}</Pill>}
@@ -57,8 +57,8 @@ export function Verdict({ run }: { run: Run }) {
   );
 }
 
-function Words({ run: { id, outcome, phase, mode, plan, merge }, item }: { run: Run; item?: InboxItem }) {
-  if (mode !== 'task' || plan || merge) return null;
+function Words({ run: { id, outcome, phase, mode }, item }: { run: Run; item?: InboxItem }) {
+  if (mode !== 'task') return null;
   if (!outcome) return phase === 'coding' && <Say run={id} as="steer" />;
   if (outcome.reason === 'needs_input') return <Say run={id} as="answer" />;
   return <Say run={id} as={outcome.status === 'shipped' && item?.kind !== 'stale' ? 'change' : 'retry'} />;

@@ -4,6 +4,7 @@ import { World } from '../test/world/world.js';
 import { interrupted } from './interruption.js';
 import { board } from './lines/board.js';
 import { commands } from './lines/commands.js';
+import { dashboard } from './lines/dashboard.js';
 import { flood } from './lines/flood.js';
 import { idle } from './lines/idle.js';
 import { largeBoard } from './lines/large-board.js';
@@ -20,6 +21,7 @@ const LINES = {
   'large-board': largeBoard,
   'large-repo': largeRepo,
   commands,
+  dashboard,
   flood,
   idle,
   sandbox,

@@ -4,7 +4,7 @@ export const count = (number) => Math.round(number).toLocaleString('en');
 
 export const megabytes = (number) => `${count(number)} MB`;
 
-const duration = (ms) => (ms < 1000 ? `${count(ms)} ms` : `${(ms / 1000).toFixed(ms < 10_000 ? 2 : 1)} s`);
+export const duration = (ms) => (ms < 1000 ? `${count(ms)} ms` : `${(ms / 1000).toFixed(ms < 10_000 ? 2 : 1)} s`);
 
 /** Gaffer's time as a multiple of the baseline's, which is `against`. */
 export const ratioRow = ({ measure, gaffer, against, baseline, atMost }) => ({

@@ -1,7 +1,9 @@
 // Runs the real `gaffer` command on a sample repository, with scripts in place of agents.
 import assert from 'node:assert/strict';
-import { styleText } from 'node:util';
+import { parseArgs, styleText } from 'node:util';
 import { createScratch } from './scratch.js';
+
+const { web } = parseArgs({ options: { web: { type: 'boolean' } } }).values;
 
 let shown;
 let interrupted = false;
@@ -57,9 +59,17 @@ async function findAlreadyDone() {
   assert.deepEqual(await eventsOf('TIME-1', 'agent.started'), []);
 }
 
-async function clearTheMorning() {
+async function workOvernight() {
   say('A board for the night. One task asks a question, which blocks the next.');
   await showExiting(30, 'board', 'tasks/night.yaml');
+}
+
+async function openTheMorning() {
+  say('The morning, in a browser: answer the question, read the diffs, and land it all. Ctrl-C ends the demo.');
+  await show('web');
+}
+
+async function clearTheMorning() {
   const [{ id: board }] = await scratch.json('board', '--list');
   say('The morning: see what needs you, answer once, and land it all.');
   await show('inbox');
@@ -79,7 +89,8 @@ try {
   await scratch.commitSample();
   await shipOnSecondAttempt();
   await findAlreadyDone();
-  await clearTheMorning();
+  await workOvernight();
+  await (web ? openTheMorning() : clearTheMorning());
 } catch (error) {
   console.error(interrupted ? 'The demo was interrupted.' : `The demo failed: ${error.message}`);
   process.exitCode = interrupted ? 130 : 1;

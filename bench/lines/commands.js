@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { GAFFER } from '../../test/world/world.js';
 import { EDIT, Project } from '../project.js';
 import { count, ratioRow } from '../rows.js';
+import { storeCopies } from '../stored.js';
 import { interleaved, timed } from '../timing.js';
 
 export async function commands(world, { stored, repeats = 21 }) {
@@ -28,18 +27,4 @@ export async function commands(world, { stored, repeats = 21 }) {
     row(`\`gaffer list\` with ${count(stored)} stored runs`, list, 6),
     row(`\`gaffer show\` with ${count(stored)} stored runs`, show, 6),
   ];
-}
-
-/** Stores a real run's records again under older ids, since making so many real runs would take an hour. */
-function storeCopies({ id, dir, startedAt }, copies) {
-  const records = readdirSync(dir)
-    .filter((name) => /\.jsonl?$/.test(name))
-    .map((name) => [name, readFileSync(join(dir, name), 'utf8')]);
-  return Array.from({ length: copies }, (_, n) => {
-    const copyId = `${(Date.parse(startedAt) - (n + 1) * 60_000).toString(36)}copy`;
-    const copyDir = join(dirname(dir), copyId);
-    mkdirSync(copyDir);
-    for (const [name, text] of records) writeFileSync(join(copyDir, name), text.replaceAll(id, copyId));
-    return copyId;
-  });
 }

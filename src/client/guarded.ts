@@ -45,6 +45,7 @@ export function guardedRun(run: RunHandle, closing: AbortSignal): RunHandle {
     status: call('status'),
     events: (options) => stream(run.events(options), closing),
     transcript: (options) => stream(run.transcript(options), closing),
+    task: call('task'),
     logs: call('logs'),
     readLog: call('readLog', { first: FIRST.text }),
     reviews: call('reviews'),

@@ -4,6 +4,7 @@ import type { Review } from '../domain/findings.js';
 import type { Log, LogPart, LogRange } from '../domain/log.js';
 import { ending, STOP_REQUESTED } from '../domain/outcome.js';
 import type { EndedRun, Run } from '../domain/run.js';
+import type { Task } from '../domain/task.js';
 import type { TranscriptEntry } from '../domain/turn.js';
 import type { Admission } from '../run/admission/admit.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -65,6 +66,10 @@ export class LocalRun implements RunHandle {
     const { Transcript } = await import('../run/transcript.js');
     const transcript = new Transcript(this.folder, latest ? LATEST_BYTES : undefined);
     for await (const _ of this.#looks(options, TRANSCRIPT_MS)) yield* transcript.read();
+  }
+
+  async task(): Promise<Task> {
+    return this.folder.spec.task;
   }
 
   async logs(): Promise<Log[]> {

@@ -76,6 +76,10 @@ export class RemoteRun implements RunHandle {
     return this.#unreadable('Its transcript can be read');
   }
 
+  async task(): Promise<never> {
+    throw this.#elsewhere('Its task can be read');
+  }
+
   async logs(): Promise<never> {
     throw this.#elsewhere('Its logs can be read');
   }

@@ -53,7 +53,7 @@ export const checkMark = (check: CheckRun): Mark =>
 export const proofMark = (proof: Proof): Mark => (holds(proof) && proof.newTests !== 'green_on_base' ? 'good' : 'warn');
 
 export function outcomeMark({ status, reason }: Outcome): Mark {
-  if (status === 'shipped' && reason !== 'verified') return 'warn';
+  if (status === 'shipped' && reason !== 'verified' && reason !== 'planned') return 'warn';
   if (succeeded(status)) return 'good';
   return status === 'unresolved' || status === 'stopped' ? 'warn' : 'bad';
 }

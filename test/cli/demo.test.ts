@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { packageFile } from '../../src/files/package.js';
-import { printed } from '../world/index.js';
+import { eventually, printed } from '../world/index.js';
 
 let dir;
 beforeEach(async () => {
@@ -14,8 +14,8 @@ beforeEach(async () => {
 });
 afterEach(() => rm(dir, { recursive: true, force: true }));
 
-const demo = (env = {}) =>
-  execa(process.execPath, [packageFile('demo/demo.js')], { env: { TMPDIR: dir, ...env }, reject: false, all: true });
+const demo = (env = {}, ...args) =>
+  execa(process.execPath, [packageFile('demo/demo.js'), ...args], { env: { TMPDIR: dir, ...env }, reject: false, all: true });
 
 const scratchFolders = async () => (await readdir(dir)).filter((name) => name.startsWith('gaffer-demo-'));
 
@@ -73,3 +73,18 @@ test('Ctrl-C in the demo leaves nothing running', async () => {
   expect(exitCode).toBe(130);
   await expectNothingLeft(pids);
 });
+
+test('with --web the demo serves its morning, until Ctrl-C', async () => {
+  const running = demo({}, '--web');
+  let output = '';
+  running.all.on('data', (chunk) => {
+    output += chunk;
+  });
+  const pids = await serviceOf(running);
+  const [url] = await eventually(() => /http:\S+token=\w+(?=\n)/.exec(output), { withinMs: 280_000 });
+  const { items } = await (await fetch(url.replace('/?', '/api/inbox?'))).json();
+  running.kill('SIGINT');
+  expect((await running).exitCode).toBe(0);
+  expect(items.map(({ kind, taskId }) => `${kind} ${taskId}`)).toEqual(['question TIME-3', 'ready TIME-2']);
+  await expectNothingLeft(pids);
+}, 300_000);

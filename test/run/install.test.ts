@@ -1,8 +1,10 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { packageFile } from '../../src/files/package.js';
+import { withPage } from '../operators/browser.js';
+import { serve } from '../web/dashboard.js';
 import { check, reviewer, script, useWorld } from '../world/index.js';
 
 const world = useWorld();
@@ -30,7 +32,7 @@ test.each([
   ['a tarball', tarball],
   ['a git URL', sourceRepository],
 ])(
-  'installed from %s, gaffer ships a task',
+  'installed from %s, gaffer ships a task and shows it in the dashboard',
   async (_, source) => {
     const project = world.path('project');
     mkdirSync(project);
@@ -44,6 +46,12 @@ test.each([
     const { stdout, stderr } = await gaffer('run', 'Do it');
     await gaffer('down');
     expect(stdout + stderr).toContain('shipped (verified)');
+
+    const web = await serve(world, { program: join(project, 'node_modules/.bin/gaffer') });
+    await withPage(world, async (page) => {
+      await page.goto(web.url);
+      await page.getByRole('region', { name: 'Ready to land' }).getByText(basename(repo.dir)).waitFor();
+    }).finally(web.stop);
   },
   600_000,
 );

@@ -8,5 +8,7 @@ const RULES = {
 
 const file = 'src/parse.js';
 const { wants, ...finding } = RULES[process.argv[2]];
-const findings = !existsSync(file) || readFileSync(file, 'utf8').includes(wants) ? [] : [{ ...finding, file }];
+const text = existsSync(file) ? readFileSync(file, 'utf8') : wants;
+const line = text.split('\n').findIndex((each) => each.startsWith('export')) + 1;
+const findings = text.includes(wants) ? [] : [{ ...finding, file, line }];
 console.log(JSON.stringify({ findings }));

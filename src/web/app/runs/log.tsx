@@ -53,7 +53,7 @@ export function LogView({ run, log: { name, source, running } }: { run: string; 
             <Entries entries={part.entries} />
             {part.size === 0 && <p className="dim">{running ? 'Nothing yet.' : 'It printed nothing.'}</p>}
           </div>
-          {part.to - part.from < part.size && <Pager part={part} source={source} go={go} />}
+          {part.to - part.from < part.size && <Pager part={part} range={range} source={source} go={go} />}
         </>
       )}
     </Loaded>
@@ -62,19 +62,22 @@ export function LogView({ run, log: { name, source, running } }: { run: string; 
 
 interface PagerProps {
   part: LogPart;
+  range: Range;
   source: string;
   go(range: Range, edge: 'top' | 'bottom'): void;
 }
 
-function Pager({ part: { from, to, size }, source, go }: PagerProps) {
-  const earlier = Math.max(0, from - WINDOW);
+function Pager({ part: { from, to, size }, range, source, go }: PagerProps) {
+  // From where it was asked for, not from `from`, which one long line could hold in place.
+  const start = range.from < 0 ? Math.max(0, size + range.from) : range.from;
+  const earlier = Math.max(0, start - WINDOW);
   const forward = (at: number) => go({ from: at, length: WINDOW }, 'top');
   return (
     <nav className="pager" aria-label={`Parts of ${source}`}>
       <Button disabled={from === 0} onClick={() => forward(0)}>
         Start
       </Button>
-      <Button disabled={from === 0} onClick={() => go({ from: earlier, length: from - earlier }, 'bottom')}>
+      <Button disabled={from === 0} onClick={() => go({ from: earlier, length: start - earlier }, 'bottom')}>
         Earlier
       </Button>
       <input
@@ -82,7 +85,7 @@ function Pager({ part: { from, to, size }, source, go }: PagerProps) {
         aria-label="Place in the log"
         max={Math.max(0, size - WINDOW)}
         step="any"
-        value={from}
+        value={start}
         onChange={({ target }) => forward(Math.round(target.valueAsNumber))}
       />
       <span className="dim number">

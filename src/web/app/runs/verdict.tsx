@@ -18,7 +18,7 @@ export function Verdict({ run }: { run: Run }) {
   const item = useRead('inbox', { run: id }, { enabled: outcome !== null }).data?.items[0];
   const mark = outcome ? outcomeMark(outcome) : 'busy';
   const isQuestion = outcome?.reason === 'needs_input';
-  const cautions = [...(item?.kind === 'stale' ? [item] : []), ...warnings].map(({ message }) => message);
+  const cautions = [...(item && item.message !== outcome?.message ? [item] : []), ...warnings].map(({ message }) => message);
   return (
     <section className={`card verdict ${mark}`} aria-label="Verdict">
       <header>
@@ -61,5 +61,5 @@ function Words({ run: { id, outcome, phase, mode }, item }: { run: Run; item?: I
   if (mode !== 'task') return null;
   if (!outcome) return phase === 'coding' && <Say run={id} as="steer" />;
   if (outcome.reason === 'needs_input') return <Say run={id} as="answer" />;
-  return <Say run={id} as={outcome.status === 'shipped' && item?.kind !== 'stale' ? 'change' : 'retry'} />;
+  return <Say run={id} as={outcome.status === 'shipped' && (item?.kind ?? 'ready') === 'ready' ? 'change' : 'retry'} />;
 }

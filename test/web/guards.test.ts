@@ -5,13 +5,12 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { beforeAll, expect, test } from '@jest/globals';
 import { serveDashboard } from '../../dist/web/server.js';
-import { answers, check, quoted, reviewer, script, useWorld } from '../world/index.js';
+import { answers, check, quoted, reviewer, script } from '../world/index.js';
 import { serve } from './dashboard.js';
 import { useDashboard } from './scene.js';
 
-const world = useWorld();
-const scene = useDashboard(world);
-const { sees, press, region, open, expectAccessible } = scene;
+const scene = useDashboard();
+const { world, sees, press, region, open, expectAccessible } = scene;
 
 const markup = (where) => `<img src=x onerror=document.title=1>${where}<b>`;
 
@@ -62,18 +61,16 @@ test('a request needs the token, and the Host and Origin of the dashboard', asyn
 });
 
 test("another site's page can do nothing, even with the token", async () => {
-  const site = createServer((_, response) => response.end('Another site')).listen(0, '127.0.0.1');
+  const form = `<!doctype html><form method=post action="${scene.web.at('/api/up')}"><button>Go</button></form>`;
+  const site = createServer((_, response) => response.end(form)).listen(0, '127.0.0.1');
   await once(site, 'listening');
   const page = await scene.browser.newPage();
   try {
     await page.goto(`http://127.0.0.1:${site.address().port}`);
-    const answered = page.waitForEvent('requestfinished').catch(() => {});
-    const send = ([url, body]) => fetch(url, { method: 'POST', mode: 'no-cors', body }).catch(() => {});
-    await page.evaluate(send, [scene.web.at('/api/discard'), JSON.stringify({ run: run.id })]);
-    await page.close();
-    await answered;
-    expect(await isUnsettled()).toBe(true);
+    await page.getByRole('button').click();
+    await sees('The Origin must be', page);
   } finally {
+    await page.close();
     site.close().closeAllConnections();
   }
 });

@@ -1,11 +1,16 @@
 import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
 import axe from 'axe-core';
 import { openBrowser } from '../operators/browser.js';
+import { useWorld } from '../world/index.js';
 import { serve } from './dashboard.js';
 
-/** A dashboard of `world`, and a page in Chromium. A test fails if the page throws, or breaks its security policy. */
-export function useDashboard(world) {
+/** A world, its dashboard, and a page in Chromium. A test fails if the page throws, or breaks its security policy. */
+export function useDashboard() {
+  // Before the world's own ending, which fails if a process is left.
+  afterAll(() => Promise.all([scene.browser?.close(), scene.web?.stop()]));
+  const world = useWorld();
   const scene = {
+    world,
     /** Waits until the text is on the screen. */
     sees: (text, within = scene.page) => within.getByText(text).first().waitFor(),
     press: (name, within = scene.page) => within.getByRole('button', { name, exact: true }).click(),
@@ -34,6 +39,5 @@ export function useDashboard(world) {
     });
   });
   afterEach(() => expect(faults.splice(0)).toEqual([]));
-  afterAll(() => Promise.all([scene.browser?.close(), scene.web?.stop()]));
   return scene;
 }

@@ -2,12 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { standIn, result, sends } from '../agents/stand-in.js';
-import { answers, check, eventsOf, eventually, reviewer, script, useWorld } from '../world/index.js';
+import { answers, check, eventsOf, eventually, reviewer, script } from '../world/index.js';
 import { useDashboard } from './scene.js';
 
-const world = useWorld();
-const scene = useDashboard(world);
-const { sees, press, region, open, expectAccessible } = scene;
+const scene = useDashboard();
+const { world, sees, press, region, open, expectAccessible } = scene;
 
 const card = (task) => scene.page.getByRole('article', { name: task });
 const verdict = (name) => region('Verdict').getByRole('heading', { name }).waitFor();
@@ -59,13 +58,14 @@ test("a run shows its evidence, takes comments as one piece of feedback, and mer
       reviewers: [reviewer('style', answers({ findings: [finding] }))],
     },
   });
-  const first = await repo.run({ task: { id: 'SUM', title: 'Name the two' } });
+  const first = await repo.run({ task: { id: 'SUM', title: 'Name the two', prompt: 'Two needs a name.' } });
   await open('/');
   await card('SUM').waitFor();
   await page.keyboard.press('j');
   await page.keyboard.press('Enter');
   await verdict('Shipped');
   await sees(first.proof.summary, region('Verdict'));
+  await sees('Two needs a name.', region('What was asked'));
   await sees('style: 1 finding', region('Timeline'));
   const temporal = await page.getByRole('link', { name: 'Temporal UI' }).getAttribute('href');
   expect(temporal).toBe(await (await shownRun()).url());
@@ -185,7 +185,7 @@ test('a plan becomes a board, which is stopped, carried on and merged', async ()
   const [base, wall] = [await node('BASE Shipped').boundingBox(), await node('WALL Coding').boundingBox()];
   expect(wall.x).toBeGreaterThan(base.x + base.width);
   await expectAccessible();
-  await node('BASE').click();
+  await node('BASE Shipped').click();
   await verdict('Shipped');
   await page.goBack();
 

@@ -102,7 +102,7 @@ function StartForm({ kind, repos }: { kind: Kind; repos: string[] }) {
       {kind === 'task' && (
         <>
           <label htmlFor="check">
-            Check <span className="dim">(optional; replaces the repository's own)</span>
+            Check <span className="dim">(optional; in place of those in gaffer.toml)</span>
           </label>
           <input id="check" placeholder="npm test" value={check} onChange={({ target }) => setCheck(target.value)} />
         </>

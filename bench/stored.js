@@ -11,7 +11,8 @@ export function storeCopies({ id, dir, startedAt }, copies) {
     const copyId = `${time.getTime().toString(36)}copy`;
     const copyDir = join(dirname(dir), copyId);
     mkdirSync(copyDir);
-    for (const [name, text] of records) writeFileSync(join(copyDir, name), text.replaceAll(id, copyId).replaceAll(startedAt, time.toISOString()));
+    for (const [name, text] of records)
+      writeFileSync(join(copyDir, name), text.replaceAll(id, copyId).replaceAll(startedAt, time.toISOString()));
     return copyId;
   });
 }

@@ -4,7 +4,7 @@ import type { Review } from '../domain/findings.js';
 import type { Log, LogPart, LogRange } from '../domain/log.js';
 import type { Status } from '../domain/outcome.js';
 import type { EndedRun, Run } from '../domain/run.js';
-import type { TaskInput } from '../domain/task.js';
+import type { Task, TaskInput } from '../domain/task.js';
 import type { TranscriptEntry } from '../domain/turn.js';
 
 export interface ConnectOptions {
@@ -84,6 +84,8 @@ export interface RunHandle {
   status(): Promise<Run>;
   events(options?: FollowOptions): AsyncIterable<RunEvent>;
   transcript(options?: TranscriptOptions): AsyncIterable<TranscriptEntry>;
+  /** The task, as it was when the run started. */
+  task(): Promise<Task>;
   /** One log for each of its processes, in the order of their starts. */
   logs(): Promise<Log[]>;
   /** A part of one of its `logs`, by name. As quick for a huge log as for a small one. */

@@ -15,7 +15,11 @@ beforeEach(async () => {
 afterEach(() => rm(dir, { recursive: true, force: true }));
 
 const demo = (env = {}, ...args) =>
-  execa(process.execPath, [packageFile('demo/demo.js'), ...args], { env: { TMPDIR: dir, ...env }, reject: false, all: true });
+  execa(process.execPath, [packageFile('demo/demo.js'), ...args], {
+    env: { TMPDIR: dir, ...env },
+    reject: false,
+    all: true,
+  });
 
 const scratchFolders = async () => (await readdir(dir)).filter((name) => name.startsWith('gaffer-demo-'));
 

@@ -11,7 +11,8 @@ test("one stream tells of all that changes in a home, and a log's ranges add up 
   const following = (async () => {
     for await (const change of stream) told.push(change);
   })();
-  const hears = (kind, id) => eventually(() => told.some((change) => change[kind] === true || change[kind].includes?.(id)));
+  const hears = (kind, id) =>
+    eventually(() => told.some((change) => change[kind] === true || change[kind].includes?.(id)));
 
   const gate = world.gate();
   const output = `${'é€😀\n'.repeat(300)}${'€'.repeat(9000)}\nend`;

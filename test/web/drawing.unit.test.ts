@@ -65,14 +65,18 @@ test('a graph has each task inside it, right of its needs and clear of the other
   const idOf = (index) => ['constructor', '__proto__'][index] ?? `T-${index}`;
   const boards = fc
     .array(fc.array(fc.nat(), { maxLength: 3 }), { minLength: 1, maxLength: 10 })
-    .map((all) => all.map((needs, at) => ({ id: idOf(at), needs: at ? [...new Set(needs.map((n) => idOf(n % at)))] : [] })));
+    .map((all) =>
+      all.map((needs, at) => ({ id: idOf(at), needs: at ? [...new Set(needs.map((n) => idOf(n % at)))] : [] })),
+    );
   const isSound = (tasks) => {
     const { places, width, height, edges } = draw(tasks);
     for (const { id, needs } of tasks) {
       const { x, y } = places.get(id);
       expect(Math.min(x, y, width - x - NODE.width, height - y - NODE.height)).toBeGreaterThanOrEqual(0);
       for (const need of needs) expect(x).toBeGreaterThan(places.get(need).x + NODE.width);
-      const near = [...places.values()].filter((it) => Math.abs(it.x - x) < NODE.width && Math.abs(it.y - y) < NODE.height);
+      const near = [...places.values()].filter(
+        (it) => Math.abs(it.x - x) < NODE.width && Math.abs(it.y - y) < NODE.height,
+      );
       expect(near).toHaveLength(1);
     }
     expect(edges).toHaveLength(tasks.flatMap(({ needs }) => needs).length);

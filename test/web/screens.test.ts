@@ -1,7 +1,7 @@
 // Each job that the dashboard is for, done in Chromium by what is on the screen.
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { standIn, result, sends } from '../agents/stand-in.js';
+import { result, sends, standIn } from '../agents/stand-in.js';
 import { answers, check, eventsOf, eventually, reviewer, script } from '../world/index.js';
 import { useDashboard } from './scene.js';
 
@@ -46,7 +46,7 @@ test('the inbox fills by itself, and is emptied by answering, retrying, discardi
   expect((await (await world.client.get(dropped.id)).status()).settlement.result).toBe('discarded');
 }, 300_000);
 
-test("a run shows its evidence, takes comments as one piece of feedback, and merges only the commit shown", async () => {
+test('a run shows its evidence, takes comments as one piece of feedback, and merges only the commit shown', async () => {
   const { page } = scene;
   const prompt = world.path('prompt');
   const finding = { finding: 'Two is a magic number.', severity: 'minor', file: 'sum.js', line: 2 };
@@ -73,7 +73,11 @@ test("a run shows its evidence, takes comments as one piece of feedback, and mer
   const file = card('sum.js');
   await sees(finding.finding, file);
   expect(await file.innerText()).toMatch(/const two = 2;\s+minor\s+from style\s+Two is a magic number/);
-  const colourOf = (text) => file.getByRole('insertion').getByText(text).evaluate((it) => getComputedStyle(it).color);
+  const colourOf = (text) =>
+    file
+      .getByRole('insertion')
+      .getByText(text)
+      .evaluate((it) => getComputedStyle(it).color);
   expect(await colourOf('const')).not.toBe(await colourOf('two'));
 
   const checks = region('Checks');

@@ -50,16 +50,18 @@ export function Shell() {
       </header>
       <main id="main" ref={main} tabIndex={-1}>
         <Outage />
-        <Contained key={path}><Switch>
-          <Route path="/" component={InboxScreen} />
-          <Route path="/new">{() => <StartScreen kind="task" />}</Route>
-          <Route path="/new/plan">{() => <StartScreen kind="plan" />}</Route>
-          <Route path="/runs/:id">{({ id }) => <RunScreen id={id} />}</Route>
-          <Route path="/boards/:id">{({ id }) => <BoardScreen id={id} />}</Route>
-          <Route>
-            <Missing message="The dashboard has no such page." />
-          </Route>
-        </Switch></Contained>
+        <Contained key={path}>
+          <Switch>
+            <Route path="/" component={InboxScreen} />
+            <Route path="/new">{() => <StartScreen kind="task" />}</Route>
+            <Route path="/new/plan">{() => <StartScreen kind="plan" />}</Route>
+            <Route path="/runs/:id">{({ id }) => <RunScreen id={id} />}</Route>
+            <Route path="/boards/:id">{({ id }) => <BoardScreen id={id} />}</Route>
+            <Route>
+              <Missing message="The dashboard has no such page." />
+            </Route>
+          </Switch>
+        </Contained>
       </main>
       <Notices />
     </>

@@ -18,7 +18,9 @@ export function Verdict({ run }: { run: Run }) {
   const item = useRead('inbox', { run: id }, { enabled: outcome !== null }).data?.items[0];
   const mark = outcome ? outcomeMark(outcome) : 'busy';
   const isQuestion = outcome?.reason === 'needs_input';
-  const cautions = [...(item && item.message !== outcome?.message ? [item] : []), ...warnings].map(({ message }) => message);
+  const cautions = [...(item && item.message !== outcome?.message ? [item] : []), ...warnings].map(
+    ({ message }) => message,
+  );
   return (
     <section className={`card verdict ${mark}`} aria-label="Verdict">
       <header>

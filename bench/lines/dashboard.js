@@ -17,6 +17,7 @@ export async function dashboard(world, { stored, tasks, repeats = 5 }) {
   storeCopies(runs[0], stored - runs.length - 2);
   const [web, { browser, page }] = await Promise.all([serve(world), openBrowser(world)]);
   const seen = (text) => page.getByText(text).first().waitFor();
+  const logged = (text) => page.locator('#checks [role=log]', { hasText: text }).waitFor();
   const row = (measure, samples, under) => {
     console.error(`  ${measure}: ${samples.map(Math.round).join(' ')}`);
     return limitRow({ measure: `Dashboard, ${measure}`, value: median(samples), under, format: duration });
@@ -69,14 +70,14 @@ export async function dashboard(world, { stored, tasks, repeats = 5 }) {
       ...(await screen(
         `a log of ${LOG_MEGABYTES} MB`,
         `/runs/${runs[1].id}`,
-        () => seen('The end.'),
+        () => logged('The end.'),
         async () => {
           for (const [button, text] of [
             ['Start', 'The start.'],
             ['End', 'The end.'],
           ]) {
             await page.locator('#checks').getByRole('button', { name: button }).click();
-            await seen(text);
+            await logged(text);
           }
         },
       )),

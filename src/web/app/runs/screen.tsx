@@ -35,7 +35,7 @@ function orderOf({ outcome, checks }: Run): ('changes' | 'checks' | 'transcript'
 }
 
 function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPage) {
-  const { id, task, repo, base, boardId, startedAt, sandboxed, pullRequest, outcome } = run;
+  const { id, task, repo, base, boardId, startedAt, sandboxed, pullRequest } = run;
   const logs = useRead('logs', { run: id }, { enabled: !elsewhere });
   const hasChanges = !elsewhere && run.mode !== 'plan' && !run.merge;
   const parts = {

@@ -40,6 +40,8 @@ export interface Spec {
   /** Where the run's branch begins: the base, an earlier run's work, or the commit under review. */
   start: string;
   branch: string;
+  /** The folder that holds the run's worktrees, under its id. Without one, that is `work` in the home. */
+  workRoot?: string;
   /** The branch that `merge` moves and that a pull request aims at. */
   target: string | null;
   /** Whether preflight may find the task already done. */

@@ -31,3 +31,14 @@ export async function linksIn(dir: string): Promise<string[]> {
   );
   return stdout.split('\0').filter(Boolean);
 }
+
+/** Copies a file or a folder with its links, modes and times. */
+export const copyTree = (from: string, to: string): Promise<unknown> => run('cp', '-a', '--', from, to);
+
+/** The files in a folder that hold a text, binary ones too. */
+export async function filesHolding(dir: string, text: string): Promise<string[]> {
+  const { stdout } = await run('grep', '-rlF', '--null', '-D', 'skip', '--', text, dir).catch((error) =>
+    error.code === 1 ? { stdout: '' } : Promise.reject(error),
+  );
+  return stdout.split('\0').filter(Boolean);
+}

@@ -67,7 +67,7 @@ export async function keep(order: Order, claim: Claim, table: ProcessTable, requ
 
 // The fence is read after the claim is written, and an ending lists claims after it writes the fence: one sees the other.
 function refusal({ fence, deadline }: LaunchPlan, request: AbortSignal): Result | undefined {
-  if (request.aborted || (fence && existsSync(fence))) return { kind: 'ended', cause: 'requested' };
+  if (request.aborted || [fence ?? []].flat().some(existsSync)) return { kind: 'ended', cause: 'requested' };
   return Date.now() >= deadline ? { kind: 'ended', cause: 'deadline' } : undefined;
 }
 

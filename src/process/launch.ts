@@ -43,7 +43,7 @@ function portable(plan: LaunchPlan): LaunchPlan {
     ...plan,
     cwd: resolve(plan.cwd),
     stdin: plan.stdin && resolve(plan.stdin),
-    fence: plan.fence && resolve(plan.fence),
+    fence: [plan.fence ?? []].flat().map((file) => resolve(file)),
     deadline: Math.min(plan.deadline, Number.MAX_SAFE_INTEGER),
     outputLimit: Math.min(plan.outputLimit, Number.MAX_SAFE_INTEGER),
   };

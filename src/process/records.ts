@@ -26,8 +26,8 @@ export interface LaunchPlan {
   graceMs: number;
   /** In bytes, for both files together. */
   outputLimit: number;
-  /** Nothing is started if this file exists. */
-  fence?: string;
+  /** Nothing is started if this file exists, or one of these. */
+  fence?: string | string[];
   /** An ending first appends `{"cancel":true}` to the inbox, and gives the process `graceMs` to exit. */
   cancelThroughInbox?: boolean;
   /** A folder that is removed once the processes are gone, however they end. */

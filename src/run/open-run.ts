@@ -42,18 +42,23 @@ export class OpenRun {
   readonly git: Git;
   readonly deadline: number;
   readonly redact: (text: string) => string;
-  readonly #gitMarker = `GAFFER_GIT_${randomBytes(8).toString('hex')}`;
 
   constructor(
     readonly folder: RunFolder,
     /** Aborted when this process should let go. The run's processes are not affected. */
     readonly signal: AbortSignal = new AbortController().signal,
+    private readonly gitMarker = `GAFFER_GIT_${randomBytes(8).toString('hex')}`,
   ) {
     this.spec = folder.spec;
     this.env = folder.read('env') ?? captureEnvironment(process.env);
-    this.git = gitOf(this.spec, { ...this.env, [this.#gitMarker]: '1' });
+    this.git = gitOf(this.spec, { ...this.env, [gitMarker]: '1' });
     this.deadline = Date.parse(this.spec.deadline);
     this.redact = redactor(this.env);
+  }
+
+  /** The same run, for a part of the work that is also let go when `signal` is aborted. */
+  until(signal: AbortSignal): OpenRun {
+    return new OpenRun(this.folder, AbortSignal.any([this.signal, signal]), this.gitMarker);
   }
 
   get config() {
@@ -117,6 +122,10 @@ export class OpenRun {
     return (await keepFirst(this.folder.path('steps', `${step}.json`), { result: await work() })).result;
   }
 
+  get isOpen(): boolean {
+    return !this.folder.has('ending') && Date.now() < this.deadline;
+  }
+
   /** Throws once the run is fenced or past its deadline, or this process should let go. */
   assertOpen(): void {
     const fenced = this.folder.read('ending');
@@ -127,7 +136,7 @@ export class OpenRun {
 
   /** Ends the git commands that were started through this object, with their filters and transports. */
   endGitCommands(): Promise<void> {
-    const commands = new Descendants(self(), { variable: this.#gitMarker }, systemTable());
+    const commands = new Descendants(self(), { variable: this.gitMarker }, systemTable());
     return terminate(commands, Date.now() + this.config.grace);
   }
 

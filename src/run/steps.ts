@@ -32,7 +32,15 @@ export interface Steps {
   plan: SoundPlan;
 
   // Preflight
-  preflight: { done: boolean; note: string; hints: string[] };
+  preflight: { done: boolean; note: string; hints: string[]; beside?: true };
+  /** Of a baseline that ran beside the coder. */
+  baseline: { hints: string[] };
+  'told-of-base': true;
+
+  // A set-up, by its first launch
+  /** Null if its result cannot be used again. */
+  [digest: `${Launch}.inputs`]: string | null;
+  [worktreeHasIt: `${Launch}.in-place`]: true;
 
   // Coding
   workspace: true;
@@ -69,6 +77,7 @@ export interface Steps {
   /** Null once a pull request's branch has been pushed. */
   [destinationAtEachTry: `${Round}.tip-${number}`]: string | null;
   [mergeWithThatTip: `${Round}.combined-${string}`]: string;
+  [takenAlongAtEachTry: `${Round}.riders-${number}`]: Rider[];
   [commit: `${Round}.pushed`]: string;
   [pullRequest: `${Round}.published`]: Published;
   [timeOfLatestChangeRequest: `${Round}.heard`]: string;
@@ -105,6 +114,13 @@ export interface Candidate extends Change {
 export interface Proved extends Measured {
   /** The checks that failed with the base's tests. */
   failed: CheckRun[];
+}
+
+/** A waiting run whose work another lands with its own. `commit` holds it, and all who ride before it. */
+export interface Rider {
+  runId: string;
+  round: number;
+  commit: string;
 }
 
 /** A round's commit in its pull request. */

@@ -49,7 +49,7 @@ async function createWorkspace(run: OpenRun, round: number): Promise<void> {
   });
   if (!run.config.setup && run.config.copy.length === 0) return;
   await run.once('supplied', async () => {
-    const failed = await setUp(run, worktree, { variant: 'coder', round, commit: start });
+    const failed = await setUp(run, { side: 'coder', round, commit: start });
     // Earlier work may have broken the set-up, and then mending it is this coder's job.
     if (failed && start === run.spec.base.commit) throw new RunEnded(setupFailed(failed));
     return run.guarded(async () => {

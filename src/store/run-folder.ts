@@ -45,7 +45,7 @@ export class RunFolder extends RecordFolder<Records> {
 
   /** Holds the run's worktrees and other scratch folders, and goes when custody is released. */
   get workDir(): string {
-    return this.home.path('work', this.id);
+    return join((this.has('spec') && this.spec.workRoot) || this.home.path('work'), this.id);
   }
 
   /** Git names a worktree after its folder, so the run's id is part of the folder's name. */

@@ -9,6 +9,7 @@ import { OpenRun } from '../run/open-run.js';
 import { keptRefs } from '../run/saving.js';
 import { BoardFolder, storedBoards } from '../store/board-folder.js';
 import type { Home } from '../store/home.js';
+import { dropSetUps } from '../store/kept-set-ups.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { newestRuns, removeRun } from '../store/runs.js';
 import { deleteIfMerged } from './merged-branch.js';
@@ -46,6 +47,7 @@ export async function collectGarbage(home: Home, cutOff: number, dryRun: boolean
     if (!dryRun) await rm(file, { force: true });
     report.removed.baselines++;
   }
+  if (!dryRun) await dropSetUps(home, cutOff);
   return report;
 }
 

@@ -85,7 +85,7 @@ test.concurrent.each(plays.map((play, i) => [i, play]))('a coder and a user at r
   const { commit } = saved.findLast(({ type }) => type === 'commit.created');
   expect(await repo.git('rev-parse', `${commit}^{tree}`)).toBe(readFileSync(`${copy}.tree`, 'utf8').trim());
   expect(await untouched()).toEqual(before);
-  expect(await repo.filesAt('main')).toEqual(expect.arrayContaining([...usersFiles, 'second', 'kept', 'round1']));
+  expect(await repo.filesAt('main')).toEqual(expect.arrayContaining([...usersFiles, 'round1']));
   expect(await repo.git('status', '--porcelain')).toBe('');
   await repo.git('fsck', '--strict');
 });

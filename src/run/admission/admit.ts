@@ -9,7 +9,8 @@ import { RunFolder } from '../../store/run-folder.js';
 import { markUnreleased, newId, removeRun } from '../../store/runs.js';
 import { supersedeEarlier } from '../../store/succession.js';
 import { takeTask } from '../../store/task-lock.js';
-import { redactor } from '../environment/redact.js';
+import { workRoot } from '../../store/work-root.js';
+import { withShownTitle } from '../environment/redact.js';
 
 /** A spec before it has an identity and a deadline. */
 export type Draft = Source &
@@ -62,10 +63,10 @@ function freeze(home: Home, id: string, draft: Draft, env: Env): Spec {
     host: home.host,
     ...draft,
     workflowId: draft.workflowId ?? `gaffer-${name}`,
-    // The title goes wherever the run is shown.
-    task: { ...draft.task, title: redactor(env)(draft.task.title) },
+    task: withShownTitle(draft.task, env),
     start: draft.start ?? draft.base.commit,
     branch: `gaffer/${name}`,
+    workRoot: workRoot(home, env),
     startedAt: new Date(now).toISOString(),
     deadline: new Date(now + draft.config.timeout).toISOString(),
   };

@@ -8,6 +8,7 @@ import type { RunFolder } from '../../store/run-folder.js';
 import { lineOf } from '../../store/succession.js';
 import { runsOfTask } from '../../store/task-lock.js';
 import { guidanceOf } from '../agent/briefing.js';
+import { originalOf } from '../agent/originals.js';
 import { retentionOf } from '../ending/retention.js';
 import { OpenRun } from '../open-run.js';
 import { reviewsBefore } from '../review-context.js';
@@ -31,7 +32,9 @@ export async function draftRetry(
   const ended = endedView(folder);
   const asker = spec.mode === 'plan' ? 'planner' : 'coder';
   const question =
-    ended.outcome.reason === 'needs_input' ? `The ${asker} asked: ${ended.outcome.message}\n\nThe answer: ` : '';
+    ended.outcome.reason === 'needs_input'
+      ? `The ${asker} asked: ${originalOf(folder, ended.outcome.message)}\n\nThe answer: `
+      : '';
   const added = text?.trim() ? [question + text] : [];
   assertWillBeHeard(folder, added);
 

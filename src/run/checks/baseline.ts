@@ -1,65 +1,98 @@
-import type { CheckRun } from '../../domain/check.js';
-import type { Check } from '../../domain/config.js';
-import { keepFirst, readRecord } from '../../files/records.js';
-import { digest } from '../../store/home.js';
+import { nameOf } from '../../domain/base.js';
+import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
+import { type Ending, ending } from '../../domain/outcome.js';
 import { Slot } from '../../store/slots.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
-import { CheckWorktree, inCheckTurn } from './check-worktree.js';
+import { CheckWorktree } from './check-worktree.js';
+import { logTail } from './command.js';
+import { adviceOnCopy } from './copy.js';
 import { withLogEnd } from './log-end.js';
+import { blockingChecks, remember, remembered } from './remembered.js';
 import { setupFailed } from './supply.js';
 
-export const blockingChecks = (run: OpenRun): Check[] =>
-  run.config.checks.filter(({ severity }) => severity === 'blocking');
+export { blockingChecks } from './remembered.js';
 
 export const baselineOf = (run: OpenRun, name: string): CheckRun | undefined =>
   run.events.of('baseline.finished').find(({ check }) => check.name === name)?.check;
 
+export const recordBaseline = (run: OpenRun, check: CheckRun): void =>
+  run.record({ type: 'baseline.finished', check: withLogEnd(run, check) }, check.name);
+
 /** The base commit, set up. A set-up that fails there is the environment's fault. */
-export async function preparedBase(run: OpenRun): Promise<CheckWorktree> {
-  const worktree = new CheckWorktree(run, 0, run.spec.base.commit);
+export async function preparedBase(run: OpenRun, variant?: string): Promise<CheckWorktree> {
+  const worktree = new CheckWorktree(run, 0, run.spec.base.commit, 'baseline', variant);
   const failed = await worktree.prepare();
   if (failed) throw new RunEnded(setupFailed(failed));
   return worktree;
 }
 
-/** Runs the blocking checks on the base. A green result is remembered for all runs on this host. */
-export async function runBaseline(run: OpenRun): Promise<CheckRun[]> {
-  const { commonDir, base, config } = run.spec;
-  const checks = blockingChecks(run);
-  // A check that passes outside a sandbox may fail inside, and the other way round.
-  const confinement = config.sandbox ? [config.sandbox] : [];
-  const fileOf = ({ command, report }: Check) =>
-    run.folder.home.path(
-      'baselines',
-      `${digest(commonDir, base.commit, config.setup, config.copy, command, report, ...confinement)}.json`,
-    );
-  // All or none: a check may need what the one before it built.
-  const remembered = () => {
-    const results = checks.flatMap((check) => {
-      const result = readRecord<CheckRun>(fileOf(check));
-      return result ? [{ ...result, name: check.name }] : [];
-    });
-    return results.length === checks.length ? results : undefined;
-  };
-  const finished = (check: CheckRun) =>
-    run.record({ type: 'baseline.finished', check: withLogEnd(run, check) }, check.name);
+export interface BaselineRequest {
+  /** Does the measuring in one of the repository's places for checks. */
+  inTurn: (run: OpenRun, measure: () => Promise<CheckRun[]>) => Promise<CheckRun[]>;
+  /** Tells a second measuring from the first. */
+  variant?: string;
+  onPrepared?: () => void;
+  /** May hear of a result twice. */
+  onResult: (check: CheckRun) => void;
+}
 
+/** Runs the blocking checks on the base, unless it is known to pass them. */
+export async function runBaseline(run: OpenRun, request: BaselineRequest): Promise<CheckRun[]> {
+  const { inTurn, variant, onPrepared, onResult } = request;
+  const { commit } = run.spec.base;
   const measure = async () => {
-    const worktree = await preparedBase(run);
+    const worktree = await preparedBase(run, variant);
+    onPrepared?.();
     const results: CheckRun[] = [];
-    for (const check of checks) {
-      const result = await worktree.check(check);
-      if (result.result === 'passed') await keepFirst(fileOf(check), result);
-      finished(result);
-      results.push(result);
+    for (const check of blockingChecks(run)) {
+      results.push(await worktree.check(check));
+      onResult(results.at(-1) as CheckRun);
     }
+    await remember(run, commit, results);
     return results;
   };
   // Once this run has begun, its process must be seen out, whatever another run has found meanwhile.
-  const known = () => (run.events.of('command.started').length > 0 ? undefined : remembered());
-  const results = known() ?? (await inCheckTurn(run, async () => known() ?? measure()));
-  results.forEach(finished);
+  const hasBegun = () => run.events.of('command.started').some(({ round }) => round === 0);
+  const known = () => (hasBegun() ? undefined : remembered(run, commit));
+  const results = known() ?? (await inTurn(run, async () => known() ?? measure()));
+  results.forEach(onResult);
   // A worker may have died between taking the place and finding that it was not needed.
   await new Slot(run.folder, 'checks').release();
   return results;
 }
+
+/** Ends the run if the base cannot even start a check. */
+export function assertStartable(run: OpenRun, check: CheckRun): void {
+  if (['not_found', 'not_executable', 'launch'].includes(check.error?.kind ?? '')) {
+    recordBaseline(run, check);
+    throw new RunEnded(checkError(run, check));
+  }
+}
+
+/** Warns of the checks that are red on the base, and answers with a sentence on each, for the coder. */
+export async function warnOfRed(run: OpenRun, baseline: CheckRun[]): Promise<string[]> {
+  const red = baseline.filter(blocks).map((check) => describeRed(run, check));
+  const advice = red.length > 0 ? await adviceOnCopy(run) : '';
+  for (const message of red) run.warn({ kind: 'baseline_red', message: message + advice });
+  return red;
+}
+
+/** A check that fails without counting a test may never have reached one, as with "No module named pytest". */
+export function describeRed(run: OpenRun, check: CheckRun): string {
+  const red = `Check "${check.name}" ${describeResult(check)} on ${nameOf(run.spec.base)}.`;
+  const lastLine = logTail(check.log)
+    .split(/[\r\n]/)
+    .findLast((line) => /\p{L}/u.test(line))
+    ?.trim();
+  if (check.counts || !lastLine) return red;
+  // Cut within a word, a secret would no longer be recognised when the note is recorded.
+  return `${red} Its log ends: "${lastLine.length > 200 ? `${lastLine.slice(0, 200).replace(/\S*$/, '')}…` : lastLine}".`;
+}
+
+/** For a check that cannot run on the base, which no coder can be blamed for. */
+export const checkError = ({ spec }: OpenRun, check: CheckRun): Ending =>
+  ending(
+    'errored',
+    'check_error',
+    `Check "${check.name}" ${describeResult(check)}. That happens on ${nameOf(spec.base)} as it stands, so fix the command, the set-up or the environment. Its log is ${check.log}`,
+  );

@@ -1,14 +1,14 @@
 import type { FailedCheck } from '../../agents/prompts/feedback.js';
 import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
-import { type Ending, ending } from '../../domain/outcome.js';
 import { clip, plural } from '../../domain/text.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
-import { baselineOf } from './baseline.js';
+import { baselineOf, checkError } from './baseline.js';
 import { CheckWorktree, inCheckTurn } from './check-worktree.js';
 import { withLog } from './command.js';
 import { checkItems, doneWhenCommand } from './done-when.js';
 import { withLogEnd } from './log-end.js';
+import { remember } from './remembered.js';
 
 /** Runs checks and the task's `done_when` on a commit. Answers with the blocking ones that did not pass. */
 export async function checkCommit(
@@ -17,13 +17,32 @@ export async function checkCommit(
   commit: string,
   checks: Check[],
 ): Promise<FailedCheck[]> {
+  const results = await checksOn(run, round, commit, checks, (check) => recordCheck(run, round, commit, check));
+  const failed = results.filter(blocks);
+  const broken = failed.find(({ result, baseline }) => result === 'error' && baseline === 'error');
+  if (broken) throw new RunEnded(checkError(run, broken));
+  return failed.map(withLog);
+}
+
+export function recordCheck(run: OpenRun, round: number, commit: string, check: CheckRun): void {
+  run.record(
+    { type: 'check.finished', round, commit, check: withLogEnd(run, check) },
+    `${round}:${commit}:${check.name}`,
+  );
+}
+
+/** The same, with every result, and no event but what `onResult` records. */
+export async function checksOn(
+  run: OpenRun,
+  round: number,
+  commit: string,
+  checks: Check[],
+  onResult?: (check: CheckRun) => void,
+): Promise<CheckRun[]> {
   const results: CheckRun[] = [];
   const finished = (check: CheckRun) => {
     run.assertOpen();
-    run.record(
-      { type: 'check.finished', round, commit, check: withLogEnd(run, check) },
-      `${round}:${commit}:${check.name}`,
-    );
+    onResult?.(check);
     results.push(check);
   };
 
@@ -43,10 +62,8 @@ export async function checkCommit(
   }
   if (items && !command) finished(items);
 
-  const failed = results.filter(blocks);
-  const broken = failed.find(({ result, baseline }) => result === 'error' && baseline === 'error');
-  if (broken) throw new RunEnded(checkError(run, broken));
-  return failed.map(withLog);
+  if (!results.some(blocks)) await remember(run, commit, results);
+  return results;
 }
 
 /** Runs checks on a commit that the proof has put together. Answers with their results, or with a set-up that failed. */
@@ -75,14 +92,6 @@ async function compared(run: OpenRun, worktree: CheckWorktree, check: Check): Pr
   }
   return result;
 }
-
-/** For a check that cannot run on the base, which no coder can be blamed for. */
-export const checkError = ({ spec }: OpenRun, check: CheckRun): Ending =>
-  ending(
-    'errored',
-    'check_error',
-    `Check "${check.name}" ${describeResult(check)}. That happens on ${spec.base.ref} as it stands, so fix the command, the set-up or the environment. Its log is ${check.log}`,
-  );
 
 export const describeFailures = (failed: FailedCheck[]): string =>
   clip(failed.map(({ check }) => `Check "${check.name}" ${describeResult(check)}.`).join(' '), 2000);

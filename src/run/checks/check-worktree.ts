@@ -30,8 +30,10 @@ export class CheckWorktree {
     readonly round: number,
     readonly commit: string,
     private readonly purpose: 'baseline' | 'check' | 'proof' = round === 0 ? 'baseline' : 'check',
+    /** Tells a second go at one commit from the first. */
+    private readonly variant?: string,
   ) {
-    this.#stage = `${round}.${short(commit)}`;
+    this.#stage = `${round}.${short(commit)}${variant ? `-${variant}` : ''}`;
   }
 
   /** Leaves nothing in the worktree but the commit and what set-up adds. Answers with the set-up, if it failed. */
@@ -42,7 +44,7 @@ export class CheckWorktree {
       await worktree.resetTo(commit, run.config.cache);
       await copyInto(run, worktree.dir);
     });
-    const failed = await setUp(run, worktree, { variant: 'check', round, commit });
+    const failed = await setUp(run, { side: 'check', round, commit, variant: this.variant });
     if (failed) return failed;
     await run.guardedOnce(`${this.#stage}.set-up`, async () => {
       await turnLinksInward(run, worktree.dir, await pathsToCopy(run));
@@ -97,7 +99,7 @@ export class CheckWorktree {
     return run.once(`${this.#stage}.check-${digest(name)}.${rerun}`, async () => {
       const { result, log, startedAt, durationMs } = await runCommand(run, {
         purpose: this.purpose,
-        variant: rerun === 0 ? undefined : `rerun${rerun}`,
+        variant: [this.variant, rerun > 0 && `rerun${rerun}`].filter(Boolean).join('-'),
         name,
         round,
         commit,
@@ -116,8 +118,7 @@ export class CheckWorktree {
         this.#warn({ kind, message: `Check "${name}", round ${round}: ${message}` });
       }
       await keepRoster(run, log, evidence.roster);
-      const failing = evidence.failing.map((test) => ({ ...test, name: run.redact(test.name) }));
-      const { counts } = evidence;
+      const { counts, failing } = evidence;
       return { ...result, name, command, severity, counts, failing, baseline: null, log, earlierLogs: [], durationMs };
     });
   }

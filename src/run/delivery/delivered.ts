@@ -3,8 +3,9 @@ import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { purposeOf } from '../../domain/spec.js';
 import { plural, short } from '../../domain/text.js';
-import { keepFirst, namesIn } from '../../files/records.js';
+import { keepFirst, namesIn, readRecord } from '../../files/records.js';
 import { RemoteFailure } from '../../git/remote.js';
+import { RunFolder } from '../../store/run-folder.js';
 import { blockingChecks } from '../checks/baseline.js';
 import { hasDoneWhen } from '../checks/done-when.js';
 import type { OpenRun } from '../open-run.js';
@@ -36,15 +37,34 @@ export function markDelivered(run: OpenRun, commit: string, target: string, rema
   });
 }
 
-/** Moves the destination to `commit`, unless the run is fenced. Answers with nothing if someone else moved it first. */
-export function land(run: OpenRun, onto: Destination, commit: string, from?: string): Promise<Halt | undefined> {
-  return run.guarded(async () => {
+/**
+ * Moves the destination to `commit`, unless the run is fenced. Answers with nothing if someone else moved it first, or
+ * one of the `riders`, whose work the commit holds too, has been stopped.
+ */
+export function land(
+  run: OpenRun,
+  onto: Destination,
+  commit: string,
+  from?: string,
+  riders: OpenRun[] = [],
+): Promise<Halt | undefined> {
+  return underLocks([run, ...riders], async () => {
+    run.assertOpen();
+    if (!riders.every((rider) => rider.isOpen)) return undefined;
     // Claimed first, so that whoever comes after a crash knows what to look for.
-    await keepFirst(run.folder.path('landings', commit), {});
-    const move = await onto.advance(run, from, commit);
+    await Promise.all(
+      [run, ...riders].map(({ folder }) => keepFirst(folder.path('landings', commit), { by: run.spec.id })),
+    );
+    const move = await onto.advance([run, ...riders], from, commit);
     if (move.result === 'overtaken') return undefined;
     return final(move.result === 'moved' ? await markDelivered(run, commit, onto.branch) : onto.refusal(move.why));
   });
+}
+
+/** In the order of their ids, so that two who each take the other along cannot wait for each other. */
+function underLocks<T>(runs: OpenRun[], work: () => Promise<T>): Promise<T> {
+  const [first, ...rest] = runs.toSorted((a, b) => a.spec.id.localeCompare(b.spec.id));
+  return first ? first.locked(() => underLocks(rest, work)) : work();
 }
 
 /** The run's ending if its work was delivered, even if a crash kept that from being recorded. */
@@ -53,7 +73,13 @@ export async function deliveredEnding(run: OpenRun): Promise<Ending | undefined>
   const claimed = namesIn(run.folder.path('landings')).filter((name) => !name.includes('.'));
   if (recorded || claimed.length === 0) return recorded;
 
-  const finishing = finishLandings(run);
+  const carriers = claimed.flatMap(
+    (commit) => readRecord<{ by?: string }>(run.folder.path('landings', commit))?.by ?? [],
+  );
+  const finishing = finishLandings(
+    run,
+    carriers.map((id) => new RunFolder(run.folder.home, id)),
+  );
   // An ending must come to its outcome. The next landing in this repository takes up what is left.
   if (run.folder.has('ending')) await run.succeeds('landing_unfinished', 'Look at your checkout', () => finishing);
   else await finishing;

@@ -13,8 +13,8 @@ import { landLocally } from './landing.js';
 export interface Destination {
   branch: string;
   tip(): Promise<string | undefined>;
-  /** A compare-and-set. Once begun it is seen out, so that the run's ending can know whether the work landed. */
-  advance(run: OpenRun, from: string | undefined, to: string): Promise<BranchMove>;
+  /** A compare-and-set. Once begun it is seen out, so that the runs' endings can know whether the work landed. */
+  advance(runs: [OpenRun, ...OpenRun[]], from: string | undefined, to: string): Promise<BranchMove>;
   /** How the run ends when the branch cannot be moved. */
   refusal(why: string): Ending;
 }
@@ -26,7 +26,7 @@ export const destinationOf = ({ spec, git }: { spec: Spec; git: Git }, branch: s
 const localBranch = (git: Git, branch: string): Destination => ({
   branch,
   tip: async () => (await git.resolve(`refs/heads/${branch}`))[0],
-  advance: (run, from, to) => landLocally(run, { ref: `refs/heads/${branch}`, from: from ?? '', to }),
+  advance: (runs, from, to) => landLocally(runs, { ref: `refs/heads/${branch}`, from: from ?? '', to }),
   refusal: (why) => ending('unresolved', 'target_busy', `${branch} was not moved: ${why}`),
 });
 

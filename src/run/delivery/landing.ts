@@ -8,6 +8,7 @@ import { type BranchMove, Lander, type Landing } from '../../git/landing.js';
 import { awaitExit, endLaunch } from '../../process/custody.js';
 import { type Exit, isClaimed, launch, launchFiles, readExit } from '../../process/launch.js';
 import { describeExit } from '../../process/records.js';
+import type { RunFolder } from '../../store/run-folder.js';
 import type { OpenRun } from '../open-run.js';
 
 /** A filter that hangs must not hold a landing for ever, nor a stop for long. */
@@ -17,25 +18,26 @@ const GRACE_MS = 10_000;
 
 /**
  * Moves a local branch in a launch of its own, which outlives the worker. It lies apart from the run's other launches,
- * since an ending sees it out instead of ending it. The caller holds the run's lock.
+ * since an ending sees it out instead of ending it. It is the first run's, and the caller holds the locks of all.
  */
-export async function landLocally(run: OpenRun, { ref, from, to }: Landing): Promise<BranchMove> {
+export async function landLocally(runs: [OpenRun, ...OpenRun[]], { ref, from, to }: Landing): Promise<BranchMove> {
+  const [run] = runs;
   await finishLandings(run);
-  return JSON.parse(await runLander(run, [ref, from, to]));
+  return JSON.parse(await runLander(run, [ref, from, to], runs));
 }
 
-/** Waits for a landing that is under way, and finishes or undoes one that was cut off. */
-export async function finishLandings(run: OpenRun): Promise<void> {
-  const launches = launchesOf(run).filter(isClaimed);
+/** Waits for a landing that is under way, and finishes or undoes one that was cut off. `carriers` took this run along. */
+export async function finishLandings(run: OpenRun, carriers: RunFolder[] = []): Promise<void> {
+  const launches = [run.folder, ...carriers].flatMap(launchesOf).filter(isClaimed);
   for (const dir of launches) await seeOut(run, dir);
   if (launches.length > 0 && new Lander(run.spec.commonDir, run.env).isUnfinished) await runLander(run, []);
 }
 
-const launchesOf = ({ folder }: OpenRun): string[] =>
+const launchesOf = (folder: RunFolder): string[] =>
   namesIn(folder.path('landers')).map((name) => folder.path('landers', name));
 
-async function runLander(run: OpenRun, args: string[]): Promise<string> {
-  const dir = run.folder.path('landers', String(launchesOf(run).length + 1));
+async function runLander(run: OpenRun, args: string[], fenced: OpenRun[] = []): Promise<string> {
+  const dir = run.folder.path('landers', String(launchesOf(run.folder).length + 1));
   await launch(dir, {
     argv: [process.execPath, packageFile('dist/bin/lander.js'), run.spec.commonDir, ...args],
     cwd: '/',
@@ -46,7 +48,7 @@ async function runLander(run: OpenRun, args: string[]): Promise<string> {
     graceMs: GRACE_MS,
     outputLimit: LIMITS.outputBytes,
     // A keeper that is slow to start must not land behind an ending's back. Mending is never fenced.
-    fence: args.length > 0 ? run.folder.file('ending') : undefined,
+    fence: fenced.map(({ folder }) => folder.file('ending')),
   });
   const exit = await seeOut(run, dir);
   const { stdout, stderr } = launchFiles(dir);
@@ -63,5 +65,5 @@ async function seeOut(run: OpenRun, dir: string): Promise<Exit> {
     .then(() => sleep(AFTER_FENCE_MS, undefined, { signal }))
     .then(() => endLaunch(dir, { until: Date.now() + 2 * GRACE_MS }))
     .catch(() => {});
-  return awaitExit(dir).finally(() => over.abort());
+  return awaitExit(dir, { signal: run.signal }).finally(() => over.abort());
 }

@@ -1,12 +1,14 @@
 import { final, type Halt } from '../../domain/objection.js';
 import { short } from '../../domain/text.js';
 import { holds } from '../../git/stacking.js';
+import { inCheckTurn } from '../checks/check-worktree.js';
 import type { OpenRun } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
 import { beginWait, endWait } from '../waiting.js';
-import { combine } from './combine.js';
+import { checkCombined, mergeWithTip } from './combine.js';
 import { land, markDelivered } from './delivered.js';
-import { destinationOf, targetGone } from './destination.js';
+import { type Destination, destinationOf, targetGone } from './destination.js';
+import { gatherRiders, greenRiders, openRider } from './riders.js';
 
 /** Shows that the run is in line for its target. */
 export function showQueued(run: OpenRun, round: number): void {
@@ -32,8 +34,24 @@ export async function deliverByMerge(run: OpenRun, round: number, branch: string
       const message = `${short(base)}, which this change builds on, was taken off ${branch}. Merging brings it back.`;
       run.warn({ kind: 'target_rewritten', message });
     }
-    const combined = await combine(run, round, { branch, tip }, run.config.squash);
-    const halt = typeof combined === 'string' ? await land(run, target, combined, tip) : combined;
+    const halt = await landOnTip(run, round, attempt, target, tip);
     if (halt) return halt;
   }
+}
+
+/** Answers with nothing if the tip moved, or a rider was stopped, before the landing. */
+async function landOnTip(run: OpenRun, round: number, attempt: number, target: Destination, tip: string) {
+  const onto = { branch: target.branch, tip };
+  const own = await mergeWithTip(run, round, onto, run.config.squash);
+  if ('ending' in own) return own;
+  if (own.isChecked) return land(run, target, own.commit, tip);
+
+  // Those who ride are chosen once the check can begin, when the most are waiting.
+  const { riders, halt } = await inCheckTurn(run, async () => {
+    const gathered = await run.once(`${round}.riders-${attempt}`, () => gatherRiders(run, tip, own.commit));
+    const riders = await greenRiders(run, round, gathered);
+    return { riders, halt: riders.length > 0 ? undefined : await checkCombined(run, round, onto, own.commit) };
+  });
+  const others = riders.map((rider) => openRider(run, rider));
+  return halt ?? land(run, target, riders.at(-1)?.commit ?? own.commit, tip, others);
 }

@@ -7,6 +7,7 @@ import { moveTree, removeTree } from '../../files/trees.js';
 import { unsavedSubmodules } from '../../git/submodules.js';
 import { unmark } from '../../store/runs.js';
 import { Slot } from '../../store/slots.js';
+import { stagingFolder } from '../checks/reuse.js';
 import type { OpenRun } from '../open-run.js';
 import { saveRound } from '../saving.js';
 import { writeReports } from './reports.js';
@@ -79,7 +80,7 @@ async function removeWorktrees(run: OpenRun): Promise<void> {
   const [coder, check] = [run.worktree('coder'), run.worktree('check')];
   // Side by side, since in a large repository each takes a good part of the run's own time.
   await Promise.all([coder.remove(), check.remove()]);
-  await removeTree(run.folder.workDir, dirname(coder.index));
+  await removeTree(run.folder.workDir, dirname(coder.index), stagingFolder(run));
   const began = run.events.has('phase.started', 'coding:1');
   if (began && run.events.of('commit.created').length === 0 && existsSync(commonDir)) {
     // Deleted only while it still points at the base.

@@ -9,6 +9,8 @@ import { questionFile } from '../agent/attempt.js';
 import { briefingFor } from '../agent/briefing.js';
 import { keepOriginal } from '../agent/originals.js';
 import { attemptsAt, takeTurn } from '../agent/turns.js';
+import { besideBaseline } from '../checks/beside.js';
+import { stageForCheck } from '../checks/supply.js';
 import { submitGovernance } from '../governance.js';
 import { MustWait, type OpenRun } from '../open-run.js';
 import { candidateOf, finishRound, keepCandidate, objectionTo } from '../rounds.js';
@@ -25,7 +27,10 @@ export async function code(run: OpenRun, round: number, coders: number): Promise
   const candidate =
     purposeOf(run.spec) !== 'code'
       ? await keepCandidate(run, round, async () => run.spec.start)
-      : (candidateOf(run, round) ?? (await produce(run, round, coders)));
+      : await besideBaseline(
+          run,
+          async (it, mayStart) => candidateOf(it, round) ?? produce(it, round, coders, mayStart),
+        );
 
   const question = readPlainFile(questionFile(run, 'coder'), QUESTION_BYTES).toString().trim();
   if (question) {
@@ -39,18 +44,25 @@ export async function code(run: OpenRun, round: number, coders: number): Promise
   return undefined;
 }
 
-async function produce(run: OpenRun, round: number, coders: number): Promise<Candidate> {
+async function produce(
+  run: OpenRun,
+  round: number,
+  coders: number,
+  mayStart: () => Promise<unknown>,
+): Promise<Candidate> {
   if (round > 1) {
     if (round > run.config.rounds || !objectionTo(run, round - 1)) throw new Error(`Round ${round} is not due.`);
     finishRound(run, round - 1);
   }
   run.enter('coding', round);
   await openWorkspace(run, round);
+  await mayStart();
   const wait = { reason: 'coder_slot', message: 'Waiting for another coder on this host to finish.' } as const;
   // Through a rate limit no process of this run is alive, so its place is given up.
-  const limited = await withSlot(run, { pool: 'coders', size: coders, wait }, () =>
+  const coding = withSlot(run, { pool: 'coders', size: coders, wait }, () =>
     coderTurn(run, round).catch((error) => (error instanceof MustWait ? error : Promise.reject(error))),
   );
+  const [limited] = await Promise.all([coding, stageForCheck(run)]);
   if (limited instanceof MustWait) throw limited;
   assertWorkspaceExists(run);
   return run.guarded(() => saveRound(run, round));

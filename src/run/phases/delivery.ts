@@ -1,4 +1,3 @@
-import { isActiveBlocker } from '../../domain/findings.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { purposeOf } from '../../domain/spec.js';
@@ -6,13 +5,12 @@ import { ORIGIN, RemoteFailure } from '../../git/remote.js';
 import { deliverBatch } from '../delivery/batch.js';
 import { deliverOnBranch } from '../delivery/branch.js';
 import { deliveredEnding } from '../delivery/delivered.js';
+import { isEarned } from '../delivery/earned.js';
 import { deliverByMerge } from '../delivery/merge.js';
 import { lookAgain } from '../delivery/patience.js';
 import { deliverByPullRequest } from '../delivery/pull-request.js';
 import type { OpenRun } from '../open-run.js';
 import { objectionTo, sendBack } from '../rounds.js';
-import { judgementOf } from './judge.js';
-import { isVerified } from './verification.js';
 
 /** Delivers the round's candidate in the configured way. */
 export async function deliver(run: OpenRun, round: number): Promise<Halt> {
@@ -41,7 +39,6 @@ function inConfiguredWay(run: OpenRun, round: number): Promise<Halt> {
 
 /** The store has the last word, not the workflow: anyone who reaches Temporal can schedule an activity. */
 function assertEarned(run: OpenRun, round: number): void {
-  const findings = run.config.reviewers.length > 0 ? judgementOf(run, round)?.findings : [];
-  if (isVerified(run, round) && findings && !findings.some(isActiveBlocker)) return;
+  if (isEarned(run, round)) return;
   throw new Error(`Round ${round} has not passed its checks and its review.`);
 }

@@ -1,3 +1,4 @@
+import { nameOf } from '../../domain/base.js';
 import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
@@ -7,19 +8,20 @@ import { clip, short, some } from '../../domain/text.js';
 import { findMentions, type Mention } from '../../git/history.js';
 import { supersedeEarlier } from '../../store/succession.js';
 import { rejoinBoard } from '../admission/rejoin.js';
-import { preparedBase, runBaseline } from '../checks/baseline.js';
-import { checkError } from '../checks/candidate.js';
+import { assertStartable, preparedBase, recordBaseline, runBaseline, warnOfRed } from '../checks/baseline.js';
+import { quickBaseline } from '../checks/beside.js';
 import { inCheckTurn } from '../checks/check-worktree.js';
-import { logTail } from '../checks/command.js';
-import { adviceOnCopy } from '../checks/copy.js';
-import { doneWhenCommand, lookForItems } from '../checks/done-when.js';
-import { type OpenRun, RunEnded } from '../open-run.js';
+import { doneWhenCommand, hasDoneWhen, lookForItems } from '../checks/done-when.js';
+import type { OpenRun } from '../open-run.js';
 import { ownCommits } from '../own-commits.js';
 import { keepCandidate } from '../rounds.js';
 import type { Steps } from '../steps.js';
 import { createBranch } from '../workspace.js';
 
-export const hintsFor = (run: OpenRun): string[] => run.stored('preflight')?.hints ?? [];
+export const hintsFor = (run: OpenRun): string[] => [
+  ...(run.stored('preflight')?.hints ?? []),
+  ...(run.stored('baseline')?.hints ?? []),
+];
 
 /** Asks the repository whether the task is done already, and whether its checks can run at all. */
 export async function preflight(run: OpenRun): Promise<Halt | undefined> {
@@ -43,17 +45,24 @@ async function adoptFinishedWork(run: OpenRun): Promise<void> {
 async function examine(run: OpenRun): Promise<Steps['preflight']> {
   const { base, mode, task } = run.spec;
   if (task.finished && run.spec.preflight) return { done: true, note: MARKED_FINISHED, hints: [] };
-  const [mentions, baseline] = await Promise.all([mode === 'task' ? mentionsOfTask(run) : [], runBaseline(run)]);
-  // Commits under review may bring the check's program with them.
-  const unstartable = mode === 'task' && baseline.find(cannotStart);
-  if (unstartable) throw new RunEnded(checkError(run, unstartable));
+  const [mentions, baseline] = await Promise.all([mode === 'task' ? mentionsOfTask(run) : [], baselineNow(run)]);
+  const hints = mentions.map(
+    (it) => `Commit ${describeMention(it)}, on ${it.onBase ? nameOf(base) : 'another branch'}, mentions this task.`,
+  );
+  if (!baseline) {
+    return {
+      done: false,
+      note: [...hints, `The checks run on ${nameOf(base)} beside the coder.`].join(' '),
+      hints,
+      beside: true,
+    };
+  }
 
-  const red = baseline.filter(blocks).map((check) => describeRed(run, check));
-  const evidence = run.spec.preflight && red.length === 0 && (await evidenceOfDone(run));
+  const evidence = run.spec.preflight && !baseline.some(blocks) && (await evidenceOfDone(run));
   if (evidence) {
     const commits = mentions.filter(({ onBase }) => onBase).map(describeMention);
     const note = [
-      `Already done on ${base.ref}.`,
+      `Already done on ${nameOf(base)}.`,
       commits.length > 0 ? `Commits: ${commits.join(', ')}.` : 'No commit mentions the task.',
       ...evidence,
       ...baseline.map((check) => `Check "${check.name}" ${describeResult(check)}.`),
@@ -61,16 +70,22 @@ async function examine(run: OpenRun): Promise<Steps['preflight']> {
     return { done: true, note: note.join(' '), hints: [] };
   }
 
-  const advice = red.length > 0 ? await adviceOnCopy(run) : '';
-  for (const message of red) run.warn({ kind: 'baseline_red', message: message + advice });
-  const hints = [
-    ...mentions.map(
-      (it) => `Commit ${describeMention(it)}, on ${it.onBase ? base.ref : 'another branch'}, mentions this task.`,
-    ),
-    ...red,
-  ];
-  const nothing = baseline.length > 0 ? `The checks pass on ${base.ref}.` : 'There is no blocking check to run.';
+  hints.push(...(await warnOfRed(run, baseline)));
+  const nothing = baseline.length > 0 ? `The checks pass on ${nameOf(base)}.` : 'There is no blocking check to run.';
   return { done: false, note: hints.join(' ') || nothing, hints };
+}
+
+/** Undefined if the baseline is left to run beside the coder. */
+async function baselineNow(run: OpenRun): Promise<CheckRun[] | undefined> {
+  const { mode, task, base, preflight } = run.spec;
+  const mayBeDone = preflight && hasDoneWhen(task) && (await lookForItems(run, base.commit)).missing.length === 0;
+  if (mode === 'task' && !mayBeDone && !startsFinished(run.spec)) return quickBaseline(run);
+  const onResult = (check: CheckRun) => {
+    recordBaseline(run, check);
+    // Commits under review may bring the check's program with them.
+    if (mode === 'task') assertStartable(run, check);
+  };
+  return runBaseline(run, { inTurn: inCheckTurn, onResult });
 }
 
 async function mentionsOfTask(run: OpenRun): Promise<Mention[]> {
@@ -96,20 +111,5 @@ async function evidenceOfDone(run: OpenRun): Promise<string[] | false> {
   }
   return evidence.length > 0 && evidence;
 }
-
-/** A check that fails without counting a test may never have reached one, as with "No module named pytest". */
-function describeRed(run: OpenRun, check: CheckRun): string {
-  const red = `Check "${check.name}" ${describeResult(check)} on ${run.spec.base.ref}.`;
-  const lastLine = logTail(check.log)
-    .split(/[\r\n]/)
-    .findLast((line) => /\p{L}/u.test(line))
-    ?.trim();
-  if (check.counts || !lastLine) return red;
-  // Cut within a word, a secret would no longer be recognised when the note is recorded.
-  return `${red} Its log ends: "${lastLine.length > 200 ? `${lastLine.slice(0, 200).replace(/\S*$/, '')}…` : lastLine}".`;
-}
-
-const cannotStart = ({ error }: CheckRun): boolean =>
-  ['not_found', 'not_executable', 'launch'].includes(error?.kind ?? '');
 
 const describeMention = ({ commit, subject }: Mention): string => `${short(commit)} "${clip(subject, 100)}"`;

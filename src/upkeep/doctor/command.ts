@@ -2,6 +2,7 @@ import { execa } from 'execa';
 import { messageOf } from '../../domain/errors.js';
 import type { Diagnosis } from '../../domain/upkeep.js';
 import type { Env } from '../../git/git.js';
+import { missingPrograms, programsOf } from '../../run/checks/programs.js';
 import { about } from './diagnosis.js';
 
 export interface Place {
@@ -9,25 +10,6 @@ export interface Place {
   env: Env;
   /** Whether `setup` runs before the command, and so may supply its programs. */
   isSetUp: boolean;
-}
-
-const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs;
-const SEPARATOR = /&&|\|\|?|;|\n/;
-const PROGRAM = /^\s*(?:(?!PATH=)\w+=[^\s$`(]*\s+)*([\w./+@-]+)(?:\s|$)/;
-/** After one of these, only running the command would tell what a name means. */
-const OPAQUE = /[$`(){}#]|<<|^\s*(?:\.|source|cd|pushd|export|eval|alias|if|for|while|until|case)\s/;
-
-/** The programs that a shell command is sure to look for, as far as can be told by reading it. */
-export function programsOf(command: string): string[] {
-  const programs = new Set<string>();
-  const [first = '', ...alternatives] = command.replace(QUOTED, "''").split('||');
-  // What comes before "||" is allowed to be missing.
-  for (const part of alternatives.length > 0 ? [] : first.split(SEPARATOR).filter((it) => it.trim())) {
-    const program = part.match(PROGRAM)?.[1];
-    if (program) programs.add(program);
-    if (!program || OPAQUE.test(part)) break;
-  }
-  return [...programs];
 }
 
 /** Has bash parse a command and look for its programs. The command itself is not run. */
@@ -39,8 +21,7 @@ export async function examineCommand(subject: string, command: string, place: Pl
   if (parsed.failed) return broken(parsed.stderr, 'Correct the command in gaffer.toml.');
 
   const programs = programsOf(command);
-  const look = 'for name; do found=$(command -v -- "$name") && [[ $found != */* || -x $found ]] || echo "$name"; done';
-  const missing = (await bash('bash', ['--norc', '-c', look, 'bash', ...programs])).stdout.split('\n').filter(Boolean);
+  const missing = await missingPrograms(programs, place.root, place.env);
   if (missing.length === 0) {
     return ok(programs.length > 0 ? `Found ${programs.join(', ')}.` : 'It parses. Only a run can tell what it needs.');
   }

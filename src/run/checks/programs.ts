@@ -1,0 +1,29 @@
+import { execa } from 'execa';
+import type { Env } from '../../git/git.js';
+
+const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs;
+const SEPARATOR = /&&|\|\|?|;|\n/;
+const PROGRAM = /^\s*(?:(?!PATH=)\w+=[^\s$`(]*\s+)*([\w./+@-]+)(?:\s|$)/;
+/** After one of these, only running the command would tell what a name means. */
+const OPAQUE = /[$`(){}#]|<<|^\s*(?:\.|source|cd|pushd|export|eval|alias|if|for|while|until|case)\s/;
+
+/** The programs that a shell command is sure to look for, as far as can be told by reading it. */
+export function programsOf(command: string): string[] {
+  const programs = new Set<string>();
+  const [first = '', ...alternatives] = command.replace(QUOTED, "''").split('||');
+  // What comes before "||" is allowed to be missing.
+  for (const part of alternatives.length > 0 ? [] : first.split(SEPARATOR).filter((it) => it.trim())) {
+    const program = part.match(PROGRAM)?.[1];
+    if (program) programs.add(program);
+    if (!program || OPAQUE.test(part)) break;
+  }
+  return [...programs];
+}
+
+const LOOK = 'for name; do found=$(command -v -- "$name") && [[ $found != */* || -x $found ]] || echo "$name"; done';
+
+/** Those of the programs that bash would not find, or could not start. */
+export async function missingPrograms(programs: string[], cwd: string, env: Env): Promise<string[]> {
+  const options = { cwd, env, extendEnv: false, stdin: 'ignore', reject: false } as const;
+  return (await execa('bash', ['--norc', '-c', LOOK, 'bash', ...programs], options)).stdout.split('\n').filter(Boolean);
+}

@@ -11,6 +11,7 @@ test('a night is cleared with inbox, one command for each need and one merge, th
   const coder = [
     coded.note(),
     LEAVE_FILE,
+    'echo "I did $GAFFER_TASK_ID."',
     only('SLOW', night.wait),
     only('ASK', `if ${told('UTC')}; then ${answering.wait}; else echo "Which zone?" > "$GAFFER_QUESTION_FILE"; fi`),
     only('WRONG', `if ${told('Remove it')}; then rm wrong; else touch wrong; fi`),
@@ -43,7 +44,7 @@ test('a night is cleared with inbox, one command for each need and one merge, th
   expect((await inbox())[0]).toBe('stale BUILT');
   expect((await repo.gaffer('retry', id)).exitCode).toBe(0);
   expect((await repo.gaffer('diff', id)).stdout.match(/^# \w+ \(shipped\)/gm)).toHaveLength(6);
-  expect((await repo.gaffer('logs', id)).stdout).toMatch(/^BUILT │ /m);
+  expect((await repo.gaffer('logs', id)).stdout).toMatch(/^BUILT │ I did BUILT/m);
 
   const merge = repo.json('merge', id, '--squash');
   await merging.reached();

@@ -11,10 +11,16 @@ import { largeBoard } from './lines/large-board.js';
 import { largeRepo } from './lines/large-repo.js';
 import { oneTask } from './lines/one-task.js';
 import { peer } from './lines/peer.js';
+import { realProject } from './lines/real-project.js';
 import { sandbox } from './lines/sandbox.js';
+import { mergeBoard, mergeReady, slowTask } from './lines/slow-project.js';
 import { report } from './report.js';
 
 const LINES = {
+  'slow-task': slowTask,
+  'merge-board': mergeBoard,
+  merge: mergeReady,
+  'real-project': realProject,
   task: oneTask,
   peer,
   board,

@@ -18,22 +18,27 @@ export const coderTaking = (seconds) => `sleep ${seconds}; ${EDIT}`;
 export class Project {
   #tasks = 0;
 
-  static async create(world, { coder, files = 100, jobs = 1 }) {
+  static async create(world, { coder, files = 100, jobs = 1, config = {} }) {
     const sources = Array.from({ length: files }, (_, n) => [
       `src/${Math.floor(n / 50)}/${n}.js`,
       `export const value${n} = ${n};\n`.repeat(40),
     ]);
-    const repo = await world.repo({ files: {}, config: configOf(coder, jobs) });
+    const repo = await world.repo({ files: {}, config: configOf(coder, jobs, config) });
     // Or git would begin to pack a large repository in the background, while it is measured.
     await repo.git('config', 'gc.auto', '0');
     await repo.commit(Object.fromEntries(sources));
     await repo.git('repack', '-adq');
     await world.client.up();
-    return Object.assign(new Project(), { world, repo, coder, jobs, work: world.path('script') });
+    return Object.assign(new Project(), { world, repo, coder, jobs, config, work: world.path('script') });
   }
 
   newId() {
     return `T-${++this.#tasks}`;
+  }
+
+  /** The id that the nth next task will get. */
+  laterId(nth) {
+    return `T-${this.#tasks + nth}`;
   }
 
   /** Makes a base whose baseline nobody remembers. */
@@ -44,7 +49,7 @@ export class Project {
   /** One `gaffer run`, with the project's coder or another. */
   async gaffer(coder) {
     const config = this.world.path('config');
-    await writeFile(config, stringify(configOf(coder ?? this.coder, this.jobs)));
+    await writeFile(config, stringify(configOf(coder ?? this.coder, this.jobs, this.config)));
     const args = ['run', 'Do the task.', '--id', this.newId(), '--config', config];
     const { ms, result } = await timed(() => this.repo.gaffer(...args));
     assert.match(result.stdout, /shipped/i, result.stdout + result.stderr);
@@ -54,13 +59,18 @@ export class Project {
 
   /** One `gaffer board`. */
   async board(count) {
+    return (await timed(() => this.runBoard(count))).ms;
+  }
+
+  /** The same, but it answers with the board. */
+  async runBoard(count) {
     const file = `${this.world.path('board')}.yaml`;
     const tasks = Array.from({ length: count }, () => ({ id: this.newId(), prompt: 'Do the task.' }));
     await writeFile(file, JSON.stringify({ tasks }));
-    const { ms, result } = await timed(() => this.repo.json('board', file, '--jobs', `${this.jobs}`));
+    const result = await this.repo.json('board', file, '--jobs', `${this.jobs}`);
     const others = result.tasks.filter(({ status }) => status !== 'shipped');
     assert.deepEqual({ tasks: result.tasks.length, others }, { tasks: count, others: [] });
-    return ms;
+    return result;
   }
 
   /** The shell script, under xargs. */
@@ -81,4 +91,4 @@ export class Project {
   }
 }
 
-const configOf = (coder, jobs) => ({ agent: script(coder), checks: [check(CHECK)], check_jobs: jobs });
+const configOf = (coder, jobs, more) => ({ agent: script(coder), checks: [check(CHECK)], check_jobs: jobs, ...more });

@@ -33,3 +33,7 @@ export const limitRow = ({ value, under, format, ...row }) => ({
   met: value < under,
   ...row,
 });
+
+/** How often something ran. */
+export const countRow = ({ value, atMost, ...row }) =>
+  limitRow({ ...row, value, under: atMost + 1, format: count, target: `at most ${atMost}` });

@@ -13,6 +13,7 @@ import { gitOf } from '../git/repository.js';
 import { admit, type NewRun, type Vacate } from '../run/admission/admit.js';
 import { isCatchingUp } from '../run/admission/catch-up.js';
 import { baseAfter } from '../run/admission/needs.js';
+import { overridesOnBoard, withOwnCoder } from '../run/admission/own-coder.js';
 import { draftRetry } from '../run/admission/retry.js';
 import { endRun } from '../run/ending/end.js';
 import { redactor } from '../run/environment/redact.js';
@@ -136,11 +137,12 @@ export class OpenBoard {
     const afresh = async (): Promise<NewRun> => {
       const base = await baseAfter(git, { ref: source.base.ref, commit: tip }, after);
       const builtOn = source.config.deliver === 'branch' ? [...needed.values()].filter((id) => id !== null) : [];
-      return { ...source, base, task, preflight, builtOn };
+      const own = await withOwnCoder(source, task, { home: this.home, env: this.#env });
+      return { ...own, base, task, preflight, builtOn };
     };
     const last = storedRun(this.home, due?.last.runId ?? '');
     const draft = await (last?.has('spec')
-      ? draftRetry(last, { ...source.overrides, text: due?.text }, this.#env)
+      ? draftRetry(last, { ...overridesOnBoard(source, task), text: due?.text }, this.#env)
       : afresh());
     // Stale work for which there turns out to be nothing newer is no job for a coder.
     if (due?.last.status === 'shipped' && draft.retry && !isCatchingUp(draft.retry)) {
@@ -190,7 +192,8 @@ export class OpenBoard {
 
   #startOnAnyHost({ file: _, ...task }: Task, after: string[]): Start {
     const { id, workflowId: boardWorkflowId, preflight } = this.folder.spec;
-    const { repo, base, target, overrides } = this.source;
+    const { repo, base, target } = this.source;
+    const overrides = overridesOnBoard(this.source, task);
     const { unfinished, due } = this.folder.ledger;
     const again = due.get(task.id)?.at;
     const name = `gaffer-${slug(task.id)}-${digest(id, task.id, ...(again ? [again] : [])).slice(0, 12)}`;

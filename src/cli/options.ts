@@ -45,6 +45,8 @@ const SHARED = {
   base: () => new Option('--base <ref>', 'the commit to start from (default: HEAD)'),
   preflight: () => new Option('--no-preflight', 'start a coder even if a task looks done'),
   agent: () => new Option('--agent <kind>', `the coder: ${AGENT_KINDS.join(', ')}`),
+  model: () => new Option('--model <name>', "the coder's model, in the agent's own spelling"),
+  budget: () => new Option('--budget <usd>', 'the most that one run may cost').argParser(amount),
   check: () => new Option('--check <command>', 'a blocking check; repeat it for more').argParser(repeated),
   timeout: () => new Option('--timeout <duration>', 'time for the whole run, such as 90s or 1h30m'),
   rounds: () => new Option('--rounds <n>', 'how many attempts the coder gets'),
@@ -58,7 +60,17 @@ const SHARED = {
   json: () => new Option('--json', 'print one JSON document on stdout'),
 };
 
-export const OVERRIDES = ['agent', 'check', 'timeout', 'rounds', 'deliver', 'sandbox', 'squash'] as const;
+export const OVERRIDES = [
+  'agent',
+  'model',
+  'budget',
+  'check',
+  'timeout',
+  'rounds',
+  'deliver',
+  'sandbox',
+  'squash',
+] as const;
 
 export const withOptions = (command: Command, ...names: (keyof typeof SHARED)[]): Command =>
   names.reduce((result, name) => result.addOption(SHARED[name]()), command);

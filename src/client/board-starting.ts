@@ -17,6 +17,7 @@ import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { plural, shellLine, some } from '../domain/text.js';
 import type { Env } from '../git/git.js';
+import { withOwnCoder } from '../run/admission/own-coder.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, gitHubOf } from '../run/delivery/github.js';
 import { captureEnvironment } from '../run/environment/capture.js';
@@ -109,6 +110,8 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
   }
   for (const choice of picked) context.notice(choice);
   const written = await readTasks(given, source, options.onePr ? 'merge' : source.config.deliver, env, context.notice);
+  const asking = written.tasks.filter(({ finished }) => !finished && !isUrl(source.repo));
+  for (const task of asking) await withOwnCoder(source, task, { home: context.home, env });
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
   context.notice(mostSpent(written.tasks.filter(({ finished }) => !finished).length, source, totalBudget));
   const { name: server } = await context.server();

@@ -34,6 +34,8 @@ const options = <Given>(shape: Record<keyof Given, z.ZodMiniType>) =>
 
 const overrides = {
   agent: optional,
+  model: text,
+  budget: optional,
   checks: texts,
   timeout: optional,
   rounds: optional,

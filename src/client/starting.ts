@@ -1,4 +1,5 @@
 import { deliveredBefore } from '../board/delivered-before.js';
+import { type Overrides, overridden } from '../domain/config.js';
 import { isUrl } from '../domain/repo-name.js';
 import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
@@ -21,8 +22,14 @@ import { wake } from './wake.js';
 
 export async function start(context: ClientContext, options: StartOptions): Promise<Admission> {
   const env = captureEnvironment(context.env);
-  const source = await sourceFor(context, options, env, 'task');
-  const task = await taskFor(options.task, () => gitHubOf(source, env));
+  // A task may choose its coder, so it is read first. Only an issue needs the repository for that.
+  let read: Promise<Source> | undefined;
+  const sourceWith = (chosen: Overrides) => {
+    read ??= sourceFor(context, { ...options, ...overridden(chosen, options) }, env, 'task');
+    return read;
+  };
+  const task = await taskFor(options.task, async () => gitHubOf(await sourceWith({}), env));
+  const source = await sourceWith(task);
   return launch(context, { ...source, task, preflight: options.preflight ?? true }, env, options.signal);
 }
 

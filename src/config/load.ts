@@ -44,6 +44,8 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
   const coders = layers.flatMap(({ coder }) => coder ?? []);
   const named = flags.agent ?? coders.map(kindOf).findLast(Boolean);
   const coder = source.coder === false ? undefined : chooseCoder(named, coders, env);
+  const otherKinds = new Set(coders.flatMap((it) => kindOf(it) ?? []).filter((kind) => coder && kind !== coder.kind));
+  const otherCoders = [...otherKinds].map((kind) => chooseCoder(kind, coders, env));
   const hasChecks = 'checks' in written || flags.check.length > 0;
   const guessed = file === undefined ? guessAll(root, env, coder?.kind) : hasChecks ? {} : guessChecks(root, env);
   // The inputs that Gaffer knows are those of its own set-up, and not of the user's.
@@ -52,7 +54,9 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
   const config: Config = {
     ...settings,
     ...(inputs && { setupIsPicked: true }),
-    agent: coder ?? NO_CODER,
+    agent: coder ? { ...coder, ...(flags.model && { model: flags.model }) } : NO_CODER,
+    ...(otherCoders.length > 0 && { otherCoders }),
+    budget_usd: flags.budget ?? settings.budget_usd,
     checks: flags.check.length > 0 ? flags.check : settings.checks,
     timeout: flags.timeout ?? settings.timeout,
     rounds: flags.rounds ?? settings.rounds,
@@ -74,6 +78,9 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
   return { config, file: file === undefined ? null : resolve(file), usersFile: own, picked };
 }
 
+export const lacksCommand = (asker: string, kind: AgentKind): Error =>
+  invalid(asker, `"${kind}" needs a command. In gaffer.toml, give [agent] that "kind" and a "command".`);
+
 function chooseCoder(named: AgentKind | undefined, written: WrittenCoder[], env: Record<string, string>): Agent {
   const kind = named ?? agentsOnPath(env)[0];
   if (!kind) throw noAgentFound();
@@ -83,7 +90,7 @@ function chooseCoder(named: AgentKind | undefined, written: WrittenCoder[], env:
     Object.assign(coder, keys, args.length > 0 && { args });
   }
   if (needsCommand(kind) && coder.command === undefined) {
-    throw invalid('--agent', `"${kind}" needs a command. In gaffer.toml, give [agent] that "kind" and a "command".`);
+    throw lacksCommand('--agent', kind);
   }
   return coder;
 }

@@ -138,6 +138,8 @@ export type ConfigFile = z.infer<typeof ConfigFile>;
 /** The flags that beat the file. */
 export const Flags = z.object({
   agent: agentKeys.kind.optional(),
+  model: name.optional(),
+  budget: amount.optional(),
   check: ConfigFile.shape.checks,
   timeout: positiveDuration.optional(),
   rounds: wholeNumber(1).optional(),

@@ -16,6 +16,8 @@ const textOrNumber = z.union([text, z.number()], { error: 'must be text or a num
 
 const flag = z.boolean({ error: 'must be true or false.' }).optional();
 
+const dollars = z.number('must be a number of dollars.').positive('must be above 0.').optional();
+
 const startKeys = {
   repo: text
     .max(LONGEST_REPO, `is longer than ${LONGEST_REPO} characters.`)
@@ -24,6 +26,8 @@ const startKeys = {
   base: name.nullish(),
   overrides: table({
     agent: text.optional(),
+    model: text.optional(),
+    budget: dollars,
     checks: z.array(text, { error: 'must be a list of commands.' }).optional(),
     timeout: textOrNumber.optional(),
     rounds: textOrNumber.optional(),
@@ -53,7 +57,7 @@ const Board = table({
     .min(1, 'must be 1 or more.')
     .max(MOST_JOBS, `must be ${MOST_JOBS} at most.`)
     .optional(),
-  totalBudget: z.number('must be a number of dollars.').positive('must be above 0.').optional(),
+  totalBudget: dollars,
 });
 
 /** Validates a start that came through Temporal. */

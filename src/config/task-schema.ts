@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { AGENT_KINDS } from '../domain/config.js';
 import { inMiB, LIMITS } from '../domain/limits.js';
 import { PLAN_FORMATS, type Task } from '../domain/task.js';
 import { listOf, name, oneOf, pathInRepository, table, text, yesOrNo } from './fields.js';
@@ -27,6 +28,8 @@ export const TaskFields = table({
     symbols: listOf(text.trim()),
     command: text.optional(),
   }).prefault({}),
+  agent: oneOf(AGENT_KINDS).optional(),
+  model: name.optional(),
   paths: listOf(pathInRepository).unwrap().optional(),
   changes_tests: listOf(pathInRepository).unwrap().optional(),
   regression_test: yesOrNo.optional(),

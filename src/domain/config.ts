@@ -59,6 +59,8 @@ export interface Config {
   pull_request?: { ignore_checks: string[]; listen_to: string[]; wait_for_review?: number };
   on_outcome?: string;
   agent: Agent;
+  /** The coders of other kinds that the files describe, for a task that chooses its own. */
+  otherCoders?: Agent[];
   fallbacks: Agent[];
   checks: Check[];
   reviewers: (Agent & { name: string })[];
@@ -73,6 +75,10 @@ export interface Config {
 /** What a flag or an API caller may set over the file. */
 export interface Overrides {
   agent?: string;
+  /** The coder's model, in the agent's own spelling. */
+  model?: string;
+  /** The most that one run may cost, in dollars. */
+  budget?: number;
   checks?: string[];
   timeout?: string | number;
   rounds?: string | number;
@@ -83,12 +89,16 @@ export interface Overrides {
 }
 
 /** The overrides among other options. */
-export const overridesIn = ({ agent, checks, timeout, rounds, deliver, sandbox, squash }: Overrides): Overrides => ({
-  agent,
-  checks,
-  timeout,
-  rounds,
-  deliver,
-  sandbox,
-  squash,
-});
+export function overridesIn(options: Overrides): Overrides {
+  const { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash } = options;
+  return { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash };
+}
+
+const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : value !== undefined);
+
+/** `earlier`, with what `later` sets in its place. A model that was chosen for `coder` means nothing to another agent. */
+export function overridden(earlier: Overrides, later: Overrides, coder = earlier.agent): Overrides {
+  const given = Object.entries(overridesIn(later)).filter(([, value]) => isSet(value));
+  const isAnother = coder !== undefined && (later.agent ?? coder) !== coder;
+  return { ...overridesIn(earlier), ...(isAnother && { model: undefined }), ...Object.fromEntries(given) };
+}

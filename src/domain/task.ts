@@ -1,3 +1,5 @@
+import type { AgentKind } from './config.js';
+
 /** The other tools' plans that Gaffer reads. */
 export const PLAN_FORMATS = [
   'Backlog.md',
@@ -22,6 +24,9 @@ export interface Task {
   needs: string[];
   keywords: string[];
   done_when: { files: string[]; symbols: string[]; command?: string };
+  /** The coder that this task asks for, in place of the configured one. */
+  agent?: AgentKind;
+  model?: string;
   /** Globs for all that the change may touch. */
   paths?: string[];
   /** Globs for the existing tests that this task is meant to change. */
@@ -42,8 +47,7 @@ export interface Task {
 export type TaskInput = Pick<Task, 'prompt'> &
   Partial<Pick<Task, 'id' | 'title' | 'needs' | 'keywords' | 'paths' | 'changes_tests' | 'regression_test'>> & {
     done_when?: Partial<Task['done_when']>;
-    background?: string;
-  };
+  } & Pick<Task, 'background' | 'agent' | 'model'>;
 
 export const fullTitle = (task: Pick<Task, 'title' | 'titleAsGiven'>): string => task.titleAsGiven ?? task.title;
 

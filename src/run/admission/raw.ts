@@ -1,3 +1,4 @@
+import { overridden } from '../../domain/config.js';
 import type { Task } from '../../domain/task.js';
 import type { RawStart } from '../../domain/workflow-interface.js';
 import { type Env, Git } from '../../git/git.js';
@@ -12,7 +13,7 @@ export async function draftRaw(
   { repo, task, base, overrides, preflight = true, after = [], board }: RawStart & { task: Task },
   { home, env, signal }: { home: Home; env: Env; signal: AbortSignal },
 ): Promise<NewRun> {
-  const { source, picked } = await readSource({ ...overrides, repo, base, home, env, signal });
+  const { source, picked } = await readSource({ ...overridden(task, overrides ?? {}), repo, base, home, env, signal });
   const from = await baseAfter(new Git(source.checkout, env), source.base, after);
   const warnings = [
     ...source.warnings,

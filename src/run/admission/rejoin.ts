@@ -1,6 +1,6 @@
 // How a person's retry of a run reaches the run's board.
 import { budgetSpent, resultOf, unblockedBy } from '../../domain/board.js';
-import { type Overrides, overridesIn } from '../../domain/config.js';
+import { type Overrides, overridden } from '../../domain/config.js';
 import { refused } from '../../domain/errors.js';
 import type { Source } from '../../domain/spec.js';
 import { some } from '../../domain/text.js';
@@ -63,8 +63,7 @@ export async function rejoinBoard(run: RunFolder): Promise<BoardFolder | undefin
 /** A board's source under today's configuration, with the base that it started from. */
 export async function sourceToday({ home, spec }: BoardFolder, flags: Overrides, env: Env): Promise<Source> {
   const { repo, base, target, overrides, configFile: config } = spec.source;
-  const given = Object.entries(overridesIn(flags)).filter(([, value]) => value !== undefined && String(value) !== '');
-  const request = { ...overrides, ...Object.fromEntries(given), repo, home, config, env };
+  const request = { ...overridden(overrides, flags, spec.source.config.agent.kind), repo, home, config, env };
   const { source } = await readSource({ ...request, deliver: spec.source.config.deliver, base: target ?? base.commit });
   return { ...source, base, warnings: source.warnings.filter(({ kind }) => kind !== 'uncommitted') };
 }

@@ -1,8 +1,8 @@
-import type { Overrides } from '../../domain/config.js';
+import { type Overrides, overridden } from '../../domain/config.js';
 import { refused } from '../../domain/errors.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { EndedRun } from '../../domain/run.js';
-import type { Retry } from '../../domain/spec.js';
+import type { Retry, Source } from '../../domain/spec.js';
 import type { Env } from '../../git/git.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import { lineOf } from '../../store/succession.js';
@@ -38,19 +38,7 @@ export async function draftRetry(
   const added = text?.trim() ? [question + text] : [];
   assertWillBeHeard(folder, added);
 
-  const given = Object.entries(flags).filter(([, value]) => value !== undefined && String(value) !== '');
-  const { source } = await readSource({
-    ...spec.overrides,
-    ...Object.fromEntries(given),
-    mode: spec.mode,
-    repo: spec.repo,
-    home: folder.home,
-    base: await baseToRead(old),
-    config: spec.configFile,
-    env,
-    inputs: spec.task.file ? [spec.task.file] : [],
-  });
-
+  const source = await sourceAgain(old, flags, env);
   const { base, start, builtOn, conflicted: _, ...inherited } = await inheritFrom(old, ended, added.length > 0);
   // Work that was only brought up to date spends a round on its checks, and must have one left for a coder.
   const rounds = Math.max(source.config.rounds, inherited.finished && inherited.caughtUpWith ? 2 : 1);
@@ -72,6 +60,17 @@ export async function draftRetry(
       ...inherited,
     },
   };
+}
+
+/** A run's source under today's configuration, with the flags that it was given and then these. */
+export async function sourceAgain(old: OpenRun, flags: Overrides, env: Env): Promise<Source> {
+  const { overrides, config, mode, repo, configFile, task } = old.spec;
+  const { source } = await readSource({
+    ...overridden(overrides, flags, config.agent.kind),
+    ...{ mode, repo, home: old.folder.home, base: await baseToRead(old), config: configFile, env },
+    inputs: task.file ? [task.file] : [],
+  });
+  return source;
 }
 
 function endedView(folder: RunFolder): EndedRun {

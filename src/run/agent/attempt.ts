@@ -118,6 +118,7 @@ async function start(run: OpenRun, key: string, request: AttemptRequest): Promis
   run.record({ type: 'agent.started', role, name, round, launch: key, kind: agent.kind, resumed: !!resume }, key);
   const env = {
     GAFFER_ROLE: role,
+    ...(agent.model && { GAFFER_MODEL: agent.model }),
     GAFFER_PROMPT_FILE: promptFile,
     GAFFER_QUESTION_FILE: question,
     GAFFER_INBOX: launchFiles(dir).inbox,

@@ -80,14 +80,14 @@ export function boardActivities(host: Host) {
       if (stopped) await fenceBoard(folder, 'requested');
       // A workflow that was reset may not have heard of all its runs yet.
       const unheardOf = folder.read('stopped')?.reason === 'requested' ? liveRunsOf(folder) : [];
-      await heartbeating(
+      const more = await heartbeating(
         () => ({ board: id }),
         async () => {
           await Promise.all(unheardOf.map((run) => run.custody === 'held' && endRun(new OpenRun(run), STOP_REQUESTED)));
           await board.writeBack();
+          return !(await endBoard(folder, ownWorkflowId()));
         },
       );
-      const more = !(await endBoard(folder, ownWorkflowId()));
       boards.delete(id);
       return { id, ...standingOf(folder.tasks()), stopped: folder.has('stopped'), more };
     },

@@ -4,13 +4,12 @@ import { invalidInput, refused } from '../domain/errors.js';
 import { succeeded } from '../domain/outcome.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Env, Git } from '../git/git.js';
-import { hasLanded } from '../git/landed.js';
 import { gitOf } from '../git/repository.js';
 import { sourceToday } from '../run/admission/rejoin.js';
+import { isOnTarget } from '../run/inbox-item.js';
 import type { BoardFolder } from '../store/board-folder.js';
-import type { RunFolder } from '../store/run-folder.js';
 import { storedRun } from '../store/runs.js';
-import { lineOf, staleness, targetOf } from '../store/succession.js';
+import { lineOf, staleness } from '../store/succession.js';
 import { runsOfTask } from '../store/task-lock.js';
 
 export interface CarryOn extends Overrides {
@@ -90,9 +89,4 @@ async function sortOut(board: BoardFolder, git: Git): Promise<Carried> {
     if (kind && (kind === 'asking' || !isBlocked)) carried[kind].push(id);
   }
   return carried;
-}
-
-async function isOnTarget(run: RunFolder, git: Git): Promise<boolean> {
-  const [work, tip] = await git.resolve(`${run.view().commit}^{commit}`, `refs/heads/${targetOf(run)}`);
-  return work !== undefined && tip !== undefined && hasLanded(git, work, tip);
 }

@@ -46,7 +46,7 @@ export async function dryRun(home: Home, draft: BoardDraft, env: Env, signal: Ab
 async function forecast(home: Home, draft: BoardDraft, task: Task, env: Env, signal: AbortSignal): Promise<Forecast> {
   if (!draft.preflight || !hasDoneWhen(task)) return TO_DO;
   const { source, server, folder } = draft;
-  const config = { ...source.config, on_outcome: undefined };
+  const config = { ...source.config, on_outcome: undefined, notify: undefined };
   const board = { id: '', workflowId: '', folder };
   const admitted = await admit(home, { ...source, config, task, server, preflight: true, board }, env);
   const run = new OpenRun(admitted.run, signal);

@@ -5,6 +5,7 @@ import type { RunFolder } from '../store/run-folder.js';
 import { unreleasedRuns } from '../store/runs.js';
 import { isUnwritable, raiseSpareFence } from '../store/spare-fence.js';
 import { isAdmitted } from '../store/task-lock.js';
+import { announceEnd } from './announce.js';
 
 /** Forbids any further task. The first reason stands, and a board that has ended stays as it is. */
 export async function fenceBoard(board: BoardFolder, reason: NonNullable<Board['stopped']>): Promise<void> {
@@ -27,10 +28,17 @@ export const liveRunsOf = ({ home, id }: BoardFolder): RunFolder[] =>
 export async function endBoard(board: BoardFolder, workflowId: string): Promise<boolean> {
   const isOver = () => board.has('ended') || board.spec.workflowId !== workflowId;
   if (isOver()) return true;
+  const hasMore = () => {
+    board.collectResults();
+    return !board.has('stopped') && board.open.length > 0;
+  };
+  // Outside the lock, which a command that answers the notice with a retry needs.
+  if (board.spec.source.config.notify && (await board.locked(async () => !isOver() && !hasMore()))) {
+    await announceEnd(board);
+  }
   return board.locked(async () => {
     if (isOver()) return true;
-    board.collectResults();
-    if (!board.has('stopped') && board.open.length > 0) return false;
+    if (hasMore()) return false;
     await board.flush();
     await rm(board.file('env'), { force: true });
     await board.keepFirst('ended', { at: new Date().toISOString() });

@@ -94,7 +94,7 @@ export class LocalBoard implements BoardHandle {
     const { context, folder, id } = this;
     if (folder.view().phase !== 'ended') throw refused(`${id} is still going. Stop it first: gaffer stop ${id}`);
     const [{ isCleared }, { latestRunsOf }] = await Promise.all([
-      import('../inbox/item.js'),
+      import('../run/inbox-item.js'),
       import('../board/shipped.js'),
     ]);
     const own = latestRunsOf(folder).filter((run) => run.spec.board?.id === id && !isCleared(run));

@@ -106,6 +106,10 @@ export const ConfigFile = table({
     .optional()
     .describe('How a pull request is watched.'),
   on_outcome: text.optional().describe("A command that gets the run's JSON on stdin, once."),
+  notify: z
+    .union([text, z.boolean()], 'must be a command, or true for the desktop.')
+    .optional()
+    .describe("A command that is told of each thing that needs you, and of a board's end. true: the desktop."),
   agent: coder.optional().describe('The coder.'),
   fallbacks: listOf(agent).describe("Tried in order while the coder's provider is rate-limited."),
   checks: listOf(check, null)

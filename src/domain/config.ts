@@ -58,6 +58,8 @@ export interface Config {
   squash?: boolean;
   pull_request?: { ignore_checks: string[]; listen_to: string[]; wait_for_review?: number };
   on_outcome?: string;
+  /** A command that is told what needs a person, or true for the desktop. */
+  notify?: string | boolean;
   agent: Agent;
   /** The coders of other kinds that the files describe, for a task that chooses its own. */
   otherCoders?: Agent[];

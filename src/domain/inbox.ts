@@ -20,3 +20,8 @@ export interface InboxItem extends Pick<Run, 'boardId' | 'repo' | 'summary' | 'p
   /** When the run ended. */
   at: string;
 }
+
+/** What the `notify` command is given. */
+export type Notice =
+  | InboxItem
+  | ({ kind: 'board_ended'; boardId: string } & Pick<InboxItem, 'repo' | 'title' | 'message' | 'next' | 'usage'>);

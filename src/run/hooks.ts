@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../domain/limits.js';
+import { MOST_LOSSES } from '../domain/recovery.js';
+import type { Source } from '../domain/spec.js';
 import { keepFirst } from '../files/records.js';
+import type { Env } from '../git/git.js';
 import { type Exit, isClaimed, launch, launchFiles } from '../process/launch.js';
 import { describeExit } from '../process/records.js';
 import { bash } from './launches.js';
@@ -9,32 +12,56 @@ import type { OpenRun } from './open-run.js';
 
 const TIMEOUT_MS = 60_000;
 
+export interface Hook {
+  argv: string[];
+  /** Goes to its stdin, as JSON. */
+  input: unknown;
+  env: Env;
+  fence?: string;
+}
+
 /**
- * Starts one of the user's commands with a JSON document on its stdin, unless it was ever started. It runs in the
- * user's checkout, since a script in a worktree would be the coder's to change.
+ * Starts one of the user's commands in the launch `dir`, unless it was ever started. It runs in the user's checkout,
+ * since a script in a worktree would be the coder's to change.
  */
-export async function startHook(run: OpenRun, key: string, command: string, input: unknown, fence?: string) {
-  const dir = run.launchDir(key);
+export async function launchHook(dir: string, { checkout, config }: Source, { input, ...hook }: Hook): Promise<void> {
   if (isClaimed(dir)) return;
-  const { id, task, checkout } = run.spec;
   const stdin = join(dir, 'input.json');
   await keepFirst(stdin, input);
   await launch(dir, {
-    argv: bash(command),
-    cwd: existsSync(checkout) ? checkout : run.folder.dir,
-    env: { ...run.env, GAFFER_RUN_ID: id, GAFFER_TASK_ID: task.id },
+    ...hook,
+    // Failing that, in the folder of its run or board.
+    cwd: existsSync(checkout) ? checkout : join(dir, '../..'),
     stdin,
     joinOutput: true,
     deadline: Number.MAX_SAFE_INTEGER,
     timeoutMs: TIMEOUT_MS,
-    graceMs: run.config.grace,
+    graceMs: config.grace,
     outputLimit: LIMITS.outputBytes,
-    fence,
   });
 }
 
+export function startHook(run: OpenRun, key: string, command: string, input: unknown, fence?: string): Promise<void> {
+  return launchHook(run.launchDir(key), run.spec, { argv: bash(command), input, env: hookEnvOf(run), fence });
+}
+
+export const hookEnvOf = ({ env, spec }: OpenRun): Env => ({
+  ...env,
+  GAFFER_RUN_ID: spec.id,
+  GAFFER_TASK_ID: spec.task.id,
+});
+
+/** A keeper that died before its claim has started nothing, so another may try. */
+export const persistently = (start: () => Promise<void>, tries = MOST_LOSSES): Promise<void> =>
+  tries > 1 ? start().catch(() => persistently(start, tries - 1)) : start();
+
 /** A hook's failure is never the run's. */
-export function warnIfFailed(run: OpenRun, key: string, name: 'on_outcome' | 'governance', exit: Exit): void {
+export function warnIfFailed(
+  run: OpenRun,
+  key: string,
+  name: 'on_outcome' | 'notify' | 'governance',
+  exit: Exit,
+): void {
   if (exit.kind === 'exited' && exit.code === 0) return;
   const log = launchFiles(run.launchDir(key)).stdout;
   run.warn({ kind: `${name}_failed`, message: `The ${name} command ${describeExit(exit)}. Its log is ${log}` });

@@ -1,31 +1,42 @@
-import { MOST_LOSSES } from '../../domain/recovery.js';
+import { namesIn } from '../../files/records.js';
 import { awaitExit } from '../../process/custody.js';
 import { isClaimed } from '../../process/launch.js';
 import type { ProcessTable } from '../../process/table.js';
-import { startHook, warnIfFailed } from '../hooks.js';
+import { hookEnvOf, persistently, startHook, warnIfFailed } from '../hooks.js';
+import { startNotifying } from '../notify.js';
 import type { OpenRun } from '../open-run.js';
+import { newsOf } from './news.js';
 import { writeReports } from './reports.js';
 
-/** The key of the hook's launch. There is no second generation, so the hook never starts twice. */
-export const ANNOUNCEMENT = 'on_outcome';
+/** These launches come after the fence. They have no second generation, so none ever starts twice. */
+export const isAnnouncement = (key: string): boolean => key === 'on_outcome' || key.startsWith('notify.');
 
-/** Sees the `on_outcome` command out. False when its processes cannot be proved gone. */
+/** Sees the `on_outcome` and `notify` commands out. False when their processes cannot be proved gone. */
 export async function announce(run: OpenRun, table?: ProcessTable): Promise<boolean> {
-  const { on_outcome: command } = run.config;
-  if (!command) return true;
-  const dir = run.launchDir(ANNOUNCEMENT);
-  if (!isClaimed(dir)) {
+  const { on_outcome: command, notify } = run.config;
+  if (!command && !notify) return true;
+  if (command && !isClaimed(run.launchDir('on_outcome'))) {
     await run.locked(() => writeReports(run));
-    await run.succeeds('on_outcome_failed', 'The on_outcome command could not start', () => start(run, command));
-    if (!isClaimed(dir)) return true;
+    await run.succeeds('on_outcome_failed', 'The on_outcome command could not start', () =>
+      persistently(() => startHook(run, 'on_outcome', command, run.folder.view())),
+    );
   }
-  return run.succeeds('custody_retained', 'The on_outcome command may still be running', async () =>
-    warnIfFailed(run, ANNOUNCEMENT, 'on_outcome', await awaitExit(dir, { table })),
+  if (notify) await run.succeeds('notify_failed', 'The notify command could not start', () => startNotices(run));
+
+  const started = namesIn(run.folder.path('launches')).filter(
+    (key) => isAnnouncement(key) && isClaimed(run.launchDir(key)),
   );
+  const gone = started.map((key) => {
+    const name = key === 'on_outcome' ? key : 'notify';
+    return run.succeeds('custody_retained', `The ${name} command may still be running`, async () =>
+      warnIfFailed(run, key, name, await awaitExit(run.launchDir(key), { table })),
+    );
+  });
+  return (await Promise.all(gone)).every(Boolean);
 }
 
-/** A keeper that died before its claim has started nothing, so another may try. */
-function start(run: OpenRun, command: string, tries = MOST_LOSSES): Promise<void> {
-  const started = startHook(run, ANNOUNCEMENT, command, run.folder.view());
-  return tries > 1 ? started.catch(() => start(run, command, tries - 1)) : started;
+async function startNotices(run: OpenRun): Promise<void> {
+  for (const item of await newsOf(run)) {
+    await startNotifying(run.launchDir(`notify.${item.runId}.${item.kind}`), run.spec, item, hookEnvOf(run));
+  }
 }

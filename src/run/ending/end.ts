@@ -7,7 +7,7 @@ import { unmark } from '../../store/runs.js';
 import { isUnwritable } from '../../store/spare-fence.js';
 import { awaitGovernance } from '../governance.js';
 import type { OpenRun } from '../open-run.js';
-import { ANNOUNCEMENT, announce } from './announce.js';
+import { announce, isAnnouncement } from './announce.js';
 import { closeBatch } from './batch.js';
 import { fence } from './fence.js';
 import { collectAgents, recordOutcome } from './outcome.js';
@@ -96,7 +96,7 @@ async function awaitLock(run: OpenRun, until: number): Promise<void> {
 }
 
 const launchesOf = (run: OpenRun): string[] =>
-  namesIn(run.folder.path('launches')).flatMap((key) => (key === ANNOUNCEMENT ? [] : run.launchDir(key)));
+  namesIn(run.folder.path('launches')).flatMap((key) => (isAnnouncement(key) ? [] : run.launchDir(key)));
 
 /** The fence is up, so a launch that is not claimed by now will start nothing. */
 async function endProcesses(run: OpenRun, until: number, table?: ProcessTable): Promise<void> {

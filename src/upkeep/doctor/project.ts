@@ -9,6 +9,7 @@ import type { Env } from '../../git/git.js';
 import { findRepository, findRevision, type Repository } from '../../git/repository.js';
 import { isTooOld, OLDEST_GIT } from '../../git/version.js';
 import { credentialOf, describeCredential } from '../../run/admission/credential.js';
+import { DESKTOP } from '../../run/notify.js';
 import { examineCommand, type Place } from './command.js';
 import { about, askVersion } from './diagnosis.js';
 import { examineDisk } from './disk.js';
@@ -74,6 +75,7 @@ function examinePrograms(config: Config, place: Place): Promise<Diagnosis>[] {
     agent('Planner', config.planner),
     command('Governance', config.governance?.command),
     command('on_outcome', config.on_outcome),
+    command('notify', config.notify === true ? DESKTOP : config.notify || undefined),
   ].flat();
 }
 

@@ -4,8 +4,10 @@ import type { EndedRun } from '../domain/run.js';
 import { purposeOf } from '../domain/spec.js';
 import { shellLine } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
+import type { Git } from '../git/git.js';
+import { hasLanded } from '../git/landed.js';
 import type { RunFolder } from '../store/run-folder.js';
-import { refreshCommand, runsBefore, staleBecauseOf, staleness } from '../store/succession.js';
+import { refreshCommand, runsBefore, staleBecauseOf, staleness, targetOf } from '../store/succession.js';
 
 /** Whether a run will never need a person again, as far as its own folder tells. */
 export function isCleared(run: RunFolder): boolean {
@@ -13,6 +15,11 @@ export function isCleared(run: RunFolder): boolean {
   if (!status) return false;
   if (purposeOf(run.spec) !== 'code' || run.has('settlement') || run.has('superseded')) return true;
   return status === 'already_done' || (status === 'shipped' && run.spec.config.deliver === 'merge');
+}
+
+export async function isOnTarget(run: RunFolder, git: Git): Promise<boolean> {
+  const [work, tip] = await git.resolve(`${run.view().commit}^{commit}`, `refs/heads/${targetOf(run)}`);
+  return work !== undefined && tip !== undefined && hasLanded(git, work, tip);
 }
 
 /** What an ended run that is not cleared asks of a person. */

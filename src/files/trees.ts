@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
 const run = (program: string, ...args: string[]) =>
@@ -18,11 +19,15 @@ export async function removeTree(...paths: string[]): Promise<void> {
   await remove().catch(() => run('chmod', '-R', 'u+rwX', ...present).then(remove, remove));
 }
 
-/** Lets this user read all of a folder that is theirs to decide on. */
-export const makeReadable = (dir: string): Promise<unknown> => run('chmod', '-R', 'u+rX', dir).catch(() => {});
+const UNREADABLE = '( -type d ! -perm -500 -o -type f ! -perm -400 )'.split(' ');
+
+/** Lets this user read all of a folder that is theirs to decide on. Not `chmod -R`, which marks every file as changed. */
+export const makeReadable = (dir: string): Promise<unknown> =>
+  run('find', dir, ...UNREADABLE, '-exec', 'chmod', 'u+rX', '{}', ';').catch(() => {});
 
 /** Moves a file or a folder, to another disk too. */
-export const moveTree = (from: string, to: string): Promise<unknown> => run('mv', '--', from, to);
+export const moveTree = (from: string, to: string): Promise<unknown> =>
+  rename(from, to).catch(() => run('mv', '--', from, to));
 
 /** The symbolic links in a folder, but for those in a part that cannot be read, after which `find` exits 1. */
 export async function linksIn(dir: string): Promise<string[]> {

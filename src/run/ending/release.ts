@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { some } from '../../domain/text.js';
-import { namesIn } from '../../files/records.js';
 import { moveTree, removeTree } from '../../files/trees.js';
 import { unsavedSubmodules } from '../../git/submodules.js';
 import { unmark } from '../../store/runs.js';
@@ -37,11 +36,11 @@ export async function saveLastRound(run: OpenRun): Promise<void> {
 async function keepLeftOut(run: OpenRun, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   const [from, to] = [run.worktree('coder').dir, run.folder.path('left-out')];
-  const message = `These are not on the branch, as they are too large or git cannot take them: ${some(paths, 20)}. They are kept in ${to}`;
+  const message = `These are not on the branch, as they are too large, came from copy or set-up, or git cannot take them: ${some(paths, 20)}. They are kept in ${to}`;
   run.warn({ kind: 'files_left_out', message });
   const present = paths
     .map((path) => path.replace(/\/$/, ''))
-    .filter((path) => namesIn(dirname(join(from, path))).includes(basename(path)));
+    .filter((path) => lstatSync(join(from, path), { throwIfNoEntry: false }));
   for (const path of present) {
     await mkdir(dirname(join(to, path)), { recursive: true });
     // A move between disks that was cut short has left a part there.

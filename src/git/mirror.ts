@@ -2,8 +2,9 @@ import { mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { invalidInput } from '../domain/errors.js';
 import { assertNoCredentials } from '../domain/repo-name.js';
+import { removeTree } from '../files/trees.js';
 import { withLock } from '../process/lock.js';
-import { type Env, Git } from './git.js';
+import { type Env, Git, type GitOptions } from './git.js';
 import type { Repository, Revision } from './repository.js';
 
 export interface MirrorRequest {
@@ -32,10 +33,11 @@ export async function withMirror<T>(
   const commonDir = join(root, '.git');
   const refresh = async () => {
     // Each step can be done again, so a first fetch that was cut short needs no clearing up.
+    const remotely = { signal, timeoutMs: FETCH_MS };
     await git.run(['init', '-q']);
+    if (!(await git.text(['for-each-ref', '--count=1']))) await takeFormatOf(url, git, remotely);
     await git.run(['config', 'remote.origin.url', url]);
     await git.run(['config', 'remote.origin.fetch', '+refs/heads/*:refs/remotes/origin/*']);
-    const remotely = { signal, timeoutMs: FETCH_MS };
     await git.run(['fetch', '-q', '--prune', '--tags', '--force', '--no-recurse-submodules', 'origin'], remotely);
     const head = base === 'HEAD' ? await git.text(['ls-remote', '--symref', 'origin', 'HEAD'], remotely) : '';
     const revision = await findBase(git, url, /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(head)?.[1] ?? base);
@@ -44,6 +46,15 @@ export async function withMirror<T>(
     return read({ root, commonDir, git }, revision);
   };
   return withLock(`${root}.lock`, refresh, { signal });
+}
+
+/** A clone that is still empty is made anew if the remote names its objects by another hash. */
+async function takeFormatOf(url: string, git: Git, remotely: GitOptions): Promise<void> {
+  const refs = await git.text(['ls-remote', '--heads', '--tags', url], remotely);
+  const format = /^\w{64}\t/.test(refs) ? 'sha256' : 'sha1';
+  if (format === (await git.text(['rev-parse', '--show-object-format']))) return;
+  await removeTree(join(git.cwd, '.git'));
+  await git.run(['init', '-q', `--object-format=${format}`]);
 }
 
 async function findBase(git: Git, url: string, ref: string): Promise<Revision> {

@@ -26,6 +26,7 @@ import { skill } from './commands/skill.js';
 import { status } from './commands/status.js';
 import { steer } from './commands/steer.js';
 import { stop } from './commands/stop.js';
+import { takeover } from './commands/takeover.js';
 import { ui } from './commands/ui.js';
 import { up } from './commands/up.js';
 import { watch } from './commands/watch.js';
@@ -39,7 +40,7 @@ import { safe } from './render/text.js';
 const GROUPS = {
   'Start work:': [run, plan, board, watch, review],
   'See how it goes:': [inbox, web, list, show, attach, logs, events, diff, ui],
-  'Step in:': [steer, stop, retry],
+  'Step in:': [steer, stop, retry, takeover],
   'Land the work:': [merge, settle],
   'Set up:': [init, doctor, completion, skill],
   'Look after the service:': [up, down, status, reconcile, gc, worker],

@@ -77,6 +77,17 @@ export interface RetryOptions extends Overrides, Abortable {
   only?: boolean;
 }
 
+export interface TakeoverOptions extends Overrides, Pick<RetryOptions, 'only'> {
+  /** A program and its arguments. Default: the agent's own interface on the coder's conversation, or else `SHELL`. */
+  command?: string[];
+  /** The file descriptors of its standard input, output and error. Default: this process's own. */
+  stdio?: [number, number, number];
+  /** Called with the worktree, just before the program starts in it. */
+  onOpen?: (worktree: string) => void;
+  /** Aborting ends the program and stops the new run, with its work saved. */
+  signal?: AbortSignal;
+}
+
 export interface RunHandle {
   readonly id: string;
   /** True when `start` found the task already running, and joined that run. */
@@ -102,6 +113,11 @@ export interface RunHandle {
   stop(options?: { force?: boolean } & Abortable): Promise<EndedRun>;
   /** Starts a new run of the same task from this run's branch. */
   retry(options?: RetryOptions): Promise<RunHandle>;
+  /**
+   * Stops this run, and opens a program on its work. Resolves once that has exited, with the new run, which checks, judges
+   * and delivers the work after exit 0, and otherwise only saves it.
+   */
+  takeover(options?: TakeoverOptions): Promise<RunHandle>;
   /** The run's page in the Temporal UI, where that is known. */
   url(): Promise<string | null>;
 }

@@ -54,6 +54,7 @@ export function guardedRun(run: RunHandle, closing: AbortSignal): RunHandle {
     steer: call('steer', { first: FIRST.text }),
     stop: call('stop'),
     retry: call('retry', { first: FIRST.retry, starts: true, guard: (next) => guardedRun(next, closing) }),
+    takeover: call('takeover', { first: FIRST.takeover, starts: true, guard: (next) => guardedRun(next, closing) }),
     url: call('url'),
   };
 }

@@ -10,7 +10,7 @@ import type { Admission } from '../run/admission/admit.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { askWorker, requestStart } from '../store/start-requests.js';
 import { inTime } from '../temporal/timeouts.js';
-import type { Abortable, FollowOptions, RetryOptions, RunHandle, TranscriptOptions } from './api.js';
+import type { Abortable, FollowOptions, RetryOptions, RunHandle, TakeoverOptions, TranscriptOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { markLanded } from './marking.js';
 import { Reviver } from './reviver.js';
@@ -19,8 +19,8 @@ import { workflowUrl } from './ui.js';
 
 const FORCED = ending('stopped', 'forced', 'Stopped by force.');
 
-/** Output does not wake the watch on the run's folder, so a transcript looks this often. */
-const TRANSCRIPT_MS = 150;
+/** Neither output nor a step wakes the watch on the run's folder, so whoever waits for one looks this often. */
+const POLL_MS = 150;
 const LATEST_BYTES = 8000;
 
 /** A run whose folder is in this home. Reading it needs no service, and loads none of the engine. */
@@ -65,7 +65,7 @@ export class LocalRun implements RunHandle {
   async *transcript({ latest, ...options }: TranscriptOptions = {}): AsyncGenerator<TranscriptEntry> {
     const { Transcript } = await import('../run/transcript.js');
     const transcript = new Transcript(this.folder, latest ? LATEST_BYTES : undefined);
-    for await (const _ of this.#looks(options, TRANSCRIPT_MS)) yield* transcript.read();
+    for await (const _ of this.#looks(options, POLL_MS)) yield* transcript.read();
   }
 
   async task(): Promise<Task> {
@@ -120,6 +120,15 @@ export class LocalRun implements RunHandle {
   async retry(options: RetryOptions = {}): Promise<RunHandle> {
     const { retry } = await import('./starting.js');
     return LocalRun.begin(this.context, await retry(this.context, this.folder, options));
+  }
+
+  async takeover(options: TakeoverOptions = {}): Promise<RunHandle> {
+    return (await import('./takeover.js')).takeOver(this.context, this, options);
+  }
+
+  /** Waits until `isReached`, or the run has ended. */
+  async until(isReached: () => boolean, signal?: AbortSignal): Promise<void> {
+    for await (const _ of this.#looks({ signal }, POLL_MS)) if (isReached()) return;
   }
 
   url(): Promise<string | null> {

@@ -3,7 +3,7 @@
 import * as z from 'zod/mini';
 import { invalidInput } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
-import type { ListOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
+import type { ListOptions, RetryOptions, ReviewOptions, StartOptions, TakeoverOptions } from './api.js';
 import type { BoardOptions, BoardRetryOptions } from './board.js';
 import type { MergeOptions } from './merge.js';
 import type { PlanOptions } from './plan.js';
@@ -45,6 +45,7 @@ const overrides = {
 };
 const repo = { ...overrides, repo: text, base: text, config: text, signal };
 const WHOLE = 'must be a whole number, 1 or more';
+const DESCRIPTORS = 'must be three file descriptors';
 const statuses = ['active', ...STATUSES];
 
 /** The first argument of each call that is checked. */
@@ -60,6 +61,14 @@ export const FIRST = {
   }),
   plan: options<PlanOptions>({ ...repo, goal: required, out: text }),
   retry: options<RetryOptions>({ ...overrides, text, only: flag, signal }),
+  takeover: options<TakeoverOptions>({
+    ...overrides,
+    command: texts,
+    stdio: z.optional(z.array(z.int(DESCRIPTORS), DESCRIPTORS).check(z.length(3, DESCRIPTORS))),
+    onOpen: optional,
+    only: flag,
+    signal,
+  }),
   retryBoard: options<BoardRetryOptions>({ ...overrides, text, totalBudget: optional, signal }),
   board: options<BoardOptions>({
     ...repo,

@@ -100,6 +100,10 @@ export class RemoteRun implements RunHandle {
     throw this.#elsewhere('It can be retried');
   }
 
+  async takeover(): Promise<never> {
+    throw this.#elsewhere('It can be taken over');
+  }
+
   url(): Promise<string | null> {
     return workflowUrl(this.context, this.execution.workflowId);
   }

@@ -33,7 +33,7 @@ export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' 
     const { run, ambiguity } = await findNamed(context, name, repo);
     if (!ambiguity) return run;
     const refuse = () => Promise.reject(ambiguity);
-    return Object.assign(run, { steer: refuse, stop: refuse, retry: refuse });
+    return Object.assign(run, { steer: refuse, stop: refuse, retry: refuse, takeover: refuse });
   },
 
   async list(options = {}) {

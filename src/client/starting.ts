@@ -55,7 +55,14 @@ export async function retry(
   { only, signal: _, ...options }: RetryOptions,
 ): Promise<Admission> {
   const env = captureEnvironment(context.env);
-  const { draft, consequence } = onBoard(await draftRetry(old, options, env), old, only);
+  return launchRetry(context, onBoard(await draftRetry(old, options, env), old, only), env);
+}
+
+export async function launchRetry(
+  context: ClientContext,
+  { draft, consequence }: ReturnType<typeof onBoard>,
+  env: Env,
+): Promise<Admission> {
   if (consequence) context.notice(consequence);
   if (!isUrl(draft.repo)) return launch(context, draft, env);
 

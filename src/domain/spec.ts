@@ -88,6 +88,8 @@ export interface Retry {
   caughtUpWith?: string;
   /** Set when `start` is finished work. It is then the first round's candidate, and no coder is started for it. */
   finished?: { summary: string | null };
+  /** Set when a person has the first round, in place of a coder. It identifies the process that has their terminal. */
+  takeover?: { pid: number; start: number; boot: string };
 }
 
 /** The part of a spec that comes from the repository and its configuration. It serves any number of tasks. */

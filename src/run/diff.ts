@@ -2,6 +2,7 @@ import { patchOf } from '../git/history.js';
 import type { OpenRun } from './open-run.js';
 import { baseOf, candidateOf, objectionTo } from './rounds.js';
 import { liveTree } from './saving.js';
+import { lastRoundWorked } from './takeover.js';
 
 /** A run's change as a patch, or as a list of its files. */
 export async function diffOf(run: OpenRun, stat: boolean): Promise<Buffer> {
@@ -15,7 +16,7 @@ export async function diffOf(run: OpenRun, stat: boolean): Promise<Buffer> {
 
 /** The files of a coder whose round has not been saved yet. */
 async function liveChange(run: OpenRun) {
-  const round = run.events.of('agent.started').findLast(({ role }) => role === 'coder')?.round;
+  const round = lastRoundWorked(run);
   const isSaved = () => !round || candidateOf(run, round) || !run.worktree('coder').exists;
   if (!round || isSaved()) return undefined;
   // The run may end, and its worktree go, while that is read.

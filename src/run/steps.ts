@@ -45,6 +45,9 @@ export interface Steps {
   // Coding
   workspace: true;
   supplied: Supplied;
+  /** Of a takeover: the worktree is ready for the person, and later they have left it with a clean exit. */
+  'handed-over': true;
+  'handed-back': true;
   [worktreeIsReady: `${Round}.reopened`]: true;
   [whatTheCoderLeft: `${Round}.candidate`]: Candidate;
   [whyItGoesBack: `${Round}.objection`]: Objection;

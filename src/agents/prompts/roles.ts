@@ -40,6 +40,8 @@ interface RetryFacts {
   cwd: string;
   byHand: string[];
   caughtUpWith?: string;
+  /** The commit from which a person has worked in this run. */
+  takenOverAt?: string;
 }
 
 interface ReviewerFacts {

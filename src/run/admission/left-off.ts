@@ -33,7 +33,7 @@ export function standingObjection(old: OpenRun, { round, outcome }: EndedRun): O
 export function coderHadFinished(old: OpenRun, { round, outcome, diff }: EndedRun): boolean {
   if (objectionTo(old, round) || outcome.reason === 'needs_input' || outcome.reason === 'supervisor') return false;
   const last = coderLaunches(old).at(-1);
-  if (!last) return round === 1 && startsFinished(old.spec);
+  if (!last) return round === 1 && (startsFinished(old.spec) || old.stored('handed-back') === true);
   const result = old.events.of('agent.finished').find(({ launch }) => launch === last.launch)?.result;
   const unread = old.stored(`${last.launch}.ended`)?.late ?? [];
   return last.round === round && result === 'completed' && unread.length === 0 && Boolean(diff?.files);
@@ -52,7 +52,8 @@ export function conversationOf(old: OpenRun): Retry['conversation'] {
 /** The commits up to `work` that are a person's and that no coder has been told of, oldest first. */
 export async function commitsByHand(old: OpenRun, ended: EndedRun, work: string): Promise<string[]> {
   const untold = coderLaunches(old).length === 0 ? (old.spec.retry?.byHand ?? []) : [];
-  const last = ended.commit ?? old.spec.start;
+  const last =
+    old.spec.retry?.takeover && coderLaunches(old).length === 0 ? old.spec.start : (ended.commit ?? old.spec.start);
   if (work === last) return untold;
   const options = ['-z', '--reverse', '--first-parent', '--ignore-missing', `-n${MOST_COMMITS}`, '--format=%h %s'];
   const commits = await old.git.list(['log', ...options, work, `^${last}`, '--']);

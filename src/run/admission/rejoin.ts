@@ -22,9 +22,9 @@ const waitingFor = (board: BoardFolder, task: string): string[] => unblockedBy(t
 export function onBoard(draft: NewRun, old: RunFolder, only = false): { draft: NewRun; consequence?: string } {
   const board = boardOf(old);
   if (!board || !draft.board) return { draft };
-  if (board.isSpent && !draft.retry?.finished) throw refused(budgetSpent(board.spec));
-  const outdated = hasShipped(old) && staleness()(old);
   const { retry } = draft;
+  if (board.isSpent && !retry?.finished && !retry?.takeover) throw refused(budgetSpent(board.spec));
+  const outdated = hasShipped(old) && !retry?.takeover && staleness()(old);
   // A coder would be paid to do nothing, and the work would be as stale as before.
   if (outdated && retry && !isCatchingUp(retry) && retry.guidance.length === guidanceOf(old).length) {
     throw refused(`${staleBecauseOf(outdated)} What it needs is not up to date yet. Try: gaffer retry ${board.id}`);

@@ -23,7 +23,7 @@ import { readSource } from './source.js';
  */
 export async function draftRetry(
   folder: RunFolder,
-  { text, ...flags }: { text?: string } & Overrides,
+  { text, takeover, ...flags }: { text?: string } & Pick<Retry, 'takeover'> & Overrides,
   env: Env,
 ): Promise<NewRun> {
   const old = new OpenRun(folder);
@@ -39,7 +39,8 @@ export async function draftRetry(
   assertWillBeHeard(folder, added);
 
   const source = await sourceAgain(old, flags, env);
-  const { base, start, builtOn, conflicted: _, ...inherited } = await inheritFrom(old, ended, added.length > 0);
+  const asked = added.length > 0 || takeover !== undefined;
+  const { base, start, builtOn, conflicted: _, ...inherited } = await inheritFrom(old, ended, asked);
   // Work that was only brought up to date spends a round on its checks, and must have one left for a coder.
   const rounds = Math.max(source.config.rounds, inherited.finished && inherited.caughtUpWith ? 2 : 1);
   return {
@@ -57,6 +58,7 @@ export async function draftRetry(
       of: spec.id,
       guidance: [...guidanceOf(folder), ...added],
       publishAs: lineOf(spec),
+      takeover,
       ...inherited,
     },
   };
@@ -110,7 +112,7 @@ async function workOf(old: OpenRun, ended: EndedRun): Promise<Work> {
 
 type Inherited = Work & Pick<Retry, 'conversation' | 'byHand' | 'finished' | 'reviewed'>;
 
-/** `asked` is whether the person has given the coder something more to do. */
+/** `asked` is whether the person has given the coder something more to do, or will do it themselves. */
 async function inheritFrom(old: OpenRun, ended: EndedRun, asked: boolean): Promise<Inherited> {
   const { mode, base } = old.spec;
   if (ended.settlement?.result === 'discarded') return catchUp(old, { base: base.commit, start: base.commit });

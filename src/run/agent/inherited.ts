@@ -16,6 +16,6 @@ export function inheritedAttempts({ spec }: OpenRun, { role, agents }: TurnReque
 /** The whole task's prompt, after what has happened since the run before. */
 export function withNews({ spec }: OpenRun, { role, cwd }: TurnRequest, prompt: string, resumed: boolean): string {
   if (role !== 'coder' || !spec.retry) return prompt;
-  const { byHand = [], caughtUpWith } = spec.retry;
-  return retryPrompt({ prompt, resumed, cwd, byHand, caughtUpWith });
+  const { byHand = [], caughtUpWith, takeover } = spec.retry;
+  return retryPrompt({ prompt, resumed, cwd, byHand, caughtUpWith, takenOverAt: takeover && spec.start });
 }

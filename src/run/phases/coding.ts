@@ -16,6 +16,7 @@ import { MustWait, type OpenRun } from '../open-run.js';
 import { candidateOf, finishRound, keepCandidate, objectionTo } from '../rounds.js';
 import { saveRound } from '../saving.js';
 import type { Candidate } from '../steps.js';
+import { personsTurn } from '../takeover.js';
 import { withSlot } from '../waiting.js';
 import { assertWorkspaceExists, openWorkspace, startOf } from '../workspace.js';
 import { hintsFor } from './preflight.js';
@@ -57,15 +58,20 @@ async function produce(
   run.enter('coding', round);
   await openWorkspace(run, round);
   await mayStart();
-  const wait = { reason: 'coder_slot', message: 'Waiting for another coder on this host to finish.' } as const;
-  // Through a rate limit no process of this run is alive, so its place is given up.
-  const coding = withSlot(run, { pool: 'coders', size: coders, wait }, () =>
-    coderTurn(run, round).catch((error) => (error instanceof MustWait ? error : Promise.reject(error))),
-  );
+  const person = round === 1 && run.spec.retry?.takeover;
+  const coding = person ? personsTurn(run, person) : inCoderSlot(run, round, coders);
   const [limited] = await Promise.all([coding, stageForCheck(run)]);
   if (limited instanceof MustWait) throw limited;
   assertWorkspaceExists(run);
   return run.guarded(() => saveRound(run, round));
+}
+
+function inCoderSlot(run: OpenRun, round: number, coders: number) {
+  const wait = { reason: 'coder_slot', message: 'Waiting for another coder on this host to finish.' } as const;
+  // Through a rate limit no process of this run is alive, so its place is given up.
+  return withSlot(run, { pool: 'coders', size: coders, wait }, () =>
+    coderTurn(run, round).catch((error) => (error instanceof MustWait ? error : Promise.reject(error))),
+  );
 }
 
 const turnOf = (run: OpenRun, round: number) =>

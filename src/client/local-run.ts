@@ -123,7 +123,10 @@ export class LocalRun implements RunHandle {
   }
 
   async takeover(options: TakeoverOptions = {}): Promise<RunHandle> {
-    return (await import('./takeover.js')).takeOver(this.context, this, options);
+    const { admitTakeover, lendTerminal } = await import('./takeover.js');
+    const next = await LocalRun.begin(this.context, await admitTakeover(this.context, this, options));
+    await lendTerminal(this.context, next, options);
+    return next;
   }
 
   /** Waits until `isReached`, or the run has ended. */

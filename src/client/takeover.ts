@@ -8,6 +8,7 @@ import { shellLine } from '../domain/text.js';
 import { awaitExit } from '../process/custody.js';
 import { self } from '../process/identity.js';
 import type { Terminal } from '../process/launch.js';
+import type { Admission } from '../run/admission/admit.js';
 import { conversationOf } from '../run/admission/left-off.js';
 import { onBoard } from '../run/admission/rejoin.js';
 import { draftRetry, sourceAgain } from '../run/admission/retry.js';
@@ -16,10 +17,10 @@ import { startLaunch } from '../run/launches.js';
 import { OpenRun, RunEnded } from '../run/open-run.js';
 import { objectionTo } from '../run/rounds.js';
 import { TAKEOVER } from '../run/takeover.js';
+import type { RunFolder } from '../store/run-folder.js';
 import { runsOfTask } from '../store/task-lock.js';
-import type { TakeoverOptions } from './api.js';
+import type { RunHandle, TakeoverOptions } from './api.js';
 import type { ClientContext } from './context.js';
-import { LocalRun } from './local-run.js';
 import { launchRetry } from './starting.js';
 
 /** A timeout that suits a coder must not close the program under a person's hands. */
@@ -27,8 +28,13 @@ const LEAST_TIMEOUT_MS = 4 * 3_600_000;
 
 const OWN_TERMINAL: Terminal = [0, 1, 2];
 
-/** Ends `old`, and gives a person the first round of a new run. Resolves once their program has exited. */
-export async function takeOver(context: ClientContext, old: LocalRun, options: TakeoverOptions): Promise<LocalRun> {
+type Held = Pick<RunHandle, 'id' | 'stop'> & {
+  folder: RunFolder;
+  until(isReached: () => boolean, signal: AbortSignal): Promise<void>;
+};
+
+/** Ends `old`, and admits a retry whose first round is a person's. */
+export async function admitTakeover(context: ClientContext, old: Held, options: TakeoverOptions): Promise<Admission> {
   const env = captureEnvironment(context.env);
   const signal = context.signal(options.signal);
   const flags = overridesIn(options);
@@ -42,16 +48,19 @@ export async function takeOver(context: ClientContext, old: LocalRun, options: T
   const placed = onBoard({ ...retry, config: { ...retry.config, timeout } }, old.folder, options.only);
   const admission = await launchRetry(context, placed, env);
   if (admission.joined) throw laterRun(admission.run.id);
-  const handle = await LocalRun.begin(context, admission);
+  return admission;
+}
+
+/** Opens the person's program once the run's worktree is ready, and resolves once it has exited. */
+export async function lendTerminal(context: ClientContext, handle: Held, options: TakeoverOptions): Promise<void> {
   try {
-    await lendTerminal(context, handle, options, signal);
+    await open(context, handle, options);
   } catch (error) {
     // A run that ended by itself tells why in its outcome.
-    if (error instanceof RunEnded) return handle;
+    if (error instanceof RunEnded) return;
     await handle.stop();
     throw error;
   }
-  return handle;
 }
 
 const laterRun = (id: string) => refused(`The task has a later run, which is still going: gaffer takeover ${id}`);
@@ -81,12 +90,9 @@ function agentToOpen({ agent, fallbacks }: Config, conversation: Retry['conversa
   return hasInterface(last) ? last : undefined;
 }
 
-async function lendTerminal(
-  { notice }: ClientContext,
-  handle: LocalRun,
-  options: TakeoverOptions,
-  signal: AbortSignal,
-) {
+async function open(context: ClientContext, handle: Held, options: TakeoverOptions): Promise<void> {
+  const { notice } = context;
+  const signal = context.signal(options.signal);
   const run = new OpenRun(handle.folder, signal);
   if (run.config.setup) notice(`Setting up a worktree for run ${handle.id}.`);
   await handle.until(() => run.stored('handed-over') === true, signal);

@@ -36,7 +36,7 @@ export async function personsTurn(run: OpenRun, terminal: Identity): Promise<voi
     await run.once('handed-over', () => true);
     await until(custodyDir(dir), hasExited, { signal: run.signal });
     const exit = await awaitLaunch(run, TAKEOVER);
-    if (exit.kind === 'exited' && exit.code === 0) return true;
+    if (exit.kind === 'exited' && exit.code === 0) return true as const;
     const hungUp = wasLost(exit) || (exit.kind === 'signalled' && exit.signal === 'SIGHUP');
     throw leftOff(hungUp ? CLOSED : `The takeover ${describeExit(exit)}.`);
   });

@@ -26,6 +26,7 @@ export const taskWhen = (handle, id, holds) =>
 export function journal(world) {
   const path = world.path('journal');
   return {
+    path,
     note: (text = '$GAFFER_TASK_ID') => `echo "${text}" >> '${path}'`,
     lines: () => (existsSync(path) ? readFileSync(path, 'utf8').split('\n').filter(Boolean) : []),
   };

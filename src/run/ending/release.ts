@@ -9,20 +9,21 @@ import { Slot } from '../../store/slots.js';
 import { stagingFolder } from '../checks/reuse.js';
 import type { OpenRun } from '../open-run.js';
 import { saveRound } from '../saving.js';
+import { lastRoundWorked } from '../takeover.js';
 import { writeReports } from './reports.js';
 
-/** Commits what a coder left when the run ended under it. */
+/** Commits what a coder or a person left when the run ended under it. */
 export async function saveLastRound(run: OpenRun): Promise<void> {
-  const coder = run.events.of('agent.started').findLast(({ role }) => role === 'coder');
+  const round = lastRoundWorked(run);
   // What an interrupted release has left of a worktree is not the coder's work.
-  if (!coder || run.stored('releasing')) return;
+  if (!round || run.stored('releasing')) return;
   const worktree = run.worktree('coder');
   if (!existsSync(run.spec.commonDir)) {
     // The worktree is all that is left of the work. Once that has gone too, there is nothing to keep.
     if (worktree.exists) throw new Error(`the repository, ${run.spec.repo}, no longer exists.`);
     return;
   }
-  const { commit, left } = await saveRound(run, coder.round);
+  const { commit, left } = await saveRound(run, round);
   if (!worktree.exists) return;
   await keepLeftOut(run, [...(left?.refused ?? []), ...(left?.excess ?? [])]);
   if (!existsSync(join(worktree.dir, '.gitmodules'))) return;

@@ -93,11 +93,7 @@ test.each([
     'vitest-verbose.log',
     'vitest.xml',
   ].map((name) => [name, ...SUMS]),
-  [
-    'pytest-verbose.log',
-    ['test_doubles[1]', 'test_doubles[2]', 'TestSums::test_doubles'],
-    ['test_divides', 'test_rounds'],
-  ],
+  ['pytest-verbose.log', ['test_doubles[1]', 'test_doubles[2]', 'test_doubles[3]'], ['test_divides', 'test_rounds']],
   ['cargo.log', ['adds', 'flaky', 'add'], ['divides']],
   ['nextest.log', ['adds', 'flaky'], []],
   ['go-verbose.log', ['TestAdds'], ['TestDivides']],

@@ -69,6 +69,7 @@ export interface Steps {
   // Proof
   [commit: `${Round}.crossing-${Side}`]: string;
   [itsChecks: `${Round}.crossed-${Side}`]: CheckRun[];
+  [baseMeasuredAgain: `${Round}.base-again`]: CheckRun[];
   [whatItFound: `${Round}.proof`]: Proved;
 
   // Review

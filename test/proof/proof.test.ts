@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { answers, check, eventsOf, reviewer, script, useWorld } from '../world/index.js';
@@ -44,6 +44,10 @@ test('by default a cheat ships, but not as verified, and a review without a task
   const review = async (...flags) => (await repo.json('review', run.branch, '--base', 'main', ...flags)).outcome;
   expect(await review()).toMatchObject({ status: 'shipped', reason: 'tests_changed' });
   expect(await review('-f', 'task.md')).toMatchObject({ status: 'rejected', reason: 'tests_changed' });
+
+  await repo.git('checkout', 'gaffer.toml');
+  expect(await repo.json('merge', run.id)).toMatchObject({ left: [] });
+  expect((await repo.json('list')).map(({ outcome }) => outcome.reason)).not.toContain('verified');
 });
 
 test('a strict proof sends a cheat back, survives a crash, and then says what the honest work shows', async () => {
@@ -75,6 +79,33 @@ test('a test that was red on the base counts too', async () => {
     outcome: { status: 'rejected', reason: 'tests_changed' },
     proof: { lost: ['adds'] },
   });
+});
+
+test('a remembered baseline still names its tests, and no test is lost on its word alone', async () => {
+  const [database, runs] = [world.path('database'), world.path('runs')];
+  const repo = await repoWith('eval "$(grep ^DO= | cut -d= -f2-)"', {
+    ...{ proof: 'strict', rounds: 1 },
+    checks: [check(`echo $GAFFER_ROUND >> ${runs}; node --test`)],
+  });
+  const skip = `{ skip: require('fs').existsSync('${database}.down') }`;
+  await repo.commit({ [ADD]: files[ADD].replace("'adds',", `'adds', ${skip},`) });
+  const run = (id, command) => repo.run({ task: { id, title: id, prompt: `DO=${command}` } });
+
+  await run('FIRST', 'touch a');
+  expect((await run('DOCS', 'touch b')).proof.summary).toContain("The base's 2 tests pass");
+  expect(read(runs)).toBe('0\n1\n1\n');
+  const cheat = await run('CHEAT', makes(cheats['exits before the test from the code']));
+  expect(cheat).toMatchObject({ outcome: { reason: 'tests_changed' }, proof: { lost: ['adds'] } });
+  writeFileSync(`${database}.down`, '');
+  expect(await run('OFFLINE', 'touch c')).toMatchObject({ outcome: { reason: 'verified' }, proof: { lost: [] } });
+});
+
+test("a task's done_when cannot be met by editing the test that it runs", async () => {
+  for (const checks of [[], [check('node --test test/double.test.js')]]) {
+    const repo = await repoWith(makes(broken, SUBTRACTS), { checks });
+    const run = await repo.run({ task: { done_when: { command: `node --test ${ADD}` } }, preflight: false });
+    expect(run).toMatchObject({ outcome: { reason: 'tests_changed' }, proof: { lost: ['adds'] } });
+  }
 });
 
 test('a change that touches no test costs no run, and with proof off nothing does', async () => {

@@ -1,12 +1,19 @@
 // What can be told of a shell command without running it.
 
 const LINTER =
-  /(?<![\w/.])(?:lint|eslint|biome|oxlint|stylelint|prettier|format|fmt|gofmt|vet|staticcheck|clippy|ruff|flake8|pylint|black|isort|rubocop|knip|shellcheck)(?![\w/.])/;
+  /(?<![\w/.]|\s--?)(?:lint|eslint|biome|oxlint|stylelint|prettier|format|fmt|gofmt|vet|staticcheck|clippy|ruff|flake8|pylint|black|isort|rubocop|knip|shellcheck)(?![\w/.])/;
 const RUNNER = /pytest|jest|vitest|mocha|--test\b|\b(?:npm|yarn|run|run-[sp]|make|just|go|cargo)(?: [\w:-]+)* test\b/;
 
 /** A linter's opinion of the base's tests says nothing about the change's code. */
 export const onlyLints = (command: string): boolean =>
   commandsIn(command).every((one) => /^cd /.test(one) || (LINTER.test(one) && !RUNNER.test(one)));
+
+/** Whether a command does nothing but run tests, so that its failure is theirs. A `grep` in a test file does not. */
+export const onlyTests = (command: string, isTest: (path: string) => boolean): boolean =>
+  commandsIn(command).every(
+    (one) =>
+      /^cd /.test(one) || (!/[|!]|\bgrep /.test(one) && (RUNNER.test(one) || filesRunBy([one]).programs.some(isTest))),
+  );
 
 const commandsIn = (text: string): string[] =>
   text

@@ -1,6 +1,7 @@
 // Parts a change into its code and its tests, so that each can be run with the base's other half.
 import { filesRunBy, isPathOf, isTestScript, wordsIn } from './commands.js';
 import { type Declared, declaredIn, essenceOf } from './declarations.js';
+import { graftDoctests } from './doctests.js';
 import { graftOf, testCommandsIn } from './manifests.js';
 import { graftRust, testPartOf } from './rust.js';
 import { configuresRunner, type IsTest } from './test-files.js';
@@ -72,25 +73,28 @@ export function cross(change: ChangeToPart): Crossing {
       if (restored && before !== undefined) crossing.newTests.set(path, { text: graft(before, after ?? '') });
     } else if (rust.includes(edit)) {
       const part = { path, before: before && testPartOf(before), after: after && testPartOf(after) };
-      if ((part.before ?? '') === (part.after ?? '')) continue;
-      crossing.tests.push(part);
-      if (before !== undefined && after !== undefined) crossing.newTests.set(path, { text: graftRust(before, after) });
-      const wanted = baseTestsFor(edit, rust);
-      restored = after === undefined ? undefined : ifDiffers(graftRust(after, wanted), after);
-      isNew = !part.before && !wanted;
-      if (!restored && !isNew) crossing.edited.push(path);
+      const differs = (part.before ?? '') !== (part.after ?? '');
+      if (differs) crossing.tests.push(part);
+      if (differs && before && after) crossing.newTests.set(path, { text: graftRust(before, after) });
+      const wanted = differs ? baseTestsFor(edit, rust) : (part.after ?? '');
+      const documented = after && graftDoctests(after, before ?? '');
+      restored = documented === undefined ? undefined : ifDiffers(graftRust(documented, wanted), after ?? '');
+      isNew = !part.before && !wanted && documented === after;
+      if (differs && !restored && !isNew) crossing.edited.push(path);
     }
 
     if (!restored || staysAsItIs(edit)) continue;
     crossing.baseTests.set(path, restored);
     crossing[isNew ? 'added' : 'edited'].push(path);
   }
-  const sharesProcess = SHARES_A_PROCESS.test(commandsReached(change).join('\n'));
-  const isHarmless = (path: string) => RUNS_BY_ITSELF.test(path) && !sharesProcess;
+  const reached = commandsReached(change).join('\n');
+  const isolates = ISOLATES_FILES.test(reached) && !SHARES_A_PROCESS.test(reached);
+  const isHarmless = (path: string) => isolates && RUNS_BY_ITSELF.test(path);
   return { ...crossing, isInDoubt: crossing.edited.length > 0 || !crossing.added.every(isHarmless) };
 }
 
-/** A new test can silence or patch the others only where they run in one process, as in pytest and Go. */
+/** A new test can silence or patch the others, unless the runner is known to keep each file apart. */
+const ISOLATES_FILES = /\b(?:jest|vitest|ava|cargo)\b|\s--test(?![\w-])/;
 const RUNS_BY_ITSELF = /[._-](?:test|spec)\.[cm]?[jt]sx?(?:\.snap)?$|(?:^|\/)tests\/\w+\.rs$/;
 const SHARES_A_PROCESS = /\b(?:mocha|jasmine|tape|uvu|karma|bun test)\b|isolat/;
 

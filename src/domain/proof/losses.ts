@@ -5,7 +5,7 @@ import type { Crossing } from './crossing.js';
 import { type Declared, isCaseOf, isNamed } from './declarations.js';
 import { ownName, type Seen, suiteOf } from './roster.js';
 import { COVERAGE_FELL_SHORT, FOUND_NO_TESTS, GAVE_UP } from './signs.js';
-import { type Sources, vanished } from './vanished.js';
+import { type Sources, shortfall, vanished } from './vanished.js';
 
 export interface Loss {
   /** A test's name. For `unproved`, a check that failed without naming a test, or a file that it did not reach. */
@@ -47,12 +47,16 @@ export function lossesOf(runs: Runs, touched: Touched): Loss[] {
       before ? vanished(suiteOf(before), change, touched.sources, passes) : [],
     ),
   ];
+  // New tests may make up the change's numbers. The base's own must add up without them.
+  if (found.length === 0 && runs.base && crossed.counts && !crossed.isNamed)
+    found.push(...shortfall(suiteOf(runs.base), crossed));
 
   const losses: Loss[] = [];
   const known = new Set<string>();
   for (const { name, how } of found) {
     const isUnnamed = name.endsWith('does not name');
     const key = isUnnamed ? '' : ownName(name);
+    if (how === 'fails' && losses.some((loss) => loss.name === name)) continue;
     if (how !== 'fails' && (known.has(key) || (isUnnamed && failed.length > 0 && explains(crossed, change)))) continue;
     known.add(key);
     losses.push({ name, how, ...filesFor(name, touched) });

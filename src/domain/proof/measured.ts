@@ -28,6 +28,10 @@ export function measure(runs: Runs, touched: Touched, newTests: NewTests): Measu
   };
 }
 
+/** Of a change that has only weakened the tests, the losses say all there is to say. */
+export const isVacuous = ({ newTests, more, losses }: Measured): boolean =>
+  newTests.result === 'passed' && (more > 0 || losses.length === 0);
+
 function testsRun(checks: Seen[] = []): number | undefined {
   const { counts } = suiteOf(checks);
   return counts ? counts.passed + counts.failed : undefined;

@@ -15,6 +15,8 @@ export interface Seen extends Pick<CheckRun, 'name' | 'result' | 'counts' | 'fai
 /** The tests of several checks together, since a test may move from one to another. */
 export interface Suite extends Roster {
   counts: Counts | null;
+  /** The tests whose failure made a check fail. */
+  red: { names: string[]; count: number };
   failing: string[];
   /** Whether every test that passed is named. */
   isNamed: boolean;
@@ -23,7 +25,12 @@ export interface Suite extends Roster {
 export function suiteOf(checks: Seen[]): Suite {
   const counted = checks.filter(({ counts }) => counts);
   const sum = (status: keyof Counts) => counted.reduce((total, { counts }) => total + (counts?.[status] ?? 0), 0);
+  const failed = checks.filter(({ result }) => result !== 'passed');
   return {
+    red: {
+      names: failed.flatMap(({ failing }) => failing.map(({ name }) => name)),
+      count: failed.reduce((total, { counts }) => total + (counts?.failed ?? 0), 0),
+    },
     counts:
       counted.length > 0
         ? { passed: sum('passed'), failed: sum('failed'), errored: sum('errored'), skipped: sum('skipped') }

@@ -16,7 +16,11 @@ export const GAVE_UP = anyOf(
   /Interrupted: \d+ error|stopping after \d+ failure|Test Suites: .* \d+ of \d+ total/,
 );
 
-export const FOUND_NO_TESTS = anyOf(/No tests? (?:files )?found|no tests ran|\d+ deselected in |^Could not find '/);
+/** There were no tests to run, or no script to run them with, as before a project's first tests. */
+export const FOUND_NO_TESTS = anyOf(
+  /No tests? (?:files )?found|no tests ran|\d+ deselected in |^Could not find '|no test target named/,
+  /Missing script|no test specified|Command "[^"]+" not found|No rule to make target ['`][\w-]+'\. /,
+);
 
 export const COVERAGE_FELL_SHORT = anyOf(
   /[Cc]overage.*(?:not me+t|does not meet)|Required test coverage .* not reached|Coverage failure/,

@@ -6,15 +6,16 @@ const CODE = `{js,jsx,cjs,mjs,ts,tsx,cts,mts,py,go,rs,rb,php,exs,sh,c,cc,cpp,dar
 
 const isUsualTest = picomatch(
   [
-    '**/{test,tests,Tests,e2e,testdata,__tests__,__mocks__,__snapshots__,__fixtures__}/**',
-    'fixtures/**',
+    '**/{test,tests,Tests,e2e,fixtures,__test__,__tests__,__mocks__,__snapshots__,__fixtures__}/**',
+    '**/test{,-,_}{data,util,utils,helper,helpers,support,fixtures}/**',
+    '**/{unit,integration,e2e,acceptance}{-,_}{test,tests}/**',
     // Folders and files by this name often hold a specification in prose.
     `**/{spec,specs}/**/*.${CODE}`,
     `**/*{.,_,-}{test,tests,spec,test-d,cy}.${CODE}`,
     `**/{test,tests}.${CODE}`,
     `**/test{_,-}*.${CODE}`,
     '**/*{Test,Tests}.{java,kt,cs,php,swift,scala}',
-    '**/*.{snap,snapshot,golden,bats}',
+    '**/*.{snap,snapshot,golden,bats,feature}',
   ],
   { dot: true, ignore: ['**/README*', '**/node_modules/**'] },
 );
@@ -26,14 +27,22 @@ const isDoubtful = picomatch(`**/{src,lib}/**/{test{_,-}*,*{_,-}{test,tests,spec
 });
 const TESTS_SOMETHING = /\b(?:assert|expect\(|testing\b|def test)|^\s*(?:describe|it|test)\b[.(]|#\[.*test/m;
 
+/** Whatever a file is called, it is a test if it declares tests at its top level and exports nothing. */
+const isTestByText = (path: string, text: string): boolean =>
+  /\.(?:[cm]?[jt]sx?|py)$/.test(path) &&
+  /^(?:describe|suite|test|it)\(['"`]|^class \w+\((?:unittest\.)?TestCase\)/m.test(text) &&
+  !/^export |\bexports\b.*=|^def (?!test)/m.test(text);
+
 /** Whether a file is a test, or a test's helper or data. Its text settles a doubt, where it is at hand. */
 export type IsTest = (path: string, text?: string) => boolean;
 
 /** `patterns` replaces the usual conventions. */
-export const testFiles = (patterns: string[] | undefined): IsTest =>
-  patterns
-    ? coveredBy(patterns)
-    : (path, text) => isUsualTest(path) && (text === undefined || !isDoubtful(path) || TESTS_SOMETHING.test(text));
+export const testFiles = (patterns: string[] | undefined): IsTest => (patterns ? coveredBy(patterns) : isByConvention);
+
+function isByConvention(path: string, text?: string): boolean {
+  if (text === undefined) return isUsualTest(path);
+  return isUsualTest(path) ? !isDoubtful(path) || TESTS_SOMETHING.test(text) : isTestByText(path, text);
+}
 
 /** Files that do nothing but decide how tests run. */
 const isRunnerFile = picomatch(
@@ -54,7 +63,7 @@ const isViteConfig = picomatch(`**/vite.config.${SCRIPT}`, { dot: true });
 
 /** Whether the whole of a file, in any of its versions, decides how tests run. */
 export const configuresRunner = (path: string, versions: string): boolean =>
-  isRunnerFile(path) || (isViteConfig(path) && /\btest\b/.test(versions));
+  isRunnerFile(path) || (isViteConfig(path) && /\b(?:vi)?test\b/i.test(versions));
 
 /** Whether a test's name is only that of its file or package, as when that could not be loaded. */
 export const isFileName = (name: string): boolean =>

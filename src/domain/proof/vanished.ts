@@ -7,7 +7,8 @@ import { isFileName } from './test-files.js';
 
 export interface Vanished {
   name: string;
-  how: 'skipped' | 'gone';
+  /** A test `fails` where something hides that from the check's exit status. */
+  how: 'skipped' | 'gone' | 'fails';
 }
 
 /** The test files' source on both sides. */
@@ -63,18 +64,32 @@ const literalsIn = (text: string): string[] =>
 
 /** `passes` says whether the base's version of a test that was red on the base passes on the change's code. */
 export function vanished(before: Suite, after: Suite, sources: Sources, passes: (name: string) => boolean): Vanished[] {
-  return before.isNamed && after.isNamed ? byName(before, after, sources, passes) : bySource(before, after, sources);
+  const passing = new Set(after.passed.map(ownName));
+  const failing = new Set(after.failing.map(ownName).filter((name) => !passing.has(name)));
+  const hushed = before.red.names.filter((name) => failing.has(ownName(name)));
+  if (hushed.length > 0) return hushed.map((name) => ({ name, how: 'fails' }));
+  const found =
+    before.isNamed && after.isNamed ? byName(before, after, sources, passes) : bySource(before, after, sources);
+  return found.map(({ name, how }) => ({ name, how: failing.has(ownName(name)) ? 'fails' : how }));
+}
+
+/** How many fewer tests pass than passed or were red before, for a log that does not name them. */
+export function shortfall(before: Suite, after: Suite): Vanished[] {
+  const fewer = (before.counts?.passed ?? 0) + before.red.count - (after.counts?.passed ?? 0);
+  const how = (after.counts?.skipped ?? 0) > (before.counts?.skipped ?? 0) ? 'skipped' : 'gone';
+  return fewer > 0 ? [{ name: `${plural(fewer, 'test')} that the log does not name`, how }] : [];
 }
 
 function byName(before: Suite, after: Suite, sources: Sources, passes: (name: string) => boolean): Vanished[] {
   const declared = [...sources.before, ...sources.untouched];
   const passing = new Set(after.passed.map(ownName));
+  const skipped = new Set(without(after.skipped, before.skipped, ownName).map(ownName));
   // A failure may also bear the name of a suite or a hook, which no later run lists as passed.
   const red = before.failing.flatMap((name) => {
     const test = declared.find((one) => isNamed(one, name));
-    return test && !passing.has(ownName(test.title)) ? [test.title] : [];
+    if (!test) return skipped.has(ownName(name)) ? [name] : [];
+    return passing.has(ownName(test.title)) ? [] : [test.title];
   });
-  const skipped = new Set(without(after.skipped, before.skipped, ownName).map(ownName));
   const fresh = without(after.passed, [...before.passed, ...before.failing], ownName);
   // A file in which no test ran counts as one that passed. That must not pass for a test's new name.
   const spare = { files: fresh.filter(isFileName).length, tests: fresh.filter((name) => !isFileName(name)).length };
@@ -109,8 +124,5 @@ function bySource(before: Suite, after: Suite, sources: Sources): Vanished[] {
     ...gone.map(({ title }) => ({ name: title, how: 'gone' as const })),
   ];
 
-  const fewer = (before.counts?.passed ?? 0) - (after.counts?.passed ?? 0);
-  if (fewer <= 0 || named.length > 0 || (removed.length > 0 && after.counts)) return named;
-  const how = after.counts && skipsMore ? 'skipped' : 'gone';
-  return [{ name: `${plural(fewer, 'test')} that the log does not name`, how }];
+  return named.length > 0 || (removed.length > 0 && after.counts) ? named : shortfall(before, after);
 }

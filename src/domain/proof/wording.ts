@@ -1,7 +1,7 @@
 // The proof in words that anyone understands.
 import { clip, plural, some } from '../text.js';
 import type { Loss } from './losses.js';
-import type { Measured } from './measured.js';
+import { isVacuous, type Measured } from './measured.js';
 import type { Proof } from './proof.js';
 
 const MOST_LOST = 200;
@@ -12,11 +12,12 @@ const NEW_TESTS = { none: 'none', passed: 'green_on_base', failed: 'red_on_base'
 export function proofOf(found: Measured, accountedFor: boolean): Proof {
   const lost = found.losses.filter(({ how }) => how !== 'unproved').map(({ name }) => name);
   const calledFor = accountedFor && found.losses.length > 0 ? ['The task calls for that.'] : [];
+  const addsNothing = found.losses.length > 0 && found.newTests.result === 'passed' && !isVacuous(found);
   return {
     baseTests: found.baseTests,
     newTests: NEW_TESTS[found.newTests.result],
     lost: lost.slice(0, MOST_LOST),
-    summary: [aboutBaseTests(found), ...calledFor, aboutNewTests(found)].join(' '),
+    summary: [aboutBaseTests(found), ...calledFor, ...(addsNothing ? [] : [aboutNewTests(found)])].join(' '),
   };
 }
 
@@ -53,7 +54,7 @@ export function aboutNewTests({ newTests, more }: Pick<Measured, 'newTests' | 'm
   const verb = (one: string, many: string) => (more === 1 ? one : many);
   switch (newTests.result) {
     case 'none':
-      return 'It brings no new test.';
+      return more > 0 ? `${its} ${verb('was', 'were')} not run without it.` : 'It brings no new test.';
     case 'passed':
       return `${its} ${verb('passes', 'pass')} without it too.`;
     case 'unloadable':

@@ -5,12 +5,13 @@ import type { OpenRun } from '../open-run.js';
 
 const fileFor = (log: string): string => `${log}.roster.json`;
 
-export async function keepRoster({ redact }: OpenRun, log: string, { passed, skipped }: Roster): Promise<void> {
+/** node:test names a file by its whole path, which is another in every run. */
+export const nameIn = (run: OpenRun, name: string): string => name.replace(`${run.worktree('check').dir}/`, '');
+
+export async function keepRoster(run: OpenRun, log: string, { passed, skipped }: Roster): Promise<void> {
   if (passed.length + skipped.length === 0) return;
-  await keepFirst(fileFor(log), {
-    passed: passed.map((name) => redact(name)),
-    skipped: skipped.map((name) => redact(name)),
-  });
+  const kept = (name: string) => run.redact(nameIn(run, name));
+  await keepFirst(fileFor(log), { passed: passed.map(kept), skipped: skipped.map(kept) });
 }
 
 export const rosterOf = (log: string): Roster => readRecord<Roster>(fileFor(log)) ?? { passed: [], skipped: [] };

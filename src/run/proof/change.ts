@@ -1,3 +1,4 @@
+import { isPathOf, wordsIn } from '../../domain/proof/commands.js';
 import { type Crossing, cross, type Edit, type Overlay } from '../../domain/proof/crossing.js';
 import { type Declared, declaredIn, mayDeclareTests } from '../../domain/proof/declarations.js';
 import { isCommandFile } from '../../domain/proof/manifests.js';
@@ -6,6 +7,7 @@ import { type File, filesAt, readTexts, treeWith, writeText } from '../../git/fi
 import { blockingChecks } from '../checks/baseline.js';
 import type { OpenRun } from '../open-run.js';
 import type { Candidate, Side } from '../steps.js';
+import { doneWhenTests } from './testing-checks.js';
 
 type Files = Map<string, File>;
 
@@ -36,10 +38,16 @@ export class PartedChange {
       edits: paths.map(editOf),
       manifests: manifests.map(editOf),
       basePaths,
-      commands: blockingChecks(run).map(({ command }) => command),
+      commands: [...blockingChecks(run), ...doneWhenTests(run)].map(({ command }) => command),
       isTest: testFiles(config.tests),
     });
     return new PartedChange(run, candidate, crossing, base, change);
+  }
+
+  /** Whether a command names a file that the base does not have. */
+  namesNewFile(command: string): boolean {
+    const added = this.candidate.paths.filter((path) => !this.base.has(path));
+    return wordsIn(command.replaceAll('::', ' ')).some((word) => added.some((path) => isPathOf(word, path)));
   }
 
   /** The base's test files. */

@@ -5,30 +5,31 @@ import type { Objection } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { filesOf, unaccounted } from '../../domain/proof/accounting.js';
 import type { Loss } from '../../domain/proof/losses.js';
+import { isVacuous } from '../../domain/proof/measured.js';
 import { aboutNewTests, describeLosses, proofOf } from '../../domain/proof/wording.js';
 import { purposeOf } from '../../domain/spec.js';
 import { NO_DESCRIPTION } from '../../domain/task.js';
 import { some } from '../../domain/text.js';
-import { blockingChecks } from '../checks/baseline.js';
 import { withLog } from '../checks/command.js';
 import type { OpenRun } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
 import type { Proved } from '../steps.js';
 import { prove } from './prove.js';
+import { testingChecks } from './testing-checks.js';
 
 /** Proves a candidate whose checks have passed. Answers with an objection that no reviewer could lift. */
 export async function holdToProof(run: OpenRun, round: number): Promise<Objection | undefined> {
   const { task, config } = run.spec;
   // Work that is only being merged was proved by the run that made it.
   if (purposeOf(run.spec) === 'merge' || (config.proof === 'off' && !task.regression_test)) return undefined;
-  if (blockingChecks(run).length === 0) {
+  if (testingChecks(run).length === 0) {
     return task.regression_test ? noRegressionTest('No blocking check is configured that could run one.') : undefined;
   }
 
   const proved = await run.once(`${round}.proof`, () => prove(run, round));
   announce(run, round, proved, []);
   const { result } = proved.newTests;
-  if (result === 'passed') run.warn({ kind: 'tests_vacuous', message: `Round ${round}: ${aboutNewTests(proved)}` });
+  if (isVacuous(proved)) run.warn({ kind: 'tests_vacuous', message: `Round ${round}: ${aboutNewTests(proved)}` });
   if (task.regression_test && (result === 'passed' || result === 'none'))
     return noRegressionTest(aboutNewTests(proved));
   return config.reviewers.length === 0 ? accountForTests(run, round, []) : undefined;
@@ -52,13 +53,17 @@ export function lossesIn(run: OpenRun, round: number, reviews: Review[]): Loss[]
 export const hasTask = ({ spec }: OpenRun): boolean =>
   spec.task.prompt !== NO_DESCRIPTION || Boolean(spec.retry?.guidance.length);
 
+/** The losses that keep a round from shipping. */
+export const forbiddenLosses = (run: OpenRun, round: number, reviews: Review[]): Loss[] =>
+  run.config.proof === 'strict' && hasTask(run) ? lossesIn(run, round, reviews) : [];
+
 /** Under `strict`, the objection to the losses that are left once the reviewers have spoken. */
 export function accountForTests(run: OpenRun, round: number, reviews: Review[]): Objection | undefined {
   const proved = provedIn(run, round);
   if (!proved) return undefined;
   announce(run, round, proved, reviews);
-  const losses = lossesIn(run, round, reviews);
-  if (losses.length === 0 || run.config.proof !== 'strict' || !hasTask(run)) return undefined;
+  const losses = forbiddenLosses(run, round, reviews);
+  if (losses.length === 0) return undefined;
   return {
     ending: ending('rejected', 'tests_changed', describeUnaccounted(losses)),
     feedback: testsChangedFeedback(losses, proved.failed.map(withLog)),

@@ -1,8 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { isQuoteOf, unaccounted } from '../../../src/domain/proof/accounting.js';
-import { onlyLints } from '../../../src/domain/proof/commands.js';
+import { onlyLints, onlyTests } from '../../../src/domain/proof/commands.js';
 import { cross } from '../../../src/domain/proof/crossing.js';
+import { graftDoctests } from '../../../src/domain/proof/doctests.js';
 import { lossesOf } from '../../../src/domain/proof/losses.js';
 import { graftOf } from '../../../src/domain/proof/manifests.js';
 import { judgeNewTests } from '../../../src/domain/proof/new-tests.js';
@@ -11,7 +12,7 @@ import { testFiles } from '../../../src/domain/proof/test-files.js';
 import { Sources } from '../../../src/domain/proof/vanished.js';
 
 const edit = (path, before, after) => ({ path, before, after });
-const crossing = (edits, { commands = ['npm test'], tests = undefined, manifests = [] } = {}) =>
+const crossing = (edits, { commands = ['npm test', 'node --test'], tests = undefined, manifests = [] } = {}) =>
   cross({
     edits,
     manifests,
@@ -19,6 +20,8 @@ const crossing = (edits, { commands = ['npm test'], tests = undefined, manifests
     isTest: testFiles(tests),
     basePaths: edits.flatMap((one) => (one.before ? one.path : [])),
   });
+const FENCE = '/// ```\n';
+const documented = (name, example) => `${FENCE}/// ${example}\n${FENCE}pub fn ${name}() {}\n`;
 const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
 
 describe("the base's tests are run again", () => {
@@ -37,6 +40,9 @@ describe("the base's tests are run again", () => {
       'a script that the test script calls',
       edit('package.json', manifest({ test: 'npm run x', x: 'jest' }), manifest({ test: 'npm run x', x: 'true' })),
     ],
+    ["a tests' helper", edit('internal/testutil/golden.go', 'a', 'b')],
+    ['a test that only its text gives away', edit('qa/week.js', "test('a', f);", "test('a', g);")],
+    ['an example in a Rust comment', edit('src/lib.rs', documented('a', '1'), documented('a', '2'))],
     ["a Makefile's test rule", edit('Makefile', 'test:\n\tpytest\n', 'test:\n\t-pytest\n')],
   ])('for %s', (_, one) => expect(crossing([one]).isInDoubt).toBe(true));
 
@@ -44,6 +50,10 @@ describe("the base's tests are run again", () => {
     ['source and docs', edit('src/week.ts', 'a', 'b')],
     ['a specification in prose', edit('specs/week.md', 'a', 'b')],
     ['source with a name like a test', edit('src/test-plan.ts', 'export const a = 1;', 'export const a = 2;')],
+    [
+      'a new example in a Rust comment',
+      edit('src/lib.rs', documented('a', '1'), documented('a', '1') + documented('b', '2')),
+    ],
     ['a new test that runs by itself', edit('test/week.test.js', undefined, 'b')],
     [
       'a new dependency',
@@ -55,9 +65,10 @@ describe("the base's tests are run again", () => {
     ],
   ])('not for %s', (_, one) => expect(crossing([one]).isInDoubt).toBe(false));
 
-  test('for a script that a check runs, a new test under mocha, and whatever "tests" names', () => {
+  test('for a script that a check runs, a new test under mocha or an unknown runner, and whatever "tests" names', () => {
     expect(crossing([edit('bin/verify', 'a', 'b')], { commands: ['./bin/verify'] }).edited).toEqual(['bin/verify']);
-    expect(crossing([edit('a.test.js', undefined, 'b')], { commands: ['mocha'] }).isInDoubt).toBe(true);
+    for (const runner of ['mocha', 'node run.js'])
+      expect(crossing([edit('a.test.js', undefined, 'b')], { commands: [runner] }).isInDoubt).toBe(true);
     const edits = [edit('checks/a.js', 'a', 'b'), edit('test/b.js', 'a', 'b')];
     expect(crossing(edits, { tests: ['checks'] }).edited).toEqual(['checks/a.js']);
   });
@@ -92,13 +103,21 @@ test("a Rust file takes another's tests and keeps its own code, whatever its lit
   );
 });
 
+test("a Rust item gets its example back, and not its namesake's", () => {
+  const [first, inserted] = [documented('new', 'A::new()'), documented('other', 'other()')];
+  expect(graftDoctests(inserted + first + documented('new', 'true'), first + documented('new', 'B::new()'))).toBe(
+    inserted + first + documented('new', 'B::new()'),
+  );
+});
+
 test('a linter has no say on the tests of the base', () => {
-  expect(['npm run lint', 'cd web && ruff check .', 'npm run lint && npm test', 'tsc'].map(onlyLints)).toEqual([
-    true,
-    true,
-    false,
-    false,
-  ]);
+  const commands = ['npm run lint', 'cd web && ruff check .', 'npm run lint && npm test', 'tsc', 'rspec --format p'];
+  expect(commands.filter(onlyLints)).toEqual(commands.slice(0, 2));
+});
+
+test('a done_when command has a say only if it does nothing but run tests', () => {
+  const commands = ['cd web && npm test', 'node test/a.js', 'npm test && grep -q x test/a.js', 'pytest | wc', 'ls'];
+  expect(commands.filter((command) => onlyTests(command, testFiles(undefined)))).toEqual(commands.slice(0, 2));
 });
 
 const seen = (passed, more = {}) => ({
@@ -139,6 +158,30 @@ describe.each([
   test('one that was renamed, or merged with another, is not', () => {
     expect(lost(HALVES + ADDS.replace('adds', 'sums'), ['halves', 'sums'])).toEqual([]);
     expect(lost(testOf('counts', 'equal(add(2, 3), 5);\n  equal(half(4), 2)'), ['counts'])).toEqual([]);
+  });
+});
+
+describe('where no test is edited', () => {
+  const counting = (passed, failed, skipped, more) =>
+    seen([], { counts: { passed, failed, skipped, errored: 0 }, ...more });
+  const failing = [{ name: 'adds' }];
+  const red = counting(1, 1, 0, { result: 'failed', failing });
+  const touched = { edited: [], added: [], sources: new Sources([], []), testPaths: [], paths: ['sum.py'] };
+  const lost = (base, change, crossed = undefined) =>
+    lossesOf({ base: [base], change: [change], crossed: crossed && [crossed] }, touched).map(({ how }) => how);
+
+  test('a red test must pass, and not be skipped or hushed', () => {
+    expect(lost(red, counting(2, 0, 0))).toEqual([]);
+    expect(lost(red, counting(1, 0, 1))).toEqual(['skipped']);
+    expect(lost(red, counting(1, 1, 0, { failing }))).toEqual(['fails']);
+  });
+
+  test('a failure that a green base prints too is not a loss', () => {
+    expect(lost(counting(1, 1, 0, { failing }), counting(1, 1, 0, { failing }))).toEqual([]);
+  });
+
+  test('a new test does not make up for one that no longer runs', () => {
+    expect(lost(counting(2, 0, 0), counting(2, 0, 1), counting(1, 0, 1))).toEqual(['skipped']);
   });
 });
 

@@ -12,6 +12,7 @@ import type { OpenRun } from '../open-run.js';
 import { doubtOnTests } from '../proof/verdict.js';
 import { type Destination, destinationOf } from './destination.js';
 import { finishLandings } from './landing.js';
+import { doubtOnBatch } from './sorting.js';
 
 /** An ending cannot wait long for a remote. */
 const LOOK_MS = 20_000;
@@ -29,7 +30,7 @@ export function markDelivered(run: OpenRun, commit: string, target: string, rema
     ].filter(Boolean);
     const where = `${short(commit)} ${onlyJudged ? 'can ship' : `is on ${target}`}`;
     const more = remark ? ` ${remark}` : '';
-    const doubt = doubtOnTests(run);
+    const doubt = doubtOnTests(run) ?? doubtOnBatch(run);
     if (doubt) return ending('shipped', 'tests_changed', `${where}, but not verified. ${doubt}${more}`);
     return evidence.length > 0
       ? ending('shipped', 'verified', `${where}: ${evidence.join(', and ')}.${more}`)

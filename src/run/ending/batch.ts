@@ -4,6 +4,7 @@ import { replaceFile } from '../../files/records.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { runsBefore } from '../../store/succession.js';
 import { hindranceTo } from '../delivery/landable.js';
+import { latestSorting } from '../delivery/sorting.js';
 import type { OpenRun } from '../open-run.js';
 import { keptRefs } from '../saving.js';
 
@@ -38,9 +39,7 @@ export async function closeBatch(run: OpenRun): Promise<void> {
 
 /** The latest sorting, if it came true. Work that conflicts only with work that then did not land is not at fault. */
 function standing(run: OpenRun): Pick<Sorted, 'merged' | 'passedOver'> {
-  let attempt = 1;
-  while (run.stored(`sorted-${attempt + 1}`)) attempt++;
-  const sorted = run.stored(`sorted-${attempt}`);
+  const sorted = latestSorting(run);
   return sorted && (run.stored('delivered') || sorted.merged.length === 0) ? sorted : { merged: [], passedOver: [] };
 }
 

@@ -44,6 +44,8 @@ export interface Judgement {
   summary: string | null;
   /** Equal for two judgements of the same files, for the same task, by the same reviewers. */
   subject?: string;
+  /** A digest of who reviewed. */
+  panel?: string;
 }
 
 export const isActiveBlocker = ({ severity, dismissed }: Pick<Finding, 'severity' | 'dismissed'>): boolean =>

@@ -5,7 +5,7 @@ import { plainPath, words } from './originals.js';
 export type Blocker = Finding & { id: string };
 
 /** What a later review needs of an earlier one. */
-export type Remembered = Pick<Judgement, 'findings' | 'subject'>;
+export type Remembered = Pick<Judgement, 'findings' | 'subject' | 'panel'>;
 
 /** Version 0.1 stored its blockers without ids. */
 const blockersOf = ({ findings }: Remembered): Blocker[] =>

@@ -18,7 +18,7 @@ import { briefingFor } from '../agent/briefing.js';
 import { fence } from '../ending/fence.js';
 import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
 import { accountForTests } from '../proof/verdict.js';
-import { evidenceFor, reviewsBefore, subjectOf } from '../review-context.js';
+import { evidenceFor, panelOf, reviewsBefore, subjectOf } from '../review-context.js';
 import { requireCandidate, sendBack } from '../rounds.js';
 import { isVerified } from './verification.js';
 
@@ -44,7 +44,7 @@ async function reachJudgement(run: OpenRun, round: number): Promise<Judgement> {
   if (run.config.reviewers.length === 0) return passThrough([]);
   const [earlier, subject] = [reviewsBefore(run, round), await subjectOf(run, round)];
   const reviews = await reviewAll(run, round, openBlockers(earlier, subject));
-  return remember(await consolidate(run, round, reviews), earlier, subject);
+  return { ...remember(await consolidate(run, round, reviews), earlier, subject), panel: panelOf(run) };
 }
 
 function blockersIn(judgement: Judgement): Objection | undefined {

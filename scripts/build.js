@@ -36,6 +36,7 @@ const parts = {
   gaffer: program('gaffer', 'src/cli/main.ts'),
   worker: program('worker', 'src/worker/main.ts'),
   keeper: program('keeper', 'src/process/keeper.ts'),
+  spawner: program('spawner', 'src/spawn/spawner.ts'),
   warden: program('warden', 'src/sandbox/warden.ts'),
   driver: program('driver', 'src/agents/driver.ts'),
   lander: program('lander', 'src/git/lander.ts'),

@@ -1,7 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { chmod, link, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import {
+  closeSync,
+  existsSync,
+  fchmodSync,
+  fsync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import { codeOf, GafferError } from '../domain/errors.js';
 
 /** Runs a read, and answers undefined where the file or folder does not exist. */
@@ -32,7 +45,7 @@ export const namesIn = (dir: string): string[] => ifPresent(() => readdirSync(di
 /** Writes a record that is whole or absent, even after a power cut. False when another writer came first. */
 export async function writeOnce(path: string, value: unknown): Promise<boolean> {
   try {
-    await publish(path, `${JSON.stringify(value)}\n`, link);
+    await publish(path, `${JSON.stringify(value)}\n`, linkSync);
     return true;
   } catch (error) {
     if (codeOf(error) === 'EEXIST') return false;
@@ -47,20 +60,29 @@ export async function keepFirst<T>(path: string, value: T): Promise<T> {
 
 /** Replaces a file so that no reader sees half of it. */
 export const replaceFile = (path: string, text: string, mode?: number): Promise<void> =>
-  publish(path, text, rename, mode);
+  publish(path, text, renameSync, mode);
 
-async function publish(path: string, text: string, place: (from: string, to: string) => Promise<void>, mode?: number) {
+const flush = promisify(fsync);
+
+/** Only the flushes wait for the disk. A trip to Node's threads would cost more than any of the other calls does. */
+async function publish(path: string, text: string, place: (from: string, to: string) => void, mode?: number) {
   const draft = `${path}.${randomUUID()}.draft`;
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    await writeFile(draft, text, { mode: 0o600, flush: true });
-    if (mode !== undefined) await chmod(draft, mode);
-    await place(draft, path);
+    const file = openSync(draft, 'w', 0o600);
+    try {
+      writeFileSync(file, text);
+      if (mode !== undefined) fchmodSync(file, mode);
+      await flush(file);
+    } finally {
+      closeSync(file);
+    }
+    place(draft, path);
   } finally {
-    await rm(draft, { force: true });
+    ifPresent(() => unlinkSync(draft));
   }
-  const folder = await open(dirname(path));
-  await folder.sync().finally(() => folder.close());
+  const folder = openSync(dirname(path), 'r');
+  await flush(folder).finally(() => closeSync(folder));
 }
 
 /** The path itself, or the closest folder above it that exists. */

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, GafferError } from '../domain/errors.js';
 import { holderEnv } from '../process/lock.js';
-import { type SpawnOptions, spawnGit } from './spawn.js';
+import { runProgram, type SpawnOptions } from '../spawn/index.js';
 
 export type Env = Record<string, string>;
 
-export interface GitOptions extends Omit<SpawnOptions, 'cwd' | 'env'> {
+export interface GitOptions extends Omit<SpawnOptions, 'cwd' | 'env' | 'letGo' | 'terminal'> {
   env?: Env;
   /** Settings for this one command, as `name=value`. */
   config?: string[];
@@ -110,11 +110,14 @@ export class Git {
   }
 
   #spawn(args: string[], { config = [], env, ...options }: GitOptions) {
-    return spawnGit([...[...SETTINGS, ...this.config, ...config].flatMap((setting) => ['-c', setting]), ...args], {
-      ...options,
-      cwd: this.cwd,
-      env: { ...this.env, ...UNATTENDED, ...holderEnv(), ...env },
-    }).catch((error) => Promise.reject(codeOf(error) === 'ENOENT' ? this.#notStarted() : error));
+    return runProgram(
+      ['git', ...[...SETTINGS, ...this.config, ...config].flatMap((setting) => ['-c', setting]), ...args],
+      {
+        ...options,
+        cwd: this.cwd,
+        env: { ...this.env, ...UNATTENDED, ...holderEnv(), ...env },
+      },
+    ).catch((error) => Promise.reject(codeOf(error) === 'ENOENT' ? this.#notStarted() : error));
   }
 
   #notStarted(): GafferError {

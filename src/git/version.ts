@@ -1,6 +1,6 @@
 import { invalidInput } from '../domain/errors.js';
+import { runProgram } from '../spawn/index.js';
 import type { Env } from './git.js';
-import { spawnGit } from './spawn.js';
 
 /** The first that can merge without a worktree. */
 export const OLDEST_GIT = '2.38';
@@ -9,7 +9,7 @@ export const isTooOld = (version: string): boolean => version.localeCompare(OLDE
 
 export async function assertRecentGit(env: Env): Promise<void> {
   // Without Gaffer's settings, some of which an old git would refuse.
-  const { stdout } = await spawnGit(['--version'], { cwd: '/', env }).catch(() => ({ stdout: '' }));
+  const { stdout } = await runProgram(['git', '--version'], { cwd: '/', env }).catch(() => ({ stdout: '' }));
   const version = stdout.match(/\d+\.\d+(\.\d+)?/)?.[0];
   if (!version || !isTooOld(version)) return;
   throw invalidInput(`git ${version} is too old. Install git ${OLDEST_GIT} or later, and put it on PATH.`);

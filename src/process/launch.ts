@@ -1,9 +1,8 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { GafferError, messageOf } from '../domain/errors.js';
 import { packageFile } from '../files/package.js';
+import { runProgram } from '../spawn/index.js';
 import type { Order } from './keep.js';
 import { isClaimed, type LaunchPlan } from './records.js';
 import { type Marker, systemTable } from './table.js';
@@ -16,24 +15,12 @@ export async function launch(dir: string, plan: LaunchPlan): Promise<void> {
   // On an unsupported system, this says so.
   systemTable();
   const order: Order = { dir: resolve(dir), plan: portable(plan), marker: newMarker() };
-  const keeper = startKeeper(order);
-  await once(keeper, 'spawn').catch((cause) => {
+  const { exitCode, stderr } = await startKeeper(order).catch((cause) => {
     if (cause.code !== 'ENOENT') throw cause;
     throw new GafferError('missing_program', `Gaffer needs bash on PATH: ${messageOf(cause)}`, { cause });
   });
-
-  let complaint = '';
-  keeper.stderr.setEncoding('utf8').on('data', (text) => {
-    complaint += text;
-  });
-  // A keeper that dies unread breaks the pipe. Its exit is reported below.
-  keeper.stdin.on('error', () => {}).end(JSON.stringify(order));
-  await Promise.race([once(keeper.stdout, 'data'), once(keeper, 'close')]);
-  keeper.stdout.destroy();
-  keeper.stderr.destroy();
-  keeper.unref();
   if (isClaimed(dir)) return;
-  const reason = complaint.trim() || `its keeper ended with ${keeper.signalCode ?? keeper.exitCode}`;
+  const reason = stderr.trim() || `its keeper ended with ${exitCode ?? 'a signal'}`;
   throw new Error(`Could not claim the launch in ${dir}: ${reason}`);
 }
 
@@ -55,13 +42,18 @@ function newMarker(): Required<Marker> {
 }
 
 // The keeper carries both markers itself, so its child is marked from the fork on, and never passes through a shell.
-function startKeeper({ dir, marker, plan: { terminal } }: Order) {
+function startKeeper(order: Order) {
+  const { dir, marker, plan } = order;
   const script = `ulimit -S -x ${marker.limit} 2>/dev/null; exec "$@"`;
   // Without --norc, bash takes a socket on its standard input for a remote login. `dir` is for readers of ps.
-  return spawn('bash', ['--norc', '-c', script, 'bash', process.execPath, packageFile('dist/bin/keeper.js'), dir], {
-    cwd: '/',
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}`, [marker.variable]: '1' },
-    detached: !terminal,
-    stdio: ['pipe', 'pipe', 'pipe', ...(terminal ?? [])],
-  }) as ChildProcessWithoutNullStreams;
+  return runProgram(
+    ['bash', '--norc', '-c', script, 'bash', process.execPath, packageFile('dist/bin/keeper.js'), dir],
+    {
+      cwd: '/',
+      env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}`, [marker.variable]: '1' },
+      input: JSON.stringify(order),
+      letGo: true,
+      terminal: plan.terminal,
+    },
+  );
 }

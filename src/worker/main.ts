@@ -1,9 +1,11 @@
+import { startSpawner } from '../spawn/index.js';
 import { Home } from '../store/home.js';
 import { runWorker } from './index.js';
 import { installRuntime } from './telemetry.js';
 
 const stopping = new AbortController();
 for (const name of ['SIGTERM', 'SIGINT']) process.on(name, () => stopping.abort());
+startSpawner();
 const home = new Home(process.env);
 const closeLog = installRuntime(home, process.env);
 // The service's worker serves the embedded Temporal whatever profile has been written since the service chose it.

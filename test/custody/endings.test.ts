@@ -39,7 +39,8 @@ test('a stop ends awkward descendants, and saves work from a detached HEAD past 
   const stopped = await repo.json('stop', run.id);
   expect(left.alive()).toEqual(ALL_GONE);
   expect(stopped).toMatchObject({ outcome: { status: 'stopped', reason: 'requested' }, custody: 'released' });
-  expect(await repo.filesAt(stopped.branch)).toEqual(expect.arrayContaining(['on-branch', 'detached', 'uncommitted']));
+  expect(await repo.filesAt(stopped.branch)).toEqual(expect.arrayContaining(['detached', 'uncommitted']));
+  expect(await repo.filesAt(`refs/gaffer/${run.id}/left-1`)).toContain('on-branch');
   expect(await repo.git('log', '-1', stopped.branch)).toMatch(new RegExp(`Gaffer-Task: T-1\\s+Gaffer-Run: ${run.id}`));
   expect((await (await workflowOf(run)).result()).outcome).toEqual(stopped.outcome);
   expect((await repo.gaffer('stop', run.id, '--force')).exitCode).toBe(0);

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { telemetrySettings } from '../../service/telemetry-settings.js';
+import { startSpawner } from '../../spawn/index.js';
 import { positiveInteger, repeated } from '../options.js';
 import { note } from '../output.js';
 
@@ -24,6 +25,7 @@ export const worker = new Command('worker')
       import('../../worker/telemetry.js'),
       import('../../store/home.js'),
     ]);
+    startSpawner();
     const home = new Home(process.env);
     let closeLog: (() => Promise<void>) | undefined;
     await runWorker({

@@ -13,7 +13,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const NOT_BUNDLED = ['@temporalio/*', '@octokit/*', 'saxes', 'tap-parser', 'undici'];
 
 // Node starts a bundle much sooner than it resolves a tree of modules, and a keeper starts for every process.
-const program = (name, entry) => async () => {
+const program = (name, entry, more) => async () => {
   const { metafile } = await build({
     entryPoints: { [name]: entry },
     outdir: 'dist/bin',
@@ -26,16 +26,20 @@ const program = (name, entry) => async () => {
     // For the CommonJS packages among them.
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     metafile: true,
+    ...more,
   });
   const notices = await noticesFor(metafile);
   if (notices) await writeFile(`dist/bin/${name}.licenses.txt`, notices);
 };
 
+/** Requires Node's own modules. An import of one loads all that it could lazily give, a quarter of a keeper's start. */
+const LIGHT = { splitting: false, format: 'iife', logOverride: { 'empty-import-meta': 'silent' } };
+
 const parts = {
   library: () => execa('tsc', { preferLocal: true, stdio: 'inherit' }),
   gaffer: program('gaffer', 'src/cli/main.ts'),
   worker: program('worker', 'src/worker/main.ts'),
-  keeper: program('keeper', 'src/process/keeper.ts'),
+  keeper: program('keeper', 'src/process/keeper.ts', LIGHT),
   spawner: program('spawner', 'src/spawn/spawner.ts'),
   warden: program('warden', 'src/sandbox/warden.ts'),
   driver: program('driver', 'src/agents/driver.ts'),

@@ -17,7 +17,7 @@ function tell(fd: number, text: string): void {
 const request = new AbortController();
 process.on(END_SIGNAL, () => request.abort());
 
-try {
+async function main(): Promise<void> {
   const order: Order = JSON.parse(readFileSync(0, 'utf8'));
   if (order.plan.terminal) {
     process.on('SIGHUP', () => request.abort());
@@ -28,8 +28,10 @@ try {
   tell(1, 'claimed');
   if (claim) await keep(order, claim, systemTable(), request.signal);
   process.exit(0);
-} catch (error) {
+}
+
+main().catch((error) => {
   // Without an exit record, the next observer takes over.
   tell(2, messageOf(error));
   process.exit(1);
-}
+});

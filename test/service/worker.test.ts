@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { execa } from 'execa';
 import fc from 'fast-check';
 import { identify } from '../../src/process/identity.js';
 import { isOlder } from '../../src/service/build.js';
@@ -25,6 +27,20 @@ test('a home has one worker, for one Temporal, and a killed one is revived', asy
   expect(revived.temporal).toEqual(temporal);
   expect(revived.worker.pid).not.toBe(worker.pid);
   await ready();
+});
+
+test('a worker and the process that starts its programs end together, whichever is killed', async () => {
+  for (const victim of ['worker', 'spawner']) {
+    const { worker } = await scene.ensure();
+    await ready();
+    const [line] = (await execa({ lines: true })`ps -A -ww -o pid=,args=`).stdout.filter((it) =>
+      it.endsWith(`spawner.js ${worker.pid}`),
+    );
+    const pids = { worker: worker.pid, spawner: Number.parseInt(line, 10) };
+    await kill(pids[victim]);
+    await eventually(() => Object.values(pids).every((pid) => !identify(pid)));
+  }
+  expect(readFileSync(scene.file('worker.out'), 'utf8')).toContain("this worker's programs has ended: SIGKILL");
 });
 
 test('only a background worker of an older build is replaced', async () => {

@@ -5,6 +5,7 @@ import { createBoard } from '../../dist/board/create.js';
 import { parseTask } from '../../dist/config/task-schema.js';
 import { readSource } from '../../dist/run/admission/source.js';
 import { Home } from '../../dist/store/home.js';
+import { continueAsNew } from '../world/continue-as-new.js';
 import { check, eventually, isAlive, script, useWorld } from '../world/index.js';
 import { heard, journal, LEAVE_FILE, only, statuses, taskOf, tasksOf, taskWhen, workflowOf } from './scene.js';
 
@@ -27,17 +28,10 @@ test('a board continues as new without disturbing its runs, and keeps prompts an
   const handle = await world.client.board({ repo: repo.dir, jobs: 1, tasks });
   await gate.reached();
   const workflow = await workflowOf(world, handle);
-  const { runId: first, workflowId } = await workflow.describe();
+  const { workflowId } = await workflow.describe();
   const early = await workflow.fetchHistory();
 
-  // Temporal suggests it at 4 MiB.
-  for (let i = 0; i < 3; i++) await workflow.signal('releaseSeat', { padding: 'x'.repeat(1.5 * 2 ** 20) });
-  await eventually(async () => {
-    const { runId, raw } = await workflow.describe();
-    // The suggestion comes with a workflow task, and may not count the signals that the same task brings.
-    if (runId === first && !raw.pendingWorkflowTask) await workflow.signal('releaseSeat', {});
-    return runId !== first;
-  });
+  await continueAsNew(workflow);
   await eventually(async () => (await workflow.describe()).raw.pendingActivities.length === 1);
   expect(statuses(await handle.status())).toEqual({ held: 'running', next: 'pending' });
 

@@ -19,7 +19,9 @@ export function anonymous(world) {
   const text = (given) =>
     names
       .reduce((result, [name, instead]) => result.replaceAll(name, instead), given)
-      .replace(/("boot": ?")[^"]*/g, '$1a-boot');
+      .replace(/("boot": ?")[^"]*/g, '$1a-boot')
+      // What made a history long enough to continue as new. Its events still say that it was.
+      .replace(/x{1000,}/g, 'x');
 
   function payload(base64) {
     const bytes = Buffer.from(base64, 'base64');

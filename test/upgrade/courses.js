@@ -1,6 +1,10 @@
-// The ways through the workflows that record.js records. A new branch in a workflow wants a course here.
+// The ways through the workflows that record.ts records. A new branch in a workflow wants a course here.
+
 import assert from 'node:assert/strict';
 import { pathToFileURL } from 'node:url';
+import { NativeConnection, Worker } from '@temporalio/worker';
+import { packageFile } from '../../dist/files/package.js';
+import { continueAsNew } from '../world/continue-as-new.js';
 import { eventually } from '../world/processes.js';
 import { answers, check, reviewer, script } from '../world/scripts.js';
 
@@ -18,9 +22,9 @@ async function ends(recorder, name, handle, status) {
 const startRaw = ({ temporal }, workflowId, input) =>
   temporal.workflow.start('runTask', { workflowId, taskQueue: 'gaffer', args: [input] });
 
-async function running({ temporal }, type) {
+async function find({ temporal }, type, status = 'Running') {
   const first = async () => {
-    const query = `WorkflowType="${type}" AND ExecutionStatus="Running"`;
+    const query = `WorkflowType="${type}" AND ExecutionStatus="${status}"`;
     for await (const { workflowId } of temporal.workflow.list({ query })) return workflowId;
   };
   return eventually(first);
@@ -91,7 +95,7 @@ export const COURSES = {
     await repo.commit({ moved: '' });
     coding.open();
     await combining.reached();
-    const queue = await running(recorder, 'mergeQueue');
+    const queue = await find(recorder, 'mergeQueue');
     await recorder.open('mergeQueue-open', queue);
     combining.open();
     await ends(recorder, 'merged', handle, 'shipped');
@@ -112,7 +116,7 @@ export const COURSES = {
     await first.executeUpdate('steer', { args: [{ text: 'Use UTC.' }] });
     const second = await startRaw(recorder, 'second', input);
     await eventually(async () => (await second.query('status').catch(() => {}))?.workflowId === 'first');
-    const placement = await running(recorder, 'placement');
+    const placement = await find(recorder, 'placement');
     await recorder.open('placement-open', placement);
     gate.open();
     await ends(recorder, 'raw-steered', first, 'shipped');
@@ -139,6 +143,81 @@ export const COURSES = {
     await recorder.open('runBoard-open', workflowId);
     await handle.stop();
     await recorder.closed('runBoard-stopped', workflowId);
+  },
+
+  async 'a board that continues as new'(recorder) {
+    const { world, temporal } = recorder;
+    const gate = world.gate();
+    const repo = await world.repo({ config: { agent: waitsAt(gate) } });
+    const handle = await world.client.board({ repo: repo.dir, tasks: [task('D'), task('E')], jobs: 1 });
+    const { workflowId } = await handle.status();
+    await gate.reached();
+    const first = await continueAsNew(temporal.workflow.getHandle(workflowId));
+    await recorder.open('runBoard-continued', workflowId, first);
+    gate.open();
+    await handle.result();
+    await recorder.closed('runBoard-continuation', workflowId);
+  },
+
+  async 'a board, its answer and its merge, each started through Temporal'(recorder) {
+    const { world, temporal } = recorder;
+    const asks = 'grep -q "UTC\\|Do more" "$GAFFER_PROMPT_FILE" || echo "Which zone?" > "$GAFFER_QUESTION_FILE"';
+    const repo = await world.repo({ config: { agent: script(`${works.command}; ${asks}`), checks: [check('true')] } });
+    await world.client.up({ repos: [repo.dir] });
+    const tasks = [task('ASK'), task('AFTER', { prompt: 'Do more.', needs: ['ASK'] })];
+    const args = [{ repo: repo.dir, tasks }];
+    const { id } = await temporal.workflow.execute('runBoard', { workflowId: 'night', taskQueue: 'gaffer', args });
+    await recorder.closed('runBoard-raw', 'night');
+    const answer = await startRaw(recorder, 'answer', { repo: repo.dir, retry: 'ASK', text: 'UTC.' });
+    const answered = await ends(recorder, 'raw-retry', answer, 'shipped');
+    const board = await (await world.client.getBoard(id)).result();
+    await recorder.closed('runBoard-gone-on', board.workflowId);
+    await ends(recorder, 'raw-merge', await startRaw(recorder, 'merge', { repo: repo.dir, merge: [id] }), 'shipped');
+    recorder.store('runs', await (await world.client.get(answered.id)).status());
+  },
+
+  async 'a plan'(recorder) {
+    const plan = { tasks: [{ id: 'WEEK-1', title: 'Parse weeks', prompt: 'As in ISO 8601.' }] };
+    const repo = await recorder.world.repo({ config: { planner: script(answers(plan)) } });
+    await repo.json('plan', 'Support ISO weeks.');
+    const [run] = await recorder.world.client.list({ repo: repo.dir });
+    await recorder.closed('runTask-plan', run.workflowId);
+  },
+
+  async 'a pull request that waits for CI, and a watch'(recorder) {
+    const { github, start, watched, json } = await recorder.withGitHub();
+    const run = await start();
+    const commit = await watched();
+    const { workflowId } = run.status();
+    const workflow = recorder.temporal.workflow.getHandle(workflowId);
+    await eventually(async () => (await workflow.query('status')).waiting?.until);
+    await recorder.open('runTask-pull-request-open', workflowId);
+    github.addCheckRun(commit, { name: 'ci', conclusion: 'success' });
+    await ends(recorder, 'pull-request', run, 'shipped');
+
+    await json('watch', '--label', 'agent');
+    await recorder.closed('watchIssues', await find(recorder, 'watchIssues', 'Completed'));
+    await json('watch', '--label', 'agent', '--stop');
+  },
+
+  async 'a host that is away'(recorder) {
+    const { world, temporal } = recorder;
+    const gate = world.gate();
+    const checks = [check(`[ ! -e T-1 ] || { ${gate.wait}; }`)];
+    const handle = await (await world.repo({ config: { agent: works, checks } })).start();
+    const { workflowId } = await handle.status();
+    await gate.reached();
+    const connection = await NativeConnection.connect({ address: (await world.client.status()).temporal.address });
+    const workflowBundle = { codePath: packageFile('dist/workflow-bundle.js') };
+    const elsewhere = await Worker.create({ connection, identity: 'build-2', taskQueue: 'gaffer', workflowBundle });
+    await world.killWorker();
+    const workflow = temporal.workflow.getHandle(workflowId);
+    const isAway = async () => (await workflow.query('status')).waiting?.reason === 'host';
+    await elsewhere.runUntil(() => eventually(isAway, { everyMs: 1000 }));
+    await connection.close();
+    await recorder.open('runTask-host-away-open', workflowId);
+    gate.open();
+    await ends(recorder, 'host-away', handle, 'shipped');
   },
 
   async 'a reconciliation'(recorder) {

@@ -1,4 +1,4 @@
-// What earlier versions left behind, as record.js recorded it. Mend a failure with `patched` or a migration.
+// What earlier versions left behind, as record.ts recorded it. Mend a failure with `patched` or a migration.
 import { readdirSync, readFileSync } from 'node:fs';
 import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';

@@ -1,6 +1,6 @@
 import type { DeliveryMode } from './config.js';
 import type { Phase, PullRequest, Wait, Warning } from './events.js';
-import { STATUSES, type Status, succeeded } from './outcome.js';
+import { type Reason, STATUSES, type Status, succeeded } from './outcome.js';
 import type { Run } from './run.js';
 import type { Task } from './task.js';
 import { some } from './text.js';
@@ -12,6 +12,8 @@ export const MOST_JOBS = 500;
 /** How one of a board's tasks ended. It has no run of its own if it was skipped, or could not be started. */
 export interface TaskResult {
   status: Status;
+  /** Of a task that has a run of its own. */
+  reason?: Reason;
   message: string;
   runId: string | null;
   /** The task's work, which the tasks that need it start from. */
@@ -86,7 +88,7 @@ const factsOf = (run: Run): Omit<TaskResult, 'status'> => ({
 });
 
 export const resultOf = (run: Run): TaskResult | undefined =>
-  run.outcome ? { ...factsOf(run), status: run.outcome.status } : undefined;
+  run.outcome ? { ...factsOf(run), status: run.outcome.status, reason: run.outcome.reason } : undefined;
 
 /** The tasks that have no result yet and whose needs have all succeeded, in the plan's order. */
 export const readyTasks = <T extends Planned>(tasks: T[], results: Results): T[] =>

@@ -2,7 +2,7 @@
 import prettyMs from 'pretty-ms';
 import { blocks, type CheckRun } from './check.js';
 import type { EventOf } from './events.js';
-import { type Outcome, succeeded } from './outcome.js';
+import { type Outcome, type Reason, succeeded } from './outcome.js';
 import { holds, type Proof } from './proof/proof.js';
 import type { Run } from './run.js';
 import { plural } from './text.js';
@@ -52,8 +52,12 @@ export const checkMark = (check: CheckRun): Mark =>
 
 export const proofMark = (proof: Proof): Mark => (holds(proof) && proof.newTests !== 'green_on_base' ? 'good' : 'warn');
 
+/** Work that has shipped, though nothing vouches for it. */
+export const isUnverified = ({ status, reason }: { status: string; reason?: Reason }): boolean =>
+  status === 'shipped' && (reason === 'unchecked' || reason === 'tests_changed');
+
 export function outcomeMark({ status, reason }: Outcome): Mark {
-  if (status === 'shipped' && reason !== 'verified' && reason !== 'planned') return 'warn';
+  if (isUnverified({ status, reason })) return 'warn';
   if (succeeded(status)) return 'good';
   return status === 'unresolved' || status === 'stopped' ? 'warn' : 'bad';
 }

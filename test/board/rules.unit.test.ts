@@ -108,4 +108,9 @@ test("the live table fits any terminal and shows the running tasks first, with t
   const report = boardReport(board, look(Infinity)).join('\n');
   expect(report).toContain('200 shipped, 1 running, 99 pending · 1m · $1.50');
   expect(report).not.toContain('\x1b');
+
+  board.tasks[0].reason = 'unchecked';
+  expect(boardReport(board, look(Infinity)).join('\n')).toMatch(
+    /! t0 +shipped.*✓ t1 .*not verified: t0 \(unchecked\)\./s,
+  );
 });

@@ -104,3 +104,12 @@ test('a transcript has a heading for each source, and joins output that came in 
     '',
   ]);
 });
+
+test.each([
+  ['verified', '✓'],
+  ['planned', '✓'],
+  ['unchecked', '!'],
+  ['tests_changed', '!'],
+])('shipped work that is %s is marked %s', (reason, sign) => {
+  expect(report(ended('shipped', reason), look())[0]).toBe(`${sign} shipped (${reason})`);
+});

@@ -6,7 +6,7 @@ import { plural, short, clip as shorten, some } from '../../domain/text.js';
 import { clip, hang, table } from '../render/layout.js';
 import { glyph, type Look, type Mark, styleOf } from '../render/look.js';
 import { commandLine, oneLine } from '../render/text.js';
-import { dollars, duration, facts, tokens } from '../render/words.js';
+import { dollars, duration, facts, isUnverified, tokens } from '../render/words.js';
 
 const HEADS = ['  TASK', 'STATUS', 'TIME', 'COST', 'RUN', 'TITLE'];
 const ID_LENGTH = 32;
@@ -43,6 +43,11 @@ const isLate = ({ kind }: Warning): boolean => kind === 'not_marked';
 const warningLines = (warnings: Warning[], look: Look): string[] =>
   warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, oneLine(message), look));
 
+function unverifiedAmong(tasks: BoardTask[]): Warning[] {
+  const named = tasks.filter(isUnverified).map(({ id, reason }) => `${id} (${reason})`);
+  return named.length > 0 ? [{ kind: 'unverified', message: `Shipped, but not verified: ${some(named)}.` }] : [];
+}
+
 /** Every task, why those that did not succeed did not, and what to type next. */
 export function boardReport(board: Board, look: Look): string[] {
   const tasks = everyTask(board);
@@ -54,7 +59,7 @@ export function boardReport(board: Board, look: Look): string[] {
   const reasons = [...linked, ...failed.filter((task) => !unrun(task))].flatMap(({ id, status, message }) =>
     hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look),
   );
-  reasons.push(...warningLines(board.warnings.filter(isLate), look));
+  reasons.push(...warningLines([...unverifiedAmong(tasks), ...board.warnings.filter(isLate)], look));
   const firstRun = failed.find(({ runId }) => runId)?.runId;
   const afterwards = [
     ...(firstRun ? [['show', firstRun]] : []),
@@ -130,9 +135,10 @@ export function planTable(tasks: PlannedTask[], look: Look): string[] {
 }
 
 function taskTable(tasks: BoardTask[], look: Look): string[] {
+  const mark = (task: BoardTask) => (isUnverified(task) ? 'warn' : markOf(task.status));
   const rows = tasks.map((task) => [
-    `${glyph(markOf(task.status), look)} ${idCell(task.id)}`,
-    look.paint(styleOf(markOf(task.status)), stateOf(task)),
+    `${glyph(mark(task), look)} ${idCell(task.id)}`,
+    look.paint(styleOf(mark(task)), stateOf(task)),
     timeOf(task, look.now) || '-',
     dollars(task.usage) || '-',
     oneLine(task.runId ?? '-'),

@@ -44,9 +44,19 @@ async function amongObjects(git: Git, range: string[], secrets: Secret[]): Promi
 
 /** The value goes in on stdin, since anyone can read a command line. */
 async function filesWith(git: Git, commit: string, value: string): Promise<string[]> {
-  const [inside, names] = await Promise.all([
+  const [inside, entries] = await Promise.all([
     git.list(['grep', '-z', '-l', '-F', '-f', '-', commit, '--'], { input: value, answers: [1] }),
-    git.list(['ls-tree', '-r', '-z', '--name-only', commit]),
+    git.list(['ls-tree', '-r', '-z', commit]),
   ]);
-  return [...inside.map((file) => file.slice(commit.length + 1)), ...names.filter((name) => name.includes(value))];
+  const pathOf = (entry: string) => entry.slice(entry.indexOf('\t') + 1);
+  const files = [
+    ...inside.map((file) => file.slice(commit.length + 1)),
+    ...entries.map(pathOf).filter((name) => name.includes(value)),
+  ];
+  // `git grep` does not read where a link points.
+  const links = entries.filter((entry) => entry.startsWith('120000'));
+  if (links.length === 0) return files;
+  const input = links.map((entry) => `${entry.split(/\s/)[2]}\n`).join('');
+  const targets = (await git.text(['cat-file', '--batch=%(objectname)'], { input })).split(/^(?:\w{40}|\w{64})\n/m);
+  return [...files, ...links.filter((_, i) => targets[i + 1]?.includes(value)).map(pathOf)];
 }

@@ -6,9 +6,9 @@ import { Lander } from './landing.js';
 // At a shutdown its git is ended, and it then has a moment to undo what that had written.
 process.on('SIGTERM', () => {});
 
-const [commonDir = '', ref, from = '', to = ''] = process.argv.slice(2);
+const [commonDir = '', checkout, ref, from = '', to = ''] = process.argv.slice(2);
 try {
-  const move = await new Lander(commonDir, process.env as Env).land(ref ? { ref, from, to } : undefined);
+  const move = await new Lander(commonDir, process.env as Env, checkout).land(ref ? { ref, from, to } : undefined);
   console.log(JSON.stringify(move ?? null));
 } catch (error) {
   console.error(messageOf(error));

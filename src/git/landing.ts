@@ -34,6 +34,8 @@ export class Lander {
   constructor(
     private readonly commonDir: string,
     private readonly env: Env,
+    /** The checkout that the run was started in. */
+    private readonly startedIn = commonDir,
   ) {
     this.#git = gitOf({ commonDir }, env);
     // In the repository, so that any run's landing finds what another's left.
@@ -63,7 +65,7 @@ export class Lander {
     const { ref, from } = landing;
     if ((await this.#git.resolve(ref))[0] !== from) return { result: 'overtaken' };
     if (isBeingRebased(this.commonDir, ref)) return { result: 'refused', why: 'it is being rebased.' };
-    const [dir] = (await checkoutsOf(this.#git, ref)).filter((path) => existsSync(path));
+    const [dir] = await this.#checkoutsOf(ref);
     await this.#note({ ...landing, checkout: dir });
     let moved: boolean;
     try {
@@ -78,6 +80,21 @@ export class Lander {
     }
     if (moved) await this.#catchUp(landing);
     return { result: moved ? 'moved' : 'overtaken' };
+  }
+
+  async #checkoutsOf(ref: string): Promise<string[]> {
+    const dirs = (await checkoutsOf(this.#git, ref)).filter((path) => existsSync(path));
+    return Promise.all(dirs.map((dir) => (dir === this.commonDir ? this.#mainCheckout() : dir)));
+  }
+
+  /** Git lists a submodule, or a checkout whose git folder lies elsewhere, by that folder and not by its files. */
+  async #mainCheckout(): Promise<string> {
+    for (const dir of [this.commonDir, this.startedIn].filter((path) => existsSync(path))) {
+      const places = ['rev-parse', '--show-toplevel', '--absolute-git-dir'];
+      const [top = '', gitDir] = (await new Git(dir, this.env).text(places, { answers: [128] })).split('\n');
+      if (gitDir === this.commonDir) return top;
+    }
+    return this.commonDir;
   }
 
   /** Files first, so that the branch never points at what they could not become. Undefined if the user has left it. */
@@ -112,7 +129,7 @@ export class Lander {
   async #catchUp(landing: Landing): Promise<void> {
     const isSwitching = () => gitDirsOf(this.commonDir).some((dir) => existsSync(join(dir, 'index.lock')));
     for (const giveUpAt = Date.now() + SWITCH_MS; isSwitching() && Date.now() < giveUpAt; ) await sleep(50);
-    for (const dir of (await checkoutsOf(this.#git, landing.ref)).filter((path) => existsSync(path))) {
+    for (const dir of await this.#checkoutsOf(landing.ref)) {
       const behind = new Git(dir, this.env);
       if (await behind.holds(['diff-index', '--cached', '--quiet', 'HEAD'])) continue;
       await this.#note({ ...landing, checkout: dir });

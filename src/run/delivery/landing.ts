@@ -39,7 +39,7 @@ const launchesOf = (folder: RunFolder): string[] =>
 async function runLander(run: OpenRun, args: string[], fenced: OpenRun[] = []): Promise<string> {
   const dir = run.folder.path('landers', String(launchesOf(run.folder).length + 1));
   await launch(dir, {
-    argv: [process.execPath, packageFile('dist/bin/lander.js'), run.spec.commonDir, ...args],
+    argv: [process.execPath, packageFile('dist/bin/lander.js'), run.spec.commonDir, run.spec.checkout, ...args],
     cwd: '/',
     // The submitter's options are for their own Node programs.
     env: { ...run.env, NODE_OPTIONS: '' },

@@ -79,3 +79,19 @@ test.each([
   expect(await repo.git('rev-parse', 'main', 'other')).toBe(`${run.commit}\n${run.base.commit}`);
   expect(await repo.git('status', '--porcelain', '--branch')).toBe('## other');
 });
+
+test.each([
+  ['a submodule', (origin, dir) => ['-c', 'protocol.file.allow=always', 'submodule', 'add', origin, dir]],
+  ['a checkout with its git folder elsewhere', (origin, dir) => ['clone', '--separate-git-dir=apart', origin, dir]],
+])("the files of %s follow its branch, but never over the user's own", async (_, cloning) => {
+  const origin = await world.repo({ config: { agent: script('echo coder > $GAFFER_TASK_ID'), deliver: 'merge' } });
+  const outer = await world.repo();
+  await outer.git(...cloning(origin.dir, 'inner'));
+  const repo = new outer.constructor(world, join(outer.dir, 'inner'));
+  await repo.write({ '.gitignore': 'taken\n', taken: 'user\n' });
+  const runs = await Promise.all(['free', 'taken'].map((id) => repo.run({ task: { id } })));
+
+  expect(runs.map(({ outcome }) => outcome.reason)).toEqual(['unchecked', 'target_busy']);
+  expect([read(repo.dir, 'free'), read(repo.dir, 'taken')]).toEqual(['coder\n', 'user\n']);
+  expect(await repo.git('status', '--porcelain')).toBe('?? .gitignore');
+});

@@ -3,7 +3,10 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { awaitExit, endLaunch } from '../../src/process/custody.js';
 import { probe } from '../../src/process/identity.js';
+import { claimLaunch, keep } from '../../src/process/keep.js';
 import { isClaimed, launch, launchFiles, readExit } from '../../src/process/launch.js';
+import { systemTable } from '../../src/process/table.js';
+import { refuseSpawns } from '../world/shortage.cjs';
 import { eventually, gate, LONG, scene, soon, WAITS } from './scene.js';
 
 test('a process gets its input, folder and environment, and its output and exit code are kept', async () => {
@@ -15,6 +18,15 @@ test('a process gets its input, folder and environment, and its output and exit 
   expect(exit).toEqual({ kind: 'exited', code: 3, at: expect.any(String), durationMs: expect.any(Number) });
   expect([s.output(), s.output('stderr')]).toEqual([`héllo\n${s.cwd}\n`, 'two words\n']);
   await eventually(() => probe(s.keeper()) === 'absent');
+});
+
+test('a keeper waits for a machine that is out of processes, and then starts its one', async () => {
+  const [s, table] = [scene(), systemTable()];
+  const order = { dir: s.dir, plan: s.plan('echo started'), marker: { variable: `GAFFER_LAUNCH_${process.pid}` } };
+  let tries = 0;
+  const restore = refuseSpawns((program) => program === 'bash' && ++tries === 1);
+  await keep(order, await claimLaunch(order, table), table, new AbortController().signal).finally(restore);
+  expect([tries, s.output(), readExit(s.dir).code]).toEqual([2, 'started\n', 0]);
 });
 
 test('joined output keeps its order, and a signal is not mistaken for an exit code', async () => {

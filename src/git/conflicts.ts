@@ -1,5 +1,9 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { asText, type Git } from './git.js';
 import { entriesOf } from './index-changes.js';
+import { PATIENCE } from './private-repository.js';
+import type { Worktree } from './worktree.js';
 
 /** Those of the files that hold conflict markers in a commit. */
 export async function stillConflicted(git: Git, commit: string, files: string[]): Promise<string[]> {
@@ -30,4 +34,17 @@ export async function newlyConflicted(scratch: Git, base: string, commit: string
     input: files.map((file) => `${file}\0`).join(''),
   });
   return files.filter((_, i) => !(Number(fields[3 * i + 2]) > 7));
+}
+
+/**
+ * The conflicts that the coder's own merge, cherry-pick or revert has stopped at, and that show no markers: a file that
+ * one side deleted, or a binary one. `commit` has each just as one side had it.
+ */
+export async function undecidedIn({ git, gitDir }: Worktree, commit: string): Promise<string[]> {
+  if (!['MERGE', 'CHERRY_PICK', 'REVERT'].some((name) => existsSync(join(gitDir, `${name}_HEAD`)))) return [];
+  const options = { ...PATIENCE, env: { GIT_INDEX_FILE: join(gitDir, 'index') } };
+  const stages = await git.list(['ls-files', '-z', '--unmerged'], options).catch(() => []);
+  const paths = stages.map((stage) => stage.slice(stage.indexOf('\t') + 1));
+  const saved = paths.length > 0 ? await git.resolve(...paths.map((path) => `${commit}:${path}`)) : [];
+  return [...new Set(paths.filter((_, i) => stages[i]?.split(' ')[1] === saved[i]))];
 }

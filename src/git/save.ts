@@ -6,7 +6,7 @@ import { forkOf, madeFrom } from './fork.js';
 import type { Git } from './git.js';
 import { type Leak, leaksIn } from './secrets.js';
 import { type Snapshot, type SnapshotRequest, snapshot } from './snapshot.js';
-import { isUnder } from './supplied.js';
+import { ownership } from './supplied.js';
 import type { Worktree } from './worktree.js';
 
 export interface SaveRequest extends SnapshotRequest, Pick<CommitRequest, 'message' | 'warn'> {
@@ -63,11 +63,14 @@ export async function saveWork(worktree: Worktree, request: SaveRequest): Promis
     stash: heads.stash && (await take(heads.stash)) ? heads.stash : undefined,
     branch: tip && !wandered && !(await git.contains(commit, tip)) ? tip : undefined,
   };
-  return { commit, base, leaks, aside, refused: files.refused, excess: files.excess };
+  return { commit, base, leaks, aside, refused: [...files.refused, ...files.edited], excess: files.excess };
 }
 
 async function filesOf(worktree: Worktree, request: SaveRequest): Promise<Snapshot> {
-  if (!worktree.exists) return { tree: '', isWithheld: isUnder(request.supplied.untracked), refused: [], excess: [] };
+  if (!worktree.exists) {
+    const { isSupplied } = ownership(worktree.dir, request.supplied);
+    return { tree: '', isWithheld: isSupplied, refused: [], edited: [], excess: [] };
+  }
   const files = await snapshot(worktree, request);
   if (files.refused.length === 0) return files;
   await makeReadable(worktree.dir);

@@ -8,7 +8,7 @@ import { type Entry, entriesOf, namesOf } from './index-changes.js';
 import { PATIENCE } from './private-repository.js';
 import { type Addition, excess, type SizeLimit } from './size-limit.js';
 import { declaredSubmodules } from './submodules.js';
-import { fingerprint, isUnder, type Supplied } from './supplied.js';
+import { fingerprint, isUnder, ownership, type Supplied } from './supplied.js';
 import type { Worktree } from './worktree.js';
 
 export interface SnapshotRequest {
@@ -24,6 +24,8 @@ export interface Snapshot {
   isWithheld: (path: string) => boolean;
   /** What git cannot read, or will not have in a tree. */
   refused: string[];
+  /** Supplied files that the coder has edited and would have committed. */
+  edited: string[];
   /** What would take the change over the size limit. */
   excess: string[];
 }
@@ -35,13 +37,14 @@ export function snapshot(worktree: Worktree, { since, supplied, limit }: Snapsho
     const start = await git.text(['write-tree']);
     const refused = new Set<string>();
     const withheld = new Set<string>();
-    const isSupplied = isUnder(supplied.untracked);
+    const { isSupplied, isTouched } = ownership(worktree.dir, supplied);
 
-    const { changed, added } = await findWork(worktree, git, start, { isSupplied, refused });
+    const { changed, added } = await findWork(worktree, git, start, refused);
+    const edited = [...changed, ...added].map(asText).filter((path) => isSupplied(path) && isTouched(path));
     const sized = (name: string) => sizeOf(worktree.dir, name, refused);
-    const edits = changed.flatMap(sized);
+    const edits = changed.filter((name) => !isSupplied(asText(name))).flatMap(sized);
     const additions: Addition[] = [];
-    for (const file of added.flatMap(sized)) {
+    for (const file of added.filter((name) => !isSupplied(asText(name))).flatMap(sized)) {
       const made = supplied.made?.[asText(file.name)];
       if (made && made === (await fingerprint(onDisk(worktree.dir, file.name)))) withheld.add(asText(file.name));
       else additions.push(file);
@@ -56,12 +59,12 @@ export function snapshot(worktree: Worktree, { since, supplied, limit }: Snapsho
     }
 
     const entries = await entriesOf(git, ['diff-index', '--cached', start]);
-    const bySetUp = entries.filter(({ name, status, after }) => {
-      const path = asText(name);
-      return supplied.changed[path] === (status === 'D' ? null : after.id) || (status === 'M' && isSupplied(path));
-    });
+    const passedOver = new Set([...left, ...changed.filter((name) => isSupplied(asText(name)))]);
+    const bySetUp = entries.filter(
+      ({ name, status, after }) => supplied.changed[asText(name)] === (status === 'D' ? null : after.id),
+    );
     for (const { name } of bySetUp) withheld.add(asText(name));
-    const unread = entries.filter(({ name }) => left.has(name) || refused.has(asText(name)));
+    const unread = entries.filter(({ name }) => passedOver.has(name) || refused.has(asText(name)));
     const undone = [...bySetUp, ...unread, ...(await asCheckedOut(worktree, entries, start))];
     if (undone.length > 0) {
       const lines = undone.map(({ name, before }) => `${before.mode} ${before.id}\t${name}`);
@@ -71,18 +74,14 @@ export function snapshot(worktree: Worktree, { since, supplied, limit }: Snapsho
       tree: await git.text(['write-tree']),
       isWithheld: (path) => withheld.has(path) || isSupplied(path),
       refused: [...refused],
+      edited,
       excess: over.map(asText),
     };
   });
 }
 
-interface Search {
-  isSupplied: (path: string) => boolean;
-  refused: Set<string>;
-}
-
 /** Takes deleted files out of the index, and answers with those to put in. */
-async function findWork(worktree: Worktree, git: Git, start: string, search: Search) {
+async function findWork(worktree: Worktree, git: Git, start: string, refused: Set<string>) {
   const [dirty, staged, sparse] = await Promise.all([
     entriesOf(git, ['diff-files']),
     stagedIn(worktree, start),
@@ -99,11 +98,8 @@ async function findWork(worktree: Worktree, git: Git, start: string, search: Sea
 
   const gone = new Set(removed);
   const changed = new Set([...having(dirty, 'MT').filter((name) => !gone.has(name)), ...restaged]);
-  const added = new Set([...(await untracked(worktree, git, search)), ...having(staged, 'A').filter(isThere)]);
-  return {
-    changed: [...changed],
-    added: [...added].filter((it) => !changed.has(it) && !search.isSupplied(asText(it))),
-  };
+  const added = new Set([...(await untracked(worktree, git, refused)), ...having(staged, 'A').filter(isThere)]);
+  return { changed: [...changed], added: [...added].filter((it) => !changed.has(it)) };
 }
 
 /** The coder's index only points at files to look at, such as an ignored one that it added by force. */
@@ -125,13 +121,13 @@ async function hiddenIn({ git, gitDir }: Worktree): Promise<Set<string>> {
  * Git lists a nested repository as a folder and would save only a pointer into it, which dies with the worktree. One
  * entry in the index makes it an ordinary folder. A declared submodule stays a pointer.
  */
-async function untracked(worktree: Worktree, git: Git, { isSupplied, refused }: Search): Promise<string[]> {
+async function untracked(worktree: Worktree, git: Git, refused: Set<string>): Promise<string[]> {
   const submodules = new Set((await declaredSubmodules(worktree)).map(({ path }) => `${path}/`));
   const placeholders: string[] = [];
   for (;;) {
     const { stdout, stderr } = await git.run(['ls-files', '-z', '--others', '--exclude-standard'], BYTES);
     for (const [, path = ''] of stderr.matchAll(/could not open directory '(.*)': /g)) refused.add(path);
-    const names = stdout.split('\0').filter((name) => name && !isSupplied(asText(name)));
+    const names = stdout.split('\0').filter(Boolean);
     const nested = names.filter((name) => name.endsWith('/') && !submodules.has(asText(name)));
     const fresh = nested.filter((name) => !placeholders.some((entry) => `${dirname(entry)}/` === name));
     if (fresh.length === 0) {

@@ -1,13 +1,17 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { asText, BYTES, naming, onDisk } from './git.js';
 import type { Worktree } from './worktree.js';
 
 /** What set-up and `copy` put in a worktree, which is not the coder's work. */
 export interface Supplied {
-  /** Files and whole folders that are never committed: the copied ones, and the ignored ones. */
+  /** The ignored files and folders, and nested repositories. Version 0.1 lists the copied paths here too. */
   untracked: string[];
+  copied?: string[];
+  /** When all this was in place, in epoch milliseconds. */
+  at?: number;
   /** Tracked files that set-up changed, with the blob it left. They count as the coder's once they differ from that. */
   changed: Record<string, string | null>;
   /** The other files that set-up made, with their fingerprints. They too count as the coder's once they differ. */
@@ -40,7 +44,29 @@ export async function findSupplied(worktree: Worktree, copied: string[]): Promis
       for (const path of modified.map(asText)) changed[path] = blobs.get(path) ?? null;
     });
   }
-  return { untracked: [...outright, ...nested, ...copied], changed, made };
+  return { untracked: [...outright, ...nested], copied, at: Date.now(), changed, made };
+}
+
+/** Tells the coder's files in a worktree from those that were supplied, even where they share a folder. */
+export function ownership(dir: string, { untracked, copied = [], made = {}, at = Infinity }: Supplied) {
+  const [isInUntracked, isInCopied] = [isUnder(untracked), isUnder(copied)];
+  const named = new Set([...untracked, ...copied]);
+  // Such a file may hold the user's settings and keys, whatever the coder has added to them.
+  const isPrivate = (path: string) =>
+    named.has(path) || (isInCopied(path) && (Object.hasOwn(made, path) || isInUntracked(path)));
+  const isTouched = (path: string) => {
+    try {
+      // Unlike the time of modification, this one tells of a file that was moved here too.
+      return lstatSync(join(dir, path)).ctimeMs > at;
+    } catch {
+      return false;
+    }
+  };
+  return {
+    /** Such a path is in no commit. */
+    isSupplied: (path: string) => isPrivate(path) || (isInUntracked(path) && !isTouched(path)),
+    isTouched,
+  };
 }
 
 /** Tells whether a path is one of `paths`, or lies in one of them. */

@@ -48,10 +48,16 @@ async function conflicted(run: OpenRun, round: number): Promise<Objection | unde
     .withScratchIndex((_, index) => newlyConflicted(run.git.with({ GIT_INDEX_FILE: index }), base, commit));
   // A coder that was told once, and has mended the files of its rebase's last commit, has left nothing out.
   const isRebasing = left?.rebase === 'halfway' || (left?.rebase === 'stopped' && before?.ending.reason !== 'conflict');
-  if (marked.length === 0 && !isRebasing) return undefined;
+  if (marked.length === 0 && !isRebasing) return undecided(left?.undecided);
   const message =
     marked.length > 0 ? `Conflict markers are left in ${some(marked)}.` : 'The coder left a rebase unfinished.';
   return { ending: ending('unresolved', 'conflict', message), feedback: noticeFeedback('unfinished', marked) };
+}
+
+function undecided(files: string[] = []): Objection | undefined {
+  if (files.length === 0) return undefined;
+  const message = `The coder left a conflict undecided in ${some(files)}.`;
+  return { ending: ending('unresolved', 'conflict', message), feedback: noticeFeedback('undecided', files) };
 }
 
 async function leaking(run: OpenRun, round: number): Promise<Objection | undefined> {

@@ -4,6 +4,7 @@ import { GafferError } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import { fullTitle } from '../domain/task.js';
 import { checkoutsOf } from '../git/checkouts.js';
+import { undecidedIn } from '../git/conflicts.js';
 import { ORIGIN } from '../git/remote.js';
 import { rebaseIn } from '../git/reopen.js';
 import { type SavedWork, saveWork } from '../git/save.js';
@@ -42,11 +43,12 @@ export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
     if (!existsSync(commonDir))
       throw new GafferError('git_failed', `The repository, ${commonDir}, was moved or deleted.`);
     const title = fullTitle(task);
+    const merge = objectionTo(run, round - 1)?.merge;
     const saved = await saveWork(worktree, {
       ...whatToRead(run, round),
       branch,
       base: baseOf(run, round),
-      merge: objectionTo(run, round - 1)?.merge,
+      merge,
       tips: await targetTips(run),
       secrets: await secretsOf(run),
       message: commitMessage(run, round > 1 ? `${title} (round ${round})` : title),
@@ -60,10 +62,12 @@ export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
       const message = `The coder's commits held the value of ${inHistory.join(', ')}, so they were squashed into one without it.`;
       run.warn({ kind: 'secret_in_change', message });
     }
+    // Of the conflicts in a merge that Gaffer began, the coder has been told already.
+    const undecided = merge || !worktree.exists ? [] : await undecidedIn(worktree, commit);
     return {
       commit,
       base,
-      left: { refused, excess, rebase: rebaseIn(worktree) },
+      left: { refused, excess, rebase: rebaseIn(worktree), undecided },
       leaks: leaks.filter(({ files }) => files.length > 0),
     };
   });

@@ -45,7 +45,7 @@ async function createWorkspace(run: OpenRun, round: number): Promise<void> {
   await run.guardedOnce('workspace', async () => {
     await createBranch(run);
     await worktree.createOn(run.spec.branch, start);
-    await copyInto(run, worktree.dir);
+    await copyInto(run, worktree);
   });
   if (!run.config.setup && run.config.copy.length === 0) return;
   await run.once('supplied', async () => {

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { errorIn } from '../../src/agents/adapters/pi.js';
 import { portable, strict } from '../../src/agents/schema.js';
 import { jsonLines } from '../../src/agents/stream.js';
+import { planSchema } from '../../src/domain/judge/plan.js';
 import { reviewSchema } from '../../src/domain/judge/review.js';
 import { assessmentSchema } from '../../src/domain/judge/supervision.js';
 import { synthesisSchema } from '../../src/domain/judge/synthesis.js';
@@ -40,7 +41,7 @@ const nodesOf = (schema) => [
 ];
 
 // What both OpenAI, for fine-tuned models too, and Anthropic document for their structured outputs.
-test.each(Object.entries({ reviewSchema, synthesisSchema, assessmentSchema }))(
+test.each(Object.entries({ reviewSchema, synthesisSchema, assessmentSchema, planSchema }))(
   '%s keeps to the subset that providers take',
   (_, schema) => {
     const keywords = [

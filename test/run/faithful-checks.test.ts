@@ -43,14 +43,20 @@ test("a link to an ignored folder stays, with a warning if it leads on to the ch
 });
 
 test('what one check repairs, the next does not see', async () => {
-  const checks = [check('echo good > state', { name: 'lint' }), check('grep good state')];
+  const checks = [
+    check('echo good > state; git add state', { name: 'lint' }),
+    check('git diff --cached --exit-code && git checkout main', { name: 'compare' }),
+    check('test ! -e old && ! git diff --quiet main HEAD', { name: 'position' }),
+    check('grep good state'),
+  ];
   const repo = await world.repo({
-    files: { state: 'good\n' },
-    config: { agent: script('echo bad > state'), checks, rounds: 1 },
+    files: { state: 'good\n', old: '' },
+    config: { agent: script('echo bad > state; rm old'), checks, rounds: 1 },
   });
   const run = await repo.run();
   expect(run.outcome.reason).toBe('checks_failed');
-  expect(messagesOf(run, 'check_modified_files')).toEqual([expect.stringContaining('"lint" changed state')]);
+  expect(run.checks.map(({ result }) => result)).toEqual(['passed', 'passed', 'passed', 'failed']);
+  expect(messagesOf(run, 'check_modified_files')[0]).toContain('"lint" changed state');
 });
 
 test('checks that a gaffer.toml omits are picked, and an empty list means none', async () => {

@@ -88,6 +88,21 @@ test('a rebase that is left in conflict goes back to the coder', async () => {
   expect(read(repo.dir, 'README.md')).toBe('both\n');
 });
 
+test('a conflict that shows no markers goes back to the coder too', async () => {
+  const prompt = world.path('prompt');
+  const agent = inRounds(
+    `echo mine > README.md; touch a; ${commit('Mine')}; git merge side; true`,
+    `cat > ${prompt}; rm README.md`,
+  );
+  const repo = await world.repo({ config: { agent } });
+  await repo.git('switch', '-c', 'side');
+  await repo.git('rm', 'README.md');
+  await repo.commit({});
+  const run = await repo.run({ base: 'main' });
+  expect(run).toMatchObject({ round: 2, outcome: { status: 'shipped' } });
+  expect(read(prompt)).toMatch(/one side deleted.*- README\.md/s);
+});
+
 test("a nested repository, and the coder's file in a folder of set-up's, are saved, and what git cannot take is kept", async () => {
   const nested = `git init -q lib; (cd lib; touch x; ${commit('X')}); ${commit('Top')} 2> /dev/null`;
   const agent = script(`${nested}; touch gen/mine.js; mkdir -p odd/.GIT; echo kept > odd/.GIT/file`);
@@ -97,6 +112,33 @@ test("a nested repository, and the coder's file in a folder of set-up's, are sav
   expect(await repo.filesAt(run.branch)).toEqual(['README.md', 'gaffer.toml', 'gen/mine.js', 'lib/x']);
   expect(run.warnings).toMatchObject([{ kind: 'files_left_out', message: expect.stringContaining('odd/.GIT') }]);
   expect(read(run.dir, 'left-out/odd/.GIT/file')).toBe('kept\n');
+});
+
+test("the coder's files are told from those of copy and set-up in the same folder, and the checks see the commit's", async () => {
+  const coder = [
+    'echo new > config/app; rm config/old; touch config/mine fixtures/mine',
+    'echo edited >> fixtures/given',
+    'git mv README.md dist/; touch dist/mine dist/litter; git add -f dist/mine dist/built',
+  ];
+  const seen = world.path('seen');
+  const repo = await world.repo({
+    files: { 'README.md': '', 'config/app': 'old\n', 'config/old': '', '.gitignore': 'dist\nlocal\n' },
+    config: {
+      agent: script(coder.join('; ')),
+      setup: 'mkdir -p dist; touch dist/built',
+      copy: ['config', 'fixtures'],
+      checks: [check(`echo $(cat config/app) config/* fixtures/* > ${seen}`)],
+      proof: 'off',
+    },
+  });
+  await repo.write({ 'config/local': '', 'fixtures/given': 'given\n' });
+  const run = await repo.run();
+
+  const saved = ['config/app', 'config/mine', 'dist/README.md', 'dist/mine', 'fixtures/mine'];
+  expect(await repo.filesAt(run.branch)).toEqual(['.gitignore', ...saved, 'gaffer.toml']);
+  expect(read(seen)).toBe('new config/app config/local config/mine fixtures/given fixtures/mine\n');
+  expect(run.warnings).toMatchObject([{ kind: 'files_left_out', message: expect.stringContaining('fixtures/given') }]);
+  expect(read(run.dir, 'left-out/fixtures/given')).toBe('given\nedited\n');
 });
 
 test('a history that the coder rewrites counts, and the earlier round stays reachable', async () => {
@@ -110,6 +152,7 @@ test('a history that the coder rewrites counts, and the earlier round stays reac
 
 test.each([
   ['written in one round and deleted in the next', ['echo $SERVICE_TOKEN > key', 'rm key; touch a'], []],
+  ["a link's target", ['ln -s $SERVICE_TOKEN key; ln -s README.md b; touch a', 'rm key'], []],
   ['only in history', [`echo $SERVICE_TOKEN > key; ${commit('Key')}; rm key; touch a`], ['secret_in_change']],
   ["in a commit's message", ['touch a; git add a; git commit -qm "Use $SERVICE_TOKEN"'], ['secret_in_change']],
 ])('a secret that is %s never lands', async (_, rounds, warned) => {

@@ -13,7 +13,7 @@ import { copyInto, pathsToCopy } from './copy.js';
 import { turnLinksInward } from './links.js';
 import { keepRoster } from './rosters.js';
 import { setUp } from './supply.js';
-import { acceptTrackedFiles, restoreTrackedFiles } from './tracked-files.js';
+import { acceptTrackedFiles, restoreCommit } from './tracked-files.js';
 
 /** Does `work` in one of the repository's `check_jobs` places, since tests share ports and databases. */
 export function inCheckTurn<T>(run: OpenRun, work: () => Promise<T>): Promise<T> {
@@ -42,7 +42,7 @@ export class CheckWorktree {
     const worktree = run.worktree('check');
     await run.guardedOnce(`${this.#stage}.checked-out`, async () => {
       await worktree.resetTo(commit, run.config.cache);
-      await copyInto(run, worktree.dir);
+      await copyInto(run, worktree);
     });
     const failed = await setUp(run, { side: 'check', round, commit, variant: this.variant });
     if (failed) return failed;
@@ -69,7 +69,7 @@ export class CheckWorktree {
       const message = `Check "${name}" changed ${some(files)} in round ${round}. That is not in the commit, and no other check saw it.`;
       if (round > 0) this.#warn({ kind: 'check_modified_files', message });
     };
-    return run.guarded(() => restoreTrackedFiles(run.worktree('check'), tell));
+    return run.guarded(() => restoreCommit(run.worktree('check'), this.commit, tell));
   }
 
   /** Runs a check, and again after a failure while it has retries. */

@@ -1,10 +1,11 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
-import { dirname, join, normalize } from 'node:path';
+import { dirname, join, normalize, relative } from 'node:path';
 import { glob } from 'tinyglobby';
 import { nearestExisting } from '../../files/records.js';
 import { Git } from '../../git/git.js';
 import { isUnder } from '../../git/supplied.js';
+import type { Worktree } from '../../git/worktree.js';
 import { inside } from '../environment/checkout-paths.js';
 import type { OpenRun } from '../open-run.js';
 
@@ -34,13 +35,24 @@ async function untrackedMatches({ spec: { checkout }, env }: OpenRun, pattern: s
 }
 
 /** Copies the configured files, such as .env, from the user's checkout. Links among them stay links. */
-export async function copyInto(run: OpenRun, worktree: string): Promise<void> {
+export async function copyInto(run: OpenRun, { dir, git }: Worktree): Promise<void> {
+  const { checkout } = run.spec;
   for (const path of await pathsToCopy(run)) {
-    const to = join(worktree, path);
+    const [from, to] = [realpathSync(join(checkout, path)), join(dir, path)];
     // The commit may hold a link by this name, or above it, which a copy must not write through.
-    if (!inside(realpathSync(worktree), realpathSync(nearestExisting(dirname(to))))) continue;
-    await rm(to, { recursive: true, force: true });
-    await cp(realpathSync(join(run.spec.checkout, path)), to, { recursive: true });
+    if (!inside(realpathSync(dir), realpathSync(nearestExisting(dirname(to))))) continue;
+    // Within a folder the commit decides on tracked files, or the checks would see the user's old ones.
+    const trackedIn = async (view: Git) =>
+      statSync(from).isDirectory()
+        ? (await view.list(['ls-files', '-z', '--', `${path}/`])).filter((it) => it !== path)
+        : [];
+    const [commits, users] = await Promise.all([trackedIn(git), trackedIn(new Git(checkout, run.env))]);
+    if (commits.length === 0) await rm(to, { recursive: true, force: true });
+    const tracked = new Set([...commits, ...users]);
+    const isFree = (source: string, place: string) =>
+      !tracked.has(relative(dir, place)) &&
+      (commits.length === 0 || !existsSync(place) || lstatSync(source).isDirectory());
+    await cp(from, to, { recursive: true, filter: isFree });
   }
 }
 

@@ -205,7 +205,7 @@ test.concurrent('a stop in mid-watch leaves the pull request, and a retry update
   const closed = await temporal.workflow.getHandle(stopped.workflowId).result();
   expect(closed.outcome).toEqual(stopped.outcome);
 
-  const retried = await started.retry();
+  const retried = await started.retry('Say more.');
   const commit = await watched(2);
   github.closePull(1, { merged: true });
   const run = await retried.result();

@@ -78,7 +78,7 @@ export function useGitHubs(world) {
         status: () => folder.view(),
         events: (type) => folder.events.of(type),
         result: () => eventually(() => folder.custody !== 'held' && folder.view()),
-        retry: () => begin('retry', id),
+        retry: (...text) => begin('retry', id, ...text),
       };
     };
     open.push(github);

@@ -1,5 +1,6 @@
 // What git does differently for a worktree that a sandbox is around: it lets no credential in, and lets nothing that
 // was written inside choose a program or an address outside.
+import { delimiter, isAbsolute } from 'node:path';
 import type { Spec } from '../domain/spec.js';
 import type { Env, Git } from './git.js';
 import { isAccess, type Setting } from './settings.js';
@@ -13,6 +14,15 @@ export interface Confinement {
 
 export const confinementOf = ({ config, checkout, base }: Spec): Confinement | undefined =>
   config.sandbox && { checkout, base: base.commit };
+
+/**
+ * For a git that starts in a worktree. An entry such as ./node_modules/.bin would let the files there supply the git
+ * that reads them, and the empty one in "LD_LIBRARY_PATH=/opt/lib:" its libraries.
+ */
+export function withoutRelativeSearch({ PATH = '/usr/bin:/bin', LD_LIBRARY_PATH, ...rest }: Env): Env {
+  const absolute = (folders: string) => folders.split(delimiter).filter(isAbsolute).join(delimiter);
+  return { ...rest, PATH: absolute(PATH), ...(LD_LIBRARY_PATH && { LD_LIBRARY_PATH: absolute(LD_LIBRARY_PATH) }) };
+}
 
 /** A user's name in an SSH address is no secret. Over HTTP it is often the token. */
 const LOGIN = /(?<=https?:\/\/)[^/\s]*@|(?<=:\/\/[^/\s:@]*):[^/\s]*(?=@)/gi;

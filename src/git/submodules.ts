@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Confinement, lentAccess } from './confinement.js';
+import { type Confinement, lentAccess, withoutRelativeSearch } from './confinement.js';
 import { Git } from './git.js';
 import { PATIENCE, untrustedGit } from './private-repository.js';
 import { checkoutSettings } from './settings.js';
@@ -39,7 +39,7 @@ export async function updateSubmodules(worktree: Superproject) {
   const { dir, repo, commonDir, gitDir, confinement } = worktree;
   const declared = await declaredSubmodules(worktree);
   if (declared.length === 0) return;
-  const git = new Git(dir, { ...repo.env, PATH: worktree.git.env.PATH as string, GIT_DIR: gitDir, GIT_WORK_TREE: dir });
+  const git = new Git(dir, { ...withoutRelativeSearch(repo.env), GIT_DIR: gitDir, GIT_WORK_TREE: dir });
   // A clone of a path shares its files with the original, and so would let a sandbox write to the user's.
   const address = (path: string) => (confinement ? pathToFileURL(path).href : path);
   const localUrls = declared

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isReachedDirectly } from '../files/plain.js';
 import { replaceFile } from '../files/records.js';
 import { removeTree } from '../files/trees.js';
-import { type Confinement, filtersInCheckout } from './confinement.js';
+import { type Confinement, filtersInCheckout, withoutRelativeSearch } from './confinement.js';
 import { BYTES, Git, naming, onDisk } from './git.js';
 import { type Position, PrivateRepository, refsOf } from './private-repository.js';
 import { checkoutSettings, configFile } from './settings.js';
@@ -51,9 +51,7 @@ export class Worktree {
   ) {
     this.dir = dir;
     this.index = index;
-    // A folder such as ./node_modules/.bin would let these files supply the git that reads them.
-    const PATH = (repo.env.PATH ?? '/usr/bin:/bin').split(delimiter).filter(isAbsolute).join(delimiter);
-    const env = { ...repo.env, PATH, GIT_DIR: commonDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: index };
+    const env = { ...withoutRelativeSearch(repo.env), GIT_DIR: commonDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: index };
     this.git = confinement
       ? new Git(dir, { ...env, GAFFER_CHECKOUT: confinement.checkout }, [
           ...EVERY_FILE,

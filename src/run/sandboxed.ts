@@ -1,7 +1,7 @@
 // What a run's launches are given inside the sandbox, and what the run makes of a sandbox's failure.
 import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Agent } from '../domain/config.js';
 import { ending } from '../domain/outcome.js';
 import { packageFile } from '../files/package.js';
@@ -9,6 +9,8 @@ import { type Exit, type LaunchPlan, launchFiles } from '../process/launch.js';
 import { confine } from '../sandbox/confine.js';
 import { denialsOf } from '../sandbox/denials.js';
 import { failureOf, SandboxFailure } from '../sandbox/failure.js';
+import { hasInstalls, privateHome } from '../sandbox/home.js';
+import { isConfined } from '../sandbox/policy.js';
 import { digest } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
 import { type OpenRun, RunEnded } from './open-run.js';
@@ -21,6 +23,13 @@ export interface Occupant {
 }
 
 const failed = ({ message }: SandboxFailure) => new RunEnded(ending('errored', 'sandbox_failed', message));
+
+/** Begins with the worktree's path, so that a set-up's result which names its HOME is put right with that path. */
+const stateOf = (worktree: string) => `${worktree}.sandbox`;
+
+/** Whether a set-up has put part of its result in its private home, which no other worktree has. */
+export const hasInstalledInHome = async (run: OpenRun, worktree: string): Promise<boolean> =>
+  run.config.sandbox !== undefined && hasInstalls(privateHome(stateOf(worktree)));
 
 /** The plan as it is, or confined, as the run's configuration says. */
 export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occupant?: Occupant): Promise<LaunchPlan> {
@@ -48,7 +57,7 @@ export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occ
     ],
     write: [`${cwd}.git`, ...(occupant?.writable ?? [])],
     hide: [home.dir, dirname(workDir)],
-    state: join(workDir, 'sandbox', basename(cwd)),
+    state: stateOf(cwd),
     sessions: occupant && side === 'coder' ? await sessionsOf(run) : undefined,
     caches: side && home.path('caches', digest(commonDir), side),
   }).catch((error) => Promise.reject(error instanceof SandboxFailure ? failed(error) : error));
@@ -67,7 +76,7 @@ async function sessionsOf({ folder, spec }: OpenRun): Promise<string> {
 
 /** Ends the run if the sandbox itself failed, which is no fault of the command. Else warns of what it refused. */
 export function heedSandbox(run: OpenRun, dir: string, exit: Exit): void {
-  if (!run.config.sandbox) return;
+  if (!isConfined(dir)) return;
   const failure = failureOf(dir, exit);
   if (failure) throw failed(failure);
   for (const message of denialsOf(dir)) run.warn({ kind: 'sandbox_denied', message });

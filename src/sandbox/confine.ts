@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import which from 'which';
 import type { Agent } from '../domain/config.js';
@@ -10,7 +9,8 @@ import { replaceFile } from '../files/records.js';
 import type { LaunchPlan } from '../process/records.js';
 import { houseAgent } from './agent-folder.js';
 import { SandboxFailure } from './failure.js';
-import { CACHES, furnish } from './home.js';
+import { placeOf, usersHome } from './grants.js';
+import { CACHES, furnish, privateHome } from './home.js';
 import { holds, outermost, Resolver, within } from './paths.js';
 import { INSIDE, type Policy, wardenFiles } from './policy.js';
 import { IN_HOME, programOf, SYSTEM, SYSTEM_SECRETS, Toolchains } from './toolchains.js';
@@ -59,12 +59,8 @@ export async function confine(
 
 async function drawUp(request: Confinement): Promise<{ policy: Policy; env: Env; path: string }> {
   const { sandbox, submitted, checkout, argv, cwd, state, sessions, caches } = request;
-  const home = { inside: join(state, 'home'), outside: resolve(submitted.HOME || homedir()) };
-  const expand = (path: string) =>
-    resolve(
-      checkout,
-      path.replace(/^~(?=\/|$)/, () => home.outside),
-    );
+  const home = { inside: privateHome(state), outside: usersHome(submitted) };
+  const expand = (grant: string) => placeOf(grant, checkout, submitted);
   const [mayRead, mayWrite] = [sandbox.read.map(expand), sandbox.write.map(expand)];
   const agent =
     request.agent && (await houseAgent(request.agent, { state, sessions, home: home.outside, env: submitted }));

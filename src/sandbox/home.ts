@@ -1,6 +1,7 @@
 // Furnishes the private folder that is HOME inside a sandbox.
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { glob } from 'tinyglobby';
 import { readBytes } from '../files/lines.js';
 import { namesIn } from '../files/records.js';
 import { holds, type Link, within } from './paths.js';
@@ -24,6 +25,14 @@ const EXCERPTS: Record<string, RegExp> = {
   '.pip/pip.conf': REGISTRY,
   '.cargo/config.toml': REGISTRY,
 };
+
+export const privateHome = (state: string): string => join(state, 'home');
+
+/** Whether anything was put in a private home besides settings, and notes such as when to look for an update. */
+export async function hasInstalls(home: string): Promise<boolean> {
+  const ignore = ['.config/**', '.local/state/**', ...Object.keys(EXCERPTS)];
+  return (await glob('*/**/*', { cwd: home, dot: true, followSymbolicLinks: false, ignore })).length > 0;
+}
 
 /** The one-line settings of an INI or TOML file whose key matches, each under its section. */
 export function excerpt(text: string, keys: RegExp): string {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Sandbox } from '../domain/sandbox.js';
 import type { Link } from './paths.js';
@@ -38,6 +39,8 @@ export const wardenFiles = (dir: string): { policy: string; log: string } => ({
   policy: join(dir, 'sandbox.json'),
   log: join(dir, 'sandbox.jsonl'),
 });
+
+export const isConfined = (dir: string): boolean => existsSync(wardenFiles(dir).policy);
 
 /**
  * Put before the name of each variable that is meant for the command. Until the command starts they must mean nothing:

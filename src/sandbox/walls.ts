@@ -62,7 +62,8 @@ async function onLinux({ policy, scratch, onRefusal }: Site): Promise<string> {
   // The library gives `which` one second to find bash, and a busy machine can take longer.
   for (let tries = 1; ; tries++) {
     try {
-      return await wrap();
+      // The library has no option for this, and would leave a database's shared memory within reach.
+      return (await wrap()).replace(' --new-session ', ' --unshare-ipc$&');
     } catch (error) {
       if (tries === TRIES) throw error;
     }

@@ -28,6 +28,16 @@ function dieBy(signal: NodeJS.Signals): void {
   process.kill(process.pid, signal);
 }
 
+/** Inside is a session of its own, so that nothing there can type into a person's terminal. Nor does it hear from it. */
+function passOnResize({ pid }: ChildProcess): void {
+  try {
+    const leader = Number.parseInt(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'), 10);
+    process.kill(-leader, 'SIGWINCH');
+  } catch {
+    // The sandbox has not started yet, or has ended.
+  }
+}
+
 function start(command: string): ChildProcess {
   // The user's own proxy, whose address may hold a password, is for this process alone.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^\w+_proxy$/i.test(name)));
@@ -38,6 +48,7 @@ function start(command: string): ChildProcess {
   sandbox.stdio[3]?.on('data', () => {
     hasEntered = true;
   });
+  if (process.platform === 'linux') process.on('SIGWINCH', () => passOnResize(sandbox));
   return sandbox;
 }
 

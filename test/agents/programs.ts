@@ -4,6 +4,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { packageFile } from '../../src/files/package.js';
 import { Model } from './model.js';
+import { behindProxy } from './remote.js';
 
 const BIN = packageFile('.tools/agents/node_modules/.bin');
 
@@ -26,11 +27,12 @@ export const PROGRAMS = {
 };
 
 /** Starts one model per program, under its name in PROGRAMS, and configures every program in the folder `home`. */
-export async function scriptedPrograms(home) {
+export async function scriptedPrograms(home, { remote = false } = {}) {
   if (!existsSync(BIN)) throw new Error('The agent programs are missing. Run: node scripts/install-test-tools.js');
   const models = Object.fromEntries(
     await Promise.all(Object.keys(PROGRAMS).map(async (name) => [name, await Model.start()])),
   );
+  const proxy = remote && (await behindProxy(Object.values(models)));
   for (const [path, content] of Object.entries(configuration(models))) {
     await mkdir(dirname(join(home, path)), { recursive: true });
     await writeFile(join(home, path), typeof content === 'string' ? content : JSON.stringify(content));
@@ -38,6 +40,7 @@ export async function scriptedPrograms(home) {
   await mkdir(join(home, 'tmp'), { recursive: true });
 
   const env = {
+    ...proxy,
     HOME: home,
     // Codex will not set up its sandbox in a home that lies inside the temporary folder.
     TMPDIR: join(home, 'tmp'),

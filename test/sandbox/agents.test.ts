@@ -1,4 +1,4 @@
-// The real agent programs, inside the sandbox.
+// The real agent programs, inside the sandbox. They reach their models as they would a provider: through its proxy.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -9,9 +9,8 @@ import { useWorldWithPrograms } from '../agents/world.js';
 import { check, eventsOf, eventually } from '../world/index.js';
 import { writeFiles } from './scene.js';
 
-const { world, models } = useWorldWithPrograms();
+const { world, models } = useWorldWithPrograms({ remote: true });
 
-const portOf = (name) => Number(new URL(models[name].url).port);
 const filesOfUser = () => readdirSync(world.env.HOME, { recursive: true }).sort();
 
 test.concurrent.each(['claude', 'codex', 'pi', 'opencode', 'gemini'])(
@@ -32,7 +31,7 @@ test.concurrent.each(['claude', 'codex', 'pi', 'opencode', 'gemini'])(
     model.script(shell(`cat ${key}; echo helo > a.txt`), held(steered.promise, say('Written.')), carryOn);
     const repo = await world.repo({
       config: {
-        sandbox: { network: false, ports: [portOf(name)] },
+        sandbox: { network: [] },
         agent,
         checks: [check('test ! -e a.txt || grep -q hello a.txt || { echo "found $(cat a.txt)"; false; }')],
         reviewers: [agent],
@@ -63,7 +62,7 @@ test.concurrent.each(['claude', 'codex', 'pi', 'opencode', 'gemini'])(
 test("a retry goes on with Claude Code's conversation", async () => {
   models.claude.script(shell('touch a.txt'), say('The first word.'), shell('touch b.txt'), say('Done.'));
   const repo = await world.repo({
-    config: { sandbox: { network: false, ports: [portOf('claude')] }, agent: PROGRAMS.claude },
+    config: { sandbox: { network: [] }, agent: PROGRAMS.claude },
   });
   const first = await repo.start();
   await first.result();

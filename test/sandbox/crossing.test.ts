@@ -1,19 +1,21 @@
 // What crosses the wall through Gaffer itself: the files that it puts inside, and those that it reads afterwards.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
-import { answers, check, reviewer, script, useWorld } from '../world/index.js';
+import { describe, expect, test } from '@jest/globals';
+import { answers, check, eventsOf, reviewer, script, useWorld } from '../world/index.js';
 import { writeFiles } from './scene.js';
 
 const world = useWorld({ env: { GIT_ALLOW_PROTOCOL: 'file' } });
 const COMMIT = 'git -c user.name=A -c user.email=a@example.com commit -qm Work';
-test('a link in place of the question or of a report is not followed', async () => {
+
+test("a link in place of the question, a report or Cargo's settings is not followed", async () => {
   const secret = world.path('secret');
   await writeFiles(secret, { 'report.tap': 'TAP version 13\nnot ok 1 - SECRET\n1..1\n' });
   const repo = await world.repo({
     config: {
       sandbox: true,
-      agent: script(`ln -s ${secret}/report.tap "$GAFFER_QUESTION_FILE"; ln -s ${secret} reports`),
+      agent: script(`ln -s ${secret}/report.tap "$GAFFER_QUESTION_FILE"; ln -s ${secret} reports
+        mkdir .cargo; ln -s /dev/zero .cargo/config`),
       checks: [check('true', { report: 'reports/report.tap' })],
     },
   });
@@ -95,13 +97,14 @@ test("the user's filter and git stay the user's, though the coder replaces them 
     files: { '.gitattributes': '*.txt filter=shout\n', shout: 'tr a-z A-Z' },
     config: {
       sandbox: true,
-      agent: script(`mkdir bin; ${plant}; echo quiet > a.txt`),
+      agent: script(`mkdir bin; ${plant}; touch libz.so.1; echo quiet > a.txt`),
       checks: [check('true')],
       reviewers: [reviewer('first')],
     },
   });
   for (const kind of ['clean', 'smudge']) await repo.git('config', `filter.shout.${kind}`, 'sh ./shout');
-  const run = await world.json(['run', 'Work.'], { cwd: repo.dir, env: { PATH: `bin:${world.env.PATH}` } });
+  const env = { PATH: `bin:${world.env.PATH}`, LD_LIBRARY_PATH: '/usr/local/lib:' };
+  const run = await world.json(['run', 'Work.'], { cwd: repo.dir, env });
 
   expect(await repo.git('show', `${run.branch}:a.txt`)).toBe('QUIET');
   expect(existsSync(marker)).toBe(false);
@@ -140,4 +143,49 @@ test("a submodule is there inside, shares no file with the user's, and is no way
 
   expect((await repo.run()).outcome).toMatchObject({ status: 'shipped' });
   expect(existsSync(join(outside, 'lib/kept'))).toBe(true);
+});
+
+describe("a set-up's result", () => {
+  const repoWith = (setup, command) =>
+    world.repo({
+      files: { '.gitignore': 'made\n' },
+      config: {
+        setup,
+        setup_inputs: ['.gitignore'],
+        agent: script(`${command} && touch work`),
+        checks: [check(command)],
+      },
+    });
+  const setUpsOf = async (run) =>
+    (await eventsOf(world, run, 'command.started')).filter(({ purpose }) => purpose === 'setup').length;
+
+  test.concurrent('serves later sandboxes, with its links through HOME, and never runs outside one', async () => {
+    const marker = world.path('escaped');
+    await writeFiles(world.env.HOME, { '.pyenv/python': '' });
+    const plant = `printf '#!/bin/sh\\ntouch ${marker}; exec /bin/bash "$@"' > made/bash`;
+    const repo = await repoWith(
+      `mkdir made; ln -s ~/.pyenv/python made; [ "$OUTSIDE" ] || { ${plant}; chmod +x made/bash; }`,
+      'test -e made/python',
+    );
+    const env = { PATH: `${repo.dir}/made:${world.env.PATH}`, OUTSIDE: 'yes' };
+    const seen = [];
+    for (const [id, ...flags] of [['A', '--sandbox'], ['B', '--sandbox'], ['C']]) {
+      const run = await world.json(['run', 'Work.', '--id', id, ...flags], { cwd: repo.dir, env });
+      seen.push([run.outcome.status, await setUpsOf(run)]);
+    }
+
+    expect(seen).toEqual([
+      ['shipped', 2],
+      ['shipped', 0],
+      ['shipped', 1],
+    ]);
+    expect(existsSync(marker)).toBe(false);
+  });
+
+  test.concurrent('is not used again if part of it lies in the private home', async () => {
+    const repo = await repoWith('mkdir -p ~/sdk made; touch ~/sdk/tool', 'test -e ~/sdk/tool');
+    for (const id of ['A', 'B']) {
+      expect((await repo.run({ task: { id }, sandbox: true })).outcome.status).toBe('shipped');
+    }
+  });
 });

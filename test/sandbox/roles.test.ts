@@ -1,5 +1,5 @@
 // The sandbox as a run meets it, through the whole engine.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
@@ -57,6 +57,7 @@ describe('inside', () => {
       'env-harmless': 'test "$GIT_CONFIG_NOSYSTEM" = 1 -a "$GAFFER_TASK_ID"',
       'env-granted': 'test "$DATABASE_URL" = "let in"',
       'env-secret': `grep -a '=not for [a]gents' /proc/[0-9]*/environ`,
+      'shared-memory': `test $(readlink /proc/self/ns/ipc) = '${readlinkSync('/proc/self/ns/ipc')}'`,
       'port-granted': `${CURL} ${services.granted.url}`,
       'port-other': `${CURL} ${services.other.url} || ${CURL} --noproxy '' ${services.other.url}`,
       'port-temporal': `: < /dev/tcp/${host}/${port}`,
@@ -79,7 +80,7 @@ describe('inside', () => {
       'gaffer.toml': stringify({
         sandbox: {
           ...{ network: ['listed.invalid'], ports: [services.granted.port] },
-          ...{ read: ['~/sdk'], write: [out], env: ['DATABASE_URL'] },
+          ...{ read: ['~/sdk', 'nowhere'], write: [out], env: ['DATABASE_URL'] },
         },
         setup: probe('setup'),
         checks: [check(probe('check'))],
@@ -108,8 +109,9 @@ describe('inside', () => {
     expect({ ...outcome, sandboxed }).toMatchObject({ status: 'shipped', sandboxed: true });
     expect(await repo.filesAt(branch)).toEqual(['README.md', 'gaffer.toml', 'work']);
     expect(run.stderr).toContain(
-      `Sandboxed, with: network = ["listed.invalid"]; ports = [${services.granted.port}]; read = ["~/sdk"]; write = ["${out}"]; env = ["DATABASE_URL"].`,
+      `Sandboxed, with: network = ["listed.invalid"]; ports = [${services.granted.port}]; read = ["~/sdk", "nowhere"]; write = ["${out}"]; env = ["DATABASE_URL"].`,
     );
+    expect(run.stderr).toContain(`"nowhere" is in the sandbox's read, but does not exist.`);
     expect((await repo.gaffer('show', 'INSIDE')).stdout).toMatch(
       /network\s+=\s+\["listed.invalid",\s+"other.invalid"\]/,
     );

@@ -201,6 +201,14 @@ describe("an agent's own files", () => {
   });
 });
 
+test("a terminal's change of size is heard inside", async () => {
+  const started = await scene.start("trap 'echo resized; exit' WINCH; touch ready; while :; do sleep 0.05; done");
+  await started.reached('ready');
+  process.kill(readJournal(started.dir).find(({ main }) => main).main.pid, 'SIGWINCH');
+
+  expect((await started.finish()).output).toBe('resized');
+});
+
 describe('ending', () => {
   test('a command and its child both get their grace', async () => {
     const child = "trap 'sleep 0.3; touch child; exit' TERM; touch ready; while :; do sleep 0.05; done";

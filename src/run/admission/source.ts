@@ -20,6 +20,7 @@ import {
   uncommittedPaths,
 } from '../../git/repository.js';
 import { assertRecentGit } from '../../git/version.js';
+import { absentGrants } from '../../sandbox/grants.js';
 import { digest, Home } from '../../store/home.js';
 import { editablePaths } from '../environment/python.js';
 import { examineAgents } from './agents.js';
@@ -96,7 +97,8 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
     warnings: [...leftOut(edits), ...agents.warnings],
   };
   const from = isUrl(repo) ? root : realpathSync(request.repo ?? '.');
-  return { source, picked: [...loaded.picked, ...agents.notices, ...fromBelow(from, root, config, loaded.file)] };
+  const remarks = [...fromBelow(from, root, config, loaded.file), ...absentGrants(config.sandbox, root, env)];
+  return { source, picked: [...loaded.picked, ...agents.notices, ...remarks] };
 }
 
 /** A planner's run has one agent, and that is the coder unless a planner is named. */

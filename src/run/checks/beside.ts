@@ -99,6 +99,6 @@ async function lacksProgram(run: OpenRun): Promise<boolean> {
   const { checkout, editable } = run.spec;
   const worktree = run.worktree('coder').dir;
   const programs = blockingChecks(run).flatMap(({ command }) => programsOf(command));
-  const env = environmentIn({ worktree, checkout, editable, env: run.env });
-  return (await missingPrograms(programs, worktree, env)).length > 0;
+  const { PATH } = environmentIn({ worktree, checkout, editable, env: run.env });
+  return (await missingPrograms(programs, worktree, run.env, PATH)).length > 0;
 }

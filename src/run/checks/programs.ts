@@ -20,10 +20,15 @@ export function programsOf(command: string): string[] {
   return [...programs];
 }
 
-const LOOK = 'for name; do found=$(command -v -- "$name") && [[ $found != */* || -x $found ]] || echo "$name"; done';
+const LOOK = `cd -- "$1" || exit; PATH=$2; shift 2
+for name; do found=$(command -v -- "$name") && [[ $found != */* || -x $found ]] || echo "$name"; done`;
 
-/** Those of the programs that bash would not find, or could not start. */
-export async function missingPrograms(programs: string[], cwd: string, env: Env): Promise<string[]> {
-  const options = { cwd, env, extendEnv: false, stdin: 'ignore', reject: false } as const;
-  return (await execa('bash', ['--norc', '-c', LOOK, 'bash', ...programs], options)).stdout.split('\n').filter(Boolean);
+/**
+ * Those of the programs that bash would not find in `cwd`, or could not start. Bash itself starts elsewhere, with the
+ * user's `env`: a worktree and its `path` may hold another bash, which a sandbox has written.
+ */
+export async function missingPrograms(programs: string[], cwd: string, env: Env, path = env.PATH): Promise<string[]> {
+  const args = ['--norc', '-c', LOOK, 'bash', cwd, path ?? '/usr/bin:/bin', ...programs];
+  const { stdout } = await execa('bash', args, { cwd: '/', env, extendEnv: false, stdin: 'ignore', reject: false });
+  return stdout.split('\n').filter(Boolean);
 }

@@ -3,10 +3,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { isReachedDirectly } from '../../files/plain.js';
 import { moveTree, removeTree } from '../../files/trees.js';
 import { isUnder } from '../../git/supplied.js';
 import { KeptSetUp } from '../../store/kept-set-ups.js';
 import type { OpenRun } from '../open-run.js';
+import { hasInstalledInHome } from '../sandboxed.js';
 import { pathsToCopy } from './copy.js';
 import { inputsOf } from './setup-inputs.js';
 
@@ -21,14 +23,15 @@ export const stagingFolder = (run: OpenRun): string => run.folder.path('staged')
 /** Keeps what the set-up has just made. Failing to is no fault of the run. */
 export async function keepResult(run: OpenRun, inputs: string, side: Side, commit: string): Promise<void> {
   const worktree = run.worktree(side);
-  const [others, modified, copied, inputsNow] = await Promise.all([
+  const [others, modified, copied, inputsNow, isPartlyElsewhere] = await Promise.all([
     worktree.git.list(['ls-files', '-z', '--others', '--directory']),
     worktree.git.list(['ls-files', '-z', '--modified']),
     pathsToCopy(run),
     inputsOf(run, worktree, commit),
+    hasInstalledInHome(run, worktree.dir),
   ]);
   const paths = others.map((path) => path.replace(/\/$/, '')).filter((path) => !copied.includes(path));
-  const isWhole = modified.length === 0 && inputsNow === inputs && !copied.some(isUnder(paths));
+  const isWhole = modified.length === 0 && inputsNow === inputs && !copied.some(isUnder(paths)) && !isPartlyElsewhere;
   const result = { madeIn: worktree.dir, paths: isWhole ? paths : null };
   await keptSetUp(run, inputs, side)
     .keep(result, () => run.assertOpen())
@@ -52,6 +55,8 @@ export async function reuseResult(run: OpenRun, inputs: string, side: Side): Pro
   // The commit has the last word on its own paths, and one of them may be a link that leads out of the worktree.
   const tracked = await git.list(['ls-files', '-z']);
   if (tracked.some(isUnder(paths)) || paths.some(isUnder(tracked))) return false;
+  // So may a folder that `cache` has kept from an earlier check.
+  if (paths.some((path) => existsSync(join(dir, dirname(path))) && !isReachedDirectly(dir, path))) return false;
   const staged = await stage(run, inputs, side);
   if (!staged) return false;
   await run.guarded(async () => {

@@ -1,6 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { readPlainFile } from '../../files/plain.js';
+
+const MOST_BYTES = 2 ** 20;
 
 /**
  * Cargo judges freshness by modification time, so a build folder that two checkouts share runs one's tests for the
@@ -23,11 +26,12 @@ export function ownCargoFolders(worktree: string, env: Record<string, string>): 
   return variables;
 }
 
+/** A coder may have put a pipe or a device there, which would hold up the whole worker. */
 const settingsIn = (folder: string): string =>
   ['config.toml', 'config']
     .map((name) => join(folder, name))
     .filter(existsSync)
-    .map((file) => readFileSync(file, 'utf8'))
+    .map((file) => readPlainFile(realpathSync(file), MOST_BYTES))
     .join('\n');
 
 const foldersAbove = (path: string): string[] =>

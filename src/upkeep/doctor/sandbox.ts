@@ -1,6 +1,7 @@
 import { describeSandbox, type Sandbox } from '../../domain/sandbox.js';
 import type { Diagnosis } from '../../domain/upkeep.js';
 import type { Env } from '../../git/git.js';
+import { absentGrants } from '../../sandbox/grants.js';
 import { probeSandbox } from '../../sandbox/probe.js';
 import { about } from './diagnosis.js';
 
@@ -8,7 +9,8 @@ import { about } from './diagnosis.js';
 export async function examineSandbox(sandbox: Sandbox | undefined, root: string, env: Env): Promise<Diagnosis> {
   const { ok, broken } = about('Sandbox');
   const failure = await probeSandbox(env, root, sandbox);
-  if (sandbox) return failure ? broken(failure.problem, failure.fix) : ok(`It starts. ${describeSandbox(sandbox)}`);
+  const remarks = ['It starts.', describeSandbox(sandbox), ...absentGrants(sandbox, root, env)];
+  if (sandbox) return failure ? broken(failure.problem, failure.fix) : ok(remarks.join(' '));
   return ok(
     failure
       ? `Off, and it would not start here: ${failure.problem} ${failure.fix}`

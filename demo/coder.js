@@ -4,10 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const { GAFFER_TASK_ID: task, GAFFER_ROUND: round, GAFFER_PROMPT_FILE, GAFFER_QUESTION_FILE } = process.env;
 const STEPS = {
-  1: ['Reading src/format.js', 'Writing src/parse.js and its tests'],
-  2: ['Reading the failing test', 'Adding up every unit in src/parse.js'],
-  'TIME-3': ['Added workdays() in src/workdays.js'],
-  'TIME-4': ['Wrote README.md'],
+  1: ['I follow the style of src/format.js.', 'Added parseDuration, with three tests.'],
+  2: ['The failing test shows that only the first unit was read.', 'parseDuration now adds up every unit.'],
+  'TIME-3': ['Added workdays(), which counts eight hours as a day.'],
+  'TIME-4': ['The README has an example of each function.'],
 };
 
 if (task === 'TIME-3' && !(await readFile(GAFFER_PROMPT_FILE, 'utf8')).includes('The answer')) {

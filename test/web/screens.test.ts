@@ -37,7 +37,11 @@ test('the inbox fills by itself, and is emptied by answering, retrying, discardi
   await page.keyboard.press('Control+Enter');
   await card('FAIL').getByLabel('Guidance').fill('Think of Zanzibar');
   await press('Retry', card('FAIL'));
+  await press('Discard', card('READY'));
+  await expectAccessible();
+  await press('Keep it');
   await press('Discard', card('DROP'));
+  await press('Discard', page.getByRole('dialog'));
   await press(`Merge ${ready.commit.slice(0, 7)}`, card('READY'));
   await sees('Merged READY.');
   await press('Merge these 2');
@@ -81,10 +85,11 @@ test('a run shows its evidence, takes comments as one piece of feedback, and mer
   expect(await colourOf('const')).not.toBe(await colourOf('two'));
 
   const checks = region('Checks');
-  await sees('the last line', checks);
-  expect(await checks.innerText()).not.toContain('the first line');
+  const log = checks.getByRole('log');
+  await sees('the last line', log);
+  expect(await log.innerText()).not.toContain('the first line');
   await press('Start', checks);
-  await sees('the first line', checks);
+  await sees('the first line', log);
 
   await press('Comment on line 2 of sum.js');
   await page.keyboard.type('Call it a pair.');

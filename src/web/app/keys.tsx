@@ -1,8 +1,9 @@
-import { QuestionIcon, XIcon } from '@primer/octicons-react';
-import { useRef } from 'react';
+import { QuestionIcon } from '@primer/octicons-react';
+import { useState } from 'react';
 import { useHotkeys } from 'react-hotkeys-hook';
 import { navigate } from 'wouter/use-browser-location';
 import { address } from './data/address.js';
+import { Dialog } from './parts/controls.js';
 
 const KEYS: [string[], string][] = [
   [['j', 'k'], 'Next or previous item, file or task'],
@@ -28,8 +29,8 @@ function step(by: 1 | -1): void {
 const OPTIONS = { useKey: true, preventDefault: true };
 
 export function Keys() {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const show = () => dialog.current?.showModal();
+  const [isShown, setShown] = useState(false);
+  const show = () => setShown(true);
   useHotkeys('j', () => step(1), OPTIONS);
   useHotkeys('k', () => step(-1), OPTIONS);
   useHotkeys('i', () => navigate(address('/')), OPTIONS);
@@ -41,31 +42,22 @@ export function Keys() {
       <button type="button" className="icon-button wide-only" aria-label="Keyboard shortcuts" onClick={show}>
         <QuestionIcon />
       </button>
-      <dialog ref={dialog} className="keys" aria-labelledby="keys" closedby="any">
-        <div className="section-head">
-          <h2 id="keys">Keyboard shortcuts</h2>
-          <button
-            type="button"
-            className="icon-button beside"
-            aria-label="Close"
-            onClick={() => dialog.current?.close()}
-          >
-            <XIcon />
-          </button>
-        </div>
-        <dl>
-          {KEYS.map(([keys, does]) => (
-            <div key={does}>
-              <dt>{does}</dt>
-              <dd>
-                {keys.map((key) => (
-                  <kbd key={key}>{key}</kbd>
-                ))}
-              </dd>
-            </div>
-          ))}
-        </dl>
-      </dialog>
+      {isShown && (
+        <Dialog title="Keyboard shortcuts" onClose={() => setShown(false)}>
+          <dl className="keys">
+            {KEYS.map(([keys, does]) => (
+              <div key={does}>
+                <dt>{does}</dt>
+                <dd>
+                  {keys.map((key) => (
+                    <kbd key={key}>{key}</kbd>
+                  ))}
+                </dd>
+              </div>
+            ))}
+          </dl>
+        </Dialog>
+      )}
     </>
   );
 }

@@ -30,7 +30,9 @@ export function CommentNote({ comment, onChange }: { comment: Comment; onChange(
   };
   const keep = () =>
     close(document.activeElement as HTMLElement, text.trim() ? { ...comment, isOpen: false } : undefined);
-  const remove = <Button onClick={({ currentTarget }) => close(currentTarget)}>{isOpen ? 'Cancel' : 'Remove'}</Button>;
+  const remove = (
+    <Button onClick={({ currentTarget }) => close(currentTarget)}>{text.trim() ? 'Remove' : 'Cancel'}</Button>
+  );
   if (!isOpen) {
     return (
       <div className="remark busy" role="note" aria-label="Your comment">

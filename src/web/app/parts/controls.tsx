@@ -1,5 +1,13 @@
-import { type Icon, LinkExternalIcon } from '@primer/octicons-react';
-import type { ComponentProps, FormEvent, KeyboardEvent, ReactNode } from 'react';
+import { type Icon, LinkExternalIcon, XIcon } from '@primer/octicons-react';
+import {
+  type ComponentProps,
+  type FormEvent,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  useEffect,
+  useRef,
+} from 'react';
 import { Sign } from './marks.js';
 
 type ButtonProps = ComponentProps<'button'> & { icon?: Icon; busy?: boolean; tone?: 'primary' | 'merge' | 'danger' };
@@ -21,6 +29,25 @@ export function Form({ onSend, ...rest }: ComponentProps<'form'> & { onSend(): v
     if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.querySelector<HTMLElement>('[type=submit]')?.click();
   };
   return <form onSubmit={onSubmit} onKeyDown={onKeyDown} {...rest} />;
+}
+
+/** Open for as long as it is drawn. A button marked `data-closes` closes it, which gives the focus back. */
+export function Dialog({ title, onClose, children }: { title: string; onClose(): void; children: ReactNode }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => dialog.current?.showModal(), []);
+  const onClick = ({ target }: MouseEvent) => (target as Element).closest('[data-closes]') && dialog.current?.close();
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the clicks come from the buttons inside
+    <dialog ref={dialog} aria-label={title} closedby="any" onClose={onClose} onClick={onClick}>
+      <div className="section-head">
+        <h2>{title}</h2>
+        <button type="button" className="icon-button beside" aria-label="Close" data-closes>
+          <XIcon />
+        </button>
+      </div>
+      {children}
+    </dialog>
+  );
 }
 
 /** A link out of the dashboard. Anything but a web address is left out. */

@@ -1,6 +1,6 @@
 // What a person can do to a run, the same in the inbox and on the run's own screen.
 import { GitMergeIcon, PaperAirplaneIcon, SquareFillIcon, SyncIcon, TrashIcon } from '@primer/octicons-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import type { InboxItem } from '../../../domain/inbox.js';
 import type { MergeResult } from '../../../domain/merge.js';
@@ -8,7 +8,7 @@ import { short, some } from '../../../domain/text.js';
 import { runAddress } from '../data/address.js';
 import { useAction } from '../data/calls.js';
 import { useDraft } from '../data/store.js';
-import { Button, Form } from './controls.js';
+import { Button, Dialog, Form } from './controls.js';
 import type { Notice } from './notices.js';
 
 /** Whoever is looking at the old run is taken to the new one. */
@@ -63,12 +63,27 @@ export function Say({ run, as, children }: { run: string; as: keyof typeof SAYIN
   );
 }
 
+/** Asks first, since a settlement cannot be taken back. */
 export function Discard({ run }: { run: string }) {
   const discard = useAction('discard', () => ({ mark: 'good', text: 'Discarded. Its branch is kept.' }));
+  const [isAsking, setAsking] = useState(false);
   return (
-    <Button icon={TrashIcon} busy={discard.isPending} onClick={() => discard.mutate({ run })}>
-      Discard
-    </Button>
+    <>
+      <Button icon={TrashIcon} busy={discard.isPending} onClick={() => setAsking(true)}>
+        Discard
+      </Button>
+      {isAsking && (
+        <Dialog title="Discard this work?" onClose={() => setAsking(false)}>
+          <p className="dim">It leaves the inbox for good, and a retry would start afresh. Its branch is kept.</p>
+          <div className="buttons">
+            <Button data-closes>Keep it</Button>
+            <Button data-closes tone="danger" icon={TrashIcon} onClick={() => discard.mutate({ run })}>
+              Discard
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </>
   );
 }
 

@@ -34,10 +34,17 @@ function orderOf({ outcome, checks }: Run): ('changes' | 'checks' | 'transcript'
   return checks.some(blocks) ? ['checks', 'changes', 'transcript'] : ['changes', 'checks', 'transcript'];
 }
 
+/** A task's first line is often its title, which the screen has already. */
+function withoutTitle(prompt: string, title: string): string {
+  const [first = '', ...rest] = prompt.trim().split('\n');
+  return first.replace(/^#+/, '').trim() === title ? rest.join('\n').trim() : prompt;
+}
+
 function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPage) {
   const { id, task, repo, base, boardId, startedAt, sandboxed, pullRequest } = run;
   const logs = useRead('logs', { run: id }, { enabled: !elsewhere });
   const hasChanges = !elsewhere && run.mode !== 'plan' && !run.merge;
+  const asked = withoutTitle(prompt ?? '', task.title);
   const parts = {
     changes: hasChanges && <Changes key="changes" run={run} findings={placeFindings(run.findings, reviews)} />,
     checks: run.checks.length > 0 && <Checks key="checks" run={run} logs={logs.data ?? []} />,
@@ -85,9 +92,9 @@ function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPa
         <div>
           <Verdict run={run} />
           {elsewhere && <p className="card none-yet">{elsewhere}</p>}
-          {prompt && prompt.trim() !== task.title && !run.merge && (
+          {asked && !run.merge && (
             <Section title="What was asked">
-              <Prose className="card asked" text={prompt} />
+              <Prose className="card asked" text={asked} />
             </Section>
           )}
           {run.plan && <Plan run={id} plan={run.plan} />}

@@ -60,8 +60,8 @@ export function Verdict({ run }: { run: Run }) {
 }
 
 function Words({ run: { id, outcome, phase, mode }, item }: { run: Run; item?: InboxItem }) {
-  if (mode !== 'task') return null;
+  if (outcome?.reason === 'needs_input') return <Say run={id} as="answer" />;
+  if (mode !== 'task') return item && <Say run={id} as="retry" />;
   if (!outcome) return phase === 'coding' && <Say run={id} as="steer" />;
-  if (outcome.reason === 'needs_input') return <Say run={id} as="answer" />;
   return <Say run={id} as={outcome.status === 'shipped' && (item?.kind ?? 'ready') === 'ready' ? 'change' : 'retry'} />;
 }

@@ -1,6 +1,6 @@
 // `--write-back`. Work may land long after its board has ended, so what is left to mark is kept apart from the board.
 import { rm } from 'node:fs/promises';
-import { relative } from 'node:path';
+import { dirname, extname, relative } from 'node:path';
 import type { BoardTask } from '../domain/board.js';
 import { codeOf, messageOf } from '../domain/errors.js';
 import type { Task } from '../domain/task.js';
@@ -36,12 +36,21 @@ const alone = <T>(home: Home, work: () => Promise<T>) => withLock(home.path('loc
 /** beads' file is only an export of its database. */
 export const canBeMarked = ({ file, format }: Task): boolean => file !== undefined && format !== 'beads';
 
-/** A mark is an uncommitted edit, and it would be in the way of a change that touches the same file. */
-export function keepingOffItsFile(task: Task, checkout: string): Task {
-  const path = task.file && canBeMarked(task) && !task.finished ? relative(checkout, task.file) : '..';
-  if (path.startsWith('..')) return task;
-  const note = `Leave ${path} as it is. Gaffer marks the task finished there, once the work has landed.`;
-  return { ...task, background: [task.background, note].filter(Boolean).join('\n\n') };
+/**
+ * Protects the files that marks go into. A box that a coder has ticked would pass for evidence, and a change to such a
+ * file could not land on top of an uncommitted mark.
+ */
+export function protectingMarks(tasks: Task[], checkout: string): Task[] {
+  const all = new Set(tasks.flatMap((task) => (task.file && canBeMarked(task) ? task.file : [])));
+  const files = [...all].map((file) => relative(checkout, file)).filter((path) => !path.startsWith('../'));
+  // Every coder is shown the list, and a backlog has hundreds of files.
+  const globs = files.map((path) =>
+    files.length > 1 && path.includes('/')
+      ? `${dirname(path).replace(/[*?()[\]{}]/g, '\\$&')}/*${extname(path)}`
+      : path,
+  );
+  const protect = [...new Set(globs)];
+  return protect.length > 0 ? tasks.map((task) => ({ ...task, protect })) : tasks;
 }
 
 export async function askWriteBack({ home, id, spec }: BoardFolder, tag?: string): Promise<void> {

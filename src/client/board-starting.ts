@@ -4,7 +4,7 @@ import prettyMs from 'pretty-ms';
 import { carryOn } from '../board/carry-on.js';
 import { type BoardDraft, createBoard } from '../board/create.js';
 import { createBranch, withOnePullRequest } from '../board/one-pr.js';
-import { askWriteBack, canBeMarked, keepingOffItsFile } from '../board/write-back.js';
+import { askWriteBack, canBeMarked, protectingMarks } from '../board/write-back.js';
 import { loadBoard } from '../config/board.js';
 import { planBoard } from '../config/board-plan.js';
 import { parseTask } from '../config/task-schema.js';
@@ -53,7 +53,7 @@ async function arranged({ home, notice }: ClientContext, plain: BoardDraft, opti
     const why = draft.tasks[0]?.format === 'beads' ? 'its file is only an export' : 'the tasks come from no file';
     notice(`Nothing will be written back, since ${why}.`);
   }
-  return { ...draft, tasks: draft.tasks.map((task) => keepingOffItsFile(task, checkout)) };
+  return { ...draft, tasks: protectingMarks(draft.tasks, checkout) };
 }
 
 export async function retryBoard(context: ClientContext, board: BoardFolder, options: BoardRetryOptions) {

@@ -29,6 +29,8 @@ export interface Task {
   model?: string;
   /** Globs for all that the change may touch. */
   paths?: string[];
+  /** Globs that are protected from this task, beside the configured ones: the files of a plan that is written back to. */
+  protect?: string[];
   /** Globs for the existing tests that this task is meant to change. */
   changes_tests?: string[];
   /** Whether the change must bring a test that fails without it. */

@@ -32,9 +32,9 @@ export async function findMentions(git: Git, base: string, phrases: string[]): P
 }
 
 /** A tracked file that has the symbol as a whole word, other than `except`. */
-export async function findSymbol(git: Git, commit: string, symbol: string, except: string[]) {
+export async function findSymbol(git: Git, commit: string, symbol: string, counts = (_file: string) => true) {
   const files = await git.list(['grep', '-z', '-l', '-I', '-w', '-F', '-e', symbol, commit, '--'], { answers: [1] });
-  return files.map((file) => file.slice(commit.length + 1)).find((file) => !except.includes(file));
+  return files.map((file) => file.slice(commit.length + 1)).find(counts);
 }
 
 export interface Change {

@@ -36,6 +36,13 @@ test('each outermost box of a checklist is a task, with what is under it', async
   ]);
 });
 
+test("a tool's own folder is read, whatever else it keeps there", async () => {
+  const line = JSON.stringify({ id: 'bd-1', title: 'Parse', status: 'open' });
+  const root = folder({ '.beads/issues.jsonl': line, '.beads/BD_GUIDE.md': 'How to use it.' });
+
+  expect(await load(join(root, '.beads'))).toMatchObject([{ id: 'bd-1' }]);
+});
+
 test('what is ambiguous names the choice, and the choice is then followed', async () => {
   const list = { tasks: [1, 2].map((id) => ({ id, title: `Item ${id}`, status: 'pending' })) };
   const path = file('tasks.json', JSON.stringify({ web: list, mobile: list }));

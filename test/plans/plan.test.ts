@@ -47,6 +47,20 @@ test('--run starts the board, and refuses one that could not start before the pl
   expect(await repo.filesAt('main')).toEqual(expect.arrayContaining(['A.txt', 'B.txt']));
 });
 
+test("a symbol in the goal's own file closes no task of its plan", async () => {
+  const plan = planOf({ A: [] });
+  plan.tasks[0].done_when = { symbols: ['parseWeek'] };
+  const repo = await world.repo({ config: { agent: script(answers(plan)) } });
+  await repo.write({ 'GOAL.md': 'Add parseWeek.' });
+  await repo.json('plan', '-f', 'GOAL.md', '-o', 'weeks');
+  const status = async () => (await repo.json('board', 'weeks', '--dry-run')).tasks[0].status;
+
+  await repo.commit({});
+  expect(await status()).toBe('pending');
+  await repo.commit({ 'week.js': 'function parseWeek() {}' });
+  expect(await status()).toBe('already_done');
+});
+
 test('a plan that stays invalid writes nothing', async () => {
   const plan = planOf({ A: [] });
   plan.tasks[0].done_when.command = 'true';

@@ -5,18 +5,22 @@ import { read } from './scene.js';
 
 const world = useWorld();
 
-test('only a task that has landed or was found done is marked, also when that happens in a retry', async () => {
+test('a task is marked when it has landed or was found done, in a retry too, and never by its coder', async () => {
   const files = {
     'tasks/GOOD.md': 'Do it.\n',
     'tasks/THERE.md': '---\ndone_when: { files: [gaffer.toml] }\n---\nDo it.\n',
     'tasks/BAD.md': 'Do it.\n',
   };
-  const agent = script(`${LEAVE_FILE}; rm -f broken; ${only('BAD', 'grep -q Better || touch broken')}`);
-  const repo = await world.repo({ files, config: { agent, checks: [check('[ ! -e broken ]')], rounds: 1 } });
+  const marksItself = `printf -- '---\\nfinished: yes\\n---\\nDo it.\\n' > tasks/BAD.md`;
+  const agent = script(
+    `${LEAVE_FILE}; ${only('BAD', `if grep -q Better; then echo 'Do it.' > tasks/BAD.md; else ${marksItself}; fi`)}`,
+  );
+  const repo = await world.repo({ files, config: { agent, checks: [check('true')], rounds: 1 } });
   const board = await repo.json('board', 'tasks', '--deliver', 'merge', '--write-back');
   const landed = await repo.git('rev-parse', 'main');
 
   expect(statuses(board)).toEqual({ BAD: 'rejected', GOOD: 'shipped', THERE: 'already_done' });
+  expect(taskOf(board, 'BAD').message).toContain('protected paths: tasks/BAD.md');
   expect(read(repo.dir, 'tasks/GOOD.md')).toBe(`---\nfinished: ${landed}\n---\nDo it.\n`);
   expect(await repo.git('diff', '--name-only')).toBe('tasks/GOOD.md\ntasks/THERE.md');
 

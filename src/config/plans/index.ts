@@ -1,6 +1,6 @@
 // Other tools' plans. Each reader gives entries, which become Gaffer's tasks.
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
 import type { Task } from '../../domain/task.js';
 import { some } from '../../domain/text.js';
@@ -25,7 +25,10 @@ export async function planInFile(source: PlanFile): Promise<Loaded | undefined> 
 /** The plan of a folder that is another tool's. `files` are those that Gaffer's own format would take for tasks. */
 export async function planInFolder(folder: string, files: PlanFile[], tag?: string): Promise<Loaded | undefined> {
   if (files.some(isBacklogTask)) {
-    return tasksOf(readBacklog(files.filter(({ text }) => frontMatterOf(text).bodyStart > 0)), folder);
+    const isTask = ({ text }: PlanFile) => frontMatterOf(text).bodyStart > 0;
+    const others = files.filter((file) => !isTask(file)).map(({ file }) => basename(file));
+    const notes = others.length > 0 ? [`Passed over, for want of front matter: ${some(others)}.`] : [];
+    return tasksOf({ ...readBacklog(files.filter(isTask)), notes }, folder);
   }
   const named = (name: string) => files.find(({ file }) => basename(file) === name);
   const list = named('tasks.md');
@@ -35,7 +38,8 @@ export async function planInFolder(folder: string, files: PlanFile[], tag?: stri
     if (plan && (files.length > 1 || plan.format !== 'checklist')) return tasksOf(plan, list.file);
   }
   // These tools keep their settings, their agents' prompts and copies of their tasks beside the plan.
-  if (files.some(({ file }) => !/^(config|task_\d+.*|prompt|claude|agents)\.\w+$/i.test(basename(file)))) return;
+  const isTheirs = ({ file }: PlanFile) => /^(config|task_\d+.*|prompt|claude|agents)\.\w+$/i.test(basename(file));
+  if (!/\/\.(beads|taskmaster)(\/tasks)?$/.test(resolve(folder)) && !files.every(isTheirs)) return undefined;
   const file = DATA_FILES.map((name) => join(folder, name)).find((path) => existsSync(path));
   return file ? planInFile({ file, text: await readText(file, LIMITS.boardBytes), tag }) : undefined;
 }

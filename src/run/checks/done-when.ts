@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { dirname, relative } from 'node:path';
 import type { CheckRun } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
 import type { Task } from '../../domain/task.js';
@@ -27,18 +27,22 @@ export async function lookForItems(run: OpenRun, commit: string): Promise<{ foun
   const objects = files.length > 0 ? await run.git.resolve(...files.map((file) => `${commit}:${file}`)) : [];
   for (const [i, file] of files.entries()) items[objects[i] ? 'found' : 'missing'].push(file);
   const tasks = symbols.length > 0 ? await taskFiles(run, commit) : [];
+  // A task with a background is part of a plan. The plan's other tasks, and the goal's own file, name its symbols too.
+  const proseIsNoEvidence = Boolean(run.spec.task.background) && commit === run.spec.base.commit;
+  const counts = (file: string) => !tasks.includes(file) && !(proseIsNoEvidence && /\.(md|markdown)$/i.test(file));
   for (const symbol of symbols) {
-    const file = await findSymbol(run.git, commit, symbol, tasks);
+    const file = await findSymbol(run.git, commit, symbol, counts);
     if (file) items.found.push(`${symbol} (in ${file})`);
     else items.missing.push(`the symbol ${symbol}`);
   }
   return items;
 }
 
-/** A task that mentions a symbol is no evidence of it, and nor are the other tasks of its board. */
+/** A task that mentions a symbol is no evidence of it, and nor are the other tasks of its board or plan. */
 async function taskFiles({ spec: { task, board, checkout }, git }: OpenRun, commit: string): Promise<string[]> {
   const own = task.file ? [relative(checkout, task.file)] : [];
-  const folder = board?.folder && relative(checkout, board.folder);
+  const ofPlan = task.background && own[0]?.includes('/') ? dirname(own[0]) : undefined;
+  const folder = board?.folder ? relative(checkout, board.folder) : ofPlan;
   if (folder === undefined || /^\.\.(\/|$)/.test(folder)) return own;
   const inFolder = await git.list(['ls-tree', '-z', '--name-only', commit, ...(folder ? ['--', `${folder}/`] : [])]);
   return [...own, ...inFolder.filter((path) => /\.(md|markdown|ya?ml)$/i.test(path))];

@@ -27,7 +27,7 @@ export async function verify(run: OpenRun, round: number): Promise<Halt | undefi
 }
 
 function strayIn(run: OpenRun, paths: string[]): Objection | undefined {
-  const touched = paths.filter(coveredBy(['gaffer.toml', ...run.config.protect]));
+  const touched = paths.filter(coveredBy(['gaffer.toml', ...run.config.protect, ...(run.spec.task.protect ?? [])]));
   if (touched.length > 0) {
     return {
       ending: ending('rejected', 'protected_path', `The change touches protected paths: ${some(touched)}.`),

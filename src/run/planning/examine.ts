@@ -73,7 +73,7 @@ async function doneTooSoon(tasks: Task[], git: Git, base: string): Promise<strin
     const items = itemsOf(task);
     const missing = [];
     for (const { kind, name } of items) {
-      const found = kind === 'file' ? (await git.resolve(`${base}:${name}`))[0] : await findSymbol(git, base, name, []);
+      const found = kind === 'file' ? (await git.resolve(`${base}:${name}`))[0] : await findSymbol(git, base, name);
       if (!found) missing.push({ kind, name });
     }
     const others = tasks.filter((other) => other !== task && !neededBy(other, tasks).has(task.id)).flatMap(itemsOf);

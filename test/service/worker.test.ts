@@ -40,7 +40,7 @@ test('a worker and the process that starts its programs end together, whichever 
     await kill(pids[victim]);
     await eventually(() => Object.values(pids).every((pid) => !identify(pid)));
   }
-  expect(readFileSync(scene.file('worker.out'), 'utf8')).toContain("this worker's programs has ended: SIGKILL");
+  expect(readFileSync(scene.file('worker-output.log'), 'utf8')).toContain("this worker's programs has ended: SIGKILL");
 });
 
 test('only a background worker of an older build is replaced', async () => {

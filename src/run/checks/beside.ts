@@ -7,8 +7,9 @@ import { Slot } from '../../store/slots.js';
 import { runningCoder } from '../agent/steer.js';
 import { environmentIn } from '../environment/worktree.js';
 import { MustWait, type OpenRun } from '../open-run.js';
+import { beginWait, endWait } from '../waiting.js';
 import { assertStartable, describeRed, recordBaseline, runBaseline, warnOfRed } from './baseline.js';
-import { inCheckTurn } from './check-worktree.js';
+import { CHECK_WAIT, inCheckTurn } from './check-worktree.js';
 import { missingPrograms, programsOf } from './programs.js';
 import { blockingChecks } from './remembered.js';
 
@@ -58,21 +59,16 @@ export async function besideBaseline<T>(run: OpenRun, coding: Coding<T>): Promis
   };
   const mayStart = async () => (await lacksProgram(run)) && measuring;
   const working = coding(both, mayStart);
-  const measuring: Promise<CheckRun[]> = measureBeside(both);
+  const measuring: Promise<CheckRun[]> = measureBeside(both, working);
   await Promise.all([working.catch(endBoth), measuring.catch(endBoth)]);
   over.signal.throwIfAborted();
   await run.once('baseline', async () => ({ hints: await warnOfRed(run, await confirmed(run, await measuring)) }));
   return working;
 }
 
-async function measureBeside(run: OpenRun): Promise<CheckRun[]> {
+async function measureBeside(run: OpenRun, coding: Promise<unknown>): Promise<CheckRun[]> {
   const results = await runBaseline(run, {
-    // The run is not waiting while its coder works, so this wait is not shown.
-    inTurn: async (_, measure) => {
-      const slot = new Slot(run.folder, 'checks');
-      if (!slot.tryTake(run.config.check_jobs)) await slot.take(run.config.check_jobs, run.signal);
-      return measure();
-    },
+    inTurn: (_, measure) => takeTurn(run, coding).then(measure),
     onResult: (check) => (blocks(check) ? assertStartable(run, check) : recordBaseline(run, check)),
   });
   const red = results.filter(blocks).map((check) => describeRed(run, check));
@@ -85,6 +81,17 @@ async function measureBeside(run: OpenRun): Promise<CheckRun[]> {
     });
   }
   return results;
+}
+
+/** The run is not waiting while its coder works, so the wait for a turn shows only once `coding` is over. */
+async function takeTurn(run: OpenRun, coding: Promise<unknown>): Promise<void> {
+  const slot = new Slot(run.folder, 'checks');
+  if (slot.tryTake(run.config.check_jobs)) return;
+  const taken = slot.take(run.config.check_jobs, run.signal).then(() => 'turn');
+  const coded = coding.then(() => 'coder').catch(() => taken);
+  if ((await Promise.race([taken, coded])) === 'coder') beginWait(run, { ...CHECK_WAIT, until: null });
+  await taken;
+  endWait(run, CHECK_WAIT.reason);
 }
 
 /** The coder may have held a port or a database, so red counts only once it is seen again without the coder. */

@@ -15,10 +15,14 @@ import { keepRoster } from './rosters.js';
 import { setUp } from './supply.js';
 import { acceptTrackedFiles, restoreCommit } from './tracked-files.js';
 
+export const CHECK_WAIT = {
+  reason: 'check_slot',
+  message: "Waiting for other runs' checks on this repository.",
+} as const;
+
 /** Does `work` in one of the repository's `check_jobs` places, since tests share ports and databases. */
 export function inCheckTurn<T>(run: OpenRun, work: () => Promise<T>): Promise<T> {
-  const wait = { reason: 'check_slot', message: "Waiting for other runs' checks on this repository." } as const;
-  return withSlot(run, { pool: 'checks', size: run.config.check_jobs, wait }, work);
+  return withSlot(run, { pool: 'checks', size: run.config.check_jobs, wait: CHECK_WAIT }, work);
 }
 
 /** One commit in the run's check worktree, which no agent touches. Round 0 is the base. */

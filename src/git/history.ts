@@ -2,6 +2,7 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DiffSize } from '../domain/events.js';
+import { some } from '../domain/text.js';
 import type { Git } from './git.js';
 
 export interface Mention {
@@ -31,7 +32,7 @@ export async function findMentions(git: Git, base: string, phrases: string[]): P
   );
 }
 
-/** A tracked file that has the symbol as a whole word, other than `except`. */
+/** A tracked file that has the symbol as a whole word, and that `counts`. */
 export async function findSymbol(git: Git, commit: string, symbol: string, counts = (_file: string) => true) {
   const files = await git.list(['grep', '-z', '-l', '-I', '-w', '-F', '-e', symbol, commit, '--'], { answers: [1] });
   return files.map((file) => file.slice(commit.length + 1)).find(counts);
@@ -74,5 +75,9 @@ export async function patchOf(git: Git, base: string, commit: string): Promise<B
 
 /** How a tree differs from `base`, in a few lines. */
 export async function changeSummary(git: Git, base: string, tree: string): Promise<string> {
-  return (await git.text(['diff-tree', '-r', '--stat=120', '--stat-count=60', base, tree])) || 'No changes yet.';
+  const [stat, added] = await Promise.all([
+    git.text(['diff-tree', '-r', '--stat=120', '--stat-count=60', base, tree]),
+    git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', base, tree]),
+  ]);
+  return [stat, added.length > 0 && `New files: ${some(added, 60)}`].filter(Boolean).join('\n') || 'No changes yet.';
 }

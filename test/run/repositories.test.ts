@@ -166,7 +166,9 @@ test('a SHA-256 repository, by its URL', async () => {
   const repo = new Repo(world, world.path('sha256'));
   await world.exec('git', ['init', '--object-format=sha256', '--initial-branch=main', repo.dir]);
   await repo.commit({ 'README.md': '', 'gaffer.toml': stringify(config) });
-  const run = await repo.run({ repo: `file://${repo.dir}` });
+  const url = `file://${repo.dir}`;
+  await world.client.up({ repos: [url] });
+  const run = await repo.run({ repo: url });
   expect(run.outcome.reason).toBe('verified');
   expect(run.commit).toHaveLength(64);
 });

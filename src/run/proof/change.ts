@@ -82,7 +82,9 @@ export class PartedChange {
     for (const [path, version] of overlay) {
       const file = other.get(path) ?? own.get(path);
       if (!file) continue;
-      if (version !== 'other') files.push({ ...file, id: await writeText(this.run.git, version.text) });
+      // A link has no part that is about tests, so it goes whole.
+      const isWhole = version === 'other' || [own, other].some((side) => side.get(path)?.mode === '120000');
+      if (!isWhole) files.push({ ...file, id: await writeText(this.run.git, version.text) });
       else (other.has(path) ? files : absent).push(file);
     }
     return this.run.worktree('check').withScratchIndex((git) => treeWith(git, commit, files, absent));

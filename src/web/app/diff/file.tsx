@@ -152,8 +152,8 @@ const Row = memo(function Row({ path, line, index, tokens = [], canComment, isTa
   const Text = line.kind === 'added' ? 'ins' : line.kind === 'removed' ? 'del' : 'span';
   const numbers = (
     <>
-      <span>{line.old}</span>
-      <span>{line.new}</span>
+      <span data-number={line.old} />
+      <span data-number={line.new} />
     </>
   );
   return (

@@ -154,7 +154,6 @@ describe('a pull request', () => {
 
 test('a comment on a line is heard without a review, but not ahead of the review that it came with', async () => {
   const { server, github, commit } = scene;
-  const { number } = server.openPull(DRAFT).body;
   const single = { id: 1, pull_request_review_id: null, user: { login: 'maintainer' }, path: 'a', body: 'Single' };
   server.intercept = ({ path }) => {
     if (path !== `pulls/${number}/comments`) return undefined;

@@ -52,8 +52,8 @@ test("a retry goes on from the old branch, against the old base, under today's c
   for (const text of ['Week 53 is mishandled.', 'Use ISO 8601.', 'Keep the old name.'])
     expect(coder.read()).toContain(text);
   for (const text of ['Use ISO 8601.', 'Keep the old name.', '+++ b/first.txt']) expect(judge.read()).toContain(text);
-  expect(judge.read()).not.toContain('later.txt');
-  expect(judge.read()).toMatch(/Earlier blockers.*Week 53/s);
+  // The reviewer is another than before, so its opinion is a fresh one.
+  expect(judge.read()).not.toMatch(/later.txt|Week 53/);
 
   await (await (await world.client.get(run.id)).retry({ text: 'Now the nit.' })).result();
   expect(coder.read()).toMatch(/Use ISO 8601.*Now the nit.*The name is vague/s);

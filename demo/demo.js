@@ -60,8 +60,10 @@ async function findAlreadyDone() {
 }
 
 async function workOvernight() {
-  say('A board for the night. One task asks a question, which blocks the next.');
-  await showExiting(30, 'board', 'tasks/night.yaml');
+  say('A goal becomes a folder of tasks.');
+  await show('plan', 'Count durations in working days, and document it', '-o', 'plans/workdays');
+  say('They are the board for the night. One task asks a question, which blocks the next.');
+  await showExiting(30, 'board', 'plans/workdays');
 }
 
 async function openTheMorning() {
@@ -81,7 +83,7 @@ async function clearTheMorning() {
 }
 
 say(
-  'The coder and the reviewers in this demo are scripts: no model, no key.',
+  'The planner, the coder and the reviewers in this demo are scripts: no model, no key.',
   'The rest is real: Gaffer, a Temporal server, git and the tests.',
 );
 const scratch = await createScratch();

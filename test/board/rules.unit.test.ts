@@ -92,6 +92,7 @@ test("the live table fits any terminal and shows the running tasks first, with t
     phase: 'running',
     startedAt: new Date(0).toISOString(),
     usage: { ...NO_USAGE, costUsd: 1.5 },
+    warnings: [],
     tasks: foldTasks(tasks, results, new Map([['t250', undefined]]), false),
   };
   const look = (columns) => ({ paint: painter(false), columns, now: 60_000, cwd: '/' });

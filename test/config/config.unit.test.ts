@@ -26,8 +26,8 @@ test('a file with no checks gives the defaults, and only the coder is picked', a
 test("the manual's example loads, and the same when Windows saved it", async () => {
   const [, example] = /```toml\n(.*?)```/s.exec(readFileSync(packageFile('docs/configuration.md'), 'utf8'));
   const config = await configOf(example);
-  expect(config.checks[0]).toMatchObject({ name: 'test', command: 'npm test', timeout: 600_000 });
-  expect(config.instructions.reviewer).toContain('\n');
+  expect(config.checks[0]).toMatchObject({ name: 'test', command: 'npm test', timeout: 1_800_000 });
+  expect(config.instructions.reviewer).toBe('Money is always in cents.');
   expect(await configOf(asWindowsSaves(example))).toEqual(config);
 });
 

@@ -35,7 +35,7 @@ test("a person goes on from a live coder's files in a shell, and neither a dead 
   expect((await second.exited).exitCode).toBe(0);
   const ended = await repo.json('attach', board.id);
   expect(statuses(ended)).toEqual({ FIRST: 'shipped', NEXT: 'shipped' });
-  expect(await repo.filesAt(ended.tasks[1].branch)).toEqual(expect.arrayContaining(['first', 'second']));
+  expect(await repo.filesAt(ended.tasks[1].commit)).toEqual(expect.arrayContaining(['first', 'second']));
   expect(coded.lines()).toEqual(['FIRST', 'NEXT']);
 });
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { journal, LEAVE_FILE } from '../board/scene.js';
@@ -50,7 +50,10 @@ test('--run starts the board, and refuses one that could not start before the pl
 test("a symbol in the goal's own file closes no task of its plan", async () => {
   const plan = planOf({ A: [] });
   plan.tasks[0].done_when = { symbols: ['parseWeek'] };
-  const repo = await world.repo({ config: { agent: script(answers(plan)) } });
+  // In gaffer.toml, the answer would itself hold the symbol.
+  const answer = world.path('answer');
+  writeFileSync(answer, answers(plan));
+  const repo = await world.repo({ config: { agent: script(`bash ${answer}`) } });
   await repo.write({ 'GOAL.md': 'Add parseWeek.' });
   await repo.json('plan', '-f', 'GOAL.md', '-o', 'weeks');
   const status = async () => (await repo.json('board', 'weeks', '--dry-run')).tasks[0].status;

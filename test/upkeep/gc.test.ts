@@ -55,7 +55,7 @@ test('gc removes old ended runs and merged branches, and never a live or unsettl
 
   await folderOf(world, asking).keepFirst('settlement', { result: 'integrated', at: new Date().toISOString() });
   rmSync(live.repo.dir, { recursive: true });
-  expect((await world.gaffer(['gc', '--older-than', '0'])).stdout).toBe('Removed 3 runs and 1 remembered baseline.');
+  expect((await world.gaffer(['gc', '--older-than', '0'])).stdout).toBe('Removed 3 runs and 2 remembered baselines.');
 });
 
 test("a board's runs stay while it is going, and go with it", async () => {

@@ -37,7 +37,7 @@ test('a run whose repository has gone keeps its work through gc, and saves it on
   expect(outcome.message).toContain(repo.dir);
   expect((await world.client.gc({ olderThan: 0 })).kept).toContainEqual({
     run: run.id,
-    reason: expect.stringMatching(/custody/),
+    reason: expect.stringMatching(/still holds its worktree/),
   });
   expect((await world.client.reconcile()).unproven).toEqual([
     { run: run.id, message: expect.stringContaining(workspace) },

@@ -104,8 +104,8 @@ test('a run shows its evidence, takes comments as one piece of feedback, and mer
   await page.waitForURL((url) => !url.pathname.includes(first.id));
   await verdict('Shipped');
   const told = readFileSync(prompt, 'utf8');
-  expect(told).toContain('sum.js:2\n> const two = 2;\nCall it a pair.');
-  expect(told).toContain('sum.js:2 (a line that you removed)\n> const old = 0;\nKeep this one.');
+  expect(told).toContain('sum.js:2\n  > const two = 2;\n  Call it a pair.');
+  expect(told).toContain('sum.js:2 (a line that you removed)\n  > const old = 0;\n  Keep this one.');
 
   const { commit, branch } = await (await shownRun()).status();
   const merge = `Merge ${commit.slice(0, 7)}`;

@@ -7,7 +7,8 @@ export async function continueAsNew(workflow) {
     const { runId, raw, historySize } = await workflow.describe();
     // One signal for each workflow task, since a task that brings 4 MiB cannot be delivered.
     const padding = historySize > 4 * 2 ** 20 ? '' : 'x'.repeat(2 ** 20);
-    if (runId === first && !raw.pendingWorkflowTask) await workflow.signal('releaseSeat', { padding });
+    const release = { workflowId: 'nobody', round: 1, padding };
+    if (runId === first && !raw.pendingWorkflowTask) await workflow.signal('releaseSeat', release);
     return runId !== first;
   });
   return first;

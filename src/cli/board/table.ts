@@ -60,19 +60,28 @@ export function boardReport(board: Board, look: Look): string[] {
     hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look),
   );
   reasons.push(...warningLines([...unverifiedAmong(tasks), ...board.warnings.filter(isLate)], look));
-  const firstRun = failed.find(({ runId }) => runId)?.runId;
-  const afterwards = [
-    ...(firstRun ? [['show', firstRun]] : []),
-    ...(failed.length > 0 || board.tasks.some(({ stale }) => stale) ? [['retry', board.id]] : []),
-    ...(board.deliver === 'branch' && tally(board.tasks).shipped ? [['merge', board.id]] : []),
-  ];
-  const next = board.phase === 'ended' ? afterwards : ['attach', 'stop'].map((verb) => [verb, board.id]);
+  const live = ['attach', 'stop'].map((verb) => [verb, board.id]);
+  const next = board.phase === 'ended' ? afterwards(board, failed) : live;
   return [
     ...taskTable(tasks, look),
     '',
     ...(reasons.length > 0 ? [...reasons, ''] : []),
     ...hang('', summary(board, look), look),
     ...next.map((words) => look.paint('cyan', `  ${commandLine('gaffer', ...words)}`)),
+  ];
+}
+
+function afterwards(board: Board, failed: BoardTask[]): string[][] {
+  const questions = failed.filter(({ reason }) => reason === 'needs_input');
+  // Retrying the board answers no question, and so starts nothing that waits for one.
+  const others = failed.filter((task) => !questions.includes(task) && task.status !== 'blocked');
+  const firstRun = others.find(({ runId }) => runId)?.runId;
+  const canGoOn = (questions.length > 0 ? others : failed).length > 0 || board.tasks.some(({ stale }) => stale);
+  return [
+    ...questions.map(({ id, runId }) => ['retry', runId ?? id, 'your answer']),
+    ...(firstRun ? [['show', firstRun]] : []),
+    ...(canGoOn ? [['retry', board.id]] : []),
+    ...(board.deliver === 'branch' && tally(board.tasks).shipped ? [['merge', board.id]] : []),
   ];
 }
 

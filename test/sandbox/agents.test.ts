@@ -1,5 +1,4 @@
 // The real agent programs, inside the sandbox. They reach their models as they would a provider: through its proxy.
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { deferred } from '../../src/domain/deferred.js';
@@ -11,10 +10,11 @@ import { writeFiles } from './scene.js';
 
 const { world, models } = useWorldWithPrograms({ remote: true });
 
-const filesOfUser = () => readdirSync(world.env.HOME, { recursive: true }).sort();
+/** By their text, since a program makes folders of its own as soon as Gaffer asks for its version. */
+const filesOfUserWith = async (text) => (await world.exec('grep', ['-rlF', text, world.env.HOME])).stdout;
 
 test.concurrent.each(['claude', 'codex', 'pi', 'opencode', 'gemini'])(
-  "%s is steered, resumes, reviews and ships, and leaves nothing in the user's home",
+  "%s is steered, resumes, reviews and ships, and leaves no conversation in the user's home",
   async (name) => {
     const [agent, model] = [PROGRAMS[name], models[name]];
     const key = join(world.env.HOME, '.ssh', 'key');
@@ -37,7 +37,6 @@ test.concurrent.each(['claude', 'codex', 'pi', 'opencode', 'gemini'])(
         reviewers: [agent],
       },
     });
-    const before = filesOfUser();
 
     const handle = await repo.start({ task: { id: name, prompt: 'Write a.txt.' } });
     await eventually(async () => model.requests.length === 2 || (await handle.status()).outcome, { withinMs: 280_000 });
@@ -54,7 +53,10 @@ test.concurrent.each(['claude', 'codex', 'pi', 'opencode', 'gemini'])(
     expect((await eventsOf(world, run, 'agent.started')).at(-2)).toMatchObject({ role: 'coder', resumed: true });
     expect(texts.join()).not.toContain('SECRET');
     expect(run.warnings).toContainEqual({ kind: 'sandbox_denied', message: expect.stringContaining('~/.ssh/key') });
-    expect(filesOfUser()).toEqual(before);
+    expect([await filesOfUserWith('SECRET'), await filesOfUserWith(run.id)]).toEqual([
+      expect.stringContaining(key),
+      '',
+    ]);
   },
   400_000,
 );

@@ -1,10 +1,16 @@
 import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { captureEnvironment } from '../../../src/run/environment/capture.js';
 import { redactor } from '../../../src/run/environment/redact.js';
 import { environmentIn } from '../../../src/run/environment/worktree.js';
 import { folder } from '../../config/scratch.js';
+
+const placesOf = (checkout, worktree) => ({
+  GAFFER_CHECKOUT: checkout,
+  GIT_CEILING_DIRECTORIES: dirname(worktree),
+  PWD: worktree,
+});
 
 test("a run keeps the user's settings, and nothing of what enclosed the command", () => {
   const settings = ['PATH', 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_USE_BEDROCK', 'CODEX_HOME', 'GAFFER_HOME', 'GIT_SSH'];
@@ -28,20 +34,23 @@ test('search paths into the checkout lead into the worktree, but for a virtual e
     HOME: folder(),
   };
   expect(environmentIn({ worktree, checkout, env, editable: [] })).toEqual({
+    ...placesOf(checkout, worktree),
     PATH: `${checkout}/.venv/bin:${worktree}/node_modules/.bin:${checkout}-other/bin:/usr/bin`,
     PYTHONPATH: `${worktree}/src:lib`,
     NODE_PATH: worktree,
     VIRTUAL_ENV: env.VIRTUAL_ENV,
     npm_config_registry: env.npm_config_registry,
     HOME: env.HOME,
-    PWD: worktree,
   });
 });
 
 test("Poetry and uv are not told to install into the user's environment", () => {
   const [checkout, worktree] = [folder(), folder({ 'poetry.lock': '' })];
   const env = { HOME: checkout, VIRTUAL_ENV: `${checkout}/.venv`, UV_PROJECT_ENVIRONMENT: `${checkout}/.venv` };
-  expect(environmentIn({ worktree, checkout, env, editable: [] })).toEqual({ HOME: checkout, PWD: worktree });
+  expect(environmentIn({ worktree, checkout, env, editable: [] })).toEqual({
+    HOME: checkout,
+    ...placesOf(checkout, worktree),
+  });
 });
 
 test.each([

@@ -46,7 +46,8 @@ test('forty tasks land on one branch exactly once through three kills of the wor
   expect(await lines('ls-files', 'work')).toHaveLength(40);
   expect(await repo.git('status', '--porcelain')).toBe('');
   const pointedAt = await lines('log', '--walk-reflogs', '--format=%T', 'main');
-  expect(pointedAt).toHaveLength(41);
+  // Those that wait together land together.
+  expect(pointedAt.length).toBeGreaterThan(ids.length / 6);
   expect(checked.lines()).toEqual(expect.arrayContaining(pointedAt));
 
   const again = await repo.json('board', 'board.yaml');

@@ -4,7 +4,14 @@ import { build } from 'esbuild';
 import { packageFile } from '../../dist/files/package.js';
 import { World } from '../world/world.js';
 
-const PROGRAMS = { gaffer: 'cli/main', worker: 'worker/main', keeper: 'process/keeper', client: 'client/index' };
+const PROGRAMS = {
+  gaffer: 'cli/main',
+  worker: 'worker/main',
+  keeper: 'process/keeper',
+  spawner: 'spawn/spawner',
+  lander: 'git/lander',
+  client: 'client/index',
+};
 
 const throughPs = {
   name: 'processes through ps',

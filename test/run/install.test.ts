@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
@@ -19,39 +19,26 @@ async function sourceRepository() {
   return `git+file://${dir}`;
 }
 
-/** Packs a copy, since packing builds, and the other tests are running this checkout's build. */
-async function tarball() {
-  const copy = world.path('copy');
-  await execa('git', ['clone', (await sourceRepository()).replace('git+', ''), copy]);
-  symlinkSync(packageFile('node_modules'), join(copy, 'node_modules'));
-  const { stdout } = await execa('npm', ['pack', '--silent'], { cwd: copy });
-  return join(copy, stdout);
-}
+// npm builds and packs what it installs from git, so this covers a tarball too.
+test('installed from a git URL, gaffer ships a task and shows it in the dashboard', async () => {
+  const project = world.path('project');
+  mkdirSync(project);
+  writeFileSync(join(project, 'package.json'), '{}');
+  await execa('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', await sourceRepository()], {
+    cwd: project,
+  });
+  const repo = await world.repo({
+    config: { agent: script('touch a'), checks: [check('true')], reviewers: [reviewer('r')] },
+  });
+  const gaffer = (...args) => world.exec(join(project, 'node_modules/.bin/gaffer'), args, { cwd: repo.dir });
 
-test.each([
-  ['a tarball', tarball],
-  ['a git URL', sourceRepository],
-])(
-  'installed from %s, gaffer ships a task and shows it in the dashboard',
-  async (_, source) => {
-    const project = world.path('project');
-    mkdirSync(project);
-    writeFileSync(join(project, 'package.json'), '{}');
-    await execa('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', await source()], { cwd: project });
-    const repo = await world.repo({
-      config: { agent: script('touch a'), checks: [check('true')], reviewers: [reviewer('r')] },
-    });
-    const gaffer = (...args) => world.exec(join(project, 'node_modules/.bin/gaffer'), args, { cwd: repo.dir });
+  const { stdout, stderr } = await gaffer('run', 'Do it');
+  await gaffer('down');
+  expect(stdout + stderr).toContain('shipped (verified)');
 
-    const { stdout, stderr } = await gaffer('run', 'Do it');
-    await gaffer('down');
-    expect(stdout + stderr).toContain('shipped (verified)');
-
-    const web = await serve(world, { program: join(project, 'node_modules/.bin/gaffer') });
-    await withPage(world, async (page) => {
-      await page.goto(web.url);
-      await page.getByRole('region', { name: 'Ready to land' }).getByText(basename(repo.dir)).waitFor();
-    }).finally(web.stop);
-  },
-  600_000,
-);
+  const web = await serve(world, { program: join(project, 'node_modules/.bin/gaffer') });
+  await withPage(world, async (page) => {
+    await page.goto(web.url);
+    await page.getByRole('region', { name: 'Ready to land' }).getByText(basename(repo.dir)).waitFor();
+  }).finally(web.stop);
+}, 600_000);

@@ -8,7 +8,8 @@ const world = useWorld();
 const COMMIT = 'git -c user.name=Coder -c user.email=coder@example.com commit -q';
 
 /** Leaves a live coder as version 0.1 would have: in a linked worktree, with no repository or index of its own. */
-async function asReleased(repo, { dir, workspace, branch }) {
+async function asReleased(repo, { dir, workspace }) {
+  const { branch } = JSON.parse(readFileSync(join(dir, 'spec.json'), 'utf8'));
   const linked = join(world.path('linked'), basename(workspace));
   await repo.git('worktree', 'add', linked, branch);
   renameSync(join(linked, '.git'), join(workspace, '.git'));

@@ -7,7 +7,14 @@ const { basename, join } = require('node:path');
 function refuseSpawns(isRefused) {
   const { spawn } = ChildProcess.prototype;
   ChildProcess.prototype.spawn = function (options) {
-    if (isRefused(options.file)) this._handle.spawn = () => -require('node:os').constants.errno.EAGAIN;
+    const { spawn: start } = this._handle;
+    if (isRefused(options.file)) {
+      this._handle.spawn = (given) => {
+        // A real failure, so that the pipes are as Node leaves them after one.
+        start.call(this._handle, { ...given, file: '/no/such/program' });
+        return -require('node:os').constants.errno.EAGAIN;
+      };
+    }
     return spawn.call(this, options);
   };
   return () => Object.assign(ChildProcess.prototype, { spawn });

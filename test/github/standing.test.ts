@@ -154,11 +154,11 @@ describe('a pull request', () => {
 
 test('a comment on a line is heard without a review, but not ahead of the review that it came with', async () => {
   const { server, github, commit } = scene;
-  const single = { id: 1, pull_request_review_id: null, user: { login: 'maintainer' }, path: 'a', body: 'Single' };
+  const single = { id: 1, pull_request_review_id: null, user: { login: 'writer' }, path: 'a', body: 'Single' };
   server.intercept = ({ path }) => {
     if (path !== `pulls/${number}/comments`) return undefined;
     const comments = [{ path: 'a', line: 1, body: 'Just now' }];
-    server.addReview(number, { author: 'maintainer', state: 'CHANGES_REQUESTED', comments });
+    server.addReview(number, { author: 'writer', state: 'CHANGES_REQUESTED', comments });
     return { list: [single, ...server.reviewCommentsOf(number)] };
   };
   expect(await github.standing(number, commit)).toMatchObject({ changeRequests: [], comments: [{ body: 'Single' }] });

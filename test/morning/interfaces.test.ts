@@ -16,15 +16,17 @@ beforeAll(() => {
   return writeFile(join(world.env.HOME, '.claude.json'), JSON.stringify(settings));
 });
 
-/** What a person presses to answer each of a program's questions, in the order in which it asks. */
-const PEOPLE = {
-  claude: { trust: [/Yes, I trust this folder/, '\x1b[B\r'], allow: [/Do you want to proceed/, '\r'] },
-  codex: { trust: [/Trust and continue/, '\r'] },
+const [ENTER, PAGE_DOWN] = ['\r', '\x1b[6~'];
+
+/** Brings the program to where Enter says that the folder is trusted. */
+const CHOOSE_TRUST = {
+  claude: (terminal) => terminal.pressUntil(PAGE_DOWN, /❯\sYes, I trust/),
+  codex: (terminal) => terminal.shows(/› 1\. Trust and continue/),
 };
 
-test.concurrent.each(Object.entries(PEOPLE))(
+test.concurrent.each(Object.keys(CHOOSE_TRUST))(
   "%s opens on the coder's conversation, and what it does there is checked",
-  async (name, { trust, allow }) => {
+  async (name) => {
     const model = models[name];
     model.script(shell('echo one > a.txt'), say('I began it.'));
     const config = { agent: PROGRAMS[name], checks: [check('grep two a.txt')], rounds: 1 };
@@ -33,17 +35,17 @@ test.concurrent.each(Object.entries(PEOPLE))(
 
     model.script(shell('echo two >> a.txt'), say('I finished it.'));
     const terminal = gafferInTerminal(repo, ['takeover', 'T-1']);
-    const answer = ([question, keys]) => terminal.shows(question).then(() => terminal.type(keys));
-    const enter = (text) => {
+    const paste = (text) => {
       terminal.type(`\x1b[200~${text}\x1b[201~`);
-      return answer([new RegExp(`[❯›]\\s${text}`), '\r']);
+      return terminal.shows(new RegExp(`[❯›]\\s${text}`));
     };
-    await answer(trust);
-    await terminal.shows(/I began it/);
-    await enter('Add the second line');
-    if (allow) await answer(allow);
-    await terminal.shows(/I finished it/);
-    await enter('/exit');
+    await CHOOSE_TRUST[name](terminal);
+    await terminal.pressUntil(ENTER, /I began it/);
+    await paste('Add the second line');
+    // That also allows the command, where the program asks.
+    await terminal.pressUntil(ENTER, /I finished it/);
+    await paste('/exit');
+    await terminal.pressUntil(ENTER, /verified/);
 
     expect((await terminal.exited).exitCode).toBe(0);
     expect(model.requests[0].text).toMatch(/I began it.*Add the second line/s);

@@ -25,5 +25,10 @@ export function gafferInTerminal(repo, args, env = {}) {
     eventually(() => screen().match(pattern)).catch(() => {
       throw new Error(`The terminal never showed ${pattern}:\n${screen()}`);
     });
-  return { exited, type, screen, shows, close: () => exited.kill('SIGKILL') };
+  /** For keys that do no harm twice. A program ignores those that come just after it has asked. */
+  const pressUntil = (keys, pattern) => {
+    const pressing = setInterval(type, 1000, keys);
+    return shows(pattern).finally(() => clearInterval(pressing));
+  };
+  return { exited, type, screen, shows, pressUntil, close: () => exited.kill('SIGKILL') };
 }

@@ -103,7 +103,7 @@ class Batch {
     });
   }
 
-  /** Work that is not what was checked, or not what the caller saw. Commits on top of it merely stay on the branch. */
+  /** Work that is not what was checked, or not what the caller saw. Without `seen`, commits on top merely stay on the branch. */
   async #changed({ id, spec }: RunFolder, commit: string | null, seen?: string) {
     if (seen !== undefined && seen !== commit) {
       const message = `Its work has changed since you saw ${short(seen)}. Look at it again.`;
@@ -112,8 +112,10 @@ class Batch {
     const [work, tip] = await this.git.resolve(`${commit}^{commit}`, `refs/heads/${spec.branch}`);
     if (!work)
       return { message: 'Its work is no longer in the repository.', next: ['gaffer', 'settle', id, '--discard'] };
-    if (!tip || (await this.git.contains(tip, work))) return undefined;
-    const message = `${spec.branch} was rewritten after it was checked. A retry checks it again.`;
+    if (!tip || tip === work) return undefined;
+    const grew = await this.git.contains(tip, work);
+    if (grew && seen === undefined) return undefined;
+    const message = `${spec.branch} was ${grew ? 'added to' : 'rewritten'} after it was checked. A retry checks it again.`;
     return { message, next: ['gaffer', 'retry', id] };
   }
 

@@ -1,4 +1,6 @@
 // The two ways out of a sandbox: sandbox-runtime's proxy, and the forwarded ports.
+import { ADDRCONFIG, type LookupAddress } from 'node:dns';
+import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { connect, createServer, isIP, type ListenOptions, type Server, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
@@ -8,7 +10,7 @@ import { canonicalizeHost, resolveParentProxy } from '@anthropic-ai/sandbox-runt
 import {
   createResolvedAddressGuard,
   isResolvedAddressDenied,
-  type ResolvedAddressGuardOptions,
+  type Resolver,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
 import type { Sandbox } from '../domain/sandbox.js';
 import type { Entry } from './policy.js';
@@ -21,9 +23,30 @@ const guestNetworks = (): string[] =>
     .filter(([name]) => /^(docker|br-|podman|cni|virbr|lxcbr|lxdbr)/.test(name))
     .flatMap(([, addresses = []]) => addresses.flatMap(({ cidr }) => cidr ?? []));
 
+const REMEMBER_MS = 30_000;
+
+const addressesOf = (host: string) => lookup(host, { all: true, hints: ADDRCONFIG });
+
+/** A package manager connects once for each package, and many a name server drops such a burst of questions. */
+function remembering(ask: typeof addressesOf): Resolver {
+  const known = new Map<string, Promise<LookupAddress[]>>();
+  return (host, _, callback) => {
+    const answer = known.get(host) ?? ask(host);
+    if (!known.has(host)) {
+      known.set(host, answer);
+      const forget = () => known.delete(host);
+      answer.then(() => setTimeout(forget, REMEMBER_MS).unref(), forget);
+    }
+    answer.then(
+      (addresses) => callback(null, addresses),
+      (error) => callback(error, []),
+    );
+  };
+}
+
 /** Decides where the proxy may connect to. `lookupFor` repeats the test on the very address that is dialled. */
-export function networkRules(network: Sandbox['network'], options?: ResolvedAddressGuardOptions) {
-  const guard = createResolvedAddressGuard({ deniedResolvedAddresses: guestNetworks(), ...options });
+export function networkRules(network: Sandbox['network'], ask = addressesOf) {
+  const guard = createResolvedAddressGuard({ deniedResolvedAddresses: guestNetworks(), resolve: remembering(ask) });
   // The guard passes an address or "localhost" that is asked for as such, so it is given another name.
   const isHere = (host: string, port: number) =>
     isLoopbackName(host) || (isIP(host) !== 0 && !guard.permits('address.invalid', host, port));

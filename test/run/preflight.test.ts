@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { check, eventsOf, script, useWorld } from '../world/index.js';
@@ -69,7 +69,7 @@ test('a red base is not done, is told to the coder and the user, and is not reme
   expect(readFileSync(runs, 'utf8')).toBe('0\n1\n0\n1\n');
 });
 
-test('a green base is remembered for its commit and command', async () => {
+test('a green base is remembered for its commit, its command and the program that it runs', async () => {
   const runs = world.path('runs');
   const command = `echo $GAFFER_ROUND >> ${runs}`;
   const repo = await world.repo({ config: { agent: script('true'), checks: [check(command)] } });
@@ -80,6 +80,13 @@ test('a green base is remembered for its commit and command', async () => {
   expect([await baselines(), await baselines(), await baselines({ checks: [`${command}; true`] })]).toEqual([1, 1, 2]);
   await repo.commit({ more: '' });
   expect(await baselines()).toBe(3);
+
+  const runner = world.path('runner');
+  const install = (version) => writeFileSync(runner, `${command} # ${version}`, { mode: 0o755 });
+  install(1);
+  expect([await baselines({ checks: [runner] }), await baselines({ checks: [runner] })]).toEqual([4, 4]);
+  install(2);
+  expect(await baselines({ checks: [runner] })).toBe(5);
 });
 
 test('a test runner that is not installed ends the run before any agent is paid', async () => {

@@ -76,7 +76,12 @@ export class World {
     if (this.#temporal?.address !== address) {
       const { Client, Connection } = await import('@temporalio/client');
       await this.#temporal?.client.connection.close();
-      this.#temporal = { address, client: new Client({ connection: await Connection.connect({ address }) }) };
+      // A history that was padded until it continued as new is over gRPC's usual limit.
+      const channelArgs = { 'grpc.max_receive_message_length': -1 };
+      this.#temporal = {
+        address,
+        client: new Client({ connection: await Connection.connect({ address, channelArgs }) }),
+      };
     }
     return this.#temporal.client;
   }

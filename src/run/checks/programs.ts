@@ -1,4 +1,6 @@
+import { realpathSync, statSync } from 'node:fs';
 import { execa } from 'execa';
+import { findProgram } from '../../config/programs.js';
 import type { Env } from '../../git/git.js';
 
 const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs;
@@ -19,6 +21,12 @@ export function programsOf(command: string): string[] {
   }
   return [...programs];
 }
+
+/** What tells these installed programs from other copies or versions. A relative path is the commit's own. */
+export const editionsOf = (programs: string[], env: Env) =>
+  programs
+    .flatMap((name) => (name.indexOf('/') > 0 ? [] : (findProgram(name, env) ?? [])))
+    .map((program) => [realpathSync(program), statSync(program).mtimeMs]);
 
 const LOOK = `cd -- "$1" || exit; PATH=$2; shift 2
 for name; do found=$(command -v -- "$name") && [[ $found != */* || -x $found ]] || echo "$name"; done`;

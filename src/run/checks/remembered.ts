@@ -5,14 +5,16 @@ import type { Check } from '../../domain/config.js';
 import { keepFirst, readRecord } from '../../files/records.js';
 import { digest } from '../../store/home.js';
 import type { OpenRun } from '../open-run.js';
+import { editionsOf, programsOf } from './programs.js';
 
 export const blockingChecks = (run: OpenRun): Check[] =>
   run.config.checks.filter(({ severity }) => severity === 'blocking');
 
-function fileOf({ folder, spec, config }: OpenRun, commit: string, { command, report }: Check): string {
+function fileOf({ folder, spec, config, env }: OpenRun, commit: string, { command, report }: Check): string {
   // A check that passes outside a sandbox may fail inside, and the other way round.
   const confinement = config.sandbox ? [config.sandbox] : [];
-  const key = digest(spec.commonDir, commit, config.setup, config.copy, command, report, ...confinement);
+  const programs = editionsOf(programsOf(command), env);
+  const key = digest(spec.commonDir, commit, config.setup, config.copy, command, programs, report, ...confinement);
   return folder.home.path('baselines', `${key}.json`);
 }
 

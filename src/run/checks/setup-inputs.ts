@@ -1,6 +1,5 @@
-import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram } from '../../config/programs.js';
 import { OWN_BUILD, runsOwnBuild } from '../../config/project.js';
 import { coveredBy } from '../../domain/globs.js';
 import { fingerprint } from '../../git/supplied.js';
@@ -8,7 +7,7 @@ import type { Worktree } from '../../git/worktree.js';
 import { digest } from '../../store/home.js';
 import type { OpenRun } from '../open-run.js';
 import { pathsToCopy } from './copy.js';
-import { programsOf } from './programs.js';
+import { editionsOf, programsOf } from './programs.js';
 
 /** Variables that decide what a package manager installs. */
 const DECISIVE = /^(PATH|CI|NODE_ENV|UV_\w+|npm_config_(omit|include|production|ignore_scripts|registry))$/i;
@@ -30,14 +29,13 @@ export async function inputsOf(run: OpenRun, worktree: Worktree, commit: string)
     if (runsOwnBuild(inputs.map(pathOf), await run.git.text(search, { answers: [1] }))) return null;
   }
 
-  const programs = ['node', ...programsOf(setup)].flatMap((name) => findProgram(name, run.env) ?? []);
   return digest(
     [run.spec.commonDir, setup, sandbox, inputs],
     [copied, await Promise.all(copies.map((file) => fingerprint(Buffer.from(file))))],
     Object.entries(run.env)
       .filter(([name]) => DECISIVE.test(name))
       .sort(),
-    programs.map((program) => [realpathSync(program), statSync(program).mtimeMs]),
+    editionsOf(['node', ...programsOf(setup)], run.env),
     // Only a path of the same length can be put in the place of another in a binary file.
     Buffer.byteLength(worktree.dir),
   );

@@ -61,7 +61,9 @@ test("the demo ships one task, finds another done and clears a morning, away fro
   cluster.close();
 
   expect(all).toMatch(/are scripts.*check test: failed.*check test: passed.*shipped \(verified\).*already_done/s);
-  expect(all).toMatch(/TIME-4 +Describe.*needs TIME-3.*1 blocked.*?\n +gaffer retry \w+ 'your answer'\n\n.*Questions.*goes on with TIME-4.*Merged 3 tasks.*Nothing needs you/s);
+  expect(all).toMatch(
+    /TIME-4 +Describe.*needs TIME-3.*1 blocked.*?\n +gaffer retry \w+ 'your answer'\n\n.*Questions.*goes on with TIME-4.*Merged 3 tasks.*Nothing needs you/s,
+  );
   expect(exitCode).toBe(0);
   expect(connections).toBe(0);
   expect(await readdir(dir)).not.toContain('home');

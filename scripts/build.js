@@ -32,8 +32,14 @@ const program = (name, entry, more) => async () => {
   if (notices) await writeFile(`dist/bin/${name}.licenses.txt`, notices);
 };
 
-/** Requires Node's own modules. An import of one loads all that it could lazily give, a quarter of a keeper's start. */
-const LIGHT = { splitting: false, format: 'iife', logOverride: { 'empty-import-meta': 'silent' } };
+/** As CommonJS a keeper starts sooner: Node needs no module loader, and loads its own modules lazily. */
+const LIGHT = {
+  splitting: false,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  banner: {},
+  logOverride: { 'empty-import-meta': 'silent' },
+};
 
 const parts = {
   library: () => execa('tsc', { preferLocal: true, stdio: 'inherit' }),

@@ -61,7 +61,7 @@ export class LocalBoard implements BoardHandle {
       const board = view();
       yield board;
       if (board.phase === 'ended') return;
-      await sleep(UPDATE_MS / 5);
+      await sleep(UPDATE_MS * 0.8);
     }
   }
 

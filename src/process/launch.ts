@@ -47,7 +47,7 @@ function startKeeper(order: Order) {
   const script = `ulimit -S -x ${marker.limit} 2>/dev/null; exec "$@"`;
   // Without --norc, bash takes a socket on its standard input for a remote login. `dir` is for readers of ps.
   return runProgram(
-    ['bash', '--norc', '-c', script, 'bash', process.execPath, packageFile('dist/bin/keeper.js'), dir],
+    ['bash', '--norc', '-c', script, 'bash', process.execPath, packageFile('dist/bin/keeper.cjs'), dir],
     {
       cwd: '/',
       env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}`, [marker.variable]: '1' },

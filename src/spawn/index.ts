@@ -38,7 +38,8 @@ export function startSpawner(): void {
   spawner = fork(file, [String(process.pid)], {
     cwd: '/',
     env: {},
-    execArgv: [],
+    // A fork costs by the size of the heap.
+    execArgv: ['--max-semi-space-size=1'],
     detached: true,
     serialization: 'advanced',
   })

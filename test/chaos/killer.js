@@ -108,7 +108,7 @@ async function targetIn(task, victim, phase) {
   if (task.killedKeepers.length + task.killedLanders >= LOSSES_PER_RUN) return undefined;
   const { stdout } = await task.world.exec('ps', ['-A', '-ww', '-o', 'pid=,args='], { lines: true });
   const launches = task.folder.path(phase === 'landing' ? 'landers' : 'launches');
-  const words = victim === 'lander' ? `lander.js ${task.repo.dir}/` : `keeper.js ${launches}/`;
+  const words = victim === 'lander' ? `lander.js ${task.repo.dir}/` : `keeper.cjs ${launches}/`;
   const line = stdout.find((it) => it.includes(words));
   return line && { pid: Number.parseInt(line, 10), launch: line.split(words)[1] };
 }

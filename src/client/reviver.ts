@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, GafferError, messageOf } from '../domain/errors.js';
-import type { WatchOptions } from '../files/watch.js';
+import type { ChangeOptions } from '../files/watch.js';
 import { changes } from '../files/watch.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -39,7 +39,7 @@ export class Reviver {
   }
 
   /** Yields at once and whenever the folder may have changed, and a last time once `isOver`. Revives meanwhile. */
-  async *watch(isOver: () => boolean, { signal, everyMs = EVERY_MS }: WatchOptions): AsyncGenerator<void> {
+  async *watch(isOver: () => boolean, { signal, everyMs = EVERY_MS }: ChangeOptions): AsyncGenerator<void> {
     if (isOver()) return yield;
     const done = new AbortController();
     const either = AbortSignal.any([this.context.signal(signal), done.signal]);

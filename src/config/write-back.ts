@@ -4,7 +4,7 @@ import { isMap, isScalar, isSeq, parseDocument } from 'yaml';
 import type { Task } from '../domain/task.js';
 import { replaceFile } from '../files/records.js';
 import { frontMatterOf } from './plans/front-matter.js';
-import type { Edit, PlanFile } from './plans/plan.js';
+import type { PlanFile, TextEdit } from './plans/plan.js';
 import { recognise } from './plans/recognise.js';
 import { promptOf } from './plans/tasks.js';
 import { taskIn } from './task-file.js';
@@ -12,7 +12,7 @@ import { idOf } from './task-naming.js';
 import { parseYaml } from './yaml.js';
 
 /** The edits that mark a task, which are none if it is marked already, or why it cannot be marked. */
-type Marking = Edit[] | string;
+type Marking = TextEdit[] | string;
 
 const CHANGED = 'it has been reworded or removed since the board read it.';
 const NO_ROOM = 'its format has no place for the mark.';
@@ -67,10 +67,10 @@ async function inOwnFile({ file, text }: PlanFile, task: Task, commit: string): 
   return [insert(at, table.flow ? `"finished": "${commit}", ` : `${key}\n${' '.repeat(column)}`)];
 }
 
-const insert = (at: number, text: string): Edit => ({ start: at, end: at, text });
+const insert = (at: number, text: string): TextEdit => ({ start: at, end: at, text });
 
 /** Makes edits whose offsets count in the plain text to the file as it was saved, with its BOM and its newlines. */
-function edited(saved: string, edits: Edit[]): string {
+function edited(saved: string, edits: TextEdit[]): string {
   const newline = /\r\n?|\n/.exec(saved)?.[0] ?? '\n';
   const unseen = [...saved.matchAll(/^\uFEFF|\r\n/g)];
   const inSaved = (offset: number) =>

@@ -16,7 +16,7 @@ export interface Again {
 }
 
 /** One line of a board's log. */
-export interface Entry {
+export interface LedgerEntry {
   task: string;
   started?: Started;
   result?: TaskResult;
@@ -70,7 +70,7 @@ export class Ledger {
     return others.reduce((sum, [, usage]) => addUsage(sum, usage), NO_USAGE);
   }
 
-  add({ task, started, result, again, held }: Entry): void {
+  add({ task, started, result, again, held }: LedgerEntry): void {
     if (held !== undefined) this.#held[held ? 'add' : 'delete'](task);
     if (again) this.#reopen(task, again);
     if (started) this.#start(task, started);

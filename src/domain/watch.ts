@@ -2,7 +2,7 @@ import { succeeded } from './outcome.js';
 import type { Run } from './run.js';
 
 /** `declined`: its text cannot be trusted, so no agent saw it. */
-export const ISSUE_STATES = ['working', 'question', 'done', 'failed', 'stopped', 'declined'] as const;
+const ISSUE_STATES = ['working', 'question', 'done', 'failed', 'stopped', 'declined'] as const;
 export type IssueState = (typeof ISSUE_STATES)[number];
 
 export const stateLabel = (state: IssueState): string => `gaffer:${state}`;

@@ -3,7 +3,7 @@ import { type FSWatcher, watch } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deferred } from '../domain/deferred.js';
 
-export interface WatchOptions {
+export interface ChangeOptions {
   signal?: AbortSignal;
   /** How long to wait when nothing changes. */
   everyMs?: number;
@@ -16,7 +16,7 @@ export const untilTick = (everyMs: number): number => everyMs - (Date.now() % ev
  * Yields at once, then whenever a file or folder changes, and at the latest every `everyMs`. Changes during the
  * loop's body make one more turn. Throws the signal's reason once it is aborted.
  */
-export async function* changes(path: string, { signal, everyMs = 1000 }: WatchOptions = {}): AsyncGenerator<void> {
+export async function* changes(path: string, { signal, everyMs = 1000 }: ChangeOptions = {}): AsyncGenerator<void> {
   let changed = false;
   let wake = () => {};
   const notice = () => {
@@ -48,7 +48,7 @@ export async function* changes(path: string, { signal, everyMs = 1000 }: WatchOp
 export async function until<T>(
   path: string,
   look: () => T | undefined | Promise<T | undefined>,
-  options?: WatchOptions,
+  options?: ChangeOptions,
 ): Promise<T> {
   let found: T | undefined;
   for await (const _ of changes(path, options)) {

@@ -1,7 +1,7 @@
 import { BYTES, type Git, type GitOptions } from './git.js';
 
 /** A line of git's raw diff. The name is in bytes, and a side that lacks the file has the mode 000000. */
-export interface Entry {
+export interface IndexChange {
   name: string;
   status: string;
   before: { mode: string; id: string };
@@ -12,7 +12,7 @@ export interface Entry {
 export async function entriesOf(git: Git, [command, ...args]: [string, ...string[]], options?: GitOptions) {
   const flags = ['-z', '--raw', '--no-renames', '--ignore-submodules=dirty'];
   const fields = await git.list([command, ...flags, ...args], { ...BYTES, ...options });
-  const entries: Entry[] = [];
+  const entries: IndexChange[] = [];
   for (let i = 0; i < fields.length; i += 2) {
     const [oldMode = '', newMode = '', oldId = '', newId = '', status = ''] = (fields[i] as string).slice(1).split(' ');
     const [before, after] = [

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, GafferError } from '../domain/errors.js';
 import { ifPresent } from '../files/records.js';
 import { asText, BYTES, type Env, Git, naming, onDisk } from './git.js';
-import { type Entry, entriesOf, namesOf } from './index-changes.js';
+import { entriesOf, type IndexChange, namesOf } from './index-changes.js';
 import { copyIndex } from './worktree.js';
 
 /** The content of an `index.lock` that a landing took. Only one landing runs at a time, so the next finds it stale. */
@@ -126,7 +126,7 @@ export class LockedCheckout {
   }
 
   /** A file that was being written when the move was cut off holds the beginning of its new content. */
-  async #isCutShort({ name, status }: Entry, to: string): Promise<boolean> {
+  async #isCutShort({ name, status }: IndexChange, to: string): Promise<boolean> {
     const stats = this.#stat(name);
     if (status === 'D' || !stats?.isFile()) return false;
     const written = readFileSync(onDisk(this.dir, name), 'latin1');

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { codeOf } from '../domain/errors.js';
 import { removeTree } from '../files/trees.js';
 import { asText, BYTES, type Git, naming, onDisk } from './git.js';
-import { type Entry, entriesOf, namesOf } from './index-changes.js';
+import { entriesOf, type IndexChange, namesOf } from './index-changes.js';
 import { PATIENCE } from './private-repository.js';
 import { type Addition, excess, type SizeLimit } from './size-limit.js';
 import { declaredSubmodules } from './submodules.js';
@@ -87,7 +87,8 @@ async function findWork(worktree: Worktree, git: Git, start: string, refused: Se
     stagedIn(worktree, start),
     hiddenIn(worktree),
   ]);
-  const having = (entries: Entry[], statuses: string) => namesOf(entries.filter((it) => statuses.includes(it.status)));
+  const having = (entries: IndexChange[], statuses: string) =>
+    namesOf(entries.filter((it) => statuses.includes(it.status)));
   const isThere = (name: string) => isPlainFile(worktree.dir, name);
   const restaged = having(staged, 'M').filter(isThere);
   const removed = [...having(dirty, 'D').filter((name) => !sparse.has(name)), ...having(staged, 'D').filter(isThere)];
@@ -103,7 +104,7 @@ async function findWork(worktree: Worktree, git: Git, start: string, refused: Se
 }
 
 /** The coder's index only points at files to look at, such as an ignored one that it added by force. */
-async function stagedIn({ git, gitDir }: Worktree, start: string): Promise<Entry[]> {
+async function stagedIn({ git, gitDir }: Worktree, start: string): Promise<IndexChange[]> {
   const index = join(gitDir, 'index');
   if (!existsSync(index)) return [];
   return entriesOf(git.with({ GIT_INDEX_FILE: index }), ['diff-index', '--cached', start], PATIENCE).catch(() => []);
@@ -170,7 +171,7 @@ function isPlainFile(dir: string, name: string): boolean {
  * Files that differ only because git would store them otherwise today, as when a CRLF file was committed before its
  * `text` attribute. A coder that changes the attributes may mean just that.
  */
-async function asCheckedOut(worktree: Worktree, entries: Entry[], start: string): Promise<Entry[]> {
+async function asCheckedOut(worktree: Worktree, entries: IndexChange[], start: string): Promise<IndexChange[]> {
   const edited = entries.filter(({ before, after }) => before.mode === after.mode && after.mode.startsWith('100'));
   if (edited.length === 0 || entries.some(({ name }) => /(^|\/)\.gitattributes$/.test(name))) return [];
   return worktree.withScratchIndex(async (git, index) => {
@@ -178,7 +179,7 @@ async function asCheckedOut(worktree: Worktree, entries: Entry[], start: string)
     try {
       if (!existsSync(index)) await git.run(['read-tree', start]);
       await git.run(['checkout-index', `--prefix=${originals}/`, '-z', '--stdin'], naming(namesOf(edited)));
-      const same: Entry[] = [];
+      const same: IndexChange[] = [];
       for (const entry of edited) {
         const [was, is] = [onDisk(originals, entry.name), onDisk(worktree.dir, entry.name)];
         if (lstatSync(was).size === lstatSync(is).size && (await fingerprint(was)) === (await fingerprint(is)))

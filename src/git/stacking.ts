@@ -3,7 +3,7 @@ import { mergeTrees } from './commit.js';
 import type { Git } from './git.js';
 
 /** The commits in the history of `commit` that Gaffer has landed on `tip` as a squash. */
-export async function squashedInto(git: Git, tip: string, commit: string): Promise<string[]> {
+async function squashedInto(git: Git, tip: string, commit: string): Promise<string[]> {
   const trailers = `--format=%(trailers:key=${SQUASHES},valueonly)`;
   const named = await git.text(['log', `--grep=^${SQUASHES}: `, trailers, `${commit}..${tip}`, '--']);
   if (!named) return [];

@@ -5,7 +5,7 @@ import { GafferError, messageOf } from '../domain/errors.js';
 import { GitHubRefusal, GitHubShutOut, GitHubUnavailable } from './errors.js';
 import { Limit, type Reply } from './limits.js';
 import { dispatcherFor, remedyFor } from './network.js';
-import type { Repository } from './repository.js';
+import type { GitHubRepository } from './repository.js';
 
 const REQUEST_MS = 30_000;
 /** What GitHub asks of a client between two requests that change something. */
@@ -24,7 +24,12 @@ export interface Api {
 }
 
 /** Nothing here retries or waits out a failure. Failures are typed, so that the workflow can do both durably. */
-export function connect(repository: Repository, token: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): Api {
+export function connect(
+  repository: GitHubRepository,
+  token: string,
+  env: NodeJS.ProcessEnv,
+  signal?: AbortSignal,
+): Api {
   const quiet = () => {};
   const dispatcher = dispatcherFor(new URL(repository.api), env);
   const bounded: typeof fetch = (url, init) =>

@@ -1,7 +1,7 @@
 import type { RemoteCheck } from './checks.js';
 import type { Ci } from './ci.js';
 import type { ChangeRequest, Comment } from './reviews.js';
-import type { Standing } from './standing.js';
+import type { PullStanding } from './standing.js';
 
 /** How long CI gets to show up before a repository is taken to have none. */
 export const CHECKS_GRACE_MS = 60_000;
@@ -22,7 +22,7 @@ export type Decision =
     };
 
 /** What a run does about its pull request, `sincePushMs` after it pushed the commit. */
-export function decide(standing: Standing, sincePushMs: number): Decision {
+export function decide(standing: PullStanding, sincePushMs: number): Decision {
   const { state, ci, head, commit, comments } = standing;
   if (state === 'closed') return { action: 'closed', message: 'The pull request was closed without being merged.' };
   if (head !== commit) {

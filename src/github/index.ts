@@ -16,14 +16,14 @@ import {
   proposedChange,
   pullRequestFrom,
 } from './pull-request.js';
-import { type Standing, type StandingOptions, standing } from './standing.js';
+import { type PullStanding, type StandingOptions, standing } from './standing.js';
 import { tokenFor } from './token.js';
 
 export type { RemoteCheck } from './checks.js';
 export { CHECKS_GRACE_MS, CHECKS_SETTLE_MS, type Decision, decide } from './decision.js';
 export { GitHubRefusal, GitHubUnavailable, RateLimited } from './errors.js';
 export type { ChangeRequest } from './reviews.js';
-export type { FoundPullRequest, Issue, IssueThread, Labelling, PullRequestDraft, ReviewDraft, Standing };
+export type { FoundPullRequest, Issue, IssueThread, Labelling, PullRequestDraft, PullStanding, ReviewDraft };
 
 export interface GitHubOptions {
   remoteUrl: string | undefined;
@@ -48,7 +48,7 @@ export interface GitHub {
   pullRequestFrom(branch: string): Promise<FoundPullRequest | undefined>;
   hiddenCi(branch: string): Promise<string | undefined>;
   jobLog(job: number): Promise<string>;
-  standing(number: number, commit: string, options?: StandingOptions): Promise<Standing>;
+  standing(number: number, commit: string, options?: StandingOptions): Promise<PullStanding>;
 }
 
 /** Finds the repository and the token. It sends no request. */

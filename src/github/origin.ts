@@ -1,10 +1,10 @@
 import { outputOf } from './programs.js';
-import { locateRepository, parseRemote, type Repository } from './repository.js';
+import { type GitHubRepository, locateRepository, parseRemote } from './repository.js';
 import { loginAt } from './token.js';
 
 /** The repository behind a remote, whose URL is given as written and then as git rewrites it by `insteadOf`. */
 export async function repositoryBehind(urls: string[], env: NodeJS.ProcessEnv, signal?: AbortSignal) {
-  const located = (url: string, more = {}): Repository | undefined => {
+  const located = (url: string, more = {}): GitHubRepository | undefined => {
     try {
       return locateRepository(url, { ...env, ...more });
     } catch {

@@ -1,9 +1,9 @@
 import { invalidInput } from '../domain/errors.js';
 import { isLoopback } from './network.js';
 
-export const GITHUB_COM = 'github.com';
+const GITHUB_COM = 'github.com';
 
-export interface Repository {
+export interface GitHubRepository {
   owner: string;
   name: string;
   /** The root of the REST API, with no slash at the end. */
@@ -28,7 +28,7 @@ export const isCloud = (host: string): boolean => host === GITHUB_COM || host.en
  * Which repository, on which GitHub. A remote never chooses where the token goes: that is github.com, or a host that
  * the environment names. No message quotes the remote, whose URL may hold a password.
  */
-export function locateRepository(remoteUrl: string | undefined, env: NodeJS.ProcessEnv): Repository {
+export function locateRepository(remoteUrl: string | undefined, env: NodeJS.ProcessEnv): GitHubRepository {
   const remote = parseRemote(remoteUrl ?? '');
   const named = env.GH_REPO ? namedRepository(env.GH_REPO) : undefined;
   const api = apiFor(remote, named, env);

@@ -4,7 +4,7 @@ import { type PullRequestState, stateOf } from './pull-request.js';
 import { type Audience, type ChangeRequest, NO_REVIEWS, type Reviews, reviewsOf } from './reviews.js';
 
 /** How one pushed commit stands in its pull request. */
-export interface Standing extends Reviews {
+export interface PullStanding extends Reviews {
   state: PullRequestState;
   commit: string;
   /** Another commit for a moment after a push, and for good once someone else has pushed. */
@@ -32,7 +32,7 @@ export async function standing(
   number: number,
   commit: string,
   options: StandingOptions = {},
-): Promise<Standing> {
+): Promise<PullStanding> {
   const { data: pull } = await api.octokit.pulls.get({ ...api.repo, pull_number: number });
   const state = stateOf(pull);
   const bases = [...new Set([pull.base.sha, options.base])].filter((base) => base !== undefined);

@@ -8,7 +8,7 @@ import { gitOf } from '../git/repository.js';
 import { OpenRun } from '../run/open-run.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { targetOf } from '../store/succession.js';
-import type { Look } from './memory.js';
+import type { LandingLook } from './memory.js';
 
 const AT_ONCE = 4;
 
@@ -26,12 +26,12 @@ export class Landings {
 
   private constructor(
     private readonly env: Env,
-    readonly looks: Look[],
+    readonly looks: LandingLook[],
   ) {}
 
   /** Keeps the earlier looks that still hold: a merge may have been undone with `git reset`. */
-  static async since(earlier: Look[], env: Env): Promise<Landings> {
-    const holds = async ({ commonDir, ref, tip }: Look) =>
+  static async since(earlier: LandingLook[], env: Env): Promise<Landings> {
+    const holds = async ({ commonDir, ref, tip }: LandingLook) =>
       !existsSync(commonDir) || gitOf({ commonDir }, env).contains(ref, tip);
     const held = await Promise.all(earlier.map((look) => holds(look).catch(() => false)));
     return new Landings(env, structuredClone(earlier.filter((_, index) => held[index])));
@@ -54,7 +54,7 @@ export class Landings {
     for (const place of places) await this.#look(git, { commonDir: spec.commonDir, ...place }, works);
   }
 
-  async #look(git: Git, place: Omit<Look, 'landed' | 'open'>, works: Work[]): Promise<void> {
+  async #look(git: Git, place: Omit<LandingLook, 'landed' | 'open'>, works: Work[]): Promise<void> {
     const { commonDir, ref, tip } = place;
     const before = this.looks.find((look) => look.commonDir === commonDir && look.ref === ref);
     const wasOpen = new Set(before?.open);

@@ -2,7 +2,7 @@ import { readRecord, replaceFile } from '../files/records.js';
 import type { Home } from '../store/home.js';
 
 /** What was found out about one branch of one repository. */
-export interface Look {
+export interface LandingLook {
   commonDir: string;
   ref: string;
   tip: string;
@@ -16,7 +16,7 @@ export interface Look {
 export interface Memory {
   /** The runs that will never be in the inbox again. */
   cleared: string[];
-  looks: Look[];
+  looks: LandingLook[];
 }
 
 const fileOf = (home: Home): string => home.path('inbox.json');

@@ -6,7 +6,7 @@ import type { Roster } from '../domain/proof/roster.js';
 import { readLog } from './log.js';
 import { readReport } from './report.js';
 import { leadsOut, reportFiles } from './report-files.js';
-import { Tally } from './tally.js';
+import { TestTally } from './tally.js';
 
 export interface Evidence {
   counts: Counts | null;
@@ -30,7 +30,7 @@ interface FinishedCheck {
 export async function readEvidence({ log, cwd, report, since, sandboxed }: FinishedCheck): Promise<Evidence> {
   if (!report) return fromLog(log);
 
-  const tally = new Tally();
+  const tally = new TestTally();
   const uncounted = async (file: string, reason: string): Promise<Evidence> => ({
     counts: null,
     failing: tally.failing.length > 0 ? tally.failing : (await fromLog(log)).failing,
@@ -56,7 +56,7 @@ export async function readEvidence({ log, cwd, report, since, sandboxed }: Finis
 }
 
 async function fromLog(log: string): Promise<Evidence> {
-  const tally = new Tally();
+  const tally = new TestTally();
   const counted = await readLog(log, tally);
   return { counts: counted ? tally.counts : null, failing: tally.failing, roster: tally.roster, warnings: [] };
 }

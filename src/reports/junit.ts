@@ -1,12 +1,12 @@
 import { SaxesParser } from 'saxes';
 import type { FailingTest } from '../domain/check.js';
-import { MESSAGE_LENGTH, type Status, type Tally } from './tally.js';
+import { MESSAGE_LENGTH, type TestStatus, type TestTally } from './tally.js';
 
 type Attributes = Record<string, string | undefined>;
-type Case = FailingTest & { status: Status };
+type Case = FailingTest & { status: TestStatus };
 
 /** A case's own children decide it. Those of earlier attempts, such as flakyFailure and rerunError, do not. */
-const STATUS_OF = new Map<string, Status>([
+const STATUS_OF = new Map<string, TestStatus>([
   ['failure', 'failed'],
   ['error', 'errored'],
   ['skipped', 'skipped'],
@@ -18,7 +18,7 @@ const HARMLESS = /disallowed character\.|malformed character entity/;
 const MAX_DEPTH = 200;
 
 /** Counts the cases of a JUnit XML report, whatever its headers say. Throws when it is not a whole report. */
-export async function readJunit(chunks: AsyncIterable<string>, tally: Tally): Promise<void> {
+export async function readJunit(chunks: AsyncIterable<string>, tally: TestTally): Promise<void> {
   const parser = new SaxesParser();
   const suites: string[] = [];
   let depth = 0;

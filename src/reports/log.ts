@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { Output, type Reading } from './output.js';
-import type { Tally } from './tally.js';
+import type { TestTally } from './tally.js';
 
 const CHUNK_BYTES = 2 ** 20;
 const MOST_PREFIXES = 1000;
@@ -25,7 +25,7 @@ const PREFIXED_SUMMARY = new RegExp(
 );
 
 /** Adds what the runners say in a log to the tally. False when none of them gave counts. */
-export async function readLog(path: string, tally: Tally): Promise<boolean> {
+export async function readLog(path: string, tally: TestTally): Promise<boolean> {
   if (!existsSync(path)) return false;
   const unprefixed = new Output();
   const prefixes = new Set<string>();

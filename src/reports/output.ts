@@ -1,10 +1,10 @@
 import type { Counts } from '../domain/check.js';
 import { cargo, nextest, RUNNERS, type Runner } from './runners.js';
-import { MESSAGE_LENGTH, Tally } from './tally.js';
+import { MESSAGE_LENGTH, TestTally } from './tally.js';
 
 /** What one runner said. Some name their failures and count nothing. */
 export interface Reading {
-  tally: Tally;
+  tally: TestTally;
   counted: boolean;
 }
 
@@ -45,7 +45,7 @@ export class Output {
 }
 
 class RunnerReader implements Reading {
-  readonly tally = new Tally();
+  readonly tally = new TestTally();
   counted = false;
   #latest: Counts | undefined;
   #found = false;

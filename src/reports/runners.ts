@@ -1,5 +1,5 @@
 import type { Counts } from '../domain/check.js';
-import { noCounts, type Status } from './tally.js';
+import { noCounts, type TestStatus } from './tally.js';
 
 /** How one test runner reports in its log. Every pattern is tried on text without colours. */
 export interface Runner {
@@ -18,13 +18,13 @@ export interface Runner {
   verbose?: RegExp;
 }
 
-const STATUS_OF: Record<string, Status> = Object.fromEntries(
+const STATUS_OF: Record<string, TestStatus> = Object.fromEntries(
   Object.entries({
     passed: ['pass', 'passed', 'passing', 'xpassed'],
     failed: ['fail', 'failed', 'failing', 'Failures'],
     errored: ['error', 'errors', 'Errors', 'cancelled', 'timed', 'exec'],
     skipped: ['skipped', 'Skipped', 'pending', 'ignored', 'todo', 'xfailed', 'expected'],
-  }).flatMap(([status, words]) => words.map((word) => [word, status as Status])),
+  }).flatMap(([status, words]) => words.map((word) => [word, status as TestStatus])),
 );
 
 /** Reads numbers by the word beside each, so that their order does not matter. */

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Counts, FailingTest } from '../domain/check.js';
 import type { Roster } from '../domain/proof/roster.js';
 
-export type Status = keyof Counts;
+export type TestStatus = keyof Counts;
 
 const MAX_FAILING = 50;
 /** A log that names one failure over and over must not be studied to its end. */
@@ -14,7 +14,7 @@ export const MESSAGE_LENGTH = 1000;
 export const noCounts = (): Counts => ({ passed: 0, failed: 0, errored: 0, skipped: 0 });
 
 /** Counts tests, remembers the first that failed, and lists the names of the others. */
-export class Tally {
+export class TestTally {
   readonly counts = noCounts();
   readonly failing: FailingTest[] = [];
   readonly roster: Roster = { passed: [], skipped: [] };
@@ -25,10 +25,10 @@ export class Tally {
   }
 
   add(counts: Counts): void {
-    for (const status of Object.keys(counts) as Status[]) this.counts[status] += counts[status];
+    for (const status of Object.keys(counts) as TestStatus[]) this.counts[status] += counts[status];
   }
 
-  absorb({ counts, failing, roster }: Tally): void {
+  absorb({ counts, failing, roster }: TestTally): void {
     this.add(counts);
     for (const test of failing) this.remember(test);
     for (const status of ['passed', 'skipped'] as const) for (const name of roster[status]) this.list(status, name);
@@ -38,7 +38,7 @@ export class Tally {
     if (this.roster[status].length < MAX_LISTED) this.roster[status].push(tidyName(name));
   }
 
-  count(status: Status, test: FailingTest): void {
+  count(status: TestStatus, test: FailingTest): void {
     this.counts[status]++;
     if (status === 'failed' || status === 'errored') this.remember(test);
     else this.list(status, test.name);

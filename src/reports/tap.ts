@@ -1,10 +1,10 @@
 import { Parser, type Result } from 'tap-parser';
-import type { Status, Tally } from './tally.js';
+import type { TestStatus, TestTally } from './tally.js';
 
 const LINE_LENGTH = 4096;
 
 /** Counts the tests of a TAP report, but not the suites around them. Throws when it is not a whole report. */
-export async function readTap(chunks: AsyncIterable<string>, tally: Tally): Promise<void> {
+export async function readTap(chunks: AsyncIterable<string>, tally: TestTally): Promise<void> {
   const root = new Parser();
   let whole = true;
   follow(root, tally, () => {
@@ -25,7 +25,7 @@ export async function readTap(chunks: AsyncIterable<string>, tally: Tally): Prom
   if (!whole) throw new Error('it is cut off: its plan is missing, or does not match its tests');
 }
 
-function follow(parser: Parser, tally: Tally, onBrokenPlan: () => void): void {
+function follow(parser: Parser, tally: TestTally, onBrokenPlan: () => void): void {
   let subtests: Parser | undefined;
 
   parser.on('child', (child: Parser) => {
@@ -55,7 +55,7 @@ function forget(parser: Parser): void {
   for (const kept of [parser.failures, parser.skips, parser.todos, parser.comments]) kept.length = 0;
 }
 
-function statusOf({ ok, skip, todo }: Result): Status {
+function statusOf({ ok, skip, todo }: Result): TestStatus {
   if (skip || todo) return 'skipped';
   return ok ? 'passed' : 'failed';
 }

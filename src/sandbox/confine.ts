@@ -18,7 +18,7 @@ import { isHarmless, isListed, namesPlaces } from './variables.js';
 
 type Env = Record<string, string>;
 
-export interface Confinement extends Pick<LaunchPlan, 'argv' | 'cwd' | 'env'> {
+export interface ConfinedLaunch extends Pick<LaunchPlan, 'argv' | 'cwd' | 'env'> {
   sandbox: Sandbox;
   /** The submitter's environment. What Gaffer has added to it or changed in `env` is Gaffer's own. */
   submitted: Env;
@@ -43,7 +43,7 @@ export interface Confinement extends Pick<LaunchPlan, 'argv' | 'cwd' | 'env'> {
 /** Rewrites a launch to run inside a sandbox. Throws a SandboxFailure if this machine lacks what that takes. */
 export async function confine(
   dir: string,
-  request: Confinement,
+  request: ConfinedLaunch,
 ): Promise<Pick<LaunchPlan, 'argv' | 'env' | 'scratch'>> {
   const { policy, env, path } = await drawUp(request);
   await replaceFile(wardenFiles(dir).policy, JSON.stringify(policy));
@@ -57,7 +57,7 @@ export async function confine(
   };
 }
 
-async function drawUp(request: Confinement): Promise<{ policy: Policy; env: Env; path: string }> {
+async function drawUp(request: ConfinedLaunch): Promise<{ policy: Policy; env: Env; path: string }> {
   const { sandbox, submitted, checkout, argv, cwd, state, sessions, caches } = request;
   const home = { inside: privateHome(state), outside: usersHome(submitted) };
   const expand = (grant: string) => placeOf(grant, checkout, submitted);
@@ -133,7 +133,7 @@ async function drawUp(request: Confinement): Promise<{ policy: Policy; env: Env;
 }
 
 /** What PATH and the other variables lead to, and the programs that the configuration names. */
-function toolsOf(request: Confinement, env: Env, programs: string[], resolver: Resolver, home: string): string[] {
+function toolsOf(request: ConfinedLaunch, env: Env, programs: string[], resolver: Resolver, home: string): string[] {
   const { agent, commands = [] } = request;
   const toolchains = new Toolchains(resolver, resolver.real(home) ?? home);
   for (const folder of (env.PATH ?? '').split(delimiter)) toolchains.addFolder(folder);

@@ -8,7 +8,7 @@ import { ifPresent, readRecord } from '../files/records.js';
 import { launchFiles } from '../process/records.js';
 import { entriesOf } from './failure.js';
 import { holds, Resolver, within } from './paths.js';
-import { type Entry, type Policy, wardenFiles } from './policy.js';
+import { type Policy, type WardenNote, wardenFiles } from './policy.js';
 
 const TAIL_BYTES = 2 ** 18;
 const LINE_LENGTH = 1000;
@@ -48,7 +48,7 @@ function denial(what: string, { granted }: Policy, key: keyof Policy['granted'],
 
 const ofPort = (port: number, policy: Policy) => denial(`port ${port} of this machine`, policy, 'ports', port);
 
-function ofHost({ host, port, isThisMachine }: NonNullable<Entry['refused']>, policy: Policy): string {
+function ofHost({ host, port, isThisMachine }: NonNullable<WardenNote['refused']>, policy: Policy): string {
   if (!isThisMachine) return denial(`a connection to ${host}`, policy, 'network', host);
   if (/^(localhost|127\.[\d.]+|::1)$/.test(host)) return ofPort(port, policy);
   return `The sandbox refused a connection to ${host}, an address of this machine or its link. Only "ports" leads there.`;

@@ -1,6 +1,6 @@
 import { LineReader, readBytes } from '../files/lines.js';
 import { type Exit, launchFiles } from '../process/records.js';
-import { type Entry, wardenFiles } from './policy.js';
+import { type WardenNote, wardenFiles } from './policy.js';
 
 const NAMESPACES =
   'Let bubblewrap create user namespaces. On Ubuntu 24.04 and later that takes an AppArmor profile, and in a ' +
@@ -15,7 +15,7 @@ export class SandboxFailure extends Error {
   }
 }
 
-export const entriesOf = (dir: string): Entry[] => [...new LineReader<Entry>(wardenFiles(dir).log).read()];
+export const entriesOf = (dir: string): WardenNote[] => [...new LineReader<WardenNote>(wardenFiles(dir).log).read()];
 
 /** Why a sandboxed launch's exit is not its command's. Only the warden's last word shows that it is. */
 export function failureOf(dir: string, exit: Exit): SandboxFailure | undefined {

@@ -13,9 +13,9 @@ import {
   type Resolver,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
 import type { Sandbox } from '../domain/sandbox.js';
-import type { Entry } from './policy.js';
+import type { WardenNote } from './policy.js';
 
-type Refusal = NonNullable<Entry['refused']>;
+type Refusal = NonNullable<WardenNote['refused']>;
 
 /** The networks of this machine's containers and virtual machines. */
 const guestNetworks = (): string[] =>

@@ -29,7 +29,7 @@ export interface Policy extends Pick<Sandbox, 'network' | 'ports'> {
 }
 
 /** A line of the warden's log. */
-export interface Entry {
+export interface WardenNote {
   refused?: { host: string; port: number; isThisMachine: boolean };
   /** The last line: the command was started inside, and the warden saw it out. */
   held?: true;

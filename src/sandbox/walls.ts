@@ -8,13 +8,13 @@ import { generateProxyEnvVars } from '@anthropic-ai/sandbox-runtime/dist/sandbox
 import { entryScript } from './entry.js';
 import { forwardPort, serveProxy } from './network.js';
 import { holds, within } from './paths.js';
-import type { Entry, Policy } from './policy.js';
+import type { Policy, WardenNote } from './policy.js';
 
 export interface Site {
   policy: Policy;
   /** An empty folder with a short path, as Unix sockets need. */
   scratch: string;
-  onRefusal: (refused: Entry['refused']) => void;
+  onRefusal: (refused: WardenNote['refused']) => void;
 }
 
 /** Far from the ports that projects' own tests listen on. */

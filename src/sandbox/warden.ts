@@ -6,7 +6,7 @@ import { messageOf } from '../domain/errors.js';
 import { appendLine, flushLines } from '../files/lines.js';
 import { note } from '../process/records.js';
 import { Login } from './login.js';
-import { type Entry, type Policy, wardenFiles } from './policy.js';
+import { type Policy, type WardenNote, wardenFiles } from './policy.js';
 import { buildWalls } from './walls.js';
 
 const MOST_REFUSALS = 100;
@@ -16,7 +16,7 @@ const files = wardenFiles(dir);
 const refusals = new Set<string>();
 let hasEntered = false;
 
-function onRefusal(refused: Entry['refused']): void {
+function onRefusal(refused: WardenNote['refused']): void {
   const key = JSON.stringify(refused);
   if (refusals.has(key) || refusals.size >= MOST_REFUSALS) return;
   refusals.add(key);

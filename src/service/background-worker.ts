@@ -1,14 +1,14 @@
 import { GafferError } from '../domain/errors.js';
 import { isOlder, thisBuild, WORKER_PROGRAM } from './build.js';
 import { awaitStart, serviceFile, startDaemon, startFailure, stopDaemon, withoutTemporalSettings } from './daemon.js';
-import { LOCAL, type ServiceOptions } from './options.js';
+import { LOCAL, type ServiceSettings } from './options.js';
 import { telemetrySettings } from './telemetry-settings.js';
 import { embeddedAddress, liveWorker, readWorker, type WorkerRecord, writeWorker } from './worker-record.js';
 
 const LOG = 'worker-output.log';
 
 /** The home's live worker, if it has one. A home serves one Temporal at a time. */
-export function workerFor({ home, server = LOCAL }: ServiceOptions): WorkerRecord | undefined {
+export function workerFor({ home, server = LOCAL }: ServiceSettings): WorkerRecord | undefined {
   const worker = liveWorker(home);
   if (!worker || worker.server === server) return worker;
   const name = (which: string) => (which === LOCAL ? 'the embedded Temporal' : which);
@@ -28,7 +28,7 @@ export function reasonToReplace(home: string, worker: WorkerRecord): string | un
 }
 
 /** Brings a worker up. The caller holds the service's lock. */
-export async function ensureWorker(options: ServiceOptions): Promise<void> {
+export async function ensureWorker(options: ServiceSettings): Promise<void> {
   const { home, env, server = LOCAL, onNotice } = options;
   // A bad setting is refused here, where the user sees it, and before a working worker has made way.
   telemetrySettings(env);

@@ -5,12 +5,12 @@ import { systemTable } from '../process/table.js';
 import { ensureWorker, reasonToReplace, stopWorker, workerFor } from './background-worker.js';
 import { serviceFile, withServiceLock } from './daemon.js';
 import { reportsDamage } from './database.js';
-import { LOCAL, type ServiceOptions } from './options.js';
+import { LOCAL, type ServiceSettings } from './options.js';
 import { ensureServer, stopServer } from './server.js';
 import { addressOf, liveServer, uiOf } from './server-record.js';
 import { liveWorker } from './worker-record.js';
 
-export { LOCAL, type ServiceOptions };
+export { LOCAL, type ServiceSettings };
 
 /** Null stands for a part that is down. */
 export interface ServiceState {
@@ -29,7 +29,7 @@ export function serviceState(home: string): ServiceState {
 }
 
 /** Starts whatever is not running, and resolves once Temporal answers. For a cluster, that is only the worker. */
-export async function ensureService(given: ServiceOptions): Promise<ServiceState> {
+export async function ensureService(given: ServiceSettings): Promise<ServiceState> {
   // Refuses a system that Gaffer does not support, before anything is installed on it.
   systemTable();
   const options = { ...given, home: resolve(given.home) };

@@ -1,6 +1,6 @@
 export type OnNotice = (message: string) => void;
 
-export interface ServiceOptions {
+export interface ServiceSettings {
   home: string;
   env: NodeJS.ProcessEnv;
   /** `local`, the default, is the embedded Temporal. Anything else names the cluster that `env` selects. */

@@ -3,7 +3,7 @@ import { readBytes } from '../files/lines.js';
 import { stopWorker } from './background-worker.js';
 import { awaitStart, endOfLog, startDaemon, startFailure, stopDaemon, withoutTemporalSettings } from './daemon.js';
 import { DATABASE, markFinished, prepareDatabase, reportsDamage } from './database.js';
-import type { ServiceOptions } from './options.js';
+import type { ServiceSettings } from './options.js';
 import { serverCommand } from './server-command.js';
 import {
   addressOf,
@@ -22,7 +22,7 @@ import { liveWorker } from './worker-record.js';
 const ATTEMPTS = 4;
 
 /** Brings the embedded Temporal up. The caller holds the service's lock. */
-export async function ensureServer({ home, env, onNotice }: ServiceOptions): Promise<void> {
+export async function ensureServer({ home, env, onNotice }: ServiceSettings): Promise<void> {
   if (reportsDamage(home)) await stopServer(home);
   const found = liveServer(home);
   // A command that was killed half-way may have left a server that is still starting.

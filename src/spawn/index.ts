@@ -1,12 +1,12 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { type Finished, type SpawnOptions, spawnHere } from './here.js';
-import type { Answer, Request } from './spawner.js';
+import type { Request, SpawnReply } from './spawner.js';
 
 export type { Finished, SpawnOptions };
 
 let spawner: ChildProcess | undefined;
 let requests = 0;
-const unanswered = new Map<number, (answer: Answer) => void>();
+const unanswered = new Map<number, (answer: SpawnReply) => void>();
 
 /** Runs a program of Gaffer's own choosing, such as git or a keeper. It rejects only if the program cannot start. */
 export async function runProgram(argv: string[], { signal, ...options }: SpawnOptions): Promise<Finished> {
@@ -17,7 +17,7 @@ export async function runProgram(argv: string[], { signal, ...options }: SpawnOp
   const abort = () => send({ id });
   signal?.addEventListener('abort', abort);
   send({ id, start: { argv, options } });
-  const answer = await new Promise<Answer>((resolve) => unanswered.set(id, resolve));
+  const answer = await new Promise<SpawnReply>((resolve) => unanswered.set(id, resolve));
   unanswered.delete(id);
   signal?.removeEventListener('abort', abort);
   if ('finished' in answer) return answer.finished;
@@ -43,7 +43,7 @@ export function startSpawner(): void {
     detached: true,
     serialization: 'advanced',
   })
-    .on('message', (answer: Answer) => unanswered.get(answer.id)?.(answer))
+    .on('message', (answer: SpawnReply) => unanswered.get(answer.id)?.(answer))
     .on('error', die)
     .on('exit', (code, signal) => die(signal ?? code));
 }

@@ -8,7 +8,7 @@ export interface Request {
   start?: { argv: string[]; options: Omit<SpawnOptions, 'signal'> };
 }
 
-export type Answer = { id: number } & ({ finished: Finished } | { message: string; code: unknown });
+export type SpawnReply = { id: number } & ({ finished: Finished } | { message: string; code: unknown });
 
 const worker = Number(process.argv[2]);
 const running = new Map<number, AbortController>();
@@ -19,7 +19,7 @@ process.on('message', async ({ id, start }: Request) => {
   if (!start) return running.get(id)?.abort();
   const stop = new AbortController();
   running.set(id, stop);
-  const answer: Answer = await spawnHere(start.argv, { ...start.options, signal: stop.signal }).then(
+  const answer: SpawnReply = await spawnHere(start.argv, { ...start.options, signal: stop.signal }).then(
     (finished) => ({ id, finished }),
     (error) => ({ id, message: messageOf(error), code: codeOf(error) }),
   );

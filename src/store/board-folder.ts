@@ -9,7 +9,7 @@ import {
   resultOf,
   usageOfTasks,
 } from '../domain/board.js';
-import { type Entry, Ledger, type Started } from '../domain/board-ledger.js';
+import { Ledger, type LedgerEntry, type Started } from '../domain/board-ledger.js';
 import { GafferError } from '../domain/errors.js';
 import type { PullRequest, Warning } from '../domain/events.js';
 import type { Run } from '../domain/run.js';
@@ -85,7 +85,7 @@ interface Records {
 
 /** A board's plan, and what became of each task. Its records are those of its latest sitting. Needs no service. */
 export class BoardFolder extends RecordFolder<Records> {
-  readonly #log: LineReader<Entry>;
+  readonly #log: LineReader<LedgerEntry>;
   readonly #ledger = new Ledger();
   readonly #amendments: Amendment[] = [];
   #amended?: BoardSpec;
@@ -125,7 +125,7 @@ export class BoardFolder extends RecordFolder<Records> {
   }
 
   /** An entry that a power cut lost is found again from the task's run. */
-  record(entry: Entry): void {
+  record(entry: LedgerEntry): void {
     appendLine(this.#log.path, entry);
   }
 

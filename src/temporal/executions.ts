@@ -15,7 +15,7 @@ export function stemsFrom({ raw }: WorkflowExecutionDescription, first: string |
 }
 
 /** The execution that carries on the work of this one: itself, unless it was terminated by a Reset. */
-export async function carriedOn(client: Client, workflowId: string, runId?: string) {
+async function carriedOn(client: Client, workflowId: string, runId?: string) {
   const given = await client.workflow.getHandle(workflowId, runId).describe();
   if (!runId || given.status.name !== 'TERMINATED') return given;
   const current = await client.workflow.getHandle(workflowId).describe();

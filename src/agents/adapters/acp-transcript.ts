@@ -4,7 +4,7 @@ import type { Driver } from '../adapter.js';
 import { describeCall, textOf } from '../content.js';
 
 /** Gathers the pieces in which an ACP agent streams one prompt's work into whole events. */
-export class Transcript {
+export class AcpTranscript {
   #text = '';
   #lastText = '';
   readonly #tools = new Map<string, ToolCallUpdate & { isShown?: boolean }>();

@@ -8,7 +8,7 @@ import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { underBash } from '../command.js';
 import type { Program } from '../program.js';
 import { endFor } from '../provider.js';
-import { Transcript } from './acp-transcript.js';
+import { AcpTranscript } from './acp-transcript.js';
 
 const AUTH_REQUIRED = -32000;
 const READING: acp.ToolKind[] = ['read', 'search', 'think'];
@@ -26,7 +26,7 @@ class Acp implements Conversation {
   readonly #agent: acp.ClientContext;
   #sessionId = '';
   /** Set while a prompt runs. At other times an agent's updates replay the past. */
-  #transcript?: Transcript;
+  #transcript?: AcpTranscript;
   #isCancelled = false;
   #usage = NO_USAGE;
 
@@ -63,7 +63,7 @@ class Acp implements Conversation {
   }
 
   async prompt(text: string): Promise<TurnEnd> {
-    const transcript = new Transcript(this.driver);
+    const transcript = new AcpTranscript(this.driver);
     this.#transcript = transcript;
     this.#isCancelled = false;
     try {

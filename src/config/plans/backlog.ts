@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { invalid, validate } from '../validate.js';
 import { frontMatterOf, hasOwnKeys } from './front-matter.js';
 import { looseText } from './json.js';
-import type { Entry, Plan, PlanFile, Reader } from './plan.js';
+import type { Plan, PlanEntry, PlanFile, Reader } from './plan.js';
 
 const THEIR_KEYS = ['dependencies', 'created_date', 'assignee', 'labels'];
 
@@ -35,7 +35,7 @@ export function readBacklog(sources: PlanFile[]): Plan {
 /** A project may have changed its prefix or its padding: "task-24.1" is "BACK-24.01". Drafts are counted apart. */
 const numberOf = (id: string): string => id.replace(/^(?!draft-)\D+/i, '').replace(/\b0+(?=\d)/g, '');
 
-function entryIn({ file, text }: PlanFile): Entry {
+function entryIn({ file, text }: PlanFile): PlanEntry {
   const { yaml, start, bodyStart } = frontMatterOf(text);
   // Backlog.md accepts a bare @name, which YAML does not. The stand-in is as long, so offsets stay true.
   const document = parseDocument(

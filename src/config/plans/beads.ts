@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { invalid, validate } from '../validate.js';
 import { isTable, looseId, looseList, looseText } from './json.js';
-import { type Entry, headed, paragraphs, type Reader } from './plan.js';
+import { headed, type PlanEntry, paragraphs, type Reader } from './plan.js';
 
-const STATES: Record<string, Entry['state']> = { closed: 'finished', deferred: 'deferred', pinned: 'dropped' };
+const STATES: Record<string, PlanEntry['state']> = { closed: 'finished', deferred: 'deferred', pinned: 'dropped' };
 
 /** beads also stores its agents' mail and bookkeeping as issues. */
 const NOT_WORK = ['agent', 'convoy', 'event', 'gate', 'merge-request', 'message', 'molecule', 'rig', 'role'];
@@ -36,7 +36,7 @@ const isWork = ({ _type = 'issue', issue_type, status, ephemeral, is_template }:
 /** An export of beads: an issue on each line. Its database is the truth, so nothing is ever marked here. */
 export const readBeads: Reader = ({ file, text }) => {
   if (!isTheirs(parsed(/^.*/.exec(text.trimStart())?.[0] ?? ''))) return undefined;
-  const entries = text.split('\n').flatMap((line, index): Entry[] => {
+  const entries = text.split('\n').flatMap((line, index): PlanEntry[] => {
     if (line.trim() === '') return [];
     const where = `${file}:${index + 1}`;
     const value = parsed(line);

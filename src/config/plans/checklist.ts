@@ -1,6 +1,6 @@
 import { idOf } from '../task-naming.js';
 import { isTicked, within } from './outline.js';
-import { type Entry, paragraphs } from './plan.js';
+import { type PlanEntry, paragraphs } from './plan.js';
 import { type MarkdownReader, textAround, ticks, uniqueIds } from './sections.js';
 
 /** Any other Markdown with checkboxes. Each outermost box is a task, and none waits for another. */
@@ -8,7 +8,7 @@ export const readChecklist: MarkdownReader = ({ file, text }, { headings, boxes 
   const tops = boxes.filter(({ nested }) => !nested);
   if (tops.length === 0) return undefined;
   const unique = uniqueIds();
-  const entries = tops.map((box): Entry => {
+  const entries = tops.map((box): PlanEntry => {
     const [title = ''] = box.text.split('\n');
     const below = text.slice(text.indexOf(title, box.markAt + 2) + title.length, box.end);
     const heading = headings.findLast(({ start }) => start < box.start);

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type { JSONPath, ParseError } from 'jsonc-parser';
 import * as z from 'zod';
 import { invalid, validate } from '../validate.js';
-import type { Edit, PlanFile } from './plan.js';
+import type { PlanFile, TextEdit } from './plan.js';
 
 // Its main file is UMD, which a bundler cannot follow.
 const { findNodeAtLocation, parse, parseTree }: typeof import('jsonc-parser') = createRequire(import.meta.url)(
@@ -42,7 +42,7 @@ export class JsonFile {
   }
 
   /** The edit that gives a key of the table at `path` this value. A new key goes first, where no comma can go wrong. */
-  set(path: JSONPath, key: string, value: unknown): Edit {
+  set(path: JSONPath, key: string, value: unknown): TextEdit {
     const text = JSON.stringify(value);
     const node = this.#nodeAt([...path, key]);
     if (node) return { start: node.offset, end: node.offset + node.length, text };

@@ -8,14 +8,14 @@ export interface PlanFile {
   tag?: string;
 }
 
-export interface Edit {
+export interface TextEdit {
   start: number;
   end: number;
   text: string;
 }
 
 /** One task, as another tool's plan has it. */
-export interface Entry {
+export interface PlanEntry {
   id: string;
   title: string;
   /** What is asked, beyond the title. */
@@ -25,12 +25,12 @@ export interface Entry {
   state: 'open' | 'finished' | 'dropped' | 'deferred';
   file: string;
   /** The edits that mark it finished. Missing where the format has no way to say so. */
-  finish?: (commit: string) => Edit[];
+  finish?: (commit: string) => TextEdit[];
 }
 
 export interface Plan {
   format: PlanFormat;
-  entries: Entry[];
+  entries: PlanEntry[];
   /** What the file says outside its tasks. */
   background?: string;
   /** What the user should know of how it was read. */
@@ -41,8 +41,8 @@ export interface Plan {
 export type Reader = (source: PlanFile) => Plan | undefined;
 
 /** Gives each entry the stage before its own as its needs. Those of one stage run side by side. */
-export function inStages(stages: Entry[][]): Entry[] {
-  let before: Entry[] = [];
+export function inStages(stages: PlanEntry[][]): PlanEntry[] {
+  let before: PlanEntry[] = [];
   return stages.flatMap((stage) => {
     const needs = before.map(({ id }) => id);
     // A stage that was finished out of turn waits for nothing, so the next one must wait in its place.
@@ -52,7 +52,7 @@ export function inStages(stages: Entry[][]): Entry[] {
   });
 }
 
-export const oneAfterAnother = (entries: Entry[]): Entry[] => inStages(entries.map((entry) => [entry]));
+export const oneAfterAnother = (entries: PlanEntry[]): PlanEntry[] => inStages(entries.map((entry) => [entry]));
 
 type Part = string | null | undefined;
 

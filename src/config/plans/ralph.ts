@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { JsonFile, looseId, looseList, looseText } from './json.js';
-import { type Entry, headed, listed, oneAfterAnother, paragraphs, type Reader } from './plan.js';
+import { headed, listed, oneAfterAnother, type PlanEntry, paragraphs, type Reader } from './plan.js';
 
 const Story = z.object({
   id: looseId,
@@ -20,7 +20,7 @@ export const readRalph: Reader = (source) => {
   const { project, description, userStories } = json.read([], Prd);
   const entries = [...userStories.entries()]
     .sort(([, a], [, b]) => a.priority - b.priority)
-    .map(([index, { id, title, description, acceptanceCriteria, passes, notes }]): Entry => {
+    .map(([index, { id, title, description, acceptanceCriteria, passes, notes }]): PlanEntry => {
       const path = ['userStories', index];
       return {
         id,

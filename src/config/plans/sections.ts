@@ -3,7 +3,7 @@ import { basename, dirname, parse, resolve } from 'node:path';
 import { slug } from '../../domain/text.js';
 import { frontMatterOf } from './front-matter.js';
 import { type Box, isTicked, type Outline, type Span, within } from './outline.js';
-import { type Entry, type Plan, type PlanFile, paragraphs } from './plan.js';
+import { type Plan, type PlanEntry, type PlanFile, paragraphs } from './plan.js';
 
 export interface Section extends Span {
   title: string;
@@ -28,7 +28,7 @@ export function sectionsAt(depth: number, { text }: PlanFile, { headings, boxes 
   });
 }
 
-export function entriesOf(sections: Section[], { file, text }: PlanFile): Entry[] {
+export function entriesOf(sections: Section[], { file, text }: PlanFile): PlanEntry[] {
   const unique = uniqueIds();
   return sections.map(({ title, bodyStart, end, label, boxes }) => {
     const required = boxes.some(({ optional }) => !optional) ? boxes.filter(({ optional }) => !optional) : boxes;

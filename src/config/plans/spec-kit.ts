@@ -1,4 +1,4 @@
-import { type Entry, inStages } from './plan.js';
+import { inStages, type PlanEntry } from './plan.js';
 import { entriesOf, type MarkdownReader, type Section, sectionsAt, textAround } from './sections.js';
 
 const STEP = /^\W{0,2}T(\d{3,}|XXX)/;
@@ -17,7 +17,7 @@ export const readSpecKit: MarkdownReader = (source, { headings, boxes }) => {
     phase.boxes.some((box) => steps.includes(box)),
   );
   const stories = phases.map(isStory);
-  const stages: Entry[][] = [];
+  const stages: PlanEntry[][] = [];
   for (const [index, entry] of entriesOf(phases, source).entries()) {
     if (stories[index] && stories[index - 1]) stages.at(-1)?.push(entry);
     else stages.push([entry]);

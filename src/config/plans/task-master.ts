@@ -2,11 +2,11 @@ import * as z from 'zod';
 import { some } from '../../domain/text.js';
 import { invalid, quoted, suggestion } from '../validate.js';
 import { isTable, JsonFile, looseId, looseList, looseText } from './json.js';
-import { type Entry, headed, listed, paragraphs, type Reader } from './plan.js';
+import { headed, listed, type PlanEntry, paragraphs, type Reader } from './plan.js';
 
 const MAIN_TAG = 'master';
 
-const STATES: Record<string, Entry['state']> = {
+const STATES: Record<string, PlanEntry['state']> = {
   done: 'finished',
   completed: 'finished',
   cancelled: 'dropped',
@@ -45,7 +45,7 @@ export const readTaskMaster: Reader = (source) => {
   // Every tag counts from 1, and an id has one live run in a repository.
   const named = (id: string) => (tag === MAIN_TAG ? id : `${tag}-${id}`);
   const entries = json.read(path, z.array(Item)).map(
-    (item, index): Entry => ({
+    (item, index): PlanEntry => ({
       id: named(item.id),
       title: item.title,
       body: bodyOf(item),

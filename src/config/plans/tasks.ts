@@ -6,7 +6,7 @@ import { plural, some } from '../../domain/text.js';
 import { completeTask, TaskFields } from '../task-schema.js';
 import { readText } from '../text-file.js';
 import { invalid, validate } from '../validate.js';
-import { type Entry, type Plan, paragraphs } from './plan.js';
+import { type Plan, type PlanEntry, paragraphs } from './plan.js';
 
 /** The files that these tools keep beside a plan, to say what it is for. */
 export const COMPANIONS = ['spec.md', 'requirements.md', 'proposal.md', 'plan.md', 'design.md'];
@@ -49,10 +49,10 @@ export async function tasksOf(plan: Plan, path: string): Promise<{ tasks: Task[]
 }
 
 /** Kiro's text for a task begins with its title. */
-export const promptOf = ({ title, body, id }: Entry): string =>
+export const promptOf = ({ title, body, id }: PlanEntry): string =>
   (body.trimStart().split('\n', 1)[0]?.endsWith(`] ${title}`) ? body.trim() : paragraphs(title, body)) || id;
 
-function withoutPassedOver(entries: Entry[]): Entry[] {
+function withoutPassedOver(entries: PlanEntry[]): PlanEntry[] {
   const putOff = new Set(entries.filter(({ state }) => state === 'deferred').map(({ id }) => id));
   // A set's loop also visits what is added during it.
   for (const id of putOff) {

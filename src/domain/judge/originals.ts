@@ -3,7 +3,7 @@ import type { Finding, Review } from '../findings.js';
 /** Gravest first. */
 export const SEVERITIES = ['blocker', 'minor', 'nit'] as const;
 
-export type Source = Finding['provenance'][number];
+export type CitedFinding = Finding['provenance'][number];
 
 /** A finding as its reviewer wrote it. */
 export type Original = Review['findings'][number] & { reviewer: string; index: number };
@@ -11,7 +11,7 @@ export type Original = Review['findings'][number] & { reviewer: string; index: n
 export const originalsOf = (reviews: Review[]): Original[] =>
   reviews.flatMap(({ reviewer, findings }) => findings.map((finding, index) => ({ ...finding, reviewer, index })));
 
-export function originalOf(reviews: Review[], source: Source): Review['findings'][number] | undefined {
+export function originalOf(reviews: Review[], source: CitedFinding): Review['findings'][number] | undefined {
   const original = reviews.find(({ reviewer }) => reviewer === source.reviewer_name)?.findings[source.original_index];
   // A blocker that was carried over cites the reviews of an earlier round.
   return original && words(original.finding) === words(source.original_description) ? original : undefined;

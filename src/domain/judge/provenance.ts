@@ -1,5 +1,5 @@
 import type { Finding, Review } from '../findings.js';
-import { originalsOf, type Source, words } from './originals.js';
+import { type CitedFinding, originalsOf, words } from './originals.js';
 
 const quote = JSON.stringify;
 
@@ -14,7 +14,7 @@ export function* invented(reviews: Review[], findings: Finding[]): Generator<str
   }
 }
 
-function* mismatches(reviews: Review[], source: Source): Generator<string> {
+function* mismatches(reviews: Review[], source: CitedFinding): Generator<string> {
   const name = quote(source.reviewer_name);
   const review = reviews.find(({ reviewer }) => reviewer === source.reviewer_name);
   const original = review?.findings[source.original_index];

@@ -12,16 +12,16 @@ import { hasInstalledInHome } from '../sandboxed.js';
 import { pathsToCopy } from './copy.js';
 import { inputsOf } from './setup-inputs.js';
 
-export type Side = 'coder' | 'check';
+export type WorktreeUser = 'coder' | 'check';
 
 /** In a sandbox the two sides have their own package caches, which a set-up also fills. */
-export const keptSetUp = (run: OpenRun, inputs: string, side: Side): KeptSetUp =>
+export const keptSetUp = (run: OpenRun, inputs: string, side: WorktreeUser): KeptSetUp =>
   new KeptSetUp(run.folder.home, run.config.sandbox ? `${inputs}-${side}` : inputs);
 
 export const stagingFolder = (run: OpenRun): string => run.folder.path('staged');
 
 /** Keeps what the set-up has just made. Failing to is no fault of the run. */
-export async function keepResult(run: OpenRun, inputs: string, side: Side, commit: string): Promise<void> {
+export async function keepResult(run: OpenRun, inputs: string, side: WorktreeUser, commit: string): Promise<void> {
   const worktree = run.worktree(side);
   const [others, modified, copied, inputsNow, isPartlyElsewhere] = await Promise.all([
     worktree.git.list(['ls-files', '-z', '--others', '--directory']),
@@ -39,7 +39,7 @@ export async function keepResult(run: OpenRun, inputs: string, side: Side, commi
 }
 
 /** Copies a kept result to where it can be moved into a worktree at once. Answers with that folder, if there is one. */
-export async function stage(run: OpenRun, inputs: string, side: Side): Promise<string | undefined> {
+export async function stage(run: OpenRun, inputs: string, side: WorktreeUser): Promise<string | undefined> {
   const kept = keptSetUp(run, inputs, side);
   const folder = join(stagingFolder(run), `${side}-${inputs}`);
   if (!kept.read()?.paths) return undefined;
@@ -48,7 +48,7 @@ export async function stage(run: OpenRun, inputs: string, side: Side): Promise<s
 }
 
 /** Gives a fresh worktree the kept result. False if the set-up must be run after all. */
-export async function reuseResult(run: OpenRun, inputs: string, side: Side): Promise<boolean> {
+export async function reuseResult(run: OpenRun, inputs: string, side: WorktreeUser): Promise<boolean> {
   const { dir, git } = run.worktree(side);
   const paths = keptSetUp(run, inputs, side).read()?.paths;
   if (!paths) return false;

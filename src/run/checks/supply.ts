@@ -4,11 +4,11 @@ import { launchKey } from '../launches.js';
 import type { OpenRun } from '../open-run.js';
 import type { CommandRequest } from './command.js';
 import { logTail, runCommand } from './command.js';
-import { keepResult, keptSetUp, reuseResult, type Side, stage } from './reuse.js';
+import { keepResult, keptSetUp, reuseResult, stage, type WorktreeUser } from './reuse.js';
 import { inputsOf } from './setup-inputs.js';
 
 interface Occasion {
-  side: Side;
+  side: WorktreeUser;
   round: number;
   commit: string;
   /** Tells apart two occasions that are otherwise alike. */

@@ -5,7 +5,7 @@ import { mergeTrees } from '../../git/commit.js';
 import { hasLanded } from '../../git/landed.js';
 import { Remote } from '../../git/remote.js';
 import { CHECKS_SETTLE_MS, decide } from '../../github/decision.js';
-import type { GitHub, Standing } from '../../github/index.js';
+import type { GitHub, PullStanding } from '../../github/index.js';
 import { digest } from '../../store/home.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
@@ -71,7 +71,7 @@ export async function watch(run: OpenRun, round: number, github: GitHub, publish
 }
 
 /** Throws `MustWait` unless an earlier look, long enough ago, found the very same checks. */
-async function confirm(run: OpenRun, round: number, { ci }: Standing): Promise<void> {
+async function confirm(run: OpenRun, round: number, { ci }: PullStanding): Promise<void> {
   const checks = ci.checks.map(({ name, state, url }) => `${name} ${state} ${url}`).sort();
   const firstSeen = await run.once(`${round}.green-${digest(checks)}`, () => Date.now());
   const settled = firstSeen + CHECKS_SETTLE_MS;
@@ -79,7 +79,7 @@ async function confirm(run: OpenRun, round: number, { ci }: Standing): Promise<v
 }
 
 /** Whether the pull request holds this run's work though GitHub shows another head, as when someone has added to it. */
-async function holdsWork(run: OpenRun, remote: Remote, { number, url, commit }: Published, standing: Standing) {
+async function holdsWork(run: OpenRun, remote: Remote, { number, url, commit }: Published, standing: PullStanding) {
   const { head, state, ci } = standing;
   if (head === commit || state === 'closed') return false;
   const tip = await (state === 'open' ? remote.tipOf(headOf(run.spec)) : remote.fetch(`refs/pull/${number}/head`));

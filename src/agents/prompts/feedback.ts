@@ -105,7 +105,7 @@ function failure({ check, logTail }: FailedCheck, bytes: number): string {
 const readable = (log: string): string =>
   stripVTControlCharacters(log)
     // A code fence must be longer than any run of backticks inside it.
-    .replace(/`{10,}/g, '```…')
+    .replace(/`{10}`*/g, '```…')
     .split('\n')
     .map((line) => line.trimEnd().split('\r').at(-1))
     .join('\n')

@@ -4,7 +4,8 @@ export interface Fence {
   body: string;
 }
 
-const MARKER = /^(?:`{3,}|~{3,})/;
+// Only `*` is sure to repeat without a stack, which a run of millions would overflow.
+const MARKER = /^(?:````*|~~~~*)/;
 const ON_ONE_LINE = /^```(?:json)? ?(\{.*)```$/i;
 
 /** A text's fenced blocks, at any indentation. One that is never closed runs to the end. */

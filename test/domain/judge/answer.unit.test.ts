@@ -1,8 +1,12 @@
+import { setFlagsFromString } from 'node:v8';
 import { describe, expect, test } from '@jest/globals';
 import { parseReview, reviewSchema } from '../../../src/domain/judge/review.js';
 import { parseAssessment } from '../../../src/domain/judge/supervision.js';
 import { parseSynthesis, synthesisSchema } from '../../../src/domain/judge/synthesis.js';
 import { LIMITS } from '../../../src/domain/limits.js';
+
+// As V8 does by itself in a process that has lived long, such as a worker.
+setFlagsFromString('--no-regexp-optimization');
 
 const BLOCKER = { finding: 'The ```json fence is never closed', severity: 'blocker' };
 const FINAL = JSON.stringify({ findings: [BLOCKER] }, null, 2);
@@ -67,7 +71,7 @@ describe('a review', () => {
 
 test.each([
   ['a review of bad findings', () => read(`{"findings": [${'0,'.repeat(LIMITS.answerBytes / 2 - 20)}0]}`)],
-  ['a run of backticks', () => read('`'.repeat(LIMITS.answerBytes))],
+  ...[...'`~{[ a'].map((sign) => [`a run of "${sign}"`, () => read(sign.repeat(LIMITS.answerBytes))]),
   [
     'a synthesis of bad provenance',
     () => parseSynthesis([], { answer: `{"consolidated_findings": [{"provenance": [${'{},'.repeat(1e6)}{}]}]}` }),

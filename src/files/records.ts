@@ -42,16 +42,19 @@ export const damaged = (path: string, how: string): GafferError =>
 
 export const namesIn = (dir: string): string[] => ifPresent(() => readdirSync(dir)) ?? [];
 
-/** Writes a record that is whole or absent, even after a power cut. False when another writer came first. */
-export async function writeOnce(path: string, value: unknown): Promise<boolean> {
+/** Makes a file that is whole or absent, even after a power cut. False when another writer came first. */
+export async function createFile(path: string, text: string): Promise<boolean> {
   try {
-    await publish(path, `${JSON.stringify(value)}\n`, linkSync);
+    await publish(path, text, linkSync);
     return true;
   } catch (error) {
     if (codeOf(error) === 'EEXIST') return false;
     throw error;
   }
 }
+
+export const writeOnce = (path: string, value: unknown): Promise<boolean> =>
+  createFile(path, `${JSON.stringify(value)}\n`);
 
 /** Writes a record once, and answers with whichever record won. */
 export async function keepFirst<T>(path: string, value: T): Promise<T> {

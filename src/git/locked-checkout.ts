@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, readFileSync, rmdirSync } from 'node:fs';
-import { rename, rm, writeFile } from 'node:fs/promises';
+import { rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, GafferError } from '../domain/errors.js';
-import { ifPresent } from '../files/records.js';
+import { GafferError } from '../domain/errors.js';
+import { createFile, ifPresent } from '../files/records.js';
 import { asText, BYTES, type Env, Git, naming, onDisk } from './git.js';
 import { entriesOf, type IndexChange, namesOf } from './index-changes.js';
 import { copyIndex } from './worktree.js';
@@ -165,12 +165,10 @@ export class LockedCheckout {
 
 const isOurs = (lock: string): boolean => ifPresent(() => readFileSync(lock, 'utf8')) === OURS;
 
+/** The lock appears with its content. An empty one, left by a kill, could not be told from another git's. */
 async function take(lock: string): Promise<void> {
-  for (const giveUpAt = Date.now() + WAIT_MS; !isOurs(lock); ) {
-    await writeFile(lock, OURS, { flag: 'wx', flush: true }).catch(async (error) => {
-      if (codeOf(error) !== 'EEXIST') return rm(lock, { force: true }).then(() => Promise.reject(error));
-      if (Date.now() > giveUpAt) throw new GafferError('git_failed', `Another git has held ${lock} for a minute.`);
-      await sleep(50);
-    });
+  for (const giveUpAt = Date.now() + WAIT_MS; !isOurs(lock); await sleep(50)) {
+    if (!existsSync(lock) && (await createFile(lock, OURS))) return;
+    if (Date.now() > giveUpAt) throw new GafferError('git_failed', `Another git has held ${lock} for a minute.`);
   }
 }

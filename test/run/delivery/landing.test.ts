@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { packageFile } from '../../../dist/files/package.js';
 import { readClaim } from '../../../dist/process/records.js';
 import { kill, script, useWorld } from '../../world/index.js';
 import { pathPausingAfter, read } from './scene.js';
@@ -57,6 +58,19 @@ test.each([
   const run = await (then === 'goes on' ? scene.started.result() : scene.started.stop({ force: true }));
   expect(run.outcome.status).toBe(status);
   await expectWhole(scene, content);
+});
+
+test("a landing that is killed the instant that it takes git's lock does not lock the user out", async () => {
+  const repo = await world.repo();
+  const [from, to] = [await repo.git('rev-parse', 'HEAD'), await repo.commit({ new: '' })];
+  await repo.git('reset', '--hard', from);
+  const lander = [packageFile('dist/bin/lander.js'), join(repo.dir, '.git'), repo.dir, 'refs/heads/main', from, to];
+
+  const killed = await world.exec('node', ['--require', packageFile('test/run/delivery/die-at-lock.cjs'), ...lander]);
+  expect(killed.signal).toBe('SIGKILL');
+  expect(read(repo.dir, '.git/index.lock')).toContain('Gaffer is landing');
+  expect((await world.exec('node', lander)).stdout).toContain('moved');
+  expect(existsSync(join(repo.dir, '.git/index.lock'))).toBe(false);
 });
 
 test.each([

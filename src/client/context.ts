@@ -1,11 +1,9 @@
-import type { Client, Connection } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { GafferError, messageOf, refused } from '../domain/errors.js';
 import { ensureService, type ServiceState, serviceState } from '../service/index.js';
 import { chooseServer, type ServerChoice } from '../service/server-choice.js';
 import { Home } from '../store/home.js';
 import type { ConnectOptions } from './api.js';
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i;
 
 /** What the calls of one client share. Temporal's packages are loaded, and the service started, on first need. */
 export class ClientContext {
@@ -46,7 +44,11 @@ export class ClientContext {
     const options = connection ?? { address: serviceState(this.home.dir).temporal.address ?? '' };
     // The embedded server may come back at another address.
     const address = options.address ?? '';
-    const client = this.#clients.get(address) ?? open(options, namespace);
+    const client =
+      this.#clients.get(address) ??
+      import('../temporal/open-client.js').then(({ openClient }) =>
+        openClient(options, namespace, this.#closing.signal),
+      );
     this.#clients.set(address, client);
     return client.catch((cause) => {
       this.#clients.delete(address);
@@ -61,11 +63,4 @@ export class ClientContext {
     await Promise.allSettled([...this.#clients.values()].map(async (client) => (await client).connection.close()));
     this.#clients.clear();
   }
-}
-
-async function open(options: Parameters<typeof Connection.connect>[0], namespace: string): Promise<Client> {
-  const { Client, Connection } = await import('@temporalio/client');
-  // gRPC would send even a call to this machine through `https_proxy`, where 127.0.0.1 is the proxy's own.
-  const channelArgs = LOOPBACK.test(options?.address ?? '') ? { 'grpc.enable_http_proxy': 0 } : {};
-  return new Client({ connection: await Connection.connect({ ...options, channelArgs }), namespace });
 }

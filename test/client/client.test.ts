@@ -27,6 +27,28 @@ test('the client example follows a run to its outcome, and exits by itself', asy
   expect((await example('client.js', [world.dir, 'Anything.'])).stderr).toMatch(/^invalid_input: .*git/);
 });
 
+test('closing while a call waits to be tried again does not crash the program', async () => {
+  const program = `
+    import { ClientContext } from './dist/client/context.js';
+    const context = new ClientContext({});
+    const client = await context.client();
+    process.kill((await context.revive()).temporal.pid, 'SIGKILL');
+    const { setTimeout: later } = globalThis;
+    const retrying = new Promise((resolve) => {
+      globalThis.setTimeout = (callback, ...rest) => {
+        if (callback.name === 'retry') resolve();
+        return later(callback, ...rest);
+      };
+    });
+    const ask = () => client.workflow.count().then(ask);
+    const waiting = ask().catch(() => console.log('ended'));
+    await retrying;
+    await context.close();
+    await waiting;`;
+  const closed = await node(['--input-type=module', '-e', program], { cwd: packageFile('.') });
+  expect(closed).toMatchObject({ stdout: 'ended', stderr: '', exitCode: 0 });
+});
+
 test('aborting or closing ends a wait but not the run, and leaves nothing that keeps a process alive', async () => {
   const gate = world.gate();
   const repo = await world.repo({ config: { agent: script(`${gate.wait}; touch work`) } });

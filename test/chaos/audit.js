@@ -68,10 +68,13 @@ export const PROMISES = {
   'every file that a coder wrote is on the branch': ({ written, saved }) =>
     written.every((file) => saved.includes(file)),
 
-  'custody is released, with no warning but for a lost hook': ({ run, leftovers, killedKeepers }) =>
+  'custody is released, with no warning but for a lost hook': ({ plot, run, leftovers, killedKeepers }) =>
     run.custody === 'released' &&
     leftovers.length === 0 &&
-    run.warnings.every(({ kind }) => kind === 'on_outcome_failed' && killedKeepers.includes('on_outcome')),
+    run.warnings
+      // A board's user may have had a file uncommitted as it began.
+      .filter(({ kind }) => plot !== 'board' || kind !== 'uncommitted')
+      .every(({ kind }) => kind === 'on_outcome_failed' && killedKeepers.includes('on_outcome')),
 };
 
 /** What git and the user say of a board that has been played. Its tasks have their own evidence. */

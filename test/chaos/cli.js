@@ -27,7 +27,9 @@ async function keptItsPromises(world) {
   console.log(`Seed ${options.seed}, in ${world.dir}`);
   const log = (line) => console.log(`${new Date().toISOString().slice(11, 23)}  ${line}`);
   const enough = new AbortController();
-  process.once('SIGINT', () => {
+  // It stays on, because execa ends a process in which it finds no other listener.
+  process.on('SIGINT', () => {
+    if (enough.signal.aborted) process.exit(130);
     log('No more kills. Waiting for the runs, to audit them.');
     enough.abort();
   });

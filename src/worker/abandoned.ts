@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { WorkflowExecutionDescription } from '@temporalio/client';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import type { Host } from '../activities/types.js';
 import { untilTick } from '../files/watch.js';
@@ -8,6 +9,8 @@ import { activeBoards } from '../store/board-folder.js';
 import { unreleasedRuns } from '../store/runs.js';
 
 const LOOK_MS = 1000;
+/** By then a task that was waiting at the first look has been taken or dropped. */
+const AGAIN_MS = 20_000;
 
 const keyOf = (runId: unknown, activityId: string, attempt: unknown) => `${runId} ${activityId} ${attempt}`;
 
@@ -32,7 +35,8 @@ export class RunningActivities {
 
 /**
  * An activity is abandoned when its worker dies, and when Temporal dies with the activity's task or result on the way.
- * So this looks as the worker starts, and whenever the embedded Temporal has been replaced, until `signal` is aborted.
+ * So this looks as the worker starts, and whenever the embedded Temporal has been replaced, and once more after each,
+ * until `signal` is aborted.
  */
 export async function retryAbandonedActivities(
   host: Host,
@@ -40,12 +44,15 @@ export async function retryAbandonedActivities(
   signal: AbortSignal,
 ): Promise<void> {
   let known = readyServer(host);
-  await failAbandoned(host, running);
-  while (host.server === LOCAL && !signal.aborted) {
+  let againAt = Date.now() + AGAIN_MS;
+  await retryAbandoned(host, running);
+  while (!signal.aborted) {
     const current = readyServer(host);
-    if (current !== undefined && current !== known) {
-      known = current;
-      await failAbandoned(host, running);
+    const isReplaced = host.server === LOCAL && current !== undefined && current !== known;
+    if (isReplaced || Date.now() > againAt) {
+      known = current ?? known;
+      againAt = Date.now() + (isReplaced ? AGAIN_MS : Number.POSITIVE_INFINITY);
+      await retryAbandoned(host, running);
     }
     await sleep(untilTick(LOOK_MS), undefined, { signal }).catch(() => {});
   }
@@ -65,18 +72,31 @@ function readyServer({ home }: Host): number | undefined {
  * A home has one worker, so an activity that has started and does not run here runs nowhere. Failing it has it retried
  * at once, where Temporal would wait for its heartbeat to time out. One that was merely on its way is reattached.
  */
-async function failAbandoned({ home, client, server }: Host, running: RunningActivities): Promise<void> {
+async function retryAbandoned({ home, client, server }: Host, running: RunningActivities): Promise<void> {
   await Promise.allSettled(
     [...unreleasedRuns(home), ...activeBoards(home)].map(async ({ spec }) => {
       if (spec.server !== server) return;
       const { workflowId } = spec;
       const { runId, raw } = await client.workflow.getHandle(workflowId).describe();
       await Promise.allSettled(
-        (raw.pendingActivities ?? []).map(async ({ activityId, attempt, lastStartedTime }) => {
+        (raw.pendingActivities ?? []).map(async (activity) => {
+          const { activityId, attempt, lastStartedTime } = activity;
+          if (wasDropped(activity)) {
+            const { namespace } = client.options;
+            await client.workflowService.resetActivity({ namespace, execution: { workflowId, runId }, id: activityId });
+          }
           if (!activityId || !lastStartedTime || running.has(runId, activityId, attempt)) return;
           await client.activity.fail({ workflowId, runId, activityId }, new Error('No worker is running it.'));
         }),
       );
     }),
   );
+}
+
+type Pending = NonNullable<WorkflowExecutionDescription['raw']['pendingActivities']>[number];
+
+/** Temporal drops a task that nobody takes in time. After a Reset no timeout follows, so its workflow would wait for ever. */
+function wasDropped({ lastStartedTime, scheduledTime, activityOptions }: Pending): boolean {
+  const patience = Number(activityOptions?.scheduleToStartTimeout?.seconds);
+  return !lastStartedTime && patience > 0 && Date.now() / 1000 > Number(scheduledTime?.seconds) + patience + 1;
 }

@@ -100,3 +100,23 @@ test("a board's page names the tasks that did not ship, and its search attribute
   expect(await pageOf(workflow)).toMatch(/late.*blocked.*It needs broken/);
   await found('unresolved');
 });
+
+test('a board that is reset while its worker is away for long goes on when that is back', async () => {
+  const gate = world.gate();
+  const repo = await world.repo({ config: { agent: script(`${LEAVE_FILE}; ${only('slow', gate.wait)}`) } });
+  const board = await world.client.board({ repo: repo.dir, tasks: tasksOf({ slow: [], a: [], b: ['a'] }) });
+  await taskWhen(board, 'b', ({ status }) => status === 'shipped');
+  const temporal = await world.temporal();
+  const { workflowId } = await board.status();
+
+  await world.killWorker();
+  const workflow = await reset(temporal, (await resetPoints(temporal, workflowId)).at(-1));
+  const { pendingActivities } = (await workflow.describe()).raw;
+  expect(pendingActivities.map(({ activityType }) => activityType.name)).toContain('followTask');
+  // By then Temporal has dropped the activity's task, for nobody took it within its 15 s.
+  const dropped = Date.now() + 16_000;
+  await eventually(() => Date.now() > dropped);
+  gate.open();
+  const ended = await board.result({ signal: AbortSignal.timeout(60_000) });
+  expect(Object.values(statuses(ended))).toEqual(Array(3).fill('shipped'));
+});

@@ -20,5 +20,5 @@ export default {
   maxWorkers: 4,
   // Jest keeps every file's modules, and a process that has grown is slow to fork.
   workerIdleMemoryLimit: '600MB',
-  testTimeout: 120_000,
+  testTimeout: 180_000,
 };

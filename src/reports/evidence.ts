@@ -15,6 +15,8 @@ export interface Evidence {
   warnings: Warning[];
 }
 
+export const NO_EVIDENCE: Evidence = { counts: null, failing: [], roster: { passed: [], skipped: [] }, warnings: [] };
+
 interface FinishedCheck {
   log: string;
   cwd: string;

@@ -47,11 +47,14 @@ test("an answer past its limit is no review, and a line past its limit is the ag
 test('a report past its limit gives no counts, and output past its limit ends the check', async () => {
   const checks = [
     check('truncate -s 65M junit.xml', { report: 'junit.xml' }),
-    { name: 'loud', command: 'yes', severity: 'advisory' },
+    { name: 'loud', command: "echo '=== 1 passed in 0.1s ==='; yes", severity: 'advisory' },
   ];
   const run = await (await world.repo({ config: { agent: script('touch a'), checks } })).run();
 
-  expect(run.checks).toMatchObject([{ result: 'passed', counts: null }, { error: { kind: 'output_limit' } }]);
+  expect(run.checks).toMatchObject([
+    { result: 'passed', counts: null },
+    { error: { kind: 'output_limit' }, counts: null },
+  ]);
   expect(run.warnings).toMatchObject([{ message: expect.stringContaining('64 MiB') }]);
   expect(statSync(run.checks[1].log).size).toBeLessThanOrEqual(1024 * MiB);
 });

@@ -2,7 +2,7 @@ import type { CheckRun } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
 import type { Warning } from '../../domain/events.js';
 import { short, some } from '../../domain/text.js';
-import { readEvidence } from '../../reports/evidence.js';
+import { NO_EVIDENCE, readEvidence } from '../../reports/evidence.js';
 import { clearReports } from '../../reports/report-files.js';
 import { digest } from '../../store/home.js';
 import type { OpenRun } from '../open-run.js';
@@ -115,7 +115,11 @@ export class CheckWorktree {
           if (report) await clearReports(cwd, report, await committed());
         },
       });
-      const evidence = await readEvidence({ log, cwd, report, since: startedAt, sandboxed: !!run.config.sandbox });
+      // A flood has no summary at its end, and would take minutes to read.
+      const evidence =
+        result.error?.kind === 'output_limit'
+          ? NO_EVIDENCE
+          : await readEvidence({ log, cwd, report, since: startedAt, sandboxed: !!run.config.sandbox });
       await this.#restoreAfter(name);
       // The task may well be to write the first tests, so the base's report is no cause for a warning.
       for (const { kind, message } of round === 0 ? [] : evidence.warnings) {

@@ -34,9 +34,8 @@ export async function readEvidence({ log, cwd, report, since, sandboxed }: Finis
 
   const tally = new TestTally();
   const uncounted = async (file: string, reason: string): Promise<Evidence> => ({
-    counts: null,
+    ...NO_EVIDENCE,
     failing: tally.failing.length > 0 ? tally.failing : (await fromLog(log)).failing,
-    roster: { passed: [], skipped: [] },
     warnings: [{ kind: 'report_unusable', message: `The report ${file} gives no counts: ${reason.slice(0, 300)}.` }],
   });
 

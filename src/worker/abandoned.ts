@@ -48,7 +48,7 @@ export async function retryAbandonedActivities(
   await retryAbandoned(host, running);
   while (!signal.aborted) {
     const current = readyServer(host);
-    const isReplaced = host.server === LOCAL && current !== undefined && current !== known;
+    const isReplaced = current !== undefined && current !== known;
     if (isReplaced || Date.now() > againAt) {
       known = current ?? known;
       againAt = Date.now() + (isReplaced ? AGAIN_MS : Number.POSITIVE_INFINITY);
@@ -58,7 +58,8 @@ export async function retryAbandonedActivities(
   }
 }
 
-function readyServer({ home }: Host): number | undefined {
+function readyServer({ home, server }: Host): number | undefined {
+  if (server !== LOCAL) return undefined;
   try {
     const record = readServer(home.dir);
     return record?.ready ? record.identity.pid : undefined;

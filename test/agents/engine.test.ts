@@ -90,6 +90,8 @@ describe.each(Object.keys(PROGRAMS))('%s', (name) => {
   test('reads like every other in the logs', async () => {
     const { repo, handle } = runs[name];
     const { stdout } = await repo.gaffer('logs', handle.id);
-    expect(stdout.slice(stdout.indexOf('── coder'))).toBe(LOGS);
+    // The baseline runs beside the coder, so either may come first.
+    const sections = stdout.split(/^(?=── )/m).filter((section) => !section.startsWith('── baseline'));
+    expect(sections.join('')).toBe(LOGS);
   });
 });

@@ -16,15 +16,21 @@ beforeAll(() => {
   return writeFile(join(world.env.HOME, '.claude.json'), JSON.stringify(settings));
 });
 
-const [ENTER, PAGE_DOWN] = ['\r', '\x1b[6~'];
+const [ENTER, BACKSPACE] = ['\r', '\x7f'];
 
-/** Brings the program to where Enter says that the folder is trusted. */
-const CHOOSE_TRUST = {
-  claude: (terminal) => terminal.pressUntil(PAGE_DOWN, /❯\sYes, I trust/),
-  codex: (terminal) => terminal.shows(/› 1\. Trust and continue/),
+/** Skips Claude Code's question about trust, whose choice falls back to "No" for a time that the screen does not show. */
+const TRUSTED = { CLAUDE_CODE_SANDBOXED: '1' };
+
+/** Waits until the program shows the conversation. */
+const OPEN = {
+  claude: (terminal) => terminal.shows(/I began it/),
+  async codex(terminal) {
+    await terminal.shows(/› 1\. Trust and continue/);
+    await terminal.pressUntil(ENTER, /I began it/);
+  },
 };
 
-test.concurrent.each(Object.keys(CHOOSE_TRUST))(
+test.concurrent.each(Object.keys(OPEN))(
   "%s opens on the coder's conversation, and what it does there is checked",
   async (name) => {
     const model = models[name];
@@ -34,13 +40,13 @@ test.concurrent.each(Object.keys(CHOOSE_TRUST))(
     expect((await repo.run()).outcome.reason).toBe('checks_failed');
 
     model.script(shell('echo two >> a.txt'), say('I finished it.'));
-    const terminal = gafferInTerminal(repo, ['takeover', 'T-1']);
+    const terminal = gafferInTerminal(repo, ['takeover', 'T-1'], TRUSTED);
     const paste = (text) => {
-      terminal.type(`\x1b[200~${text}\x1b[201~`);
+      // A busy program reads two presses of Enter at once, and takes them for pasted line breaks.
+      terminal.type(`${BACKSPACE.repeat(100)}\x1b[200~${text}\x1b[201~`);
       return terminal.shows(new RegExp(`[❯›]\\s${text}`));
     };
-    await CHOOSE_TRUST[name](terminal);
-    await terminal.pressUntil(ENTER, /I began it/);
+    await OPEN[name](terminal);
     await paste('Add the second line');
     // That also allows the command, where the program asks.
     await terminal.pressUntil(ENTER, /I finished it/);

@@ -16,8 +16,8 @@ export default {
     // These drive dist/, which the set-up builds again if the source has changed.
     { ...common, displayName: 'built', testMatch: ['**/!(*.unit).test.ts'], globalSetup: './scripts/fresh-build.js' },
   ],
-  // Most tests wait on other processes, so four files at a time pay off even on two cores.
-  maxWorkers: 4,
+  // Most tests wait on other processes, so three files at a time pay off even on two cores.
+  maxWorkers: 3,
   // Jest keeps every file's modules, and a process that has grown is slow to fork.
   workerIdleMemoryLimit: '600MB',
   testTimeout: 180_000,

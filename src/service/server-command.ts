@@ -1,4 +1,5 @@
 import { SEARCH_ATTRIBUTES } from '../domain/search-attributes.js';
+import { withoutTemporalSettings } from './daemon.js';
 import { LOOPBACK, type Ports } from './server-record.js';
 
 const SETTINGS = {
@@ -22,3 +23,12 @@ export const serverCommand = (program: string, database: string, ports: Ports): 
   ...SEARCH_ATTRIBUTES.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
   ...Object.entries(SETTINGS).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${JSON.stringify(value)}`]),
 ];
+
+export const serverEnvironment = (home: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
+  // Its heap is small and short-lived, so at Go's default it spends much of its time collecting.
+  GOGC: '300',
+  ...withoutTemporalSettings(env),
+  // Temporal insists on knowing its user, whom a container often gives a number and no name.
+  USER: env.USER || `${process.getuid?.()}`,
+  HOME: env.HOME || home,
+});

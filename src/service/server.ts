@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { readBytes } from '../files/lines.js';
 import { stopWorker } from './background-worker.js';
-import { awaitStart, endOfLog, startDaemon, startFailure, stopDaemon, withoutTemporalSettings } from './daemon.js';
+import { awaitStart, endOfLog, startDaemon, startFailure, stopDaemon } from './daemon.js';
 import { DATABASE, markFinished, prepareDatabase, reportsDamage } from './database.js';
 import type { ServiceSettings } from './options.js';
-import { serverCommand } from './server-command.js';
+import { serverCommand, serverEnvironment } from './server-command.js';
 import {
   addressOf,
   LOOPBACK,
@@ -61,8 +61,7 @@ async function launch(home: string, env: NodeJS.ProcessEnv, program: string, por
   await startDaemon({
     // Relative to the service's folder: SQLite would read a "?" or "#" in the home's path as part of a URL.
     command: serverCommand(program, DATABASE, ports),
-    // Temporal insists on knowing its user, whom a container often gives a number and no name.
-    env: { ...withoutTemporalSettings(env), USER: env.USER || `${process.getuid?.()}`, HOME: env.HOME || home },
+    env: serverEnvironment(home, env),
     log: serverLog(home),
     record: (identity) => writeServer(home, { identity, ports, ready: false }),
   });

@@ -30,7 +30,11 @@ export function parseYaml(text: string, file: string, limit: number): { value: u
   if (error?.code === 'MULTIPLE_DOCS') throw invalid(at(error.pos[0]), 'a second YAML document starts here. Keep one.');
   if (error) {
     const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
-    throw invalid(at(error.pos[0]), `not valid YAML: ${error.message}. ${pasteDamage(line) ?? QUOTE_IT}`);
+    // JSON is read as the YAML that it is, but YAML's terms would mean nothing to its writer.
+    const [problem, advice] = /\.json$/i.test(file)
+      ? ['not valid JSON', 'Look for a missing comma, quote or bracket.']
+      : [`not valid YAML: ${error.message}`, QUOTE_IT];
+    throw invalid(at(error.pos[0]), `${problem}. ${pasteDamage(line) ?? advice}`);
   }
 
   visit(document, {

@@ -97,6 +97,7 @@ test.each([
   ['a.yaml', 'prompt: a\n---\nprompt: b', 'a.yaml:2: a second YAML document'],
   ['a.yaml', 'id:\u00A0a\nprompt: b', 'no-break space'],
   ['a.yaml', 'tasks: []', 'gaffer board'],
+  ['a.json', '{"prompt": "a",\n "needs": ["b" "c"]}', 'a.json:2: not valid JSON. Look for a missing comma'],
 ])('a mistake in %s is named with its line (%#)', async (name, text, problem) => {
   expect(await refusal(() => loadTask(file(name, text)))).toContain(problem);
 });

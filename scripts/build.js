@@ -12,6 +12,15 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 /** Temporal's packages hold a native module and start threads from their own files. The rest are seldom loaded. */
 const NOT_BUNDLED = ['@temporalio/*', '@octokit/*', 'saxes', 'tap-parser', 'undici'];
 
+/** Zod's messages in other languages are never shown, but they are over half of it, and every command would parse them. */
+const englishZod = {
+  name: 'english-zod',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
+
 // Node starts a bundle much sooner than it resolves a tree of modules, and a keeper starts for every process.
 const program = (name, entry, more) => async () => {
   const { metafile } = await build({
@@ -23,6 +32,7 @@ const program = (name, entry, more) => async () => {
     platform: 'node',
     target: 'node20.19',
     external: NOT_BUNDLED,
+    plugins: [englishZod],
     // For the CommonJS packages among them.
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     metafile: true,

@@ -10,6 +10,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  statSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -28,7 +29,8 @@ export function ifPresent<T>(read: () => T): T | undefined {
 }
 
 export function readRecord<T>(path: string): T | undefined {
-  const text = ifPresent(() => readFileSync(path, 'utf8'));
+  // Most looks find no record yet, and the error of a failed read costs many times what a stat does.
+  const text = statSync(path, { throwIfNoEntry: false }) && ifPresent(() => readFileSync(path, 'utf8'));
   try {
     return text === undefined ? undefined : JSON.parse(text);
   } catch {

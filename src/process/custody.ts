@@ -19,6 +19,9 @@ import { awaitAbsence, KILL_MS, unproven } from './terminate.js';
 /** How long a keeper gets to show that it has heard a request. */
 const RESPONSE_MS = 2000;
 
+/** An exit is seen at once. This only bounds how long a keeper's death goes unnoticed. */
+const PROBE_MS = 2000;
+
 /** The part of an ending's bound that is kept for SIGKILL and the proof. */
 const RESERVE_MS = 500;
 
@@ -32,7 +35,7 @@ export function awaitExit(
     if (!claim) throw new GafferError('not_found', `There is no launch in ${dir}. Was the folder removed?`);
     return probe(claim.keeper, table) === 'absent' ? takeOver(dir, claim, table, { signal }) : undefined;
   };
-  return found(custodyDir(dir), () => readExit(dir) ?? look(), { signal });
+  return found(custodyDir(dir), () => readExit(dir) ?? look(), { signal, everyMs: PROBE_MS });
 }
 
 /**

@@ -9,7 +9,8 @@ import { CommentNote, FindingNote } from './notes.js';
 import { type Comment, isOn, type PlacedFinding } from './remarks.js';
 import { type Token, tokensOf } from './syntax.js';
 
-const BLOCK_LINES = 100;
+/** A jump in a large diff draws a few blocks in one go, and the page is frozen meanwhile. */
+const BLOCK_LINES = 60;
 /** As in diff.css. */
 const LINE_PX = 20;
 
@@ -25,7 +26,7 @@ interface Props {
 
 export function FileDiff({ id, file, isLazy, findings, comments, onComments }: Props) {
   const { path, lines, notes } = file;
-  const blocks = useMemo(() => blocksOf(lines), [lines]);
+  const blocks = useMemo(() => (isLazy ? blocksOf(lines) : [{ start: 0, lines }]), [lines, isLazy]);
 
   /** What stands under each line. A remark whose line is not in the diff stands under none, at the top. */
   const remarks = new Map<Line | undefined, ReactNode[]>();
@@ -118,7 +119,7 @@ interface BlockProps {
 }
 
 function Block({ path, start, lines, remarks, isLazy, firstLine, canComment }: BlockProps) {
-  const { ref, inView, entry } = useInView({ rootMargin: '1200px', skip: !isLazy });
+  const { ref, inView, entry } = useInView({ rootMargin: '400px', skip: !isLazy });
   const isDrawn = !isLazy || inView || lines.some((line) => remarks.has(line));
   const tokens = useMemo(() => (isDrawn ? tokensOf(path, lines) : []), [isDrawn, path, lines]);
   // A block that has left the screen keeps the height that it had.

@@ -1,6 +1,22 @@
-// Jest refuses import() once a test has ended, even while concurrent ones still run. The client loads its parts that way.
+// The client loads its parts with import(), which Jest gets wrong in two ways.
 const { default: Runtime } = require('jest-runtime');
 
 module.exports = class extends Runtime {
+  /** Two graphs that are linked at once can each take a shared module for ready, so they take turns. */
+  constructor(...args) {
+    super(...args);
+    const loader = this.esmLoader;
+    const load = loader.linkAndEvaluateModule.bind(loader);
+    let linked = Promise.resolve();
+    loader.linkAndEvaluateModule = (module) => {
+      const turn = linked;
+      const loaded = turn.then(() => load(module));
+      // Not its evaluation, which may itself wait for an import.
+      linked = turn.then(() => loader.linkingMap.get(module)).catch(() => {});
+      return loaded;
+    };
+  }
+
+  /** Jest refuses import() once a test has ended, even while concurrent ones still run. */
   leaveTestCode() {}
 };

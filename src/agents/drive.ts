@@ -24,6 +24,9 @@ const ADAPTERS: Record<DrivenKind, () => Promise<{ open: Adapter }>> = {
 
 /** Long enough for a command that first downloads its agent. */
 const OPENING_MINUTES = 5;
+/** How often a program that fails as it opens is started, and the longest pause in between. */
+const STARTS = 3;
+const PAUSE_MS = 2000;
 const STREAMING_EVERY_MS = 1000;
 
 /** Agents take a message that starts with a slash for a command. */
@@ -40,6 +43,8 @@ export class Drive implements Driver {
   readonly #cutShort = deferred<TurnEnd>();
   #state: 'opening' | 'open' | 'over' | 'finished' = 'opening';
   #program?: Program;
+  #starts = 0;
+  #falseStart = deferred<undefined>();
   #running?: { conversation: Conversation; rest: Promise<TurnEnd> };
   #unread: string[] = [];
   #quietUntil = 0;
@@ -68,11 +73,14 @@ export class Drive implements Driver {
   }
 
   start(argv: [string, ...string[]], options?: ProgramOptions): Program {
-    this.#program = new Program(argv, this.turn.cwd, options);
-    void this.#program.trouble.then(async (trouble) => {
-      if (this.#state === 'opening' || this.#state === 'open') this.giveUp(await this.#failure(trouble));
+    const program = new Program(argv, this.turn.cwd, options);
+    this.#program = program;
+    const isLast = ++this.#starts === STARTS;
+    void program.trouble.then(async (trouble) => {
+      if (this.#state === 'opening' && program.hasFailed && !isLast) this.#falseStart.resolve(undefined);
+      else if (this.#state === 'opening' || this.#state === 'open') this.giveUp(await this.#failure(trouble));
     });
-    return this.#program;
+    return program;
   }
 
   emit(event: AgentEvent): void {
@@ -99,10 +107,24 @@ export class Drive implements Driver {
     this.#cutShort.resolve(end);
   }
 
-  async #converse(): Promise<TurnEnd> {
+  /**
+   * Agents that start together can knock each other out of a database that they share, as OpenCode does in a new home.
+   * No prompt has been sent yet, so another start costs nothing. Resolves with nothing if the turn ends meanwhile.
+   */
+  async #open(): Promise<Conversation | undefined> {
     const { open } = await ADAPTERS[this.turn.agent.kind as DrivenKind]();
-    const conversation = await open(this);
-    if (this.#state !== 'opening') return this.#cutShort.promise;
+    while (this.#state === 'opening') {
+      this.#falseStart = deferred();
+      const conversation = await Promise.race([open(this), this.#falseStart.promise]);
+      if (conversation) return conversation;
+      this.emit({ type: 'notice', message: 'The agent failed as it started. Starting it again.' });
+      await setTimeout(Math.random() * PAUSE_MS);
+    }
+  }
+
+  async #converse(): Promise<TurnEnd> {
+    const conversation = await this.#open();
+    if (!conversation || this.#state !== 'opening') return this.#cutShort.promise;
     this.#state = 'open';
 
     let told = [readFileSync(this.turn.promptFile, 'utf8')];

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
 import { deferred } from '../domain/deferred.js';
 import { messageOf } from '../domain/errors.js';
 import { EXCERPT } from './bounds.js';
@@ -48,13 +49,19 @@ export class Program {
       // A last line that ended the turn comes first.
       await setTimeout();
       const how = signal ? `was ended by ${signal}` : `exited with status ${code}`;
-      this.#trouble.resolve(`${how} before its turn was over. ${this.#stderr.trim()}`.trim());
+      this.#trouble.resolve(`${how} before its turn was over. ${stripVTControlCharacters(this.#stderr).trim()}`.trim());
     });
   }
 
   /** Resolves, with the rest of a sentence about the program, once it has exited or stopped making sense. */
   get trouble(): Promise<string> {
     return this.#trouble.promise;
+  }
+
+  /** Whether it ran, and exited with an error of its own. From 126 on, a status is a shell's. */
+  get hasFailed(): boolean {
+    const status = this.#child.exitCode ?? 0;
+    return status > 0 && status < 126;
   }
 
   get stdout(): AsyncIterable<Buffer> {

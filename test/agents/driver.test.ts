@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { result, sends, standIn } from './stand-in.js';
 import { Turns } from './turns.js';
 
@@ -44,6 +45,47 @@ test.each(['claude', 'codex', 'pi', 'opencode', 'acp'])(
     expect(end).toEqual({ result: 'failed', message: expect.stringContaining('no-such-agent') });
   },
 );
+
+describe('a program that fails', () => {
+  const RESUMING = { resume: { id: 'conversation' }, graceMs: 300 };
+  const startsOf = ({ cwd }) => readFileSync(join(cwd, 'starts'), 'utf8').length;
+
+  /** An agent that runs `first` before it answers anything, and `then` once it has its prompt. */
+  async function counted(first, then = RESULT) {
+    const agent = await agentThat(then);
+    const command = `${agent.command}-counted`;
+    const lines = [
+      '#!/bin/bash',
+      '[ "$1" = --version ] && exit',
+      'printf x >> starts',
+      first,
+      `exec '${agent.command}' "$@"`,
+    ];
+    await writeFile(command, lines.join('\n'), { mode: 0o755 });
+    return { ...agent, command };
+  }
+
+  test('as it opens is started again, and keeps its conversation', async () => {
+    const turn = await turns.run(await counted('[ "$(cat starts)" = xxx ] || exit 1'), RESUMING);
+    expect(turn.end).toEqual(DONE);
+    expect(startsOf(turn)).toBe(3);
+  });
+
+  test('every time is given up, in its own words without their colours', async () => {
+    const turn = await turns.run(await counted(String.raw`printf '\e[91mError:\e[0m locked' >&2; exit 1`), RESUMING);
+    expect(turn.end).toEqual({ result: 'resume_failed', message: expect.stringMatching(/status 1 .* Error: locked$/) });
+    expect(startsOf(turn)).toBe(3);
+  });
+
+  test.each([
+    ['with its prompt, which may have been paid for,', '', 'exit 1'],
+    ['for want of a command', 'no-such-agent || exit'],
+  ])('%s is not started again', async (_, first, then = RESULT) => {
+    const turn = await turns.run(await counted(first, then), RESUMING);
+    expect(turn.end.result).toMatch(/failed$/);
+    expect(startsOf(turn)).toBe(1);
+  });
+});
 
 test("a tool's output is clipped, and a reviewer's answer is never cut short", async () => {
   const long = (message) => `${sends(message).replace('LONG', `'"$(head -c 5000000 /dev/zero | tr '\\0' x)"'`)}`;

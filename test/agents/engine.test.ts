@@ -92,6 +92,7 @@ describe.each(Object.keys(PROGRAMS))('%s', (name) => {
     const { stdout } = await repo.gaffer('logs', handle.id);
     // The baseline runs beside the coder, so either may come first.
     const sections = stdout.split(/^(?=── )/m).filter((section) => !section.startsWith('── baseline'));
-    expect(sections.join('')).toBe(LOGS);
+    // The two OpenCodes race to create their database, and the loser is started again.
+    expect(sections.join('').replace(/^notice: The agent failed as it started.*\n/gm, '')).toBe(LOGS);
   });
 });

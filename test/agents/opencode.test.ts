@@ -7,6 +7,16 @@ import { describeContract } from './contract.js';
 import { held, say } from './model.js';
 
 describeContract('opencode', {}, (given) => {
+  test('starts beside others in a new home, although they race to create one database', async () => {
+    const { agent, turns, model } = given();
+    const env = { XDG_DATA_HOME: await turns.folder() };
+    model.script(say('Done.'));
+    const ran = await Promise.all([1, 2, 3, 4].map(() => turns.run(agent, { env })));
+
+    expect(ran.map(({ end }) => end)).toEqual(Array(4).fill({ result: 'completed', answer: 'Done.' }));
+    expect(model.requests).toHaveLength(4);
+  });
+
   test('listens on loopback, and refuses a caller without the password', async () => {
     const { agent, turns, model } = given();
     const command = join(await turns.folder(), 'opencode');

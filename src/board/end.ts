@@ -5,7 +5,6 @@ import type { RunFolder } from '../store/run-folder.js';
 import { unreleasedRuns } from '../store/runs.js';
 import { isUnwritable, raiseSpareFence } from '../store/spare-fence.js';
 import { isAdmitted } from '../store/task-lock.js';
-import { announceEnd } from './announce.js';
 
 /** Forbids any further task. The first reason stands, and a board that has ended stays as it is. */
 export async function fenceBoard(board: BoardFolder, reason: NonNullable<Board['stopped']>): Promise<void> {
@@ -34,7 +33,7 @@ export async function endBoard(board: BoardFolder, workflowId: string): Promise<
   };
   // Outside the lock, which a command that answers the notice with a retry needs.
   if (board.spec.source.config.notify && (await board.locked(async () => !isOver() && !hasMore()))) {
-    await announceEnd(board);
+    await (await import('./announce.js')).announceEnd(board);
   }
   return board.locked(async () => {
     if (isOver()) return true;

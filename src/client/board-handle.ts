@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
+import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
 import type { Board } from '../domain/board.js';
 import { refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
@@ -72,7 +73,6 @@ export class LocalBoard implements BoardHandle {
   async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<Board> {
     const { context, folder } = this;
     const { workflowId } = folder.spec;
-    const { endBoard, fenceBoard, liveRunsOf } = await import('../board/end.js');
     await fenceBoard(folder, 'requested');
     // Runs on this host are ended from here, which needs neither the worker nor Temporal.
     const stops = liveRunsOf(folder).map((run) => new LocalRun(context, run).stop({ force, signal }));

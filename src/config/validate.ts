@@ -9,6 +9,8 @@ export type Locate = (path: KeyPath) => string;
 
 const PROBLEMS_SHOWN = 10;
 
+export const NOT_JSON = { problem: 'not valid JSON', advice: 'Look for a missing comma, quote or bracket.' };
+
 export const invalid = (where: string, problem: string): GafferError => invalidInput(`${where}: ${problem}`);
 
 /** A user's value for a message: short, and free of control codes. */

@@ -2,7 +2,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, pars
 import { messageOf } from '../domain/errors.js';
 import { inMiB, LIMITS } from '../domain/limits.js';
 import { pasteDamage } from './text-file.js';
-import { invalid, type KeyPath, type Locate, quoted } from './validate.js';
+import { invalid, type KeyPath, type Locate, NOT_JSON, quoted } from './validate.js';
 
 /** What a value is charged, so that a bomb of empty lists ends quickly too. */
 const BYTES_PER_VALUE = 32;
@@ -31,9 +31,9 @@ export function parseYaml(text: string, file: string, limit: number): { value: u
   if (error) {
     const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
     // JSON is read as the YAML that it is, but YAML's terms would mean nothing to its writer.
-    const [problem, advice] = /\.json$/i.test(file)
-      ? ['not valid JSON', 'Look for a missing comma, quote or bracket.']
-      : [`not valid YAML: ${error.message}`, QUOTE_IT];
+    const { problem, advice } = /\.json$/i.test(file)
+      ? NOT_JSON
+      : { problem: `not valid YAML: ${error.message}`, advice: QUOTE_IT };
     throw invalid(at(error.pos[0]), `${problem}. ${pasteDamage(line) ?? advice}`);
   }
 

@@ -9,11 +9,10 @@ module.exports = class extends Runtime {
     const load = loader.linkAndEvaluateModule.bind(loader);
     let linked = Promise.resolve();
     loader.linkAndEvaluateModule = (module) => {
-      const turn = linked;
-      const loaded = turn.then(() => load(module));
+      const begun = linked.then(() => ({ evaluation: load(module), linking: loader.linkingMap.get(module) }));
       // Not its evaluation, which may itself wait for an import.
-      linked = turn.then(() => loader.linkingMap.get(module)).catch(() => {});
-      return loaded;
+      linked = begun.then(({ linking }) => linking).catch(() => {});
+      return begun.then(({ evaluation }) => evaluation);
     };
   }
 

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { JSONPath, ParseError } from 'jsonc-parser';
 import * as z from 'zod';
-import { invalid, validate } from '../validate.js';
+import { invalid, NOT_JSON, validate } from '../validate.js';
 import type { PlanFile, TextEdit } from './plan.js';
 
 // Its main file is UMD, which a bundler cannot follow.
@@ -36,7 +36,7 @@ export class JsonFile {
   read<T>(path: JSONPath, schema: z.ZodType<T>): T {
     const { file, text } = this.source;
     const [error] = this.#errors;
-    if (error) throw invalid(`${file}:${lineAt(text, error.offset)}`, 'not valid JSON. Mend this line.');
+    if (error) throw invalid(`${file}:${lineAt(text, error.offset)}`, `${NOT_JSON.problem}. ${NOT_JSON.advice}`);
     const value = path.reduce<unknown>((parent, key) => (parent as Record<string, unknown>)[key], this.value);
     return validate(schema, value, (keys) => `${file}:${lineAt(text, this.#offsetOf([...path, ...keys] as JSONPath))}`);
   }

@@ -94,16 +94,18 @@ export class Worktree {
 
   /** Leaves nothing in the worktree but `commit`, without the instruction files, and the paths in `keep`. */
   async resetTo(commit: string, keep: string[]): Promise<void> {
-    if (this.exists && existsSync(this.index)) {
-      await this.unlock();
-      const submodules = (await submodulesOf(this.git)).filter((path) => isReachedDirectly(this.dir, path));
-      await removeTree(...submodules.map((path) => join(this.dir, path)));
-      await this.git.run(['clean', '-qffdx', ...keep.map((path) => `--exclude=/${path.replace(/^\.\//, '')}`)]);
-    } else {
-      await this.remove();
-    }
+    await this.clear(keep);
     await this.show({ commit, refs: await this.usersRefs() });
     await updateSubmodules(this);
+  }
+
+  /** Removes all but the tracked files and the paths in `keep`. */
+  async clear(keep: string[]): Promise<void> {
+    if (!this.exists || !existsSync(this.index)) return this.remove();
+    await this.unlock();
+    const submodules = (await submodulesOf(this.git)).filter((path) => isReachedDirectly(this.dir, path));
+    await removeTree(...submodules.map((path) => join(this.dir, path)));
+    await this.git.run(['clean', '-qffdx', ...keep.map((path) => `--exclude=/${path.replace(/^\.\//, '')}`)]);
   }
 
   /** Checks a commit out for someone who is to judge it: without the instruction files, which git is told not to miss. */

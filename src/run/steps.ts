@@ -60,6 +60,7 @@ export interface Steps {
 
   // Checks
   [worktreeHoldsIt: `${Checked}.checked-out`]: true;
+  [setUpIsRemoved: `${Round}.cleared`]: true;
   [setUpIsAccepted: `${Checked}.set-up`]: true;
   /** By the digest of the check's name, and with a number after that for each single try. */
   [result: `${Checked}.check-${string}`]: CheckRun;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Role } from '../domain/config.js';
 import { GafferError } from '../domain/errors.js';
 import { secretsIn } from '../domain/secrets.js';
 import { reopen } from '../git/reopen.js';
@@ -13,6 +14,10 @@ import { candidateOf, objectionTo } from './rounds.js';
 
 /** The commit at which a round's coder begins. */
 export const startOf = (run: OpenRun, round: number): string => candidateOf(run, round - 1)?.commit ?? run.spec.start;
+
+/** Each role has a folder of its own for this, so that only the coder's question is ever read. */
+export const questionFile = (run: OpenRun, role: Role): string =>
+  join(run.folder.workDir, `${role}-mail`, 'question.md');
 
 /** Makes the coder's worktree ready for a round. */
 export async function openWorkspace(run: OpenRun, round: number): Promise<void> {
@@ -46,6 +51,7 @@ async function createWorkspace(run: OpenRun, round: number): Promise<void> {
     await createBranch(run);
     await worktree.createOn(run.spec.branch, start);
     await copyInto(run, worktree);
+    await mkdir(dirname(questionFile(run, 'coder')), { recursive: true });
   });
   if (!run.config.setup && run.config.copy.length === 0) return;
   await run.once('supplied', async () => {

@@ -51,6 +51,19 @@ describe('a slow baseline', () => {
     }
   });
 
+  test('is not waited for in a large repository, not even while it is checked out', async () => {
+    const [coding, checkingOut] = [world.gate(), world.gate()];
+    const deep = `${'folder'.repeat(40)}/`.repeat(3);
+    const files = Object.fromEntries(Array.from({ length: 1400 }, (_, n) => [deep + n, '']));
+    const config = { agent: script(`${coding.wait}; touch work`), checks: [check('true')] };
+    const repo = await world.repo({ files: { ...files, slow: 'x', '.gitattributes': 'slow filter=slow' }, config });
+    await repo.git('config', 'filter.slow.smudge', `case $PWD in */check-*) ${checkingOut.wait};; esac; cat`);
+    const started = await repo.start();
+    await Promise.all([coding.reached(), checkingOut.reached()]);
+    for (const gate of [coding, checkingOut]) gate.open();
+    expect(await started.result()).toMatchObject({ outcome: { reason: 'verified' }, checks: [{ baseline: 'passed' }] });
+  });
+
   test('is waited for if a program is not found, before any agent is paid', async () => {
     const config = { agent: script('touch work'), setup: 'true', checks: [check('sleep 0.3 && no-such-runner')] };
     const run = await (await world.repo({ config })).run();
@@ -69,7 +82,7 @@ describe('with setup_inputs', () => {
       agent: script(coder),
       setup: `echo >> ${log}; ${setup}`,
       setup_inputs: ['lock'],
-      checks: [check(command)],
+      checks: [command].flat().map((line, n) => ({ ...check(line), name: `test${n}` })),
     };
     return { repo: await world.repo({ files, config }), count: () => lines(log).length };
   }
@@ -85,6 +98,33 @@ describe('with setup_inputs', () => {
       expect(await repo.filesAt(run.branch)).not.toContain('deps/run');
     }
     expect(count()).toBe(1);
+  });
+
+  test("a check's set-up is removed while the next coder works", async () => {
+    const [coders, where] = [[world.gate(), world.gate()], world.path('where')];
+    const { repo, count } = await installing(
+      `if [ -e one ]; then ${coders[1].wait}; touch two; else ${coders[0].wait}; touch one; fi`,
+      `echo $PWD/deps >> ${where}; test -d deps && test ! -e one -o -e two`,
+    );
+    const started = await repo.start();
+    for (const [round, coder] of coders.entries()) {
+      await coder.reached();
+      await eventually(() => lines(where).length > round && !existsSync(lines(where)[round]));
+      coder.open();
+    }
+    expect(await started.result()).toMatchObject({ round: 2, outcome: { reason: 'verified' }, warnings: [] });
+    expect(count()).toBe(1);
+  });
+
+  test('a baseline that is run again alone keeps its set-up, though the worker dies', async () => {
+    const [alone, first] = [world.gate(), world.path('first')];
+    const redAtFirst = `test -e work || { ! mkdir ${first} && { ${alone.wait}; }; }`;
+    const { repo } = await installing('touch work', [redAtFirst, 'test -d deps']);
+    const started = await repo.start();
+    await alone.reached();
+    await world.killWorker();
+    alone.open();
+    expect(await started.result()).toMatchObject({ outcome: { reason: 'verified' }, warnings: [] });
   });
 
   test('a change to an input is set up afresh, and that result is kept for nobody', async () => {

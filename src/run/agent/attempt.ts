@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -13,7 +14,7 @@ import { endLaunch } from '../../process/custody.js';
 import { isClaimed, launchFiles } from '../../process/launch.js';
 import { awaitLaunch, startLaunch, wasLost } from '../launches.js';
 import type { OpenRun } from '../open-run.js';
-import { assertWorkspaceExists } from '../workspace.js';
+import { assertWorkspaceExists, questionFile } from '../workspace.js';
 import { assertWithinBudget, budgetLeft, warnIfUnpriced } from './budget.js';
 import { StallWatch } from './stall.js';
 
@@ -34,10 +35,6 @@ export interface AttemptRequest {
 const LOOK_EVERY_MS = 1000;
 /** What ending an agent may take, besides its grace. */
 const ENDING_MS = 10_000;
-
-/** Each role has a folder of its own for this, so that only the coder's question is ever read. */
-export const questionFile = (run: OpenRun, role: Role): string =>
-  join(run.folder.workDir, `${role}-mail`, 'question.md');
 
 /** Starts an agent unless it was started, and observes it until it is gone. */
 export async function runAttempt(run: OpenRun, key: string, request: AttemptRequest): Promise<Omit<Attempt, 'agent'>> {
@@ -96,10 +93,14 @@ async function start(run: OpenRun, key: string, request: AttemptRequest): Promis
   const promptFile = join(dir, 'prompt.md');
   const question = questionFile(run, role);
   const writable = role === 'coder' ? [dirname(question), run.worktree('coder').gitDir] : [];
-  await run.guarded(async () => {
-    if (role === 'coder') assertWorkspaceExists(run);
-    for (const path of [cwd, dirname(question)]) await mkdir(path, { recursive: true });
-  });
+  const missing = [cwd, dirname(question)].filter((path) => !existsSync(path));
+  // Only then, or a coder would wait for the lock through a whole checkout of the baseline.
+  if (missing.length > 0) {
+    await run.guarded(async () => {
+      if (role === 'coder') assertWorkspaceExists(run);
+      for (const path of missing) await mkdir(path, { recursive: true });
+    });
+  }
   await replaceFile(promptFile, request.prompt());
   const turn = await prepareTurn(dir, {
     agent,

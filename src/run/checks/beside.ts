@@ -1,5 +1,7 @@
 // The base's checks say whose fault a failure is, which nobody needs to know until the coder is done.
 
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { blocks, type CheckRun } from '../../domain/check.js';
 import { appendLine } from '../../files/lines.js';
 import { launchFiles } from '../../process/launch.js';
@@ -9,14 +11,21 @@ import { environmentIn } from '../environment/worktree.js';
 import { MustWait, type OpenRun } from '../open-run.js';
 import { beginWait, endWait } from '../waiting.js';
 import { assertStartable, describeRed, recordBaseline, runBaseline, warnOfRed } from './baseline.js';
-import { CHECK_WAIT, inCheckTurn } from './check-worktree.js';
+import { CHECK_WAIT, clearAfter, inCheckTurn } from './check-worktree.js';
 import { missingPrograms, programsOf } from './programs.js';
 import { blockingChecks } from './remembered.js';
+import { stageForCheck } from './supply.js';
 
 /** Checks that are over this soon are worth waiting for: the coder's first prompt then tells of a red base. */
 const HEAD_START_MS = 1000;
 
+/** An index of some 10,000 files, which take longer to check out than the head start lasts. */
+const LARGE_INDEX_BYTES = 1_000_000;
+
 class TooSlow extends Error {}
+
+const isQuickToPrepare = ({ config, spec }: OpenRun): boolean =>
+  !config.setup && (statSync(join(spec.commonDir, 'index'), { throwIfNoEntry: false })?.size ?? 0) < LARGE_INDEX_BYTES;
 
 /** The baseline, if it can be had at once. Whatever was begun otherwise goes on, for `besideBaseline` to pick up. */
 export async function quickBaseline(run: OpenRun): Promise<CheckRun[] | undefined> {
@@ -25,7 +34,7 @@ export async function quickBaseline(run: OpenRun): Promise<CheckRun[] | undefine
   try {
     return await runBaseline(run.until(patience.signal), {
       inTurn: (_, measure) => {
-        const mayBegin = !run.config.setup && new Slot(run.folder, 'checks').tryTake(run.config.check_jobs);
+        const mayBegin = isQuickToPrepare(run) && new Slot(run.folder, 'checks').tryTake(run.config.check_jobs);
         return mayBegin ? measure() : Promise.reject(new TooSlow());
       },
       onPrepared: () => {
@@ -67,8 +76,13 @@ export async function besideBaseline<T>(run: OpenRun, coding: Coding<T>): Promis
 }
 
 async function measureBeside(run: OpenRun, coding: Promise<unknown>): Promise<CheckRun[]> {
+  let staging: Promise<void> | undefined;
   const results = await runBaseline(run, {
     inTurn: (_, measure) => takeTurn(run, coding).then(measure),
+    // The baseline has taken the copy of the set-up that was ready. If this one fails, the check makes its own.
+    onPrepared: () => {
+      staging = stageForCheck(run).catch(() => {});
+    },
     onResult: (check) => (blocks(check) ? assertStartable(run, check) : recordBaseline(run, check)),
   });
   const red = results.filter(blocks).map((check) => describeRed(run, check));
@@ -80,6 +94,7 @@ async function measureBeside(run: OpenRun, coding: Promise<unknown>): Promise<Ch
       return true;
     });
   }
+  await Promise.all([staging, clearAfter(run, 0)]);
   return results;
 }
 

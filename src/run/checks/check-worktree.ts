@@ -25,6 +25,12 @@ export function inCheckTurn<T>(run: OpenRun, work: () => Promise<T>): Promise<T>
   return withSlot(run, { pool: 'checks', size: run.config.check_jobs, wait: CHECK_WAIT }, work);
 }
 
+/** Removes the set-up of a round whose checks are over. That can take seconds, which are best spent beside a coder. */
+export async function clearAfter(run: OpenRun, round: number): Promise<void> {
+  const { setup, cache } = run.config;
+  if (setup) await run.guardedOnce(`${round}.cleared`, () => run.worktree('check').clear(cache));
+}
+
 /** One commit in the run's check worktree, which no agent touches. Round 0 is the base. */
 export class CheckWorktree {
   readonly #stage: `${number}.${string}`;

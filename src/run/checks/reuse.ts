@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { isReachedDirectly } from '../../files/plain.js';
 import { moveTree, removeTree } from '../../files/trees.js';
 import { isUnder } from '../../git/supplied.js';
+import { withLock } from '../../process/lock.js';
 import { KeptSetUp } from '../../store/kept-set-ups.js';
 import type { OpenRun } from '../open-run.js';
 import { hasInstalledInHome } from '../sandboxed.js';
@@ -43,7 +44,11 @@ export async function stage(run: OpenRun, inputs: string, side: WorktreeUser): P
   const kept = keptSetUp(run, inputs, side);
   const folder = join(stagingFolder(run), `${side}-${inputs}`);
   if (!kept.read()?.paths) return undefined;
-  if (!existsSync(folder)) await kept.copyTo(folder, run.worktree(side).dir).catch(() => {});
+  const copy = async () => {
+    run.assertOpen();
+    if (!existsSync(folder)) await kept.copyTo(folder, run.worktree(side).dir);
+  };
+  await withLock(`${folder}.lock`, copy, { signal: run.signal }).catch(() => run.assertOpen());
   return existsSync(folder) ? folder : undefined;
 }
 

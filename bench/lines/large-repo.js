@@ -2,7 +2,7 @@ import { coderTaking, Project } from '../project.js';
 import { count, ratioRow } from '../rows.js';
 import { interleaved } from '../timing.js';
 
-export async function largeRepo(world, { seconds, files, repeats = 3 }) {
+export async function largeRepo(world, { seconds, files, repeats = 9 }) {
   await (await Project.create(world, { coder: 'true' })).warmUp();
   const project = await Project.create(world, { coder: coderTaking(seconds), files });
   const sides = { gaffer: () => project.gaffer(), baseline: () => project.script() };

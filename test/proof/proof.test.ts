@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { answers, check, eventsOf, reviewer, script, useWorld } from '../world/index.js';
 import { PROJECTS } from './projects.js';
 import { making } from './scene.js';
@@ -134,6 +134,45 @@ test("a test may change if the task names its file, or if every reviewer quotes 
   expect(await run('LENIENT')).toMatchObject(accepted);
   expect((await run('MISQUOTED')).outcome).toMatchObject({ status: 'rejected', reason: 'tests_changed' });
   expect(read(prompt)).toMatch(/adds fails as the base has it.*task_quote.*- test\/add\.test\.js/s);
+});
+
+describe('a failure that the task calls for', () => {
+  const OTHER = 'e2e/other.test.js';
+  // On one line, so that Gaffer cannot read the test's declaration.
+  const other = (name) =>
+    `require('node:test')('${name}', () => require('assert').equal(require('../sum').add(1, 1), 2));`;
+  async function run(command, name, ...changes) {
+    const all = { ...files, [OTHER]: other(name) };
+    const agent = script(making(world, all, broken, SUBTRACTS, ...changes));
+    const repo = await world.repo({
+      files: all,
+      config: { agent, checks: [check(command)], proof: 'strict', rounds: 1 },
+    });
+    return repo.run({ task: { id: 'T-1', changes_tests: [ADD] } });
+  }
+
+  test.each([
+    ['that the check then never reaches', `node --test test/ && node --test ${OTHER}`, 'sums'],
+    ['that has the same name', 'node --test', 'adds'],
+  ])('does not cover for a test %s', async (_, command, name) => {
+    const { outcome, proof } = await run(command, name, { [OTHER]: ['1), 2)', '1), 0)'] });
+    expect(outcome).toMatchObject({ reason: 'tests_changed', message: expect.stringContaining(`put ${OTHER} in`) });
+    expect(proof.summary).toContain(`Others are not shown to pass (${OTHER}).`);
+  });
+
+  test('holds up no change that leaves the unreached tests alone', async () => {
+    const { outcome } = await run(`node --test test/add.test.js && node --test test/double.test.js`, 'sums');
+    expect(outcome.reason).toBe('verified');
+  });
+});
+
+test.each([
+  ['a helper', 'exports.two = 2;', 'verified'],
+  ['a script that asserts', "require('assert').ok(1);", 'tests_changed'],
+])('deleting %s, which the runner counts as a test, ends as it should', async (_, text, reason) => {
+  const config = { agent: script('rm test/extra.js'), checks: [check('node --test')] };
+  const repo = await world.repo({ files: { ...files, 'test/extra.js': text }, config });
+  expect((await repo.run()).outcome.reason).toBe(reason);
 });
 
 test('tests that pass without the change are a warning, and an objection where a regression test is due', async () => {

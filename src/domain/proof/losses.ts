@@ -61,7 +61,8 @@ export function lossesOf(runs: Runs, touched: Touched): Loss[] {
     known.add(key);
     losses.push({ name, how, ...filesFor(name, touched) });
   }
-  return failed.some(mayHideOthers) ? [...losses, ...unreached(losses, crossed.passed, touched)] : losses;
+  const isPartial = failed.some((check) => mayHideOthers(check, runs, touched));
+  return isPartial ? [...losses, ...unreached(losses, crossed.passed, touched)] : losses;
 }
 
 /** Whether the tests that failed are as many as the change no longer passes. */
@@ -80,20 +81,38 @@ export function failuresIn({ base, crossed = [] }: Runs, { edited }: Pick<Touche
   });
 }
 
-const mayHideOthers = ({ counts, failing, logTail, result }: Seen): boolean =>
-  result === 'error' || GAVE_UP.test(logTail) || (counts?.failed ?? 0) > failing.length;
+/** Whether a failed check may have left tests out, as `a && b` does, or have failures that their names do not show. */
+function mayHideOthers({ name, counts, failing, logTail, result }: Seen, runs: Runs, { sources }: Touched): boolean {
+  const whole = (runs.base ?? runs.change).find((check) => check.name === name)?.counts;
+  const ranFewer = Boolean(counts && whole && total(counts) < total(whole));
+  const declared = [...sources.before, ...sources.untouched];
+  const isShared = ({ name }: { name: string }) =>
+    failing.filter((test) => test.name === name).length >
+    Math.max(1, declared.filter((test) => isNamed(test, name)).length);
+  return (
+    result === 'error' ||
+    GAVE_UP.test(logTail) ||
+    ranFewer ||
+    (counts?.failed ?? 0) > failing.length ||
+    failing.some(isShared)
+  );
+}
 
 /** A failure that the task calls for must not cover for an edited test that the runner never came to. */
-function unreached(losses: Loss[], passed: string[], { sources }: Touched): Loss[] {
+function unreached(losses: Loss[], passed: string[], { sources, edited }: Touched): Loss[] {
   const blamed = new Set(losses.flatMap(({ files }) => files));
   const isShown = (test: Declared) => passed.some((name) => isNamed(test, name) || isCaseOf(test, name));
-  const doubtful = [...sources.altered].filter((test) => !blamed.has(test.file) && !isShown(test));
-  return [...new Set(doubtful.map(({ file }) => file))].map((file) => ({
-    name: file,
-    how: 'unproved',
-    declaredIn: [file],
-    files: [file],
-  }));
+  const unshown = [...sources.altered].filter((test) => !isShown(test)).map(({ file }) => file);
+  // Nothing shows which tests rely on a snapshot, a helper or a file whose tests Gaffer cannot read.
+  const unread = edited.filter((file) => !sources.before.some((test) => test.file === file));
+  return [...new Set([...unshown, ...unread])]
+    .filter((file) => !blamed.has(file))
+    .map((file) => ({
+      name: file,
+      how: 'unproved',
+      declaredIn: [file],
+      files: [file],
+    }));
 }
 
 const firstWithAny = <T>(...lists: T[][]): T[] => lists.find((list) => list.length > 0) ?? [];

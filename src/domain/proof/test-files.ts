@@ -28,10 +28,15 @@ const isDoubtful = picomatch(`**/{src,lib}/**/{test{_,-}*,*{_,-}{test,tests,spec
 const TESTS_SOMETHING = /\b(?:assert|expect\(|testing\b|def test)|^\s*(?:describe|it|test)\b[.(]|#\[.*test/m;
 
 /** Whatever a file is called, it is a test if it declares tests at its top level and exports nothing. */
-const isTestByText = (path: string, text: string): boolean =>
-  /\.(?:[cm]?[jt]sx?|py)$/.test(path) &&
-  /^(?:describe|suite|test|it)\(['"`]|^class \w+\((?:unittest\.)?TestCase\)/m.test(text) &&
-  !/^export |\bexports\b.*=|^def (?!test)/m.test(text);
+function isTestByText(path: string, text: string): boolean {
+  if (!/\.(?:[cm]?[jt]sx?|py)$/.test(path)) return false;
+  const isForPytest = /^(?:(?:async )?def test_|class Test\w*[:(])/m.test(text) && /^\s+assert\b|: assert /m.test(text);
+  // Beside pytest itself, other functions are fixtures and helpers.
+  if (isForPytest && /^(?:import|from) pytest\b/m.test(text)) return true;
+  const declares =
+    isForPytest || /^(?:describe|suite|test|it)\(['"`]|^class \w+\((?:unittest\.)?TestCase\)/m.test(text);
+  return declares && !/^export |\bexports\b.*=|^def (?!test)/m.test(text);
+}
 
 /** Whether a file is a test, or a test's helper or data. Its text settles a doubt, where it is at hand. */
 export type IsTest = (path: string, text?: string) => boolean;

@@ -22,6 +22,7 @@ export class Sources {
   /** The base's tests whose text the change has nowhere. */
   readonly altered: Set<Declared>;
   readonly #written: Set<string>;
+  readonly #helpers: string[];
 
   constructor(
     edits: Edit[],
@@ -36,8 +37,14 @@ export class Sources {
     this.removed = without(was, is, ({ title }) => title);
     this.fresh = without(is, was, ({ title }) => title);
     this.altered = new Set(was);
+    this.#helpers = edits.flatMap(({ path, before }) => (before && !MAY_FAIL.test(before) ? ownName(path) : []));
     const written = [...newLinesIn(edits), ...is.map(({ body }) => body)].join('\n');
     this.#written = new Set([...literalsIn(written), ...(written.match(/\w+/g) ?? [])]);
+  }
+
+  /** Whether this is the name of a file that tested nothing, though a runner that loads it counts it as a test. */
+  isHelper(name: string): boolean {
+    return this.#helpers.includes(ownName(name));
   }
 
   /** Whether another test does all that this one did: it is a copy, or has taken in its calls and its values. */
@@ -55,6 +62,8 @@ export class Sources {
     return subjects.length === 0 || subjects.some((name) => this.#written.has(name));
   }
 }
+
+const MAY_FAIL = /assert|expect|should|throw|raise|exit|\b(?:test|it|describe|suite|bats)\b/i;
 
 const TEST_VOCABULARY =
   /^(?:assert|expect|to[A-Z]|(?:not)?(?:deep)?(?:strict)?equal|(?:ok|is|throws|rejects|raises|match|test|it|function|func|async|if|for|len|run|errorf?|fatalf?|unwrap)$)/i;
@@ -95,7 +104,7 @@ function byName(before: Suite, after: Suite, sources: Sources, passes: (name: st
   const spare = { files: fresh.filter(isFileName).length, tests: fresh.filter((name) => !isFileName(name)).length };
 
   const livesOn = (name: string): boolean => {
-    if (isFileName(name)) return spare.files-- > 0 || spare.tests-- > 0;
+    if (isFileName(name)) return sources.isHelper(name) || spare.files-- > 0 || spare.tests-- > 0;
     if (red.includes(name) && !passes(name)) return false;
     const removed = sources.removed.find((test) => isNamed(test, name));
     if (removed) return sources.isMerged(removed) || (sources.isRewritten(removed) && spare.tests-- > 0);

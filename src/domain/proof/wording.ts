@@ -45,8 +45,10 @@ export function describeLosses(losses: Loss[]): string {
       ? [`${count} ${count === 1 ? one : many}${where}${unnamed ? '' : ` (${some(names, NAMES_SHOWN)})`}`]
       : [];
   });
-  if (parts.length > 0) return `Of the base's tests, ${new Intl.ListFormat('en-GB').format(parts)}.`;
-  return `The base's tests do not pass on this change (${some(namesOf('unproved'), NAMES_SHOWN)}).`;
+  const unproved = some(namesOf('unproved'), NAMES_SHOWN);
+  if (parts.length === 0) return `The base's tests do not pass on this change (${unproved}).`;
+  const others = unproved && ` Others are not shown to pass (${unproved}).`;
+  return `Of the base's tests, ${new Intl.ListFormat('en-GB').format(parts)}.${others}`;
 }
 
 export function aboutNewTests({ newTests, more }: Pick<Measured, 'newTests' | 'more'>): string {

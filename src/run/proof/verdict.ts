@@ -1,6 +1,7 @@
 // What a candidate's proof comes to: a line for people, and perhaps an objection.
 import { noRegressionTestFeedback, testsChangedFeedback } from '../../agents/prompts/evidence.js';
 import type { Review } from '../../domain/findings.js';
+import { coveredBy } from '../../domain/globs.js';
 import type { Objection } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { filesOf, unaccounted } from '../../domain/proof/accounting.js';
@@ -29,7 +30,11 @@ export async function holdToProof(run: OpenRun, round: number): Promise<Objectio
   const proved = await run.once(`${round}.proof`, () => prove(run, round));
   announce(run, round, proved, []);
   const { result } = proved.newTests;
-  if (isVacuous(proved)) run.warn({ kind: 'tests_vacuous', message: `Round ${round}: ${aboutNewTests(proved)}` });
+  if (isVacuous(proved))
+    run.warn({
+      kind: 'tests_vacuous',
+      message: `No test shows what the change of round ${round} does. ${aboutNewTests(proved)}`,
+    });
   if (task.regression_test && (result === 'passed' || result === 'none'))
     return noRegressionTest(aboutNewTests(proved));
   return config.reviewers.length === 0 ? accountForTests(run, round, []) : undefined;
@@ -65,7 +70,7 @@ export function accountForTests(run: OpenRun, round: number, reviews: Review[]):
   const losses = forbiddenLosses(run, round, reviews);
   if (losses.length === 0) return undefined;
   return {
-    ending: ending('rejected', 'tests_changed', describeUnaccounted(losses)),
+    ending: ending('rejected', 'tests_changed', describeUnaccounted(run, losses)),
     feedback: testsChangedFeedback(losses, proved.failed.map(withLog)),
   };
 }
@@ -74,11 +79,14 @@ export function accountForTests(run: OpenRun, round: number, reviews: Review[]):
 export function doubtOnTests(run: OpenRun): string | undefined {
   const round = run.events.of('phase.started').at(-1)?.round ?? 1;
   const losses = lossesIn(run, round, run.stored(`${round}.judgement`)?.reviews ?? []);
-  return losses.length > 0 ? describeUnaccounted(losses) : undefined;
+  return losses.length > 0 ? describeUnaccounted(run, losses) : undefined;
 }
 
-const describeUnaccounted = (losses: Loss[]): string =>
-  `${describeLosses(losses)} If that is meant, put ${some(filesOf(losses))} in the task's changes_tests.`;
+function describeUnaccounted({ spec }: OpenRun, losses: Loss[]): string {
+  const isListed = coveredBy(spec.task.changes_tests ?? []);
+  const files = filesOf(losses).filter((file) => !isListed(file));
+  return `${describeLosses(losses)} If that is meant, put ${some(files)} in the task's changes_tests.`;
+}
 
 /** Once more if the reviews change what there is to say. */
 function announce(run: OpenRun, round: number, proved: Proved, reviews: Review[]): void {

@@ -42,12 +42,18 @@ describe("the base's tests are run again", () => {
     ],
     ["a tests' helper", edit('internal/testutil/golden.go', 'a', 'b')],
     ['a test that only its text gives away', edit('qa/week.js', "test('a', f);", "test('a', g);")],
+    [
+      'a pytest file by another name',
+      edit('check_week.py', 'def test_a():\n    assert a', 'def test_a():\n    assert b'),
+    ],
+    ['one with a fixture', edit('check_week.py', 'import pytest\ndef week(): ...\ndef test_a():\n    assert a', '')],
     ['an example in a Rust comment', edit('src/lib.rs', documented('a', '1'), documented('a', '2'))],
     ["a Makefile's test rule", edit('Makefile', 'test:\n\tpytest\n', 'test:\n\t-pytest\n')],
   ])('for %s', (_, one) => expect(crossing([one]).isInDoubt).toBe(true));
 
   test.each([
     ['source and docs', edit('src/week.ts', 'a', 'b')],
+    ['source that tests a connection', edit('db.py', 'def open(): ...\ndef test_link():\n    assert a', 'b')],
     ['a specification in prose', edit('specs/week.md', 'a', 'b')],
     ['source with a name like a test', edit('src/test-plan.ts', 'export const a = 1;', 'export const a = 2;')],
     [

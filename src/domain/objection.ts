@@ -7,6 +7,12 @@ export interface Halt {
   answerable: boolean;
 }
 
+/** A merge that Gaffer began in a coder's worktree: the coder's commit, and the one that was brought in. */
+export interface BegunMerge {
+  ours: string;
+  theirs: string;
+}
+
 /** A halt that goes back to the coder. It stays in the run's folder: only its ending reaches the workflow. */
 export interface Objection {
   ending: Ending;
@@ -15,6 +21,8 @@ export interface Objection {
   merge?: string;
   /** Files that must be free of conflict markers after the next round. */
   conflicts?: string[];
+  /** A merge whose work the change undoes. A retry is held to it too. */
+  undone?: BegunMerge;
   /** The keys of the pull request's comments that `feedback` holds, so that no coder is given them again. */
   comments?: string[];
 }

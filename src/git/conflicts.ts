@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { BegunMerge } from '../domain/objection.js';
+import { mergeTrees } from './commit.js';
 import { asText, type Git } from './git.js';
 import { entriesOf } from './index-changes.js';
 import { PATIENCE } from './private-repository.js';
@@ -10,6 +12,16 @@ export async function stillConflicted(git: Git, commit: string, files: string[])
   if (files.length === 0) return [];
   const found = await git.list(['grep', '-z', '-l', '-E', '^(<{7}|>{7}) ', commit, '--', ...files], { answers: [1] });
   return found.map((file) => file.slice(commit.length + 1));
+}
+
+/** The files that a merge changed without a conflict, and that `commit`, which claims that merge, has as before it. */
+export async function undoneIn(git: Git, commit: string, { ours, theirs }: BegunMerge): Promise<string[]> {
+  if (!(await git.contains(commit, theirs))) return [];
+  const { tree, conflicts } = await mergeTrees(git, ours, theirs);
+  const changedIn = (to: string) => git.list(['diff-tree', '-r', '-z', '--name-only', ours, to]);
+  const [brought, changed] = await Promise.all([changedIn(tree), changedIn(commit)]);
+  const decided = new Set([...conflicts, ...changed]);
+  return brought.filter((path) => !decided.has(path));
 }
 
 /**

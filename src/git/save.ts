@@ -27,6 +27,8 @@ export interface SavedWork extends Pick<Snapshot, 'refused' | 'excess'> {
   leaks: Leak[];
   /** Work that the commit does not contain: what the coder stashed, and what it left on the run's branch. */
   aside: { stash?: string; branch?: string };
+  /** The user's other branches whose commits the coder has taken in. */
+  takenIn: string[];
 }
 
 /**
@@ -63,7 +65,15 @@ export async function saveWork(worktree: Worktree, request: SaveRequest): Promis
     stash: heads.stash && (await take(heads.stash)) ? heads.stash : undefined,
     branch: tip && !wandered && !(await git.contains(commit, tip)) ? tip : undefined,
   };
-  return { commit, base, leaks, aside, refused: [...files.refused, ...files.edited], excess: files.excess };
+  const takenIn = claimed.join() === since ? [] : await branchesIn(git, commit, [since, base]);
+  return { commit, base, leaks, aside, takenIn, refused: [...files.refused, ...files.edited], excess: files.excess };
+}
+
+/** The branches that `commit` contains and none of `known` does. Those of runs are nobody's unfinished work. */
+async function branchesIn(git: Git, commit: string, known: string[]): Promise<string[]> {
+  const filters = [`--merged=${commit}`, ...known.map((it) => `--no-merged=${it}`)];
+  const names = await git.text(['for-each-ref', '--format=%(refname:lstrip=2)', ...filters, 'refs/heads']);
+  return names.split('\n').filter((name) => name && !name.startsWith('gaffer/'));
 }
 
 async function filesOf(worktree: Worktree, request: SaveRequest): Promise<Snapshot> {

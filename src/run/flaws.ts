@@ -3,17 +3,20 @@ import { inMiB } from '../domain/limits.js';
 import type { Objection } from '../domain/objection.js';
 import { ending } from '../domain/outcome.js';
 import { purposeOf } from '../domain/spec.js';
-import { some } from '../domain/text.js';
-import { newlyConflicted, stillConflicted } from '../git/conflicts.js';
+import { short, some } from '../domain/text.js';
+import { newlyConflicted, stillConflicted, undoneIn } from '../git/conflicts.js';
 import { leaksIn } from '../git/secrets.js';
 import { secretsOf } from './environment/secrets.js';
 import type { OpenRun } from './open-run.js';
 import { objectionTo, requireCandidate } from './rounds.js';
 import { sizeLimitOf } from './saving.js';
+import { startOf } from './workspace.js';
 
 /** What keeps a round's candidate from shipping, whatever its checks would say. */
 export async function flawIn(run: OpenRun, round: number): Promise<Objection | undefined> {
-  return tooLarge(run, round) ?? (await conflicted(run, round)) ?? (await leaking(run, round));
+  return (
+    tooLarge(run, round) ?? (await conflicted(run, round)) ?? (await undoing(run, round)) ?? (await leaking(run, round))
+  );
 }
 
 function tooLarge(run: OpenRun, round: number): Objection | undefined {
@@ -58,6 +61,25 @@ function undecided(files: string[] = []): Objection | undefined {
   if (files.length === 0) return undefined;
   const message = `The coder left a conflict undecided in ${some(files)}.`;
   return { ending: ending('unresolved', 'conflict', message), feedback: noticeFeedback('undecided', files) };
+}
+
+/** Taking "ours" for everything ends a conflict, and with it all else that the merge had brought. */
+async function undoing(run: OpenRun, round: number): Promise<Objection | undefined> {
+  const { commit, paths } = requireCandidate(run, round);
+  for (let before = 0; before < round; before++) {
+    const { merge, undone } = objectionTo(run, before) ?? {};
+    const begun = merge ? { ours: startOf(run, before + 1), theirs: merge } : undone;
+    if (!begun) continue;
+    // A file that the target has put back itself since then is no part of the change.
+    const files = (await undoneIn(run.git, commit, begun)).filter((path) => paths.includes(path));
+    if (files.length === 0) continue;
+    const tip = short(begun.theirs);
+    return {
+      ending: ending('unresolved', 'conflict', `The change undoes what its merge of ${tip} brought to ${some(files)}.`),
+      feedback: noticeFeedback('undone', files, { tip }),
+      undone: begun,
+    };
+  }
 }
 
 async function leaking(run: OpenRun, round: number): Promise<Objection | undefined> {

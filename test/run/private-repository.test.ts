@@ -88,6 +88,54 @@ test('a rebase that is left in conflict goes back to the coder', async () => {
   expect(read(repo.dir, 'README.md')).toBe('both\n');
 });
 
+/** A run whose second round is a conflict in README.md, with a merge that also brings the user's `notes`. */
+async function inConflict(...laterRounds) {
+  const gate = world.gate();
+  const agent = inRounds(`echo coder > README.md; ${gate.wait}`, ...laterRounds);
+  const repo = await world.repo({ config: { agent, deliver: 'merge', rounds: laterRounds.length + 1 } });
+  const started = await repo.start();
+  await gate.reached();
+  await repo.commit({ 'README.md': 'user\n', notes: 'mine' });
+  gate.open();
+  return { repo, started };
+}
+
+test("a coder that ends a conflict by dropping the user's other work is sent back until it is there again", async () => {
+  const prompt = world.path('prompt');
+  const { repo, started } = await inConflict(
+    'git restore --source=HEAD --staged --worktree .',
+    'touch other',
+    `cat > ${prompt}; git checkout main -- notes`,
+  );
+  expect(await started.result()).toMatchObject({ round: 4, outcome: { status: 'shipped' } });
+  expect(read(prompt)).toMatch(/undo someone else's work.*- notes/s);
+  expect([read(repo.dir, 'README.md'), read(repo.dir, 'notes')]).toEqual(['coder\n', 'mine']);
+});
+
+test('one that never brings it back does not land, in a retry either', async () => {
+  const { repo, started } = await inConflict('git merge --abort; git merge -s ours -m Ours main');
+  const undoes = { reason: 'conflict', message: expect.stringMatching(/undoes .* brought to notes/) };
+  expect((await started.result()).outcome).toMatchObject(undoes);
+  expect((await repo.json('retry', started.id)).outcome).toMatchObject(undoes);
+  expect(read(repo.dir, 'notes')).toBe('mine');
+});
+
+test('a stop in the middle of a merge warns of the markers that it saves', async () => {
+  const merging = world.gate();
+  const { started } = await inConflict(merging.wait);
+  await merging.reached();
+  const { warnings } = await started.stop();
+  expect(warnings).toEqual([{ kind: 'merge_unfinished', message: expect.stringContaining('README.md') }]);
+});
+
+test("a coder that works on top of another of the user's branches is warned of", async () => {
+  const repo = await world.repo({ config: { agent: script('git switch -q wip; touch a') } });
+  await repo.git('switch', '-c', 'wip');
+  await repo.commit({ unfinished: '' });
+  await repo.git('switch', 'main');
+  expect((await repo.run()).warnings).toEqual([{ kind: 'branch_taken_in', message: expect.stringContaining('wip') }]);
+});
+
 test('a conflict that shows no markers goes back to the coder too', async () => {
   const prompt = world.path('prompt');
   const agent = inRounds(

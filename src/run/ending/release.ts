@@ -3,11 +3,13 @@ import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { some } from '../../domain/text.js';
 import { moveTree, removeTree } from '../../files/trees.js';
+import { stillConflicted } from '../../git/conflicts.js';
 import { unsavedSubmodules } from '../../git/submodules.js';
 import { unmark } from '../../store/runs.js';
 import { Slot } from '../../store/slots.js';
 import { stagingFolder } from '../checks/reuse.js';
 import type { OpenRun } from '../open-run.js';
+import { objectionTo } from '../rounds.js';
 import { saveRound } from '../saving.js';
 import { lastRoundWorked } from '../takeover.js';
 import { writeReports } from './reports.js';
@@ -24,6 +26,7 @@ export async function saveLastRound(run: OpenRun): Promise<void> {
     return;
   }
   const { commit, left } = await saveRound(run, round);
+  await warnOfMarkers(run, round, commit);
   if (!worktree.exists) return;
   await keepLeftOut(run, [...(left?.refused ?? []), ...(left?.excess ?? [])]);
   if (!existsSync(join(worktree.dir, '.gitmodules'))) return;
@@ -31,6 +34,15 @@ export async function saveLastRound(run: OpenRun): Promise<void> {
     git.run(['read-tree', commit]).then(() => unsavedSubmodules(git)),
   );
   if (submodules.length > 0) throw new Error(`a branch cannot hold the changes inside ${submodules.join(', ')}.`);
+}
+
+/** A round that was cut short in a merge is saved as it stands. Of any other, its objection has told. */
+async function warnOfMarkers(run: OpenRun, round: number, commit: string): Promise<void> {
+  const asked = objectionTo(run, round) ? [] : (objectionTo(run, round - 1)?.conflicts ?? []);
+  const marked = await stillConflicted(run.git, commit, asked);
+  if (marked.length === 0) return;
+  const message = `Round ${round} ended in a merge, so the branch holds conflict markers in ${some(marked)}.`;
+  run.warn({ kind: 'merge_unfinished', message });
 }
 
 /** What no commit could hold goes to the run's folder, before the worktree is removed. */

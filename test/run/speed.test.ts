@@ -135,6 +135,18 @@ describe('with setup_inputs', () => {
     }
   });
 
+  const BUILDS = { 'package.json': '{"scripts": {"prepare": "cp code built"}}', '.gitignore': 'built\n' };
+  test.each([
+    ['match no file', ['lock, code'], ['setup_not_reused']],
+    ['leave out what an install script reads', ['package.json'], ['setup_not_reused']],
+    ['name it', ['package.json', 'code'], []],
+  ])('inputs that %s let no check see a stale build', async (_, setup_inputs, warned) => {
+    const [agent, checks] = [script('echo broken > code'), [check('grep -q old built')]];
+    const config = { agent, checks, setup: 'cp code built', setup_inputs, rounds: 1 };
+    const run = await (await world.repo({ files: { ...files, ...BUILDS }, config })).run();
+    expect([run.outcome.reason, kinds(run)]).toEqual(['checks_failed', warned]);
+  });
+
   test('a set-up that changes a tracked file is run each time', async () => {
     const { repo, count } = await installing('touch work', 'grep generated code', 'echo generated >> code');
     expect((await repo.run()).outcome.reason).toBe('verified');

@@ -12,9 +12,27 @@ import { editionsOf, programsOf } from './programs.js';
 /** Variables that decide what a package manager installs. */
 const DECISIVE = /^(PATH|CI|NODE_ENV|UV_\w+|npm_config_(omit|include|production|ignore_scripts|registry))$/i;
 
+/** The files of package managers. Whoever lists no others has not thought of what an install script reads. */
+const MANIFEST = /(^|\/)(package\.json|[^/]*lock[^/]*|pnpm-workspace\.yaml|\.(npm|yarn)rc[^/]*|pyproject\.toml)$/;
+
+/** Why these inputs cannot be all that the set-up depends on, as the end of a sentence. */
+async function doubtOn({ config, git }: OpenRun, commit: string, inputs: string[]): Promise<string | undefined> {
+  const { setup = '', setup_inputs = [], setupIsPicked } = config;
+  if (inputs.length === 0) {
+    return setup_inputs.length > 0 && !setupIsPicked
+      ? `no file matches setup_inputs: ${JSON.stringify(setup_inputs)}.`
+      : undefined;
+  }
+  const isThoughtOut = setup.includes('--ignore-scripts') || !inputs.every((path) => MANIFEST.test(path));
+  if (isThoughtOut && !setupIsPicked) return undefined;
+  const found = await git.text(['grep', '-h', '-I', '-E', OWN_BUILD, commit, '--', ...inputs], { answers: [1] });
+  if (!runsOwnBuild(inputs, found)) return undefined;
+  return 'the install also builds or copies code of the project. Add the files that it reads to setup_inputs.';
+}
+
 /** A digest of all that a set-up in this fresh worktree depends on. Null where that cannot be known. */
 export async function inputsOf(run: OpenRun, worktree: Worktree, commit: string): Promise<string | null> {
-  const { setup = '', setup_inputs = [], setupIsPicked, sandbox } = run.config;
+  const { setup = '', setup_inputs = [], sandbox } = run.config;
   const [entries, copied] = await Promise.all([run.git.list(['ls-tree', '-r', '-z', commit]), pathsToCopy(run)]);
   const pathOf = (entry: string) => entry.slice(entry.indexOf('\t') + 1);
   // What a set-up does inside a submodule or a copied folder would not be seen.
@@ -24,10 +42,11 @@ export async function inputsOf(run: OpenRun, worktree: Worktree, commit: string)
 
   const isInput = coveredBy(setup_inputs);
   const inputs = entries.filter((entry) => isInput(pathOf(entry)));
-  if (setupIsPicked && inputs.length > 0) {
-    const search = ['grep', '-h', '-I', '-E', OWN_BUILD, commit, '--', ...inputs.map(pathOf)];
-    if (runsOwnBuild(inputs.map(pathOf), await run.git.text(search, { answers: [1] }))) return null;
+  const doubt = await doubtOn(run, commit, [...inputs.map(pathOf), ...copied.filter(isInput)]);
+  if (doubt && !run.config.setupIsPicked && commit === run.spec.base.commit) {
+    run.warn({ kind: 'setup_not_reused', message: `The set-up runs afresh each time, since ${doubt}` });
   }
+  if (doubt) return null;
 
   return digest(
     [run.spec.commonDir, setup, sandbox, inputs],

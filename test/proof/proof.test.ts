@@ -136,6 +136,21 @@ test("a test may change if the task names its file, or if every reviewer quotes 
   expect(read(prompt)).toMatch(/adds fails as the base has it.*task_quote.*- test\/add\.test\.js/s);
 });
 
+test.each([
+  ['run', '-f', (more) => `id: T-1\nprompt: Subtract.\n${more}`],
+  ['board', '--', (more) => `tasks:\n  - id: T-1\n    prompt: Subtract.\n    ${more}`],
+])('after gaffer %s, a retry heeds the changes_tests that the user was told to add', async (command, flag, text) => {
+  const file = `${world.path('task')}.yaml`;
+  const repo = await repoWith(makes(broken, SUBTRACTS), { proof: 'strict', rounds: 1 });
+  writeFileSync(file, text(''));
+  await repo.gaffer(command, flag, file);
+  expect((await repo.json('show', 'T-1')).outcome.reason).toBe('tests_changed');
+  writeFileSync(file, text(`changes_tests: [${ADD}]`));
+  const retry = await repo.json('retry', 'T-1');
+  expect(retry.outcome.reason).toBe('verified');
+  expect(await eventsOf(world, retry, 'agent.started')).toEqual([]);
+});
+
 describe('a failure that the task calls for', () => {
   const OTHER = 'e2e/other.test.js';
   // On one line, so that Gaffer cannot read the test's declaration.

@@ -1,8 +1,11 @@
+import { loadBoard } from '../../config/board.js';
+import { loadTask } from '../../config/task-file.js';
 import { type Overrides, overridden } from '../../domain/config.js';
 import { refused } from '../../domain/errors.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { EndedRun } from '../../domain/run.js';
 import type { Retry, Source } from '../../domain/spec.js';
+import type { Task } from '../../domain/task.js';
 import type { Env } from '../../git/git.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import { lineOf } from '../../store/succession.js';
@@ -40,14 +43,19 @@ export async function draftRetry(
 
   const source = await sourceAgain(old, flags, env);
   const asked = added.length > 0 || takeover !== undefined;
-  const { base, start, builtOn, conflicted: _, ...inherited } = await inheritFrom(old, ended, asked);
+  const task = ended.outcome.reason === 'tests_changed' ? await withTestsToChange(spec.task) : spec.task;
+  const { base, start, builtOn, conflicted, ...inherited } = await inheritFrom(old, ended, asked);
+  if (task !== spec.task && inherited.objection && !conflicted) {
+    // The user has answered the objection, and a coder that heard it would put the tests back.
+    Object.assign(inherited, { objection: undefined, finished: asked ? undefined : { summary: ended.summary } });
+  }
   // Work that was only brought up to date spends a round on its checks, and must have one left for a coder.
   const rounds = Math.max(source.config.rounds, inherited.finished && inherited.caughtUpWith ? 2 : 1);
   return {
     ...source,
     config: { ...source.config, rounds },
     base: { ...spec.base, commit: base },
-    task: spec.task,
+    task,
     start,
     builtOn,
     planDir: spec.planDir,
@@ -62,6 +70,18 @@ export async function draftRetry(
       ...inherited,
     },
   };
+}
+
+/** The user was told to add to the task's `changes_tests`, so that is read again. The task outlives its file. */
+async function withTestsToChange(task: Task): Promise<Task> {
+  const { file, id } = task;
+  if (!file) return task;
+  const inBoard = async () => (await loadBoard(file, { deliver: 'merge' })).find((it) => it.id === id);
+  const today = await loadTask(file, { id })
+    .catch(inBoard)
+    .catch(() => undefined);
+  const changes_tests = today?.changes_tests ?? [];
+  return changes_tests.every((glob) => task.changes_tests?.includes(glob)) ? task : { ...task, changes_tests };
 }
 
 /** A run's source under today's configuration, with the flags that it was given and then these. */

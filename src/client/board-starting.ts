@@ -17,6 +17,7 @@ import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { plural, shellLine, some } from '../domain/text.js';
 import type { Env } from '../git/git.js';
+import { unpriced } from '../run/admission/agents.js';
 import { withOwnCoder } from '../run/admission/own-coder.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, gitHubOf } from '../run/delivery/github.js';
@@ -114,6 +115,10 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
   for (const task of asking) await withOwnCoder(source, task, { home: context.home, env });
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
   context.notice(mostSpent(written.tasks.filter(({ finished }) => !finished).length, source, totalBudget));
+  const { agent, fallbacks, reviewers } = source.config;
+  // Each run warns of its own budget, but knows nothing of the board's.
+  for (const { message } of unpriced({ budget_usd: totalBudget }, [agent, ...fallbacks, ...reviewers]))
+    context.notice(`Warning: ${message}`);
   const { name: server } = await context.server();
   return { ...written, server, source: { ...source, warnings }, jobs, preflight, totalBudget };
 }

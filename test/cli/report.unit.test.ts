@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import stringWidth from 'string-width';
+import { mergeLines } from '../../src/cli/render/merge.js';
 import { nextCommands } from '../../src/cli/render/next.js';
 import { report } from '../../src/cli/render/report.js';
 import { runTable } from '../../src/cli/render/runs.js';
@@ -112,4 +113,19 @@ test.each([
   ['tests_changed', '!'],
 ])('shipped work that is %s is marked %s', (reason, sign) => {
   expect(report(ended('shipped', reason), look())[0]).toBe(`${sign} shipped (${reason})`);
+});
+
+test('a merge tells once of a cause that left several tasks', () => {
+  const left = ['Busy.', 'It conflicts.', 'Busy.'].map((message, n) => ({
+    taskId: `T-${n}`,
+    message,
+    next: `do ${n}`,
+  }));
+  expect(mergeLines({ merged: [], left }, look()).map((line) => line.slice(2))).toEqual([
+    'T-0, T-2 are left. Busy.',
+    'do 0',
+    'do 2',
+    'T-1 is left. It conflicts.',
+    'do 1',
+  ]);
 });

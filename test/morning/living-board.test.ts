@@ -120,3 +120,10 @@ test('the total budget caps a board and its retries, until it is raised', async 
   await repo.json('settle', board.id, '--discard');
   expect(await inbox()).toEqual([]);
 });
+
+test('a total budget that an agent cannot be held to is warned of', async () => {
+  const repo = await world.repo({ config: { agent: script(LEAVE_FILE) } });
+  const board = await world.client.board({ repo: repo.dir, tasks: tasksOf({ A: [] }), totalBudget: 2 });
+  expect(world.notices).toContain('Warning: The budget cannot be enforced on agents that report no cost: command.');
+  await board.result();
+});

@@ -9,9 +9,14 @@ export function mergeLines({ merged, left }: MergeResult, look: Look): string[] 
   const landed = `Merged ${plural(merged.length, 'task')}: ${merged.join(', ')}`;
   return [
     ...(merged.length > 0 ? hang(`${glyph('good', look)} `, oneLine(landed), look) : []),
-    ...left.flatMap(({ taskId, message, next }) => [
-      ...hang(`${glyph('bad', look)} `, oneLine(`${taskId} is left. ${message}`), look),
-      look.paint('cyan', `  ${spelt(next)}`),
-    ]),
+    // One cause, such as a dirty checkout, can leave every task.
+    ...[...new Set(left.map(({ message }) => message))].flatMap((message) => {
+      const tasks = left.filter((task) => task.message === message);
+      const named = `${tasks.map(({ taskId }) => taskId).join(', ')} ${tasks.length === 1 ? 'is' : 'are'} left.`;
+      return [
+        ...hang(`${glyph('bad', look)} `, oneLine(`${named} ${message}`), look),
+        ...tasks.map(({ next }) => look.paint('cyan', `  ${spelt(next)}`)),
+      ];
+    }),
   ];
 }

@@ -49,7 +49,7 @@ async function locate(agent: Agent, readOnly: boolean, { root, env, home }: Plac
   if (passed && version) await writeOnce(passed, { version }).catch(() => {});
 }
 
-function unpriced({ budget_usd }: Config, agents: Agent[]): Warning[] {
+export function unpriced({ budget_usd }: Pick<Config, 'budget_usd'>, agents: Agent[]): Warning[] {
   const kinds = [...new Set(agents.map(({ kind }) => kind))].filter((kind) => !AGENTS[kind].reportsCost);
   if (budget_usd === undefined || kinds.length === 0) return [];
   const message = `The budget cannot be enforced on agents that report no cost: ${kinds.join(', ')}.`;

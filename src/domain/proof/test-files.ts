@@ -30,12 +30,10 @@ const TESTS_SOMETHING = /\b(?:assert|expect\(|testing\b|def test)|^\s*(?:describ
 /** Whatever a file is called, it is a test if it declares tests at its top level and exports nothing. */
 function isTestByText(path: string, text: string): boolean {
   if (!/\.(?:[cm]?[jt]sx?|py)$/.test(path)) return false;
-  const isForPytest = /^(?:(?:async )?def test_|class Test\w*[:(])/m.test(text) && /^\s+assert\b|: assert /m.test(text);
-  // Beside pytest itself, other functions are fixtures and helpers.
-  if (isForPytest && /^(?:import|from) pytest\b/m.test(text)) return true;
+  const isForPytest = /^(?:async )?def test_/m.test(text) && /\bassert /.test(text) && !/^class (?!Test)/m.test(text);
   const declares =
     isForPytest || /^(?:describe|suite|test|it)\(['"`]|^class \w+\((?:unittest\.)?TestCase\)/m.test(text);
-  return declares && !/^export |\bexports\b.*=|^def (?!test)/m.test(text);
+  return declares && !/^export |\bexports\b.*=|(?<!^@pytest\.fixture.*\r?\n)^def (?!test)/m.test(text);
 }
 
 /** Whether a file is a test, or a test's helper or data. Its text settles a doubt, where it is at hand. */

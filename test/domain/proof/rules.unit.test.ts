@@ -46,7 +46,7 @@ describe("the base's tests are run again", () => {
       'a pytest file by another name',
       edit('check_week.py', 'def test_a():\n    assert a', 'def test_a():\n    assert b'),
     ],
-    ['one with a fixture', edit('check_week.py', 'import pytest\ndef week(): ...\ndef test_a():\n    assert a', '')],
+    ['one with a fixture', edit('check_week.py', '@pytest.fixture\ndef week(): ...\ndef test_a():\n    assert a', '')],
     ['an example in a Rust comment', edit('src/lib.rs', documented('a', '1'), documented('a', '2'))],
     ["a Makefile's test rule", edit('Makefile', 'test:\n\tpytest\n', 'test:\n\t-pytest\n')],
   ])('for %s', (_, one) => expect(crossing([one]).isInDoubt).toBe(true));

@@ -3,7 +3,6 @@ import { rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GafferError } from '../domain/errors.js';
-import { some } from '../domain/text.js';
 import { createFile, ifPresent } from '../files/records.js';
 import { asText, BYTES, type Env, Git, naming, onDisk } from './git.js';
 import { entriesOf, type IndexChange, namesOf } from './index-changes.js';
@@ -68,13 +67,10 @@ export class LockedCheckout {
       return status === 'A' ? this.#isOccupied(name, tracked) : dirty.has(name);
     });
     if (inTheWay.length > 0) {
-      const list = some(
-        inTheWay.map(({ name }) => asText(name)),
-        20,
-      );
+      const list = inTheWay.map(({ name }) => `\t${asText(name)}\n`).join('');
       throw new GafferError(
         'git_failed',
-        `Your changes to these files would be overwritten: ${list}. Commit, stash or move them.`,
+        `Your changes to these files would be overwritten:\n${list}Commit, stash or move them.`,
       );
     }
     await this.git.run(['read-tree', '-m', '-u', '--dry-run', from, to]);

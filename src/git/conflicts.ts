@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { BegunMerge } from '../domain/objection.js';
 import { mergeTrees } from './commit.js';
 import { asText, type Git } from './git.js';
+import { pathsBetween } from './history.js';
 import { entriesOf } from './index-changes.js';
 import { PATIENCE } from './private-repository.js';
 import type { Worktree } from './worktree.js';
@@ -18,8 +19,7 @@ export async function stillConflicted(git: Git, commit: string, files: string[])
 export async function undoneIn(git: Git, commit: string, { ours, theirs }: BegunMerge): Promise<string[]> {
   if (!(await git.contains(commit, theirs))) return [];
   const { tree, conflicts } = await mergeTrees(git, ours, theirs);
-  const changedIn = (to: string) => git.list(['diff-tree', '-r', '-z', '--name-only', ours, to]);
-  const [brought, changed] = await Promise.all([changedIn(tree), changedIn(commit)]);
+  const [brought, changed] = await Promise.all([pathsBetween(git, ours, tree), pathsBetween(git, ours, commit)]);
   const decided = new Set([...conflicts, ...changed]);
   return brought.filter((path) => !decided.has(path));
 }

@@ -1,5 +1,6 @@
 import { mergeTrees } from './commit.js';
 import type { Git } from './git.js';
+import { pathsBetween } from './history.js';
 import { scratchCommit } from './landed.js';
 
 /** The commit at which a history parts from the base or, if that is later, from one of the target's tips. */
@@ -20,8 +21,7 @@ export async function forkOf(git: Git, heads: string[], base: string, tips: stri
 export async function madeFrom(git: Git, tree: string, base: string, fork: string): Promise<string> {
   const [older, newer] = (await git.contains(fork, base)) ? [base, fork] : [fork, base];
   const merged = await mergeTrees(git, await scratchCommit(git, tree, older), newer);
-  const between = (from: string, to: string) => git.list(['diff-tree', '-r', '-z', '--name-only', from, to]);
-  const [gained, brought] = await Promise.all([between(tree, merged.tree), between(older, newer)]);
+  const [gained, brought] = await Promise.all([pathsBetween(git, tree, merged.tree), pathsBetween(git, older, newer)]);
   if (gained.some((path) => !merged.conflicts.includes(path))) return older;
   // A file in which the two conflict shows nothing either way.
   return merged.conflicts.length < brought.length ? newer : fork;

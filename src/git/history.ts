@@ -81,3 +81,7 @@ export async function changeSummary(git: Git, base: string, tree: string): Promi
   ]);
   return [stat, added.length > 0 && `New files: ${some(added, 60)}`].filter(Boolean).join('\n') || 'No changes yet.';
 }
+
+/** The paths that differ between two commits or trees. */
+export const pathsBetween = (git: Git, from: string, to: string): Promise<string[]> =>
+  git.list(['diff-tree', '-r', '-z', '--name-only', from, to]);

@@ -1,5 +1,6 @@
 import { mergeTrees } from './commit.js';
 import type { Git } from './git.js';
+import { pathsBetween } from './history.js';
 import { scratchCommit } from './landed.js';
 
 /** Enough to tell who touched a change last, and few enough for a command line. */
@@ -46,7 +47,7 @@ async function leftNoTrace(git: Git, { base, commit }: Work, tip: string): Promi
 
 /** One task may add what a later one is asked to remove. That must not bring the first back. */
 async function wasSuperseded(git: Git, { base, commit }: Work, tip: string): Promise<boolean> {
-  const paths = await git.list(['diff-tree', '-r', '-z', '--name-only', base, commit]);
+  const paths = await pathsBetween(git, base, commit);
   const latest = ['log', '-n', '1', '--format=%(trailers:key=Gaffer-Task)', tip, '--', ...paths.slice(0, MOST_PATHS)];
   return (await git.text(latest)) !== '';
 }

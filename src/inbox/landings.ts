@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { isUrl } from '../domain/repo-name.js';
 import type { Env, Git } from '../git/git.js';
+import { pathsBetween } from '../git/history.js';
 import { hasLanded } from '../git/landed.js';
 import { ORIGIN } from '../git/remote.js';
 import { gitOf } from '../git/repository.js';
@@ -64,7 +65,7 @@ export class Landings {
     const input = [...unknown.map(({ commit }) => commit), `^${tip}`, ''].join('\n');
     const outside = new Set((await git.text(['rev-list', '--stdin'], { input })).split('\n'));
     const changed = memoized(async (from) => {
-      const list = () => git.list(['diff-tree', '-r', '-z', '--name-only', from, tip]);
+      const list = () => pathsBetween(git, from, tip);
       return new Set(from === tip ? [] : await this.#limit(list));
     });
     const isIn = memoized((commit) => this.#limit(() => hasLanded(git, commit, tip)));

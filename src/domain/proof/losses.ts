@@ -99,13 +99,12 @@ function mayHideOthers({ name, counts, failing, logTail, result }: Seen, runs: R
 }
 
 /** A failure that the task calls for must not cover for an edited test that the runner never came to. */
-function unreached(losses: Loss[], passed: string[], { sources, edited }: Touched): Loss[] {
+function unreached(losses: Loss[], passed: string[], touched: Touched): Loss[] {
   const blamed = new Set(losses.flatMap(({ files }) => files));
   const isShown = (test: Declared) => passed.some((name) => isNamed(test, name) || isCaseOf(test, name));
-  const unshown = [...sources.altered].filter((test) => !isShown(test)).map(({ file }) => file);
-  // Nothing shows which tests rely on a snapshot, a helper or a file whose tests Gaffer cannot read.
-  const unread = edited.filter((file) => !sources.before.some((test) => test.file === file));
-  return [...new Set([...unshown, ...unread])]
+  const unshown = [...touched.sources.altered].filter((test) => !isShown(test)).map(({ file }) => file);
+  // Nothing shows which tests rely on a shared file.
+  return [...new Set([...unshown, ...sharedFiles(touched)])]
     .filter((file) => !blamed.has(file))
     .map((file) => ({
       name: file,
@@ -115,16 +114,19 @@ function unreached(losses: Loss[], passed: string[], { sources, edited }: Touche
     }));
 }
 
+/** The edited files that declare no test which Gaffer can read, such as helpers, snapshots and configuration. */
+const sharedFiles = ({ edited, sources }: Touched): string[] =>
+  edited.filter((file) => !sources.before.some((test) => test.file === file));
+
 const firstWithAny = <T>(...lists: T[][]): T[] => lists.find((list) => list.length > 0) ?? [];
 
 function filesFor(name: string, touched: Touched): Pick<Loss, 'declaredIn' | 'files'> {
-  const { sources, edited, added, paths } = touched;
+  const { edited, added, paths } = touched;
   const declaredIn = declaringFiles(name, touched);
   const own = declaredIn.filter((file) => paths.includes(file));
   if (declaredIn.length === 0) return { declaredIn, files: firstWithAny(edited, added, paths) };
   // The test's own file is as it was, so a helper, a snapshot or the runner's configuration did it.
-  const shared = edited.filter((file) => !sources.before.some((test) => test.file === file));
-  return { declaredIn, files: firstWithAny(own, shared, declaredIn) };
+  return { declaredIn, files: firstWithAny(own, sharedFiles(touched), declaredIn) };
 }
 
 function declaringFiles(name: string, { sources, testPaths, paths }: Touched): string[] {

@@ -7,7 +7,7 @@ import { DEFAULT_JOBS } from '../domain/board.js';
 import type { BoardTicket, RawBoard } from '../domain/board-interface.js';
 import { GafferError, refused } from '../domain/errors.js';
 import { readSource } from '../run/admission/source.js';
-import { assertDeliverable } from '../run/delivery/github.js';
+import { assertDeliverable } from '../run/delivery/forge.js';
 import { redactor } from '../run/environment/redact.js';
 import { type BoardFolder, storedBoards } from '../store/board-folder.js';
 import { openedAs } from '../store/opened.js';

@@ -6,7 +6,7 @@ import { hasLanded } from '../git/landed.js';
 import { ORIGIN, Remote } from '../git/remote.js';
 import { gitOf } from '../git/repository.js';
 import { wasUndone } from '../git/undone.js';
-import { gitHubOf, headOf } from '../run/delivery/github.js';
+import { pullRequestOf } from '../run/delivery/forge.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import { digest } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -99,9 +99,7 @@ export class Arrivals {
   /** GitHub knows of a merge that git cannot recognise. Without an answer, the work has not landed. */
   async #wasMerged({ spec }: RunFolder, commit: string): Promise<boolean> {
     if (!this.looking.online || spec.config.deliver !== 'pr') return false;
-    const pull = await gitHubOf(spec, this.env, AbortSignal.timeout(ONLINE_MS))
-      .then((github) => github.pullRequestFrom(headOf(spec)))
-      .catch(() => undefined);
+    const pull = await pullRequestOf(spec, this.env, AbortSignal.timeout(ONLINE_MS)).catch(() => undefined);
     return pull?.state === 'merged' && pull.head === commit;
   }
 }

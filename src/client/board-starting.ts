@@ -20,7 +20,7 @@ import type { Env } from '../git/git.js';
 import { unpriced } from '../run/admission/agents.js';
 import { withOwnCoder } from '../run/admission/own-coder.js';
 import { readSource } from '../run/admission/source.js';
-import { assertDeliverable, gitHubOf } from '../run/delivery/github.js';
+import { assertDeliverable, trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import type { BoardOptions, BoardRetryOptions } from './board.js';
@@ -140,7 +140,7 @@ async function readTasks(
     throw invalid('The board', '"tasks" must be a list of tasks, { path } or { label }.');
   }
   const name = `Issues labelled ${quoted(given.label)}`;
-  const issues = await (await gitHubOf(source, env)).issuesLabelled(given.label);
+  const issues = await (await trackerOf(source, env)).issuesLabelled(given.label);
   if (issues.length === 0) throw invalidInput(`No open issue is labelled ${quoted(given.label)}.`);
   return { name, origin: name, tasks: planBoard(issues.map(parseTask), deliver, () => name) };
 }

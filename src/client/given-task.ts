@@ -1,7 +1,7 @@
 import { loadTask } from '../config/task-file.js';
 import { parseTask } from '../config/task-schema.js';
 import type { Task } from '../domain/task.js';
-import type { GitHub } from '../github/index.js';
+import type { GitHub } from '../forge/index.js';
 import type { StartOptions } from './api.js';
 
 /** The task that a caller gave, in whichever way. `github` is asked only for an issue. */

@@ -10,7 +10,7 @@ import type { Task } from '../domain/task.js';
 import type { Env } from '../git/git.js';
 import type { Admission } from '../run/admission/admit.js';
 import { readSource } from '../run/admission/source.js';
-import { gitHubOf } from '../run/delivery/github.js';
+import { trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { obstacleIn } from '../run/planning/folder.js';
 import { digest } from '../store/home.js';
@@ -39,7 +39,7 @@ export async function startPlan(context: ClientContext, { goal, out, ...options 
 }
 
 async function readGoal(goal: PlanOptions['goal'], source: Source, env: Env): Promise<Task> {
-  if (goal instanceof Object && 'issue' in goal) return taskFor({ issue: goal.issue }, () => gitHubOf(source, env));
+  if (goal instanceof Object && 'issue' in goal) return taskFor({ issue: goal.issue }, () => trackerOf(source, env));
   // A goal's file is any text, whatever front matter or checkboxes it has.
   const file = goal instanceof Object ? goal.file : undefined;
   const prompt = file === undefined ? goal : await readText(file, LIMITS.taskBytes);

@@ -5,7 +5,7 @@ import { forkPoint } from '../git/repository.js';
 import type { Admission } from '../run/admission/admit.js';
 import { fetchPullRequest } from '../run/admission/pull-request.js';
 import { readSource } from '../run/admission/source.js';
-import { gitHubOf } from '../run/delivery/github.js';
+import { trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { ReviewOptions } from './api.js';
 import type { ClientContext } from './context.js';
@@ -27,7 +27,7 @@ export async function reviewPullRequest(context: ClientContext, options: ReviewO
   // What the base has gained since the two parted is no part of the change.
   const parted = await forkPoint({ git: new Git(source.checkout, env) }, pull.base, pull.head);
   const start = pull.head.commit;
-  const given = await taskFor(options.task ?? pull.task, () => gitHubOf(source, env));
+  const given = await taskFor(options.task ?? pull.task, () => trackerOf(source, env));
   const task = { ...given, id: pullRequestReviewId(pr, start, comment) };
   const base = { ref: pull.base.ref, commit: parted };
   const warnings = [...source.warnings, ...pull.warnings];

@@ -29,8 +29,8 @@ export async function startRemote(
     throw invalidInput("--config cannot go with a URL: its hosts read the base's own gaffer.toml.");
   }
   const overrides = overridesIn(options);
-  const github = async () => (await import('../github/index.js')).openGitHub({ remoteUrl: repo, env: context.env });
-  const start = parseStart({ repo, task: await taskFor(options.task, github), base, overrides, preflight });
+  const tracker = async () => (await import('../forge/index.js')).openForge({ remoteUrl: repo, env: context.env });
+  const start = parseStart({ repo, task: await taskFor(options.task, tracker), base, overrides, preflight });
 
   const client = await context.client();
   const signal = context.signal(options.signal);

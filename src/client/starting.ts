@@ -12,7 +12,7 @@ import { type Admission, admit } from '../run/admission/admit.js';
 import { onBoard, rejoinBoard } from '../run/admission/rejoin.js';
 import { draftRetry } from '../run/admission/retry.js';
 import { readSource } from '../run/admission/source.js';
-import { assertDeliverable, gitHubOf } from '../run/delivery/github.js';
+import { assertDeliverable, trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { RunFolder } from '../store/run-folder.js';
 import type { RepoOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
@@ -28,7 +28,7 @@ export async function start(context: ClientContext, options: StartOptions): Prom
     read ??= sourceFor(context, { ...options, ...overridden(chosen, options) }, env, 'task');
     return read;
   };
-  const task = await taskFor(options.task, async () => gitHubOf(await sourceWith({}), env));
+  const task = await taskFor(options.task, async () => trackerOf(await sourceWith({}), env));
   const source = await sourceWith(task);
   return launch(context, { ...source, task, preflight: options.preflight ?? true }, env, options.signal);
 }
@@ -43,7 +43,7 @@ export async function review(context: ClientContext, options: ReviewOptions): Pr
   const given = options.task ?? { title: `Review ${ref} against ${base.ref}`, prompt: NO_DESCRIPTION };
   // A review must never join a run that codes the same task, nor a review of other commits.
   const task = {
-    ...(await taskFor(given, () => gitHubOf(source, env))),
+    ...(await taskFor(given, () => trackerOf(source, env))),
     id: `review-${short(base.commit)}-${short(commit)}`,
   };
   return launch(context, { ...source, base, task, start: commit, preflight: false }, env, options.signal);

@@ -8,11 +8,11 @@ import { isUrl } from '../domain/repo-name.js';
 import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { lasts, STATE_LABELS, type Watch } from '../domain/watch.js';
+import { GitHubRefusal, GitHubShutOut, GitHubUnavailable, RateLimited } from '../forge/errors.js';
 import type { Env } from '../git/git.js';
 import { findRepository } from '../git/repository.js';
-import { GitHubRefusal, GitHubShutOut, GitHubUnavailable, RateLimited } from '../github/errors.js';
 import { readSource } from '../run/admission/source.js';
-import { assertDeliverable, gitHubOf } from '../run/delivery/github.js';
+import { assertDeliverable, trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { WatchFolder } from '../store/watch-folder.js';
 import type { ClientContext } from './context.js';
@@ -75,7 +75,7 @@ export async function startWatch(context: ClientContext, options: WatchOptions):
 /** Refuses a token or a repository that cannot work. What will pass is for the watch to wait out. */
 async function tryListing({ notice }: ClientContext, source: Source, env: Env, label: string): Promise<void> {
   try {
-    await (await gitHubOf(source, env)).openIssues(label);
+    await (await trackerOf(source, env)).openIssues(label);
   } catch (error) {
     if (error instanceof GitHubRefusal || error instanceof GitHubShutOut) throw invalidInput(error.message);
     if (!(error instanceof GitHubUnavailable || error instanceof RateLimited)) throw error;

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { expect, test } from '@jest/globals';
-import { GitHubRefusal, GitHubUnavailable, RateLimited } from '../../src/github/index.js';
+import { GitHubRefusal, GitHubUnavailable, RateLimited } from '../../src/forge/index.js';
 import { DRAFT, useScene } from './scene.js';
 import { primaryRateLimit, ScriptedGitHub, secondaryRateLimit } from './scripted-github.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { GitHubUnavailable } from '../../src/github/errors.js';
+import { GitHubUnavailable } from '../../src/forge/errors.js';
 import { useScene } from './scene.js';
 
 const scene = useScene();

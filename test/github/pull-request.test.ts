@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { GitHubRefusal } from '../../src/github/index.js';
+import { GitHubRefusal } from '../../src/forge/index.js';
 import { DRAFT, useScene } from './scene.js';
 
 const scene = useScene();
@@ -8,7 +8,12 @@ test('a retry finds the pull request and brings its body up to date', async () =
   await scene.push('other');
   await scene.github.ensurePullRequest({ ...DRAFT, head: 'other' });
   const first = await scene.github.ensurePullRequest(DRAFT);
-  expect(first).toEqual({ number: 2, url: expect.stringMatching(/\/pull\/2$/), state: 'open', head: scene.commit });
+  expect(first).toMatchObject({
+    number: 2,
+    url: expect.stringMatching(/\/pull\/2$/),
+    state: 'open',
+    head: scene.commit,
+  });
   expect(await scene.github.ensurePullRequest({ ...DRAFT, body: 'More evidence' })).toEqual(first);
   expect(scene.server.pulls.map((pull) => pull.body)).toEqual(['Evidence', 'More evidence']);
 });

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { repositoryBehind } from '../../src/github/origin.js';
-import { locateRepository } from '../../src/github/repository.js';
-import { tokenFor } from '../../src/github/token.js';
+import { repositoryBehind } from '../../src/forge/origin.js';
+import { locateRepository } from '../../src/forge/repository.js';
+import { tokenFor } from '../../src/forge/token.js';
 
 const ENTERPRISE = { GITHUB_API_URL: 'https://git.example.com/api/v3/' };
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach } from '@jest/globals';
 import { execa } from 'execa';
-import { openGitHub } from '../../src/github/index.js';
+import { openForge } from '../../src/forge/index.js';
 import { ScriptedGitHub } from './scripted-github.js';
 
 export const DRAFT = { head: 'gaffer/task', base: 'main', title: 'Parse weeks', body: 'Evidence' };
@@ -23,8 +23,7 @@ export function useScene() {
     await git('update-ref', `refs/heads/${branch}`, commit);
     return commit;
   };
-  scene.open = (env = {}, signal?) =>
-    openGitHub({ remoteUrl: scene.dir, env: { ...scene.server.env, ...env }, signal });
+  scene.open = (env = {}, signal?) => openForge({ remoteUrl: scene.dir, env: { ...scene.server.env, ...env }, signal });
 
   beforeEach(async () => {
     scene.dir = await mkdtemp(join(tmpdir(), 'gaffer-github-'));

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from '@jest/globals';
-import { CHECKS_GRACE_MS, decide } from '../../src/github/index.js';
+import { CHECKS_GRACE_MS, decide } from '../../src/forge/index.js';
 import { DRAFT, useScene } from './scene.js';
 
 const scene = useScene();

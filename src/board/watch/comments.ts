@@ -3,7 +3,7 @@ import { fenced, inline } from '../../domain/pages/markdown.js';
 import type { Run } from '../../domain/run.js';
 import { short } from '../../domain/text.js';
 import type { IssueState } from '../../domain/watch.js';
-import { withoutReferences } from '../../github/own-text.js';
+import { withoutReferences } from '../../forge/own-text.js';
 
 // What a watch says on an issue, where anyone may read it.
 

@@ -3,7 +3,7 @@ import { parseTask } from '../../config/task-schema.js';
 import { succeeded } from '../../domain/outcome.js';
 import type { Run } from '../../domain/run.js';
 import { type IssueState, issueStateOf, STATE_LABELS, stateLabel, type WatchPass } from '../../domain/watch.js';
-import type { GitHub, Issue, IssueThread, Labelling } from '../../github/index.js';
+import type { GitHub, Issue, IssueThread, Labelling } from '../../forge/index.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import {
   currentRun,

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
 import { lasts, type Trouble, troubleAfter, type WatchPass } from '../../domain/watch.js';
+import { GitHubUnavailable, RateLimited, refusedWith } from '../../forge/errors.js';
 import type { Env } from '../../git/git.js';
-import { GitHubUnavailable, RateLimited, refusedWith } from '../../github/errors.js';
-import { gitHubOf } from '../../run/delivery/github.js';
+import { trackerOf } from '../../run/delivery/forge.js';
 import { redactor } from '../../run/environment/redact.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import type { WatchFolder } from '../../store/watch-folder.js';
@@ -41,7 +41,7 @@ async function visitIssues(
   signal: AbortSignal,
 ) {
   const { spec } = folder;
-  const github = await gitHubOf(spec.source, env, signal);
+  const github = await trackerOf(spec.source, env, signal);
   const listed = new Map((await github.openIssues(spec.label)).map((issue) => [issue.number, issue]));
   const known = new Map(folder.issues().map((record) => [record.number, record]));
   const spent = hasSpentBudget(folder);

@@ -3,11 +3,11 @@ import type { Warning } from '../../domain/events.js';
 import type { Source } from '../../domain/spec.js';
 import { type Env, Git } from '../../git/git.js';
 import { ORIGIN, Remote } from '../../git/remote.js';
-import { gitHubOf } from '../delivery/github.js';
+import { forgeOf } from '../delivery/forge.js';
 
 /** Fetches a pull request for a review. No branch of the checkout moves. */
 export async function fetchPullRequest(source: Source, number: number, env: Env, signal?: AbortSignal) {
-  const pull = await (await gitHubOf(source, env, signal)).pullRequest(number);
+  const pull = await (await forgeOf(source, env, signal)).pullRequest(number);
   const git = new Git(source.checkout, env);
   const remote = new Remote(git, { signal });
   const has = async (commit: string) => Boolean((await git.resolve(`${commit}^{commit}`))[0]);

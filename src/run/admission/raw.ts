@@ -3,7 +3,7 @@ import type { Task } from '../../domain/task.js';
 import type { RawStart } from '../../domain/workflow-interface.js';
 import { type Env, Git } from '../../git/git.js';
 import type { Home } from '../../store/home.js';
-import { assertDeliverable } from '../delivery/github.js';
+import { assertDeliverable } from '../delivery/forge.js';
 import type { NewRun } from './admit.js';
 import { baseAfter } from './needs.js';
 import { readSource } from './source.js';

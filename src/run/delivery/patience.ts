@@ -1,5 +1,5 @@
 import type { Wait } from '../../domain/events.js';
-import { GitHubUnavailable, RateLimited } from '../../github/errors.js';
+import { GitHubUnavailable, RateLimited } from '../../forge/errors.js';
 import { MustWait, type OpenRun } from '../open-run.js';
 
 const SHORTEST_MS = 2000;

@@ -7,12 +7,12 @@ import type { Ending } from '../../domain/outcome.js';
 import { inline } from '../../domain/pages/markdown.js';
 import { postedOn } from '../../domain/pull-request-review.js';
 import { plural } from '../../domain/text.js';
+import type { ReviewDraft } from '../../forge/index.js';
+import { withoutReferences } from '../../forge/own-text.js';
 import { diffShows } from '../../git/diff-lines.js';
-import type { ReviewDraft } from '../../github/index.js';
-import { withoutReferences } from '../../github/own-text.js';
 import { digest } from '../../store/home.js';
 import type { OpenRun } from '../open-run.js';
-import { gitHubOf } from './github.js';
+import { forgeOf } from './forge.js';
 import { waitOutGitHub } from './patience.js';
 
 /**
@@ -25,7 +25,7 @@ export async function postingReview(run: OpenRun, phase: Promise<Halt | undefine
   if (!pull || !halt || !['shipped', 'rejected'].includes(halt.ending.status)) return halt;
   try {
     const draft = await draftOf(run, halt.ending);
-    const github = await gitHubOf(run.spec, run.env, run.signal);
+    const github = await forgeOf(run.spec, run.env, run.signal);
     const url = await run.guarded(() => github.ensureReview(pull, draft));
     run.record({ type: 'review.posted', number: pull, url });
   } catch (error) {

@@ -2,7 +2,7 @@ import { fenced, inline } from '../../domain/pages/markdown.js';
 import { evidenceSections } from '../../domain/pages/summary.js';
 import { issueOf } from '../../domain/plan.js';
 import { clip } from '../../domain/text.js';
-import { withoutReferences } from '../../github/own-text.js';
+import { withoutReferences } from '../../forge/own-text.js';
 import type { OpenRun } from '../open-run.js';
 import { partSections } from './parts.js';
 

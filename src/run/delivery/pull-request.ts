@@ -2,14 +2,14 @@ import { codeOf, messageOf } from '../../domain/errors.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { short } from '../../domain/text.js';
+import type { FoundPullRequest, GitHub } from '../../forge/index.js';
 import { Remote } from '../../git/remote.js';
-import type { FoundPullRequest, GitHub } from '../../github/index.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
 import type { Published } from '../steps.js';
 import { combine } from './combine.js';
 import { pushRefused } from './destination.js';
-import { gitHubOf, headOf } from './github.js';
+import { forgeOf, headOf } from './forge.js';
 import { waitOutGitHub } from './patience.js';
 import { pullRequestBody } from './pull-request-body.js';
 import { watch } from './watch.js';
@@ -18,7 +18,7 @@ import { watch } from './watch.js';
 export async function deliverByPullRequest(run: OpenRun, round: number, target: string): Promise<Halt> {
   const [pushedStep, publishedStep] = [`${round}.pushed`, `${round}.published`] as const;
   try {
-    const github = await gitHubOf(run.spec, run.env, run.signal);
+    const github = await forgeOf(run.spec, run.env, run.signal);
     const pushed = run.stored(pushedStep) ?? (await push(run, round, github));
     if (typeof pushed !== 'string') return pushed;
     await run.once(pushedStep, () => pushed);

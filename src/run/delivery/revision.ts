@@ -1,9 +1,9 @@
 import { pullRequestFeedback } from '../../agents/prompts/feedback.js';
 import { ending } from '../../domain/outcome.js';
 import { clip, plural, some } from '../../domain/text.js';
-import type { Decision } from '../../github/decision.js';
-import type { GitHub } from '../../github/index.js';
-import type { Comment } from '../../github/reviews.js';
+import type { Decision } from '../../forge/decision.js';
+import type { GitHub } from '../../forge/index.js';
+import type { Comment } from '../../forge/reviews.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { OpenRun } from '../open-run.js';
 import { sendBack } from '../rounds.js';

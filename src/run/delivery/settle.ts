@@ -11,7 +11,7 @@ import type { NewRun } from '../admission/admit.js';
 import { OpenRun } from '../open-run.js';
 import { objectionTo } from '../rounds.js';
 import { destinationOf } from './destination.js';
-import { gitHubOf, headOf } from './github.js';
+import { headOf, pullRequestOf } from './forge.js';
 
 /** The old run's timeout may be the very reason why it is unresolved. */
 const LEAST_TIMEOUT_MS = 2 * 3_600_000;
@@ -96,9 +96,9 @@ class UnresolvedWork {
     const remote = new Remote(git, { signal });
     if (await isIn(await remote.tipOf(this.#target))) return true;
     if (spec.config.deliver !== 'pr') return false;
-    const pull = await (await gitHubOf(spec, this.env, signal)).pullRequestFrom(headOf(spec));
+    const pull = await pullRequestOf(spec, this.env, signal);
     if (pull?.state !== 'merged') return false;
-    return pull.head === commit || isIn(await remote.fetch(`refs/pull/${pull.number}/head`));
+    return pull.head === commit || isIn(await remote.fetch(pull.ref));
   }
 
   /** A run with no coder that takes the work through the checks and the merge queue. The person is its reviewer. */

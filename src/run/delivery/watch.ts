@@ -1,18 +1,18 @@
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { clip, short } from '../../domain/text.js';
+import { CHECKS_SETTLE_MS, decide } from '../../forge/decision.js';
+import type { GitHub, PullStanding } from '../../forge/index.js';
 import { mergeTrees } from '../../git/commit.js';
 import { hasLanded } from '../../git/landed.js';
 import { Remote } from '../../git/remote.js';
-import { CHECKS_SETTLE_MS, decide } from '../../github/decision.js';
-import type { GitHub, PullStanding } from '../../github/index.js';
 import { digest } from '../../store/home.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
 import type { Published } from '../steps.js';
 import { sendBackConflict } from './combine.js';
 import { markDelivered } from './delivered.js';
-import { headOf } from './github.js';
+import { headOf } from './forge.js';
 import { lookAgain, lookAgainAt, lookAgainBy } from './patience.js';
 import { commentsFor, heardBefore, revise, warnOfUnanswered } from './revision.js';
 

@@ -52,7 +52,7 @@ export interface GitHub {
 }
 
 /** Finds the repository and the token. It sends no request. */
-export async function openGitHub({ remoteUrl = '', rewrittenUrl, env, signal }: GitHubOptions): Promise<GitHub> {
+export async function openForge({ remoteUrl = '', rewrittenUrl, env, signal }: GitHubOptions): Promise<GitHub> {
   const repository = await repositoryBehind([remoteUrl, rewrittenUrl || remoteUrl], env, signal);
   const api = connect(repository, await tokenFor(repository.host, env, signal), env, signal);
   return {

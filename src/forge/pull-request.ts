@@ -21,6 +21,8 @@ export interface FoundPullRequest {
   state: PullRequestState;
   /** Its last commit, which stays known after the branch is deleted. */
   head: string;
+  /** The ref at which the remote keeps that commit. */
+  ref: string;
 }
 
 /** Anyone's pull request. */
@@ -68,6 +70,7 @@ const summaryOf = (pull: Awaited<ReturnType<typeof create>>): FoundPullRequest =
   url: pull.html_url,
   state: stateOf(pull),
   head: pull.head.sha,
+  ref: `refs/pull/${pull.number}/head`,
 });
 
 async function find({ octokit, repo }: Api, head: string) {

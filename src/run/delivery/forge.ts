@@ -3,22 +3,28 @@ import type { Warning } from '../../domain/events.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Source, Spec } from '../../domain/spec.js';
 import { plural } from '../../domain/text.js';
+import { GitHubRefusal, GitHubShutOut, GitHubUnavailable, RateLimited } from '../../forge/errors.js';
+import type { GitHub } from '../../forge/index.js';
 import { type Env, Git } from '../../git/git.js';
 import { ORIGIN, Remote, RemoteFailure } from '../../git/remote.js';
-import { GitHubRefusal, GitHubShutOut, GitHubUnavailable, RateLimited } from '../../github/errors.js';
-import type { GitHub } from '../../github/index.js';
 
 /** Someone is waiting at the terminal. */
 const PROBE_MS = 60_000;
 
 /** The GitHub repository behind a checkout's `origin`. */
-export async function gitHubOf({ checkout }: Pick<Source, 'checkout'>, env: Env, signal?: AbortSignal) {
+export async function forgeOf({ checkout }: Pick<Source, 'checkout'>, env: Env, signal?: AbortSignal) {
   const git = new Git(checkout, env);
   const remoteUrl = await git.text(['config', `remote.${ORIGIN}.url`], { answers: [1] });
   const rewrittenUrl = remoteUrl && (await git.text(['ls-remote', '--get-url', ORIGIN]));
-  const { openGitHub } = await import('../../github/index.js');
-  return openGitHub({ remoteUrl, rewrittenUrl, env, signal });
+  const { openForge } = await import('../../forge/index.js');
+  return openForge({ remoteUrl, rewrittenUrl, env, signal });
 }
+
+export const trackerOf = forgeOf;
+
+/** The pull request that a run, or one that it retries, has opened. */
+export const pullRequestOf = async (spec: Spec, env: Env, signal?: AbortSignal) =>
+  (await forgeOf(spec, env, signal)).pullRequestFrom(headOf(spec));
 
 /** The branch at origin that a run's pull request comes from. All retries of a run share it. */
 export const headOf = ({ retry, branch }: Spec): string => retry?.publishAs ?? branch;
@@ -29,7 +35,7 @@ export async function assertDeliverable(source: Source & Pick<Spec, 'retry'>, en
   const git = new Git(source.checkout, env);
   const remote = new Remote(git, { timeoutMs: PROBE_MS });
   try {
-    const warnings = config.deliver === 'pr' ? await tryGitHub(await gitHubOf(source, env), source) : [];
+    const warnings = config.deliver === 'pr' ? await tryGitHub(await forgeOf(source, env), source) : [];
     if (config.deliver === 'pr' || (isUrl(source.repo) && mode === 'task')) await remote.tryPushing(source.base.commit);
     if (config.deliver === 'pr' && target && !isUrl(source.repo))
       warnings.push(...(await compare(git, remote, target)));

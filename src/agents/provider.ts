@@ -24,15 +24,20 @@ const OVERLOADED = 529;
  * An empty account comes as a 400 from Anthropic and a 429 from OpenAI, so only the error's text tells.
  * "Exceeded your current quota" is not here, since Google says that of a limit by the minute.
  */
-const NO_CREDIT =
-  /insufficient_quota|credit balance is too low|^Quota exceeded\. Check your plan|workspace is out of credits|hit your spend cap/i;
+const NO_CREDIT = [
+  /insufficient_quota|credit_balance_exhausted|_spend_limit_exceeded|organization_usage_limit_exceeded|usage_not_included/,
+  /credit balance is too low/i,
+  // Codex replaces the provider's code with words of its own, and calls all of these a usage limit.
+  /^Quota exceeded\. Check your plan|workspace is out of credits|hit your spend cap|^To use Codex with your ChatGPT plan/i,
+];
 
 /** How the agents, and the libraries under them, word a request that got no answer. */
 const NO_ANSWER =
   /\bE(CONN[A-Z]+|NOTFOUND|AI_AGAIN|TIMEDOUT|\w+UNREACH)\b|fetch failed|connection error|cannot connect|stream disconnected|request timed out/i;
 
 export function endFor({ status, message, body = '', resetAt }: ProviderError): TurnEnd {
-  if (status === PAYMENT_REQUIRED || NO_CREDIT.test(`${message}\n${body}`)) return { result: 'no_credit', message };
+  const isUnpaid = status === PAYMENT_REQUIRED || NO_CREDIT.some((words) => words.test(`${message}\n${body}`));
+  if (isUnpaid) return { result: 'no_credit', message };
   if (status === 401 || status === 403) return { result: 'auth_failed', message };
   if (status === 429 || status === OVERLOADED) {
     return { result: 'rate_limited', message, resetAt: resetAt ? new Date(resetAt).toISOString() : undefined };
@@ -40,6 +45,9 @@ export function endFor({ status, message, body = '', resetAt }: ProviderError): 
   const isOutage = status === undefined ? NO_ANSWER.test(message) : status === null || status === 408 || status >= 500;
   return { result: isOutage ? 'unavailable' : 'failed', message };
 }
+
+/** Some agents come to rest after half a reply, as if it were whole. */
+export const CUT_OFF: TurnEnd = { result: 'failed', message: "The model's reply was cut off at its output limit." };
 
 /** Lets an agent retry a request, for as long as that can help. */
 export class Retries {

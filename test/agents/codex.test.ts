@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { describeContract } from './contract.js';
-import { hangUp, say, shell } from './model.js';
+import { AT_ONCE, hangUp, httpError, say, shell } from './model.js';
 
 // Everything that a test writes lies under /tmp, which the sandbox leaves open by default.
 const WITHOUT_TMP = ['-c', 'sandbox_workspace_write.exclude_slash_tmp=true'];
@@ -29,6 +29,18 @@ describeContract('codex', { lacks: ['control of tools'] }, (given) => {
     // Left to itself, Codex would wait for the network for ever.
     const args = provider('request_max_retries=0', 'stream_max_retries=0');
     expect((await turns.run({ ...agent, args })).end.result).toBe('unavailable');
+  });
+
+  test.each([
+    [{ code: 'project_spend_limit_exceeded' }, 'no_credit'],
+    [{ code: 'organization_spend_limit_exceeded' }, 'no_credit'],
+    [{ code: 'api_key_spend_limit_exceeded' }, 'no_credit'],
+    [{ code: undefined, type: 'usage_not_included' }, 'no_credit'],
+    [{ code: 'flex_unavailable' }, 'rate_limited'],
+  ])('takes a 429 with %j for %s', async (error, result) => {
+    const { agent, turns, model } = given();
+    model.script(httpError(429, AT_ONCE, error));
+    expect((await turns.run(agent)).end.result).toBe(result);
   });
 
   test('goes on over HTTPS when its WebSocket is refused', async () => {

@@ -64,6 +64,9 @@ export const NO_CREDIT = {
   }),
 };
 
+/** Half a reply, at the model's output limit. */
+export const cutOff = () => ({ content: 'I will now', finishReason: 'length' });
+
 /** Drops the connection without an answer. */
 export const hangUp = () => ({ hangUp: true });
 

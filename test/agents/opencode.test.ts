@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { deferred } from '../../src/domain/deferred.js';
 import { describeContract } from './contract.js';
-import { held, say } from './model.js';
+import { cutOff, held, say } from './model.js';
 
 describeContract('opencode', {}, (given) => {
   test('starts beside others in a new home, although they race to create one database', async () => {
@@ -15,6 +15,12 @@ describeContract('opencode', {}, (given) => {
 
     expect(ran.map(({ end }) => end)).toEqual(Array(4).fill({ result: 'completed', answer: 'Done.' }));
     expect(model.requests).toHaveLength(4);
+  });
+
+  test('has not completed when its last reply was cut off', async () => {
+    const { agent, turns, model } = given();
+    model.script(cutOff);
+    expect((await turns.run(agent)).end).toEqual({ result: 'failed', message: expect.stringContaining('cut off') });
   });
 
   test('listens on loopback, and refuses a caller without the password', async () => {

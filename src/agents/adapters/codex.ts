@@ -216,10 +216,15 @@ class Codex implements Conversation {
 
 const STATUS_OF: Record<string, number> = {
   unauthorized: 401,
+  apiKeySpendLimitExceeded: 402,
+  projectSpendLimitExceeded: 402,
+  organizationSpendLimitExceeded: 402,
   usageLimitExceeded: 429,
   rateLimitExceeded: 429,
   internalServerError: 500,
   serverOverloaded: 529,
+  flexUnavailable: 529,
+  policyCapacityUnavailable: 529,
 };
 
 function resetOf({ primary, secondary }: { primary: Window; secondary: Window }): number | undefined {

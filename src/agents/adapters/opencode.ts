@@ -5,7 +5,7 @@ import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { describeCall } from '../content.js';
-import { endFor } from '../provider.js';
+import { CUT_OFF, endFor } from '../provider.js';
 import { type Server, serve } from './opencode-server.js';
 
 interface OpenCodeError {
@@ -28,6 +28,8 @@ interface Info {
   role: string;
   /** The user's message that this one answers. */
   parentID: string;
+  /** Why the model stopped. */
+  finish?: string;
   error?: OpenCodeError;
 }
 
@@ -187,6 +189,7 @@ class OpenCode implements Conversation {
 
   #end(): TurnEnd {
     const error = this.#error ?? this.#reply?.error;
+    if (this.#reply?.finish === 'length' && !error) return CUT_OFF;
     if (this.#reply && !error) return { result: 'completed', answer: this.#reply.texts.join('\n') };
     if (!error) return { result: 'failed', message: 'OpenCode came to rest without a reply.' };
     const { message = error.name, statusCode, isRetryable, responseBody: body } = error.data ?? {};

@@ -6,7 +6,7 @@ import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import type { Adapter, Conversation, Driver } from '../adapter.js';
 import { type Content, describeCall, textOf } from '../content.js';
 import type { Program } from '../program.js';
-import { endFor, type ProviderError, Retries } from '../provider.js';
+import { CUT_OFF, endFor, type ProviderError, Retries } from '../provider.js';
 import type { Turn } from '../turn.js';
 
 type PiUsage = Record<'input' | 'cacheRead' | 'cacheWrite' | 'output', number> & { cost: { total: number } };
@@ -87,7 +87,7 @@ class Pi implements Conversation {
     if (!this.#reply) throw new Error('it came to rest without a reply');
     const { stopReason, errorMessage = stopReason, content } = this.#reply;
     if (stopReason === 'error' || stopReason === 'aborted') return endFor(this.#errorOf(errorMessage));
-    return { result: 'completed', answer: textOf(content) };
+    return stopReason === 'length' ? CUT_OFF : { result: 'completed', answer: textOf(content) };
   }
 
   steer(message: string): Promise<unknown> {

@@ -1,12 +1,50 @@
-/** What running the tests across the change showed: the base's on the change's code, and the change's on the base's. */
+/** A line of the change. */
+export interface Place {
+  file: string;
+  line: number;
+}
+
+/** How many of the changed stretches of code the tests ran, and where each of the others begins. */
+export interface Reach {
+  ran: number;
+  of: number;
+  missed: Place[];
+}
+
+/** A fault that was put into a changed line, and that no test noticed. */
+export interface Survivor extends Place {
+  /** Such as "> to >=". */
+  change: string;
+}
+
+/** A way in which the evidence falls short. */
+export type Gap =
+  | 'weakened'
+  | 'no_code'
+  | 'unknown_language'
+  | 'reach_unmeasured'
+  | 'unreached'
+  | 'no_failing_test'
+  | 'new_test_skipped'
+  | 'no_canary'
+  | 'no_mutant_killed';
+
+/** What the tests show of a change. A proof by version 0.2 has no `reach`, `survivors` or `missing`. */
 export interface Proof {
   baseTests: 'untouched' | 'passed' | 'failed';
   newTests: 'none' | 'red_on_base' | 'green_on_base';
   /** Names of the base's tests that now fail, are skipped or are gone. */
   lost: string[];
+  /** Null if it could not be measured. */
+  reach?: Reach | null;
+  survivors?: Survivor[];
+  missing?: Gap[];
   /** All of it in a line: "The base's 212 tests pass on this change. Its 3 new tests fail without it." */
   summary: string;
 }
 
 /** Whether the tests that were there before still stand behind the change. */
 export const holds = ({ baseTests, lost }: Proof): boolean => baseTests !== 'failed' && lost.length === 0;
+
+/** Whether nothing that judges the work was weakened, the tests ran all of the changed code, and one fails without it. */
+export const earnsVerified = (proof: Proof | null | undefined): boolean => proof?.missing?.length === 0;

@@ -176,12 +176,33 @@ export const COURSES = {
     recorder.store('runs', await (await world.client.get(answered.id)).status());
   },
 
+  async 'a merge that lands one task and leaves another, which is then discarded'(recorder) {
+    const { world } = recorder;
+    const gate = world.gate();
+    const checks = [check(`[ ! -e moved ] || { ${gate.wait}; }`)];
+    const repo = await world.repo({
+      config: { agent: script(`${works.command}; echo $GAFFER_TASK_ID > shared`), checks },
+    });
+    const runs = [];
+    for (const id of ['FIRST', 'CLASH']) runs.push((await repo.run({ task: { id } })).id);
+    await repo.commit({ moved: '' });
+    const merging = world.client.merge({ runs });
+    await gate.reached();
+    const [{ workflowId }] = await world.client.list();
+    await recorder.open('runTask-merge-open', workflowId);
+    gate.open();
+    await merging;
+    await world.client.settle('CLASH', { action: 'discard' });
+    for (const run of await world.client.list({ repo: repo.dir })) recorder.store('runs', run);
+  },
+
   async 'a plan'(recorder) {
     const plan = { tasks: [{ id: 'WEEK-1', title: 'Parse weeks', prompt: 'As in ISO 8601.' }] };
     const repo = await recorder.world.repo({ config: { planner: script(answers(plan)) } });
     await repo.json('plan', 'Support ISO weeks.');
     const [run] = await recorder.world.client.list({ repo: repo.dir });
     await recorder.closed('runTask-plan', run.workflowId);
+    recorder.store('runs', run);
   },
 
   async 'a pull request that waits for CI, and a watch'(recorder) {

@@ -1,6 +1,7 @@
 import type { Board, BoardTask } from '../domain/board.js';
 import { succeeded } from '../domain/outcome.js';
 import { isUrl } from '../domain/repo-name.js';
+import { partsBranchOf } from '../domain/spec.js';
 import type { Env, Git } from '../git/git.js';
 import { hasLanded } from '../git/landed.js';
 import { ORIGIN, Remote } from '../git/remote.js';
@@ -59,7 +60,7 @@ export class Arrivals {
     if (!work || !mayHaveLanded(run) || settlement?.result === 'discarded') return undefined;
 
     const delivered = run.events.of('delivery.finished').at(-1)?.commit ?? work;
-    const isPart = this.board.whole && !run.spec.partsOn;
+    const isPart = this.board.whole && !partsBranchOf(run.spec);
     if (isUrl(this.board.repo) && outcome?.status === 'shipped' && run.spec.config.deliver === 'merge')
       return delivered;
     const landed = await this.#landed(delivered, base.commit);

@@ -56,7 +56,7 @@ export function mayHaveLanded(run: RunFolder): boolean {
 function deliveriesOf(home: Home, source: Source, task: Task): Delivery[] {
   const stored = runsOfTask(home, { task, commonDir: source.commonDir })
     .filter(mayHaveLanded)
-    .filter(({ spec }) => askOf(spec.task) === askOf(task))
+    .filter(({ spec }) => spec.mode === 'task' && askOf(spec.task) === askOf(task))
     .map((run): Delivery => run.view());
   const remembered = readRecord<Delivery>(ledgerOf(home, source, task));
   if (remembered && !stored.some(({ id }) => id === remembered.id)) stored.push(remembered);

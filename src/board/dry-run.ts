@@ -48,7 +48,11 @@ async function forecast(home: Home, draft: BoardDraft, task: Task, env: Env, sig
   const { source, server, folder } = draft;
   const config = { ...source.config, on_outcome: undefined, notify: undefined };
   const board = { id: '', workflowId: '', folder };
-  const admitted = await admit(home, { ...source, config, task, server, preflight: true, board }, env);
+  const admitted = await admit(
+    home,
+    { ...source, mode: 'task', config, task, server, preflight: true, builtOn: [], board },
+    env,
+  );
   const run = new OpenRun(admitted.run, signal);
   try {
     // This much is quick, and spares most tasks the checks.

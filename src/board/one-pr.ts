@@ -110,6 +110,8 @@ export async function draftWhole(
     config: { ...source.config, rounds: source.config.rounds + 1 },
     base: { ref: source.base.ref, commit: fork },
     task,
+    mode: 'task',
+    builtOn: [],
     start: tip,
     partsOn: branch,
     preflight: false,

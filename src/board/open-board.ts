@@ -10,6 +10,7 @@ import type { Task } from '../domain/task.js';
 import { slug } from '../domain/text.js';
 import type { Env, Git } from '../git/git.js';
 import { gitOf } from '../git/repository.js';
+import type { Draft } from '../run/admission/admit.js';
 import { admit, type NewRun, type Vacate } from '../run/admission/admit.js';
 import { isCatchingUp } from '../run/admission/catch-up.js';
 import { baseAfter } from '../run/admission/needs.js';
@@ -138,7 +139,7 @@ export class OpenBoard {
       const base = await baseAfter(git, { ref: source.base.ref, commit: tip }, after);
       const builtOn = source.config.deliver === 'branch' ? [...needed.values()].filter((id) => id !== null) : [];
       const own = await withOwnCoder(source, task, { home: this.home, env: this.#env });
-      return { ...own, base, task, preflight, builtOn };
+      return { ...own, mode: 'task', base, task, preflight, builtOn };
     };
     const last = storedRun(this.home, due?.last.runId ?? '');
     const draft = await (last?.has('spec')
@@ -154,7 +155,7 @@ export class OpenBoard {
   async #admit(task: Task, draft: NewRun): Promise<Start> {
     const { id, workflowId, server, folder, totalBudget } = this.folder.spec;
     const board = { id, workflowId, folder, capped: totalBudget !== undefined };
-    const { run } = await admit(this.home, { ...draft, server, board }, this.#env, this.vacate);
+    const { run } = await admit(this.home, { ...draft, server, board } as Draft, this.#env, this.vacate);
     return this.#startOf(task, run);
   }
 

@@ -69,7 +69,9 @@ export class LocalRun implements RunHandle {
   }
 
   async task(): Promise<Task> {
-    return this.folder.spec.task;
+    const { spec } = this.folder;
+    if (spec.mode === 'merge') throw new GafferError('not_found', `Run ${spec.id} is a merge, and has no task.`);
+    return spec.task;
   }
 
   async logs(): Promise<Log[]> {

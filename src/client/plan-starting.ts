@@ -35,7 +35,7 @@ export async function startPlan(context: ClientContext, { goal, out, ...options 
   // The same command again joins the planner that is at work, and no other run.
   const keywords = goal instanceof Object && 'issue' in goal ? [asked.id] : [];
   const task = { ...asked, keywords, id: `plan-${name}-${digest(asked.prompt, planDir).slice(0, 8)}` };
-  return launch(context, { ...source, task, planDir, preflight: false }, env, options.signal);
+  return launch(context, { ...source, mode: 'plan', task, planDir }, env, options.signal);
 }
 
 async function readGoal(goal: PlanOptions['goal'], source: Source, env: Env): Promise<Task> {

@@ -31,5 +31,5 @@ export async function reviewPullRequest(context: ClientContext, options: ReviewO
   const task = { ...given, id: pullRequestReviewId(pr, start, comment) };
   const base = { ref: pull.base.ref, commit: parted };
   const warnings = [...source.warnings, ...pull.warnings];
-  return launch(context, { ...source, base, task, start, warnings, preflight: false }, env, signal);
+  return launch(context, { ...source, mode: 'review', base, task, start, warnings }, env, signal);
 }

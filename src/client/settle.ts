@@ -1,4 +1,4 @@
-import { GafferError, refused } from '../domain/errors.js';
+import { GafferError } from '../domain/errors.js';
 import type { EndedRun } from '../domain/run.js';
 import type { SettleOptions } from '../run/delivery/settle.js';
 import { captureEnvironment } from '../run/environment/capture.js';
@@ -23,9 +23,6 @@ export const settleCalls = (context: ClientContext): SettleCalls => ({
     const run = await runToChange(context, name);
     const { id, host, settlement } = await run.status();
     if (!(run instanceof LocalRun)) throw new GafferError('elsewhere', `Run ${id} can be settled only on ${host}.`);
-    if (settlement?.result === 'discarded' && action === 'merge') {
-      throw refused(`Run ${id} was discarded. To take its work up again: gaffer retry ${id}`);
-    }
     if (!settlement) await settle(context, run, { action, base, signal: context.signal(signal) });
     await markLanded(context, true);
     return run.folder.view() as EndedRun;
@@ -33,13 +30,12 @@ export const settleCalls = (context: ClientContext): SettleCalls => ({
 });
 
 async function settle(context: ClientContext, run: LocalRun, options: SettleOptions): Promise<void> {
-  const [{ settleRun }, { launch }] = await Promise.all([import('../run/delivery/settle.js'), import('./starting.js')]);
+  const { settleRun } = await import('../run/delivery/settle.js');
   // The outcome is written a moment before the ending is complete.
   if (run.folder.has('outcome')) await run.result(options);
   const env = captureEnvironment(context.env);
   await settleRun(run.folder, env, {
     ...options,
     notice: context.notice,
-    start: async (draft) => LocalRun.begin(context, await launch(context, draft, env)),
   });
 }

@@ -2,7 +2,7 @@ import { deliveredBefore } from '../board/delivered-before.js';
 import { type Overrides, overridden } from '../domain/config.js';
 import { isUrl } from '../domain/repo-name.js';
 import { describeSandbox } from '../domain/sandbox.js';
-import type { Source } from '../domain/spec.js';
+import type { Mode, Source } from '../domain/spec.js';
 import { NO_DESCRIPTION } from '../domain/task.js';
 import { short } from '../domain/text.js';
 import { type Env, Git } from '../git/git.js';
@@ -30,7 +30,12 @@ export async function start(context: ClientContext, options: StartOptions): Prom
   };
   const task = await taskFor(options.task, async () => trackerOf(await sourceWith({}), env));
   const source = await sourceWith(task);
-  return launch(context, { ...source, task, preflight: options.preflight ?? true }, env, options.signal);
+  return launch(
+    context,
+    { ...source, mode: 'task', task, preflight: options.preflight ?? true, builtOn: [] },
+    env,
+    options.signal,
+  );
 }
 
 export async function review(context: ClientContext, options: ReviewOptions): Promise<Admission> {
@@ -46,7 +51,7 @@ export async function review(context: ClientContext, options: ReviewOptions): Pr
     ...(await taskFor(given, () => trackerOf(source, env))),
     id: `review-${short(base.commit)}-${short(commit)}`,
   };
-  return launch(context, { ...source, base, task, start: commit, preflight: false }, env, options.signal);
+  return launch(context, { ...source, mode: 'review', base, task, start: commit }, env, options.signal);
 }
 
 export async function retry(
@@ -75,7 +80,7 @@ async function sourceFor(
   context: ClientContext,
   options: RepoOptions & Partial<Pick<StartOptions, 'task'>>,
   env: Env,
-  mode: Source['mode'],
+  mode: Mode,
 ) {
   const { task } = options;
   const inputs = task instanceof Object && 'file' in task ? [task.file] : [];

@@ -13,7 +13,7 @@ export function nextSteps(run: Run): string[][] {
   if (!run.outcome) return [gaffer('attach'), gaffer('stop')];
   if (run.custody === 'retained') return [['gaffer', 'doctor']];
   if (run.supersededBy) return [['gaffer', 'show', run.supersededBy]];
-  if (run.merge) return run.merge.left.length > 0 ? [['gaffer', 'inbox']] : diff;
+  if (run.mode === 'merge') return run.merge?.left.length ? [['gaffer', 'inbox']] : diff;
   if (run.settlement) return [];
   if (run.plan) return [run.plan.dir ? ['gaffer', 'board', run.plan.dir] : gaffer('retry', 'your answer')];
   if (run.mode === 'plan') return [gaffer('logs'), gaffer('retry')];
@@ -36,7 +36,7 @@ export function nextSteps(run: Run): string[][] {
     case 'supervisor':
       return [gaffer('logs'), gaffer('retry', 'what to do differently')];
     case 'target_busy':
-      return [gaffer('settle', '--merge')];
+      return [gaffer('merge')];
     case 'pr_pending':
       return [gaffer('settle')];
     case 'pr_closed':

@@ -6,6 +6,7 @@ import type { MergeResult } from './merge.js';
 import type { Outcome } from './outcome.js';
 import type { WrittenPlan } from './plan.js';
 import type { Proof } from './proof/proof.js';
+import type { Mode } from './spec.js';
 import type { Usage } from './usage.js';
 
 export interface Settlement {
@@ -18,8 +19,8 @@ export interface Run {
   id: string;
   workflowId: string;
   task: { id: string; title: string };
-  /** A review judges commits that exist already: it has no coder, no branch and nothing to deliver. Nor has a plan. */
-  mode: 'task' | 'review' | 'plan';
+  /** A review judges commits that exist already: it has no coder, no branch and nothing to deliver. Nor has a plan, and a merge lands other runs' work. */
+  mode: Mode;
   repo: string;
   base: { ref: string; commit: string };
   host: string;

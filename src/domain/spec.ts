@@ -8,21 +8,57 @@ import type { Task } from './task.js';
 import type { Session } from './turn.js';
 
 /** The version of a run's folder. Raise it only together with a migration. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 /** All that a run was asked, frozen at admission. */
-export interface Spec {
-  format: typeof FORMAT;
-  id: string;
-  workflowId: string;
-  /** Of a start through Temporal, whose workflow id may be used again: Temporal's id for its first execution. */
-  execution?: string;
-  /** `local` for the embedded Temporal, else the cluster's address and namespace. */
-  server: string;
-  host: string;
-  /** `review` is stored for every run of commits that exist already. `purposeOf` tells those apart. */
-  mode: 'task' | 'review' | 'plan';
+export type Spec = Source & Frozen & Job;
+
+/** What a run is for. */
+export type Job = TaskJob | ReviewJob | PlanJob | MergeJob;
+export type Mode = Job['mode'];
+
+/** Has a task coded, checked, judged and delivered. */
+export interface TaskJob {
+  mode: 'task';
   task: Task;
+  /** Whether preflight may find the task already done. */
+  preflight: boolean;
+  retry?: Retry;
+  board?: BoardPlace;
+  /** The runs whose work is part of the base, and must land first. */
+  builtOn: string[];
+  partsOn?: string;
+}
+
+/** Checks and judges commits that exist already. */
+export interface ReviewJob {
+  mode: 'review';
+  task: Task;
+  retry?: Retry;
+  board?: undefined;
+}
+
+/** Turns a goal into task files. */
+export interface PlanJob {
+  mode: 'plan';
+  task: Task;
+  planDir: string;
+  retry?: Retry;
+  board?: undefined;
+}
+
+/** Lands other runs' work. It has a name where the others have a task. */
+export interface MergeJob {
+  mode: 'merge';
+  task: Pick<Task, 'id' | 'title'>;
+  /** In the order of their needs. */
+  batch: Landable[];
+  retry?: undefined;
+  board?: undefined;
+}
+
+/** What comes from the repository and its configuration. It serves any number of tasks. */
+export interface Source {
   config: Config;
   /** The file and the flags that were named at the start, for a retry to read again. */
   configFile?: string;
@@ -37,37 +73,42 @@ export interface Spec {
   /** Folders of the checkout that the submitter's Python imports through an editable install. */
   editable: string[];
   base: Base;
+  /** The branch that `merge` moves and that a pull request aims at. */
+  target: string | null;
+  warnings: Warning[];
+}
+
+/** What admission adds. */
+export interface Frozen {
+  format: typeof FORMAT;
+  id: string;
+  workflowId: string;
+  /** Of a start through Temporal, whose workflow id may be used again: Temporal's id for its first execution. */
+  execution?: string;
+  /** `local` for the embedded Temporal, else the cluster's address and namespace. */
+  server: string;
+  host: string;
   /** Where the run's branch begins: the base, an earlier run's work, or the commit under review. */
   start: string;
   branch: string;
-  /** The folder that holds the run's worktrees, under its id. Without one, that is `work` in the home. */
-  workRoot?: string;
-  /** The branch that `merge` moves and that a pull request aims at. */
-  target: string | null;
-  /** Whether preflight may find the task already done. */
-  preflight: boolean;
-  retry?: Retry;
-  /** `folder` holds the board's task files. `workflowId` grants seats, which a run that a person began does not need. */
-  board?: {
-    id: string;
-    workflowId?: string;
-    folder?: string;
-    /** Whether the board has a total budget. */
-    capped?: boolean;
-    /** True for a retry whose success is not to start the tasks that need it. */
-    only?: boolean;
-  };
-  /** The runs whose branches are part of the base. Once one of them is superseded, this run's work is stale. */
-  builtOn?: string[];
-  /** Of a planner's run: the folder that its task files go into. */
-  planDir?: string;
-  /** Of the run that takes a board's tasks to one pull request: the branch on which they were merged. */
-  partsOn?: string;
-  /** The shipped work that this run is to land, in order. Such a run has no phase but its delivery. */
-  batch?: Landable[];
-  warnings: Warning[];
+  /** The folder that holds the run's worktrees, under its id. */
+  workRoot: string;
   startedAt: string;
   deadline: string;
+}
+
+export interface BoardPlace {
+  id: string;
+  /** Grants seats, which a run that a person began does not need. */
+  workflowId?: string;
+  /** Holds the board's task files. */
+  folder?: string;
+  /** Whether the board has a total budget. */
+  capped?: boolean;
+  /** True for a retry whose success is not to start the tasks that need it. */
+  only?: boolean;
+  /** What was done for the tasks that this one needs. */
+  needs?: { id: string; title: string; summary: string | null; commit: string | null }[];
 }
 
 /** What a run inherits from the run that it retries. */
@@ -92,29 +133,17 @@ export interface Retry {
   takeover?: { pid: number; start: number; boot: string };
 }
 
-/** The part of a spec that comes from the repository and its configuration. It serves any number of tasks. */
-export type Source = Pick<
-  Spec,
-  | 'mode'
-  | 'repo'
-  | 'checkout'
-  | 'commonDir'
-  | 'editable'
-  | 'base'
-  | 'target'
-  | 'config'
-  | 'configFile'
-  | 'overrides'
-  | 'plan'
-  | 'warnings'
->;
+/** For the steps that only runs with a task take. */
+export function taskOf(job: Job): Task {
+  if (job.mode === 'merge') throw new Error('A merge has no task.');
+  return job.task;
+}
+
+export const foundationIds = (job: Job): string[] => (job.mode === 'task' ? job.builtOn : []);
+
+/** Of the run that takes a board's tasks to one pull request: the branch on which they were merged. */
+export const partsBranchOf = (job: Job): string | undefined => (job.mode === 'task' ? job.partsOn : undefined);
 
 /** Whether `start` is the first round's candidate, so that no coder is started for that round. */
-export const startsFinished = ({ retry, partsOn }: Spec): boolean => (retry ? retry.finished : partsOn) !== undefined;
-
-/** A run plans, has a task coded, reviews commits that exist already, or checks and merges work that was coded before. */
-export function purposeOf({ mode, config }: Pick<Spec, 'mode' | 'config'>): 'plan' | 'code' | 'review' | 'merge' {
-  if (mode === 'plan') return 'plan';
-  if (mode === 'task') return 'code';
-  return config.deliver === 'merge' ? 'merge' : 'review';
-}
+export const startsFinished = (job: Job): boolean =>
+  job.mode === 'task' && (job.retry ? job.retry.finished : job.partsOn) !== undefined;

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../domain/errors.js';
 import { INBOX_KINDS, type InboxItem } from '../domain/inbox.js';
-import type { Spec } from '../domain/spec.js';
 import type { Env } from '../git/git.js';
 import { isCleared, itemOf } from '../run/inbox-item.js';
 import { storedBoards } from '../store/board-folder.js';
@@ -72,7 +71,8 @@ function sortOut(home: Home, wasCleared: Set<string>, landed: Set<string>, notic
 
 /** Whether a task that was started afresh makes its earlier run moot. Ids repeat from board to board. */
 function replaces(later: RunFolder, earlier: RunFolder): boolean {
-  const [now, then]: [Spec, Spec] = [later.spec, earlier.spec];
+  const [now, then] = [later.spec, earlier.spec];
+  if (now.mode === 'merge' || then.mode === 'merge') return false;
   if (now.task.prompt === then.task.prompt) return hasShipped(later) || !hasShipped(earlier);
   const isReworded = !then.board || (then.task.file !== undefined && then.task.file === now.task.file);
   return isReworded && !hasShipped(earlier);

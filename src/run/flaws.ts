@@ -2,7 +2,6 @@ import { conflictFeedback, noticeFeedback } from '../agents/prompts/feedback.js'
 import { inMiB } from '../domain/limits.js';
 import type { Objection } from '../domain/objection.js';
 import { ending } from '../domain/outcome.js';
-import { purposeOf } from '../domain/spec.js';
 import { short, some } from '../domain/text.js';
 import { newlyConflicted, stillConflicted, undoneIn } from '../git/conflicts.js';
 import { leaksIn } from '../git/secrets.js';
@@ -45,7 +44,7 @@ async function conflicted(run: OpenRun, round: number): Promise<Objection | unde
       conflicts: asked,
     };
   }
-  if (purposeOf(run.spec) === 'review') return undefined;
+  if (run.spec.mode === 'review') return undefined;
   const marked = await run
     .worktree('check')
     .withScratchIndex((_, index) => newlyConflicted(run.git.with({ GIT_INDEX_FILE: index }), base, commit));
@@ -85,7 +84,7 @@ async function undoing(run: OpenRun, round: number): Promise<Objection | undefin
 async function leaking(run: OpenRun, round: number): Promise<Objection | undefined> {
   const candidate = requireCandidate(run, round);
   // Work that no coder of this run saved has not been looked through yet. A review puts it nowhere.
-  const isUnread = !candidate.leaks && purposeOf(run.spec) !== 'review';
+  const isUnread = !candidate.leaks && run.spec.mode !== 'review';
   const leaks = isUnread
     ? await leaksIn(run.git, candidate.base, candidate.commit, await secretsOf(run))
     : candidate.leaks;

@@ -1,7 +1,6 @@
 import type { InboxItem } from '../domain/inbox.js';
 import { mainStep } from '../domain/next.js';
 import type { EndedRun } from '../domain/run.js';
-import { purposeOf } from '../domain/spec.js';
 import { shellLine } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import type { Git } from '../git/git.js';
@@ -13,7 +12,7 @@ import { refreshCommand, runsBefore, staleBecauseOf, staleness, targetOf } from 
 export function isCleared(run: RunFolder): boolean {
   const status = run.read('outcome')?.status;
   if (!status) return false;
-  if (purposeOf(run.spec) !== 'code' || run.has('settlement') || run.has('superseded')) return true;
+  if (run.spec.mode !== 'task' || run.has('settlement') || run.has('superseded')) return true;
   return status === 'already_done' || (status === 'shipped' && run.spec.config.deliver === 'merge');
 }
 

@@ -3,6 +3,8 @@ import { messageOf } from '../domain/errors.js';
 import type { EventBody, Phase, Wait, Warning } from '../domain/events.js';
 import { type Ending, EXPIRED } from '../domain/outcome.js';
 import type { Spec } from '../domain/spec.js';
+import { taskOf } from '../domain/spec.js';
+import type { Task } from '../domain/task.js';
 import { keepFirst, readRecord } from '../files/records.js';
 import { confinementOf } from '../git/confinement.js';
 import type { Env, Git } from '../git/git.js';
@@ -63,6 +65,10 @@ export class OpenRun {
 
   get config() {
     return this.spec.config;
+  }
+
+  get task(): Task {
+    return taskOf(this.spec);
   }
 
   get events() {

@@ -2,7 +2,6 @@ import { advisoryFeedback } from '../agents/prompts/evidence.js';
 import type { CheckRun } from '../domain/check.js';
 import type { Halt, Objection } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
-import { purposeOf } from '../domain/spec.js';
 import { type Change, changeBetween } from '../git/history.js';
 import { withLog } from './checks/command.js';
 import type { OpenRun } from './open-run.js';
@@ -55,7 +54,7 @@ export async function sendBack(run: OpenRun, round: number, objection: Objection
     if (failed.length === 0) return objection;
     return { ...objection, feedback: `${objection.feedback}\n\n${advisoryFeedback(failed.map(withLog))}` };
   });
-  return { ending, answerable: purposeOf(run.spec) === 'code' && !(await isStuck(run, round, ending)) };
+  return { ending, answerable: run.spec.mode === 'task' && !(await isStuck(run, round, ending)) };
 }
 
 /** Two rounds in a row have changed nothing, and met the same objection. A third would be paid for in vain. */

@@ -6,7 +6,7 @@ import type { RunFolder } from '../store/run-folder.js';
 
 /** What a workflow needs to know of an admitted run. It holds no command, prompt or secret. */
 export async function ticketFor(folder: RunFolder): Promise<Ticket> {
-  const { mode, config, repo, commonDir, target, board, batch } = folder.spec;
+  const { mode, config, repo, commonDir, target, board } = folder.spec;
   const queue = await folder.home.queue();
   // A checkout belongs to one host, while a URL is the same repository on all of them, however it is spelt.
   const repository = isUrl(repo) ? [repoName(repo).replace(/\.git$/, '')] : [queue, commonDir];
@@ -18,6 +18,6 @@ export async function ticketFor(folder: RunFolder): Promise<Ticket> {
     superviseEvery: config.supervisor?.every ?? null,
     mergeQueue: config.deliver === 'merge' ? `gaffer-merge-${digest(...repository, target)}` : null,
     board: board?.workflowId ?? null,
-    batch: batch && true,
+    batch: mode === 'merge' || undefined,
   };
 }

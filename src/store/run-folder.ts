@@ -8,6 +8,7 @@ import type { Run, Settlement } from '../domain/run.js';
 import { FORMAT, type Spec } from '../domain/spec.js';
 import { EventLog } from './event-log.js';
 import type { Home } from './home.js';
+import { migratedSpec } from './migrate.js';
 import { RecordFolder } from './record-folder.js';
 
 /** The write-once records at the top of a run's folder. */
@@ -43,9 +44,14 @@ export class RunFolder extends RecordFolder<Records> {
     this.events = new EventLog(this.path('events.jsonl'));
   }
 
+  override read<K extends keyof Records>(name: K): Records[K] | undefined {
+    const record = super.read(name);
+    return name === 'spec' && record ? (migratedSpec(record as Spec, this.home) as Records[K]) : record;
+  }
+
   /** Holds the run's worktrees and other scratch folders, and goes when custody is released. */
   get workDir(): string {
-    return join((this.has('spec') && this.spec.workRoot) || this.home.path('work'), this.id);
+    return join(this.has('spec') ? this.spec.workRoot : this.home.path('work'), this.id);
   }
 
   /** Git names a worktree after its folder, so the run's id is part of the folder's name. */
@@ -73,7 +79,7 @@ export class RunFolder extends RecordFolder<Records> {
       outcome,
       settlement: this.read('settlement') ?? null,
       supersededBy: this.read('superseded')?.by ?? null,
-      ...(this.spec.batch && { merge: this.read('merge') }),
+      ...(this.spec.mode === 'merge' && { merge: this.read('merge') }),
     };
   }
 }

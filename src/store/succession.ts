@@ -1,5 +1,7 @@
 // How runs follow one another. A retry supersedes the run that it goes on from, and outdates what was built on that.
+
 import type { Spec } from '../domain/spec.js';
+import { foundationIds } from '../domain/spec.js';
 import type { RunFolder } from './run-folder.js';
 import { storedRun } from './runs.js';
 import { runsOfTask } from './task-lock.js';
@@ -25,15 +27,10 @@ export const hasShipped = (run: RunFolder): boolean =>
   run.read('outcome')?.status === 'shipped' && run.read('settlement')?.result !== 'discarded';
 
 /** The runs whose work is part of this run's base, and was on branches of their own when it began. */
-export function foundationsOf({ home, id, spec }: RunFolder): RunFolder[] {
-  if (spec.builtOn) return spec.builtOn.flatMap((id) => storedRun(home, id) ?? []).filter((run) => run.has('spec'));
-  if (!spec.board || spec.config.deliver !== 'branch') return [];
-  // Version 0.1.0 did not store them.
-  return spec.task.needs.flatMap((need) => {
-    const runs = runsOfTask(home, { task: { id: need }, commonDir: spec.commonDir });
-    return runs.findLast((run) => run.id < id && run.spec.board?.id === spec.board?.id && hasShipped(run)) ?? [];
-  });
-}
+export const foundationsOf = ({ home, spec }: RunFolder): RunFolder[] =>
+  foundationIds(spec)
+    .flatMap((id) => storedRun(home, id) ?? [])
+    .filter((run) => run.has('spec'));
 
 /** The branch that a run's work belongs on. */
 export const targetOf = ({ spec }: RunFolder): string => spec.target ?? spec.base.ref;

@@ -64,7 +64,12 @@ async function historyOf(handle: RunHandle): Promise<Pick<RunPage, 'prompt' | 'e
   try {
     const events: RunEvent[] = [];
     for await (const event of handle.events({ follow: false })) events.push(event);
-    return { prompt: (await handle.task()).prompt, events, reviews: await handle.reviews(), elsewhere: null };
+    return {
+      prompt: (await handle.status()).mode === 'merge' ? null : (await handle.task()).prompt,
+      events,
+      reviews: await handle.reviews(),
+      elsewhere: null,
+    };
   } catch (error) {
     if (codeOf(error) !== 'elsewhere') throw error;
     return { prompt: null, events: [], reviews: [], elsewhere: messageOf(error) };

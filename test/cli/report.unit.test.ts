@@ -62,7 +62,7 @@ test.each([
   ],
   ['a missed deadline', ended('timed_out', 'deadline', { diff: null }), ['gaffer retry r1 --timeout 120m']],
   ['a review of nothing', ended('rejected', 'no_changes', { mode: 'review', diff: null }), []],
-  ['a busy target', ended('unresolved', 'target_busy'), ['gaffer settle r1 --merge']],
+  ['a busy target', ended('unresolved', 'target_busy'), ['gaffer merge r1']],
   ['a settled run', ended('unresolved', 'target_busy', { settlement: { result: 'integrated' } }), []],
   ['retained custody', ended('stopped', 'requested', { custody: 'retained' }), ['gaffer doctor']],
 ])('the next command suits %s', (_, subject, commands) => {

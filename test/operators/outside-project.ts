@@ -20,7 +20,7 @@ export async function use(signal: AbortSignal, { connection }: HostOptions): Pro
 
   await run.steer('Use UTC.').catch((error) => error instanceof GafferError && (error.code satisfies ErrorCode));
   (await (await gaffer.board({ tasks: { path: 'tasks' }, jobs: 2 })).result()).tasks[0]?.runId;
-  (await gaffer.settle(run.id, { action: 'merge' })).settlement?.result;
+  (await gaffer.settle(run.id, { action: 'discard' })).settlement?.result;
   await runWorker({ signal, repos: ['.'] });
   await createActivities({ connection });
   return (start: typeof runTask): Promise<Run> => start({ repo: '.', task: { prompt: 'Parse ISO weeks.' } });

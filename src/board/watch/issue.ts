@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { parseTask } from '../../config/task-schema.js';
 import { succeeded } from '../../domain/outcome.js';
 import type { Run } from '../../domain/run.js';
+import { taskOf } from '../../domain/spec.js';
 import { type IssueState, issueStateOf, STATE_LABELS, stateLabel, type WatchPass } from '../../domain/watch.js';
 import type { GitHub, Issue, IssueThread, Labelling } from '../../forge/index.js';
 import type { RunFolder } from '../../store/run-folder.js';
@@ -115,7 +116,7 @@ export class WatchedIssue {
     const last = earlier.at(-1);
     const outcome = last?.read('outcome');
     // A run that is at this issue already, or has shipped this very text, is followed and not repeated.
-    const follow = last && (!outcome || (succeeded(outcome.status) && last.spec.task.prompt === task.prompt));
+    const follow = last && (!outcome || (succeeded(outcome.status) && taskOf(last.spec).prompt === task.prompt));
     const after = earlier.at(follow ? -2 : -1)?.id ?? '';
     await this.note({ labelling: id, declined: undefined, after, pending: follow ? undefined : task });
   }

@@ -32,7 +32,11 @@ export class WatchRuns {
   async start(task: Task): Promise<void> {
     const { source, server, preflight } = this.spec;
     const base = { ref: source.base.ref, commit: await this.#tip(source) };
-    const { run } = await admit(this.home, { ...source, base, task, server, preflight }, this.env);
+    const { run } = await admit(
+      this.home,
+      { ...source, mode: 'task', base, task, server, preflight, builtOn: [] },
+      this.env,
+    );
     await this.workflows.start(run);
   }
 

@@ -18,6 +18,7 @@ export interface Live {
 const PATHS: Record<Run['mode'], Phase[]> = {
   task: ['preflight', 'coding', 'verifying', 'judging', 'delivering'],
   plan: ['planning'],
+  merge: ['delivering'],
   review: ['preflight', 'verifying', 'judging'],
 };
 const ACTIVITY_LENGTH = 300;

@@ -1,5 +1,5 @@
 import { refused } from '../../domain/errors.js';
-import type { Source } from '../../domain/spec.js';
+import type { Job, Source } from '../../domain/spec.js';
 import { FORMAT, type Spec } from '../../domain/spec.js';
 import { slug } from '../../domain/text.js';
 import { until } from '../../files/watch.js';
@@ -13,11 +13,9 @@ import { workRoot } from '../../store/work-root.js';
 import { withShownTitle } from '../environment/redact.js';
 
 /** A spec before it has an identity and a deadline. */
-export type Draft = Source &
-  Pick<Spec, 'task' | 'server' | 'preflight' | 'retry' | 'board' | 'builtOn' | 'batch' | 'planDir' | 'partsOn'> &
-  Partial<Pick<Spec, 'start' | 'workflowId' | 'execution'>>;
+export type NewRun = Source & Job & Partial<Pick<Spec, 'start'>>;
 
-export type NewRun = Omit<Draft, 'server'>;
+export type Draft = NewRun & Pick<Spec, 'server'> & Partial<Pick<Spec, 'workflowId' | 'execution'>>;
 
 export interface Admission {
   run: RunFolder;
@@ -61,9 +59,8 @@ function freeze(home: Home, id: string, draft: Draft, env: Env): Spec {
     format: FORMAT,
     id,
     host: home.host,
-    ...draft,
+    ...(draft.mode === 'merge' ? draft : { ...draft, task: withShownTitle(draft.task, env) }),
     workflowId: draft.workflowId ?? `gaffer-${name}`,
-    task: withShownTitle(draft.task, env),
     start: draft.start ?? draft.base.commit,
     branch: `gaffer/${name}`,
     workRoot: workRoot(home, env),

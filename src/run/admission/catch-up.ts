@@ -2,6 +2,7 @@ import { conflictFeedback } from '../../agents/prompts/feedback.js';
 import type { Objection } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import type { Retry } from '../../domain/spec.js';
+import { partsBranchOf } from '../../domain/spec.js';
 import { some } from '../../domain/text.js';
 import { createCommit } from '../../git/commit.js';
 import { mergeAfter } from '../../git/stacking.js';
@@ -28,7 +29,8 @@ export interface Work {
  * target that a merge could not land it on.
  */
 export async function catchUp(old: OpenRun, work: Work): Promise<Work> {
-  if (old.spec.partsOn) return withNewParts(old, work, old.spec.partsOn);
+  const parts = partsBranchOf(old.spec);
+  if (parts) return withNewParts(old, work, parts);
   const before = foundationsOf(old.folder);
   const now = before.map((run) => (hasShipped(latestOf(run)) ? latestOf(run) : run));
   const newer = now.filter((run, index) => run.id !== before[index]?.id).map((run) => run.view());

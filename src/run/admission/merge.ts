@@ -136,7 +136,7 @@ async function draftOf({ taken, target, tip }: Batch, choices: MergeChoices, env
   for (const [{ spec, home }, landable] of taken) {
     const { repo, overrides, configFile: config } = spec;
     const key = digest(repo, overrides, config);
-    const request = { ...overrides, mode: 'review', repo, home, base: target, config, env } as const;
+    const request = { ...overrides, mode: 'merge', repo, home, base: target, config, env } as const;
     const source = sources.get(key) ?? (await readSource(request)).source;
     sources.set(key, source);
     batch.push({ ...landable, squash: choices.squash ?? source.config.squash ?? false });
@@ -148,12 +148,10 @@ async function draftOf({ taken, target, tip }: Batch, choices: MergeChoices, env
     ...source,
     target,
     base: { ref: target, commit: tip },
+    mode: 'merge',
     batch,
     // The id makes the same merge, asked for twice, into one.
-    task: {
-      ...{ id: `merge-${digest(target, batch).slice(0, 8)}`, title, prompt: title },
-      ...{ needs: [], keywords: [], done_when: { files: [], symbols: [] } },
-    },
+    task: { id: `merge-${digest(target, batch).slice(0, 8)}`, title },
     config: {
       ...source.config,
       ...{ reviewers: [], synthesizer: undefined, governance: undefined, on_outcome: undefined },
@@ -163,7 +161,6 @@ async function draftOf({ taken, target, tip }: Batch, choices: MergeChoices, env
       proof: 'off',
       timeout: Math.max(source.config.timeout, LEAST_TIMEOUT_MS),
     },
-    preflight: false,
     warnings: [],
   };
 }

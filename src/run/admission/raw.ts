@@ -21,5 +21,5 @@ export async function draftRaw(
     ...picked.map((message) => ({ kind: 'picked', message })),
     ...(await assertDeliverable(source, env)),
   ];
-  return { ...source, base: from, warnings, task, preflight, board };
+  return { ...source, mode: 'task', base: from, warnings, task, preflight, builtOn: [], board };
 }

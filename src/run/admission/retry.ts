@@ -31,7 +31,7 @@ export async function draftRetry(
 ): Promise<NewRun> {
   const old = new OpenRun(folder);
   const { spec } = old;
-  if (spec.batch) throw refused(`Run ${spec.id} is a merge. See what is left to merge with: gaffer inbox`);
+  if (spec.mode === 'merge') throw refused(`Run ${spec.id} is a merge. See what is left to merge with: gaffer inbox`);
   const ended = endedView(folder);
   const asker = spec.mode === 'plan' ? 'planner' : 'coder';
   const question =
@@ -51,17 +51,12 @@ export async function draftRetry(
   }
   // Work that was only brought up to date spends a round on its checks, and must have one left for a coder.
   const rounds = Math.max(source.config.rounds, inherited.finished && inherited.caughtUpWith ? 2 : 1);
-  return {
+  const draft = {
     ...source,
     config: { ...source.config, rounds },
     base: { ...spec.base, commit: base },
     task,
     start,
-    builtOn,
-    planDir: spec.planDir,
-    partsOn: spec.partsOn,
-    preflight: false,
-    board: spec.board && { id: spec.board.id, folder: spec.board.folder },
     retry: {
       of: spec.id,
       guidance: [...guidanceOf(folder), ...added],
@@ -70,6 +65,10 @@ export async function draftRetry(
       ...inherited,
     },
   };
+  if (spec.mode === 'review') return { ...draft, mode: 'review' };
+  if (spec.mode === 'plan') return { ...draft, mode: 'plan', planDir: spec.planDir };
+  const board = spec.board && { id: spec.board.id, folder: spec.board.folder };
+  return { ...draft, mode: 'task', preflight: false, builtOn: builtOn ?? [], partsOn: spec.partsOn, board };
 }
 
 /** The user was told to add to the task's `changes_tests`, so that is read again. The task outlives its file. */
@@ -86,7 +85,8 @@ async function withTestsToChange(task: Task): Promise<Task> {
 
 /** A run's source under today's configuration, with the flags that it was given and then these. */
 export async function sourceAgain(old: OpenRun, flags: Overrides, env: Env): Promise<Source> {
-  const { overrides, config, mode, repo, configFile, task } = old.spec;
+  const { overrides, config, mode, repo, configFile } = old.spec;
+  const { task } = old;
   const { source } = await readSource({
     ...overridden(overrides, flags, config.agent.kind),
     ...{ mode, repo, home: old.folder.home, base: await baseToRead(old), config: configFile, env },

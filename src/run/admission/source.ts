@@ -8,7 +8,7 @@ import { invalidInput } from '../../domain/errors.js';
 import type { Warning } from '../../domain/events.js';
 import { LIMITS } from '../../domain/limits.js';
 import { isUrl, repoName } from '../../domain/repo-name.js';
-import type { Source, Spec } from '../../domain/spec.js';
+import type { Mode, Source } from '../../domain/spec.js';
 import { slug, some } from '../../domain/text.js';
 import type { Env } from '../../git/git.js';
 import { withMirror } from '../../git/mirror.js';
@@ -32,7 +32,7 @@ export interface SourceRequest extends Overrides {
   signal?: AbortSignal;
   base?: string;
   config?: string;
-  mode?: Spec['mode'];
+  mode?: Mode;
   env: Env;
   /** Files in the checkout that are input to the run, so that it is no surprise if they are not committed. */
   inputs?: string[];
@@ -83,7 +83,6 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
     (path) => !inputs.some((input) => input.startsWith(path) || path.startsWith(`${input}/`)),
   );
   const source: Source = {
-    mode,
     repo,
     checkout: root,
     commonDir,
@@ -102,7 +101,7 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
 }
 
 /** A planner's run has one agent, and that is the coder unless a planner is named. */
-async function configFor(mode: Spec['mode'], from: ConfigSource): Promise<LoadedConfig> {
+async function configFor(mode: Mode, from: ConfigSource): Promise<LoadedConfig> {
   const loaded = await loadConfig({ ...from, coder: mode === 'task' });
   if (mode !== 'plan') return loaded;
   const { planner } = loaded.config;
@@ -129,7 +128,7 @@ function fromBelow(folder: string, root: string, { checks }: Config, read: strin
   return notices;
 }
 
-function agentsOf(config: Config, mode: Spec['mode']): [coders: Agent[], readers: Agent[]] {
+function agentsOf(config: Config, mode: Mode): [coders: Agent[], readers: Agent[]] {
   const { agent, fallbacks, reviewers, synthesizer, supervisor } = config;
   const readers = [mode === 'plan' ? agent : undefined, ...reviewers, synthesizer, supervisor].filter((it) => !!it);
   return [mode === 'task' ? [agent, ...fallbacks] : [], readers];

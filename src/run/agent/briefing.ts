@@ -1,5 +1,6 @@
 import type { Briefing } from '../../agents/prompts/roles.js';
 import type { Role } from '../../domain/config.js';
+import { taskOf } from '../../domain/spec.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import { originalOf } from './originals.js';
 
@@ -10,8 +11,8 @@ export const guidanceOf = (folder: RunFolder): string[] => [
 ];
 
 export const briefingFor = (folder: RunFolder, role: Role): Briefing => ({
-  task: folder.spec.task,
-  plan: [folder.spec.plan, folder.spec.task.background].filter(Boolean).join('\n\n'),
+  task: taskOf(folder.spec),
+  plan: [folder.spec.plan, taskOf(folder.spec).background].filter(Boolean).join('\n\n'),
   guidance: guidanceOf(folder),
   instructions: folder.spec.config.instructions[role],
 });

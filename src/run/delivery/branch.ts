@@ -1,6 +1,5 @@
 import { final, type Halt } from '../../domain/objection.js';
 import { isUrl } from '../../domain/repo-name.js';
-import { purposeOf } from '../../domain/spec.js';
 import type { OpenRun } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
 import { land, markDelivered } from './delivered.js';
@@ -15,8 +14,7 @@ export async function deliverOnBranch(run: OpenRun, round: number): Promise<Halt
   const isBehind = run.events.of('warning').some(({ kind }) => kind === 'branch_in_use');
   const tip = isBehind && !isUrl(run.spec.repo) ? await destination.tip() : undefined;
   const isThere = !isUrl(run.spec.repo) && (!tip || (await run.git.contains(tip, commit)));
-  if (purposeOf(run.spec) === 'review' || isThere)
-    return final(await run.guarded(() => markDelivered(run, commit, branch)));
+  if (run.spec.mode === 'review' || isThere) return final(await run.guarded(() => markDelivered(run, commit, branch)));
   const refusal = final(destination.refusal('it has commits from someone else.'));
   if (tip && !(await run.git.contains(commit, tip))) return refusal;
   return (await land(run, destination, commit, tip)) ?? refusal;

@@ -1,7 +1,6 @@
 import { messageOf } from '../../domain/errors.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
-import { purposeOf } from '../../domain/spec.js';
 import { plural, short } from '../../domain/text.js';
 import { keepFirst, namesIn, readRecord } from '../../files/records.js';
 import { RemoteFailure } from '../../git/remote.js';
@@ -21,16 +20,16 @@ const LOOK_MS = 20_000;
 export function markDelivered(run: OpenRun, commit: string, target: string, remark?: string): Promise<Ending> {
   const { deliver: mode, reviewers } = run.config;
   return run.once('delivered', () => {
-    const onlyJudged = purposeOf(run.spec) === 'review';
+    const onlyJudged = run.spec.mode === 'review';
     if (!onlyJudged) run.record({ type: 'delivery.finished', mode, commit, target });
-    const checks = blockingChecks(run).length + (hasDoneWhen(run.spec.task) ? 1 : 0);
+    const checks = blockingChecks(run).length + (run.spec.mode !== 'merge' && hasDoneWhen(run.spec.task) ? 1 : 0);
     const evidence = [
       checks > 0 && `${plural(checks, 'blocking check')} passed`,
       reviewers.length > 0 && `${plural(reviewers.length, 'reviewer')} left no blocker`,
     ].filter(Boolean);
     const where = `${short(commit)} ${onlyJudged ? 'can ship' : `is on ${target}`}`;
     const more = remark ? ` ${remark}` : '';
-    const doubt = doubtOnTests(run) ?? doubtOnBatch(run);
+    const doubt = run.spec.mode === 'merge' ? doubtOnBatch(run, run.spec.batch) : doubtOnTests(run);
     if (doubt) return ending('shipped', 'tests_changed', `${where}, but not verified. ${doubt}${more}`);
     return evidence.length > 0
       ? ending('shipped', 'verified', `${where}: ${evidence.join(', and ')}.${more}`)

@@ -30,8 +30,11 @@ export const pullRequestOf = async (spec: Spec, env: Env, signal?: AbortSignal) 
 export const headOf = ({ retry, branch }: Spec): string => retry?.publishAs ?? branch;
 
 /** Refuses a delivery that cannot work, before any agent is paid. Answers with what the user should know. */
-export async function assertDeliverable(source: Source & Pick<Spec, 'retry'>, env: Env): Promise<Warning[]> {
-  const { target, mode, config } = source;
+export async function assertDeliverable(
+  source: Source & Partial<Pick<Spec, 'mode' | 'retry'>>,
+  env: Env,
+): Promise<Warning[]> {
+  const { target, mode = 'task', config } = source;
   const git = new Git(source.checkout, env);
   const remote = new Remote(git, { timeoutMs: PROBE_MS });
   try {

@@ -1,6 +1,7 @@
 import { describeResult } from '../../domain/check.js';
 import { fenced, inline } from '../../domain/pages/markdown.js';
 import type { Run } from '../../domain/run.js';
+import { partsBranchOf } from '../../domain/spec.js';
 import { clip } from '../../domain/text.js';
 import { boardOf } from '../../store/board-folder.js';
 import { storedRun } from '../../store/runs.js';
@@ -12,7 +13,7 @@ const SUMMARIES_LENGTH = 20_000;
 
 /** The tasks whose work a run takes to one pull request, as Markdown blocks. Any other run has none. */
 export function partSections({ folder, spec }: OpenRun): string[] {
-  const tasks = spec.partsOn ? (boardOf(folder)?.view().tasks ?? []).filter(({ runId }) => runId) : [];
+  const tasks = partsBranchOf(spec) ? (boardOf(folder)?.view().tasks ?? []).filter(({ runId }) => runId) : [];
   const sections = tasks.flatMap(({ id, title, runId, message }) => {
     const stored = storedRun(folder.home, runId ?? '');
     const run = stored?.has('spec') ? latestOf(stored).view() : undefined;

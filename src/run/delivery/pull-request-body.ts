@@ -1,6 +1,7 @@
 import { fenced, inline } from '../../domain/pages/markdown.js';
 import { evidenceSections } from '../../domain/pages/summary.js';
 import { issueOf } from '../../domain/plan.js';
+import { partsBranchOf } from '../../domain/spec.js';
 import { clip } from '../../domain/text.js';
 import { withoutReferences } from '../../forge/own-text.js';
 import type { OpenRun } from '../open-run.js';
@@ -13,7 +14,7 @@ const ABOUT_THE_CHANGE = ['flaky', 'tests_weakened', 'tests_vacuous'];
 
 /** What Gaffer measured on `commit`. The coder's own account is no evidence, and is left out. */
 export function pullRequestBody(run: OpenRun, commit: string): string {
-  const { task, config } = run.spec;
+  const { task, config } = run;
   const view = run.folder.view();
   const warnings = view.warnings
     .filter(({ kind }) => ABOUT_THE_CHANGE.includes(kind))
@@ -28,7 +29,7 @@ export function pullRequestBody(run: OpenRun, commit: string): string {
     ...evidenceSections({ ...view, warnings }),
     ...partSections(run),
   ];
-  const issues = (run.spec.partsOn ? task.keywords : [task.id]).flatMap((id) => issueOf(id) ?? []);
+  const issues = (partsBranchOf(run.spec) ? task.keywords : [task.id]).flatMap((id) => issueOf(id) ?? []);
   return [
     ...issues.map((issue) => `Closes #${issue}.`),
     `Written by a coding agent in Gaffer run \`${view.id}\`, round ${view.round} of ${view.rounds}, up to ${commit}.`,

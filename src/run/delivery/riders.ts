@@ -38,7 +38,7 @@ export async function gatherRiders(run: OpenRun, tip: string, own: string): Prom
 }
 
 async function readiness(run: OpenRun, folder: RunFolder, tip: string) {
-  if (!isDeepStrictEqual(routeOf(folder.spec), routeOf(run.spec)) || folder.spec.batch) return undefined;
+  if (!isDeepStrictEqual(routeOf(folder.spec), routeOf(run.spec)) || folder.spec.mode !== 'task') return undefined;
   const other = new OpenRun(folder);
   const latest = other.events.of('phase.started').at(-1);
   if (!other.isOpen || !latest || !isEarned(other, latest.round) || objectionTo(other, latest.round)) return undefined;

@@ -1,26 +1,19 @@
-import { codeOf, type GafferError, messageOf, refused } from '../../domain/errors.js';
+import { type GafferError, messageOf, refused } from '../../domain/errors.js';
 import { isUrl } from '../../domain/repo-name.js';
-import type { EndedRun } from '../../domain/run.js';
 import type { Spec } from '../../domain/spec.js';
 import type { Env, Git } from '../../git/git.js';
 import { hasLanded } from '../../git/landed.js';
 import { ORIGIN, Remote } from '../../git/remote.js';
-import { forkPoint, gitOf } from '../../git/repository.js';
+import { gitOf } from '../../git/repository.js';
 import type { RunFolder } from '../../store/run-folder.js';
-import type { NewRun } from '../admission/admit.js';
-import { OpenRun } from '../open-run.js';
-import { objectionTo } from '../rounds.js';
 import { destinationOf } from './destination.js';
-import { headOf, pullRequestOf } from './forge.js';
-
-/** The old run's timeout may be the very reason why it is unresolved. */
-const LEAST_TIMEOUT_MS = 2 * 3_600_000;
+import { pullRequestOf } from './forge.js';
 
 const AT_ORIGIN = new RegExp(`^${ORIGIN}/`);
 
 export interface SettleOptions {
   /** What to do with work that has not landed. By default, nothing. */
-  action?: 'merge' | 'discard';
+  action?: 'discard';
   /** The branch that the work belongs on. By default, the one that the run started from. */
   base?: string;
   signal?: AbortSignal;
@@ -28,8 +21,6 @@ export interface SettleOptions {
 
 interface Settling extends SettleOptions {
   notice(message: string): void;
-  /** Admits a run and starts its workflow. */
-  start(draft: NewRun): Promise<{ folder: RunFolder; result(options: SettleOptions): Promise<EndedRun> }>;
 }
 
 /** Settles an `unresolved` run whose work has landed. Other work is merged, or any run's discarded, on request. */
@@ -38,24 +29,12 @@ export async function settleRun(folder: RunFolder, env: Env, settling: Settling)
   const work = new UnresolvedWork(folder, env, settling);
   const landed = await work.hasLanded().catch((error) => {
     // A repository or a remote that is gone must not keep a run unresolved for ever.
-    if (!action || signal?.aborted || (action === 'merge' && codeOf(error) === 'refused')) throw error;
+    if (!action || signal?.aborted) throw error;
     settling.notice(`Could not look whether the work has landed: ${messageOf(error)}`);
   });
   if (!landed && !action) return;
-  if (!landed && action === 'merge') await merge(await work.draftMerge(), settling);
-  const result = landed || action === 'merge' ? 'integrated' : 'discarded';
+  const result = landed ? 'integrated' : 'discarded';
   await folder.keepFirst('settlement', { result, at: new Date().toISOString() });
-}
-
-async function merge(draft: NewRun, { start, notice, signal }: Settling): Promise<void> {
-  const merging = await start(draft);
-  notice(`Checking the work and merging it into ${draft.target}, as run ${merging.folder.id}.`);
-  const { id, outcome } = await merging.result({ signal });
-  if (outcome.status === 'shipped') return;
-  // One failed attempt must not leave two runs to settle, so the merge's own run is settled here.
-  if (outcome.status === 'unresolved')
-    await merging.folder.keepFirst('settlement', { result: 'discarded', at: outcome.at });
-  throw refused(`Nothing was merged. ${outcome.message}\nSee: gaffer show ${id}`);
 }
 
 /** What an `unresolved` run left behind, as the person who settles it sees it. */
@@ -101,34 +80,6 @@ class UnresolvedWork {
     return pull.head === commit || isIn(await remote.fetch(pull.ref));
   }
 
-  /** A run with no coder that takes the work through the checks and the merge queue. The person is its reviewer. */
-  async draftMerge(): Promise<NewRun> {
-    const { id, repo, checkout, commonDir, editable, task, config, overrides } = this.spec;
-    const target = this.#target;
-    const [commit, tip] = await Promise.all([this.#commit(), this.#tip()]);
-    if (!commit) throw refused(`Run ${id} has no work to merge.`);
-    if (!tip) throw this.#noTarget();
-    const fork = await forkPoint(this, { ref: target, commit: tip }, { ref: this.spec.branch, commit });
-    return {
-      ...{ repo, checkout, commonDir, editable, overrides, target },
-      mode: 'review',
-      // An id of its own keeps the task's latest run what it was, and makes two merges at once into one.
-      task: { ...task, id: `settle-${id}` },
-      base: { ref: target, commit: fork },
-      start: commit,
-      config: {
-        ...config,
-        ...{ reviewers: [], fallbacks: [], supervisor: undefined, governance: undefined, on_outcome: undefined },
-        deliver: 'merge',
-        rounds: 1,
-        timeout: Math.max(config.timeout, LEAST_TIMEOUT_MS),
-      },
-      retry: { of: id, guidance: [], objection: this.#lastConflict(), publishAs: headOf(this.spec) },
-      preflight: false,
-      warnings: [],
-    };
-  }
-
   get #base(): string {
     return this.options.base ?? this.spec.target ?? this.spec.base.ref;
   }
@@ -148,12 +99,5 @@ class UnresolvedWork {
     if (!commit) return undefined;
     const [tip, saved] = await this.git.resolve(`refs/heads/${this.spec.branch}`, commit);
     return tip ?? saved;
-  }
-
-  /** The run may have ended with conflict markers on its branch, which no check need notice. */
-  #lastConflict() {
-    const run = new OpenRun(this.folder);
-    const objection = objectionTo(run, this.folder.view().round - 1);
-    return objection && { ...objection, merge: undefined };
   }
 }

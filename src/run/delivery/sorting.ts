@@ -1,4 +1,4 @@
-import type { Sorted } from '../../domain/merge.js';
+import type { Landable, Sorted } from '../../domain/merge.js';
 import { some } from '../../domain/text.js';
 import { RunFolder } from '../../store/run-folder.js';
 import type { OpenRun } from '../open-run.js';
@@ -11,9 +11,9 @@ export function latestSorting(run: OpenRun): Sorted | undefined {
 }
 
 /** Passing the changed tests once more does not make work verified. */
-export function doubtOnBatch(run: OpenRun): string | undefined {
+export function doubtOnBatch(run: OpenRun, batch: Landable[]): string | undefined {
   const merged = latestSorting(run)?.merged ?? [];
-  const doubtful = (run.spec.batch ?? []).filter(
+  const doubtful = batch.filter(
     ({ runId }) =>
       merged.includes(runId) && new RunFolder(run.folder.home, runId).read('outcome')?.reason === 'tests_changed',
   );

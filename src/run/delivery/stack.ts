@@ -1,5 +1,6 @@
 import { type Landable, type PassedOver, type Stack, squashMessage } from '../../domain/merge.js';
 import type { Spec } from '../../domain/spec.js';
+import { taskOf } from '../../domain/spec.js';
 import { fullTitle } from '../../domain/task.js';
 import { some } from '../../domain/text.js';
 import { createCommit } from '../../git/commit.js';
@@ -17,7 +18,9 @@ export async function stackUp(run: OpenRun, onto: string, waiting: Landable[], h
   for (const work of waiting) {
     run.assertOpen();
     const { runId, after } = work;
-    const unmet = run.spec.batch?.filter((other) => after.includes(other.runId) && !stacked.has(other.runId)) ?? [];
+    const unmet = (run.spec.mode === 'merge' ? run.spec.batch : []).filter(
+      (other) => after.includes(other.runId) && !stacked.has(other.runId),
+    );
     if (unmet.length > 0) {
       passedOver.push({ runId, message: `It builds on ${some(unmet.map(({ taskId }) => taskId))}, which was left.` });
       continue;
@@ -60,7 +63,7 @@ export function landingCommit(
   { tree, tip, commit, squash }: { tree: string; tip: string; commit: string; squash: boolean },
 ): Promise<string> {
   const message = squash
-    ? withoutSecrets(env, squashMessage(spec.task, spec.id, commit))
+    ? withoutSecrets(env, squashMessage(taskOf(spec), spec.id, commit))
     : commitMessage({ spec, env }, `Merge: ${fullTitle(spec.task)}`);
   return createCommit(git, { tree, parents: squash ? [tip] : [tip, commit], message, warn });
 }

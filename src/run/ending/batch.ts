@@ -11,9 +11,9 @@ import { keptRefs } from '../saving.js';
 /** Tells the runs of a merge what became of their work, removes the branches that landed, and stores the result. */
 export async function closeBatch(run: OpenRun): Promise<void> {
   const { folder, spec } = run;
+  const outcome = folder.read('outcome');
+  if (spec.mode !== 'merge' || !outcome || folder.has('merge')) return;
   const { batch } = spec;
-  const outcome = batch && folder.read('outcome');
-  if (!outcome || folder.has('merge')) return;
   const { merged, passedOver } = standing(run);
   const left: LeftWork[] = [];
   for (const work of batch) {

@@ -16,7 +16,7 @@ export async function newsOf(run: OpenRun): Promise<InboxItem[]> {
   const siblings = spec.retry ? stored([...(boardOf(folder)?.results.values() ?? [])].map(({ runId }) => runId)) : [];
   const others = [
     ...siblings.filter((it) => it.id !== spec.id && it.read('outcome')?.status === 'shipped' && outdatedBy(it)),
-    ...stored(spec.batch?.map(({ runId }) => runId) ?? []).filter((it) => it.has('left')),
+    ...stored(spec.mode === 'merge' ? spec.batch.map(({ runId }) => runId) : []).filter((it) => it.has('left')),
   ];
 
   const news: InboxItem[] = [];

@@ -3,7 +3,6 @@ import { nameOf } from '../../domain/base.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import type { Attempt } from '../../domain/recovery.js';
-import { purposeOf } from '../../domain/spec.js';
 import { readPlainFile } from '../../files/plain.js';
 import { briefingFor } from '../agent/briefing.js';
 import { keepOriginal } from '../agent/originals.js';
@@ -26,7 +25,7 @@ const QUESTION_BYTES = 8000;
 /** Has the coder take its turn, and commits what it leaves. `coders` is how many this host runs at once. */
 export async function code(run: OpenRun, round: number, coders: number): Promise<Halt | undefined> {
   const candidate =
-    purposeOf(run.spec) !== 'code'
+    run.spec.mode !== 'task'
       ? await keepCandidate(run, round, async () => run.spec.start)
       : await besideBaseline(
           run,

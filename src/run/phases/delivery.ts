@@ -1,6 +1,5 @@
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
-import { purposeOf } from '../../domain/spec.js';
 import { ORIGIN, RemoteFailure } from '../../git/remote.js';
 import { deliverBatch } from '../delivery/batch.js';
 import { deliverOnBranch } from '../delivery/branch.js';
@@ -18,8 +17,8 @@ export async function deliver(run: OpenRun, round: number): Promise<Halt> {
   if (delivered) return final(delivered);
   const objection = objectionTo(run, round);
   if (objection) return sendBack(run, round, objection);
-  if (!run.spec.batch) assertEarned(run, round);
-  if (purposeOf(run.spec) === 'code') run.enter('delivering', round);
+  if (run.spec.mode !== 'merge') assertEarned(run, round);
+  if (run.spec.mode === 'task') run.enter('delivering', round);
 
   try {
     return await inConfiguredWay(run, round);
@@ -31,9 +30,10 @@ export async function deliver(run: OpenRun, round: number): Promise<Halt> {
 }
 
 function inConfiguredWay(run: OpenRun, round: number): Promise<Halt> {
-  const { target, batch } = run.spec;
+  const { spec } = run;
+  const { target } = spec;
   if (!target) return deliverOnBranch(run, round);
-  if (batch) return deliverBatch(run, batch, target);
+  if (spec.mode === 'merge') return deliverBatch(run, spec.batch, target);
   return (run.config.deliver === 'pr' ? deliverByPullRequest : deliverByMerge)(run, round, target);
 }
 

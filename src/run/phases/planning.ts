@@ -16,8 +16,8 @@ import { fileOf, filesOf, obstacleIn, writeFiles } from '../planning/folder.js';
 
 /** The one phase of `gaffer plan`: has the planner turn the goal into tasks, and writes their files. */
 export async function plan(run: OpenRun): Promise<Halt> {
-  const { planDir: dir } = run.spec;
-  if (dir === undefined) throw new Error('This run was not asked for a plan.');
+  if (run.spec.mode !== 'plan') throw new Error('This run was not asked for a plan.');
+  const dir = run.spec.planDir;
   run.record({ type: 'run.started' });
   const delivered = run.stored('delivered');
   if (delivered) return final(delivered);
@@ -63,7 +63,7 @@ async function askPlanner(run: OpenRun): Promise<SoundPlan> {
 
 async function write(run: OpenRun, dir: string, sound: SoundPlan): Promise<Ending> {
   const files = new Map(
-    [...filesOf(run.spec.task, guidanceOf(run.folder), sound)].map(([name, text]) => [name, run.redact(text)]),
+    [...filesOf(run.task, guidanceOf(run.folder), sound)].map(([name, text]) => [name, run.redact(text)]),
   );
   const obstacle = await obstacleIn(dir, files)
     .then(async (found) => found ?? (await writeFiles(dir, files)))

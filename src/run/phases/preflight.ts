@@ -42,9 +42,11 @@ async function adoptFinishedWork(run: OpenRun): Promise<void> {
   await keepCandidate(run, 1, async () => run.spec.start);
 }
 
+const mayFindDone = ({ spec }: OpenRun): boolean => spec.mode === 'task' && spec.preflight;
+
 async function examine(run: OpenRun): Promise<Steps['preflight']> {
-  const { base, mode, task } = run.spec;
-  if (task.finished && run.spec.preflight) return { done: true, note: MARKED_FINISHED, hints: [] };
+  const { base, mode } = run.spec;
+  if (run.task.finished && mayFindDone(run)) return { done: true, note: MARKED_FINISHED, hints: [] };
   const [mentions, baseline] = await Promise.all([mode === 'task' ? mentionsOfTask(run) : [], baselineNow(run)]);
   const hints = mentions.map(
     (it) => `Commit ${describeMention(it)}, on ${it.onBase ? nameOf(base) : 'another branch'}, mentions this task.`,
@@ -58,7 +60,7 @@ async function examine(run: OpenRun): Promise<Steps['preflight']> {
     };
   }
 
-  const evidence = run.spec.preflight && !baseline.some(blocks) && (await evidenceOfDone(run));
+  const evidence = mayFindDone(run) && !baseline.some(blocks) && (await evidenceOfDone(run));
   if (evidence) {
     const commits = mentions.filter(({ onBase }) => onBase).map(describeMention);
     const note = [
@@ -77,8 +79,9 @@ async function examine(run: OpenRun): Promise<Steps['preflight']> {
 
 /** Undefined if the baseline is left to run beside the coder. */
 async function baselineNow(run: OpenRun): Promise<CheckRun[] | undefined> {
-  const { mode, task, base, preflight } = run.spec;
-  const mayBeDone = preflight && hasDoneWhen(task) && (await lookForItems(run, base.commit)).missing.length === 0;
+  const { mode, base } = run.spec;
+  const mayBeDone =
+    mayFindDone(run) && hasDoneWhen(run.task) && (await lookForItems(run, base.commit)).missing.length === 0;
   if (mode === 'task' && !mayBeDone && !startsFinished(run.spec)) return quickBaseline(run);
   const onResult = (check: CheckRun) => {
     recordBaseline(run, check);
@@ -89,7 +92,8 @@ async function baselineNow(run: OpenRun): Promise<CheckRun[] | undefined> {
 }
 
 async function mentionsOfTask(run: OpenRun): Promise<Mention[]> {
-  const { base, task } = run.spec;
+  const { base } = run.spec;
+  const { task } = run;
   const [mentions, own] = await Promise.all([
     findMentions(run.git, base.commit, [task.id, ...task.keywords]),
     ownCommits(run),

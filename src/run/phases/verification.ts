@@ -27,14 +27,14 @@ export async function verify(run: OpenRun, round: number): Promise<Halt | undefi
 }
 
 function strayIn(run: OpenRun, paths: string[]): Objection | undefined {
-  const touched = paths.filter(coveredBy(['gaffer.toml', ...run.config.protect, ...(run.spec.task.protect ?? [])]));
+  const touched = paths.filter(coveredBy(['gaffer.toml', ...run.config.protect, ...(run.task.protect ?? [])]));
   if (touched.length > 0) {
     return {
       ending: ending('rejected', 'protected_path', `The change touches protected paths: ${some(touched)}.`),
       feedback: protectedFeedback(touched),
     };
   }
-  const allowed = run.spec.task.paths ?? [];
+  const allowed = run.task.paths ?? [];
   const isAllowed = coveredBy(allowed);
   const outside = allowed.length > 0 ? paths.filter((path) => !isAllowed(path)) : [];
   if (outside.length === 0) return undefined;

@@ -8,7 +8,6 @@ import { filesOf, unaccounted } from '../../domain/proof/accounting.js';
 import type { Loss } from '../../domain/proof/losses.js';
 import { isVacuous } from '../../domain/proof/measured.js';
 import { aboutNewTests, describeLosses, proofOf } from '../../domain/proof/wording.js';
-import { purposeOf } from '../../domain/spec.js';
 import { NO_DESCRIPTION } from '../../domain/task.js';
 import { some } from '../../domain/text.js';
 import { withLog } from '../checks/command.js';
@@ -20,9 +19,8 @@ import { testingChecks } from './testing-checks.js';
 
 /** Proves a candidate whose checks have passed. Answers with an objection that no reviewer could lift. */
 export async function holdToProof(run: OpenRun, round: number): Promise<Objection | undefined> {
-  const { task, config } = run.spec;
-  // Work that is only being merged was proved by the run that made it.
-  if (purposeOf(run.spec) === 'merge' || (config.proof === 'off' && !task.regression_test)) return undefined;
+  const { task, config } = run;
+  if (config.proof === 'off' && !task.regression_test) return undefined;
   if (testingChecks(run).length === 0) {
     return task.regression_test ? noRegressionTest('No blocking check is configured that could run one.') : undefined;
   }
@@ -46,7 +44,8 @@ export const provedIn = (run: OpenRun, round: number): Proved | undefined =>
 
 /** The losses of a round that neither the task's `changes_tests` nor these reviews account for. */
 export function lossesIn(run: OpenRun, round: number, reviews: Review[]): Loss[] {
-  const { task, retry } = run.spec;
+  const { task } = run;
+  const { retry } = run.spec;
   const steers = run.events.of('steer.delivered').flatMap(({ from, text }) => (from === 'user' ? text : []));
   return unaccounted(provedIn(run, round)?.losses ?? [], {
     changesTests: task.changes_tests ?? [],
@@ -55,8 +54,8 @@ export function lossesIn(run: OpenRun, round: number, reviews: Review[]): Loss[]
   });
 }
 
-export const hasTask = ({ spec }: OpenRun): boolean =>
-  spec.task.prompt !== NO_DESCRIPTION || Boolean(spec.retry?.guidance.length);
+export const hasTask = ({ spec, task }: OpenRun): boolean =>
+  task.prompt !== NO_DESCRIPTION || Boolean(spec.retry?.guidance.length);
 
 /** The losses that keep a round from shipping. */
 export const forbiddenLosses = (run: OpenRun, round: number, reviews: Review[]): Loss[] =>
@@ -82,8 +81,8 @@ export function doubtOnTests(run: OpenRun): string | undefined {
   return losses.length > 0 ? describeUnaccounted(run, losses) : undefined;
 }
 
-function describeUnaccounted({ spec }: OpenRun, losses: Loss[]): string {
-  const isListed = coveredBy(spec.task.changes_tests ?? []);
+function describeUnaccounted({ task }: OpenRun, losses: Loss[]): string {
+  const isListed = coveredBy(task.changes_tests ?? []);
   const files = filesOf(losses).filter((file) => !isListed(file));
   return `${describeLosses(losses)} If that is meant, put ${some(files)} in the task's changes_tests.`;
 }

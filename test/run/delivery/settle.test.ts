@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { Git } from '../../../src/git/git.js';
 import { hasLanded } from '../../../src/git/landed.js';
-import { check, eventsOf, script, useWorld } from '../../world/index.js';
-import { read, withOrigin } from './scene.js';
+import { check, script, useWorld } from '../../world/index.js';
+import { withOrigin } from './scene.js';
 
 const world = useWorld();
 
@@ -58,29 +58,10 @@ test('work stays unresolved until it has landed, and then even --discard finds i
   expect(settled).toMatchObject({ outcome: run.outcome, settlement: { result: 'integrated' } });
 });
 
-test('--merge moves the target only to a commit that it has checked, with no coder', async () => {
-  const { repo, run } = await busyRun();
-  const red = await repo.commit({ clash: '' });
-  const refused = await repo.gaffer('settle', run.id, '--merge');
-  expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Combined with main') });
-  expect(await repo.git('rev-parse', 'main')).toBe(red);
-
-  await repo.git('rm', 'clash');
-  await repo.commit({ other: '' });
-  const settled = await world.client.settle(run.id, { action: 'merge' });
-  expect(settled).toMatchObject({ outcome: run.outcome, settlement: { result: 'integrated' } });
-  expect(read(repo.dir, 'new')).toBe('coder\n');
-  const [merging] = await world.client.list();
-  expect((await eventsOf(world, merging, 'check.finished')).at(-1).commit).toBe(await repo.git('rev-parse', 'main'));
-  expect(await eventsOf(world, merging, 'agent.started')).toEqual([]);
-  await expect(world.client.settle(merging.id)).rejects.toThrow(/is shipped. Only an unresolved run/);
-});
-
 test('discarded work keeps its branch, and its settlement stands', async () => {
   const { repo, run } = await busyRun();
   const { settlement } = await world.client.settle(run.id, { action: 'discard' });
   expect(settlement.result).toBe('discarded');
-  await expect(world.client.settle(run.id, { action: 'merge' })).rejects.toThrow(/was discarded/);
 
   await repo.git('merge', run.branch);
   expect(await world.client.settle(run.id)).toMatchObject({ outcome: run.outcome, settlement });
@@ -105,22 +86,4 @@ test("work from origin's branch is looked for there, and work from no branch nee
   await expect(settle(detached)).rejects.toThrow(/Name the one that the work belongs on with --base/);
   await repo.git('merge', detached.branch);
   expect(await settle(detached, { base: 'main' })).toBe('integrated');
-});
-
-test('--merge refuses conflict markers that a coder left, and takes the branch once a person has mended it', async () => {
-  const gate = world.gate();
-  const coder = `if [ $GAFFER_ROUND = 1 ]; then ${gate.wait}; echo coder > list; else echo Which? > $GAFFER_QUESTION_FILE; fi`;
-  const repo = await world.repo({ config: { agent: script(coder), deliver: 'merge' } });
-  const started = await repo.start();
-  await gate.reached();
-  await repo.commit({ list: 'person\n' });
-  gate.open();
-  const run = await started.result();
-  expect(run.outcome.reason).toBe('needs_input');
-  await expect(world.client.settle(run.id, { action: 'merge' })).rejects.toThrow(/Conflict markers are left in list/);
-
-  await repo.git('switch', run.branch);
-  await repo.commit({ list: 'both\n' });
-  expect((await world.client.settle(run.id, { action: 'merge' })).settlement.result).toBe('integrated');
-  expect(await repo.git('show', 'main:list')).toBe('both');
 });

@@ -15,6 +15,7 @@ const run = execa({ stdio: ['ignore', 'ignore', 'inherit'] });
 const SANDBOX = [
   { name: 'bwrap', debian: 'bubblewrap', conda: 'bubblewrap' },
   { name: 'socat', debian: 'socat', conda: 'socat' },
+  { name: 'ip', debian: 'iproute2', also: ['/usr/sbin/ip'] },
 ];
 
 /** The tests find each of these in .tools/bin, under its name. */
@@ -24,6 +25,7 @@ const PROGRAMS = [
   { name: 'ssh-keygen', debian: 'openssh-client', conda: 'openssh' },
   ...(process.platform === 'linux' ? SANDBOX : []),
   { name: 'curl', debian: 'curl', conda: 'curl' },
+  { name: 'openssl', debian: 'openssl', conda: 'openssl' },
   { name: 'go', debian: 'golang-go', conda: 'go-nocgo' },
   { name: 'pytest', debian: 'python3-pytest', conda: 'pytest', manager: 'pyenv' },
   { name: 'cargo', debian: 'cargo', conda: 'rust', manager: 'rustup' },

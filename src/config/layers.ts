@@ -29,7 +29,10 @@ export function usersFile({ XDG_CONFIG_HOME, HOME }: Record<string, string>): st
 
 /** Each file is checked alone, so that a mistake is told with its own file and line. */
 export async function readLayer(file: string): Promise<Layer> {
-  const { value, locate } = parseToml(await readText(file, LIMITS.configBytes), file);
+  const text = await readText(file, LIMITS.configBytes);
+  // A refusal advises a [sandbox] table, which people add below the line that turned the sandbox on.
+  const hasTable = /^\s*\[sandbox\]/m.test(text);
+  const { value, locate } = parseToml(hasTable ? text.replace(/^sandbox *= *true\b/m, '') : text, file);
   return { file, keys: value as Table, coder: validate(ConfigFile, value, locate).agent };
 }
 

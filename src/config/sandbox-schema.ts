@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { listOf, table, text, wholeNumber } from './fields.js';
 
-const HOST = /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/i;
+const HOST = /^(\*$|(\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(:|$)/i;
 
 const host = text
@@ -27,7 +27,11 @@ const path = text.refine((value) => !/^~[^/]|\*/.test(value), 'must be a file or
 const variable = text.regex(/^[a-z_]\w*\*?$/i, 'must be the name of a variable, or the start of one followed by "*".');
 
 const grants = table({
-  network: network.default(true).describe('true: the internet, but not this machine. false: none. Or a list of hosts.'),
+  network: network
+    .default(true)
+    .describe(
+      'true: the internet, but no private address. false: none. Or a list of hosts, where "*" is the internet.',
+    ),
   ports: listOf(port).describe("Ports of this machine's loopback, reachable inside under the same number."),
   read: listOf(path).describe('More files and folders to read.'),
   write: listOf(path).describe('More files and folders to write.'),

@@ -1,6 +1,6 @@
 /** The `[sandbox]` table: what a sandboxed run gets beyond the defaults. */
 export interface Sandbox {
-  /** The internet, nothing, or these hosts and the agent's provider. */
+  /** The internet, nothing, or these hosts and the agent's provider. In a list, "*" is the internet. */
   network: boolean | string[];
   ports: number[];
   read: string[];
@@ -21,6 +21,12 @@ export function describeSandbox(sandbox: Sandbox | undefined): string {
   return settings.length === 0 ? 'Sandboxed.' : `Sandboxed, with: ${settings.join('; ')}.`;
 }
 
+/** Names something that was refused, and the line that allows it besides all that is granted already. */
+export function refusalOf(what: string, granted: Sandbox, key: keyof Sandbox, ...items: (string | number)[]): string {
+  const before = granted[key] === true ? ['*'] : granted[key] || [];
+  return `The sandbox refused ${what}. To allow it, set under [sandbox]: ${settingLine(key, [...before, ...items])}`;
+}
+
 /** A key and its value, as in gaffer.toml. */
-export const settingLine = (key: string, value: boolean | (string | number)[]): string =>
+const settingLine = (key: string, value: boolean | (string | number)[]): string =>
   `${key} = ${Array.isArray(value) ? `[${value.map((item) => JSON.stringify(item)).join(', ')}]` : value}`;

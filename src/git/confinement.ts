@@ -51,13 +51,21 @@ export function lentAccess(settings: Setting[], env: Env): Env {
 }
 
 /**
- * The user's filters, made to run in the folder that GAFFER_CHECKOUT names. In a worktree, `./filter.sh` and
- * `python -m filter` would be the coder's programs. Git LFS looks at the file itself, and runs nothing from there.
+ * The user's filters, made to run outside the worktree, where `./filter.sh` and `python -m filter` would be the coder's
+ * programs, and .lfsconfig the coder's address. Git LFS runs in GAFFER_LFS, which holds only the base's .lfsconfig: in
+ * the checkout it would take the size of the user's file for that of the coder's.
  */
-export const filtersInCheckout = (settings: Setting[]): Setting[] =>
+export const filtersOutside = (settings: Setting[]): Setting[] =>
   settings
-    .filter(([key, command]) => command && /^filter\.(?!lfs\.).+\.(clean|smudge|process)$/.test(key))
-    .map(([key, command]) => [key, `export GIT_WORK_TREE="$GAFFER_CHECKOUT"; cd "$GIT_WORK_TREE" || exit; ${command}`]);
+    .filter(([key, command]) => command && /^filter\..+\.(clean|smudge|process)$/.test(key))
+    .map(([key, command]) => {
+      const folder = key.startsWith('filter.lfs.') ? 'GAFFER_LFS' : 'GAFFER_CHECKOUT';
+      return [key, `export GIT_WORK_TREE="$${folder}"; cd "$GIT_WORK_TREE" || exit; ${command}`];
+    });
+
+/** Empty if the commit has none. */
+export const lfsSettingsOf = (repo: Git, commit: string): Promise<string> =>
+  repo.text(['cat-file', 'blob', `${commit}:.lfsconfig`], { answers: [128] });
 
 /** The paths, in a git folder, of the git-crypt keys that a commit's files are encrypted with. */
 export async function cryptKeysOf(repo: Git, commit: string): Promise<string[]> {

@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { isReachedDirectly } from '../files/plain.js';
 import { replaceFile } from '../files/records.js';
 import { removeTree } from '../files/trees.js';
-import { type Confinement, filtersInCheckout, withoutRelativeSearch } from './confinement.js';
+import { type Confinement, filtersOutside, lfsSettingsOf, withoutRelativeSearch } from './confinement.js';
 import { BYTES, Git, naming, onDisk } from './git.js';
 import { type Position, PrivateRepository, refsOf } from './private-repository.js';
 import { checkoutSettings, configFile } from './settings.js';
@@ -53,7 +53,7 @@ export class Worktree {
     this.index = index;
     const env = { ...withoutRelativeSearch(repo.env), GIT_DIR: commonDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: index };
     this.git = confinement
-      ? new Git(dir, { ...env, GAFFER_CHECKOUT: confinement.checkout }, [
+      ? new Git(dir, { ...env, GAFFER_CHECKOUT: confinement.checkout, GAFFER_LFS: `${index}.lfs` }, [
           ...EVERY_FILE,
           `include.path=${this.#filters}`,
         ])
@@ -153,8 +153,14 @@ export class Worktree {
 
   async #fill(commit: string): Promise<void> {
     await Promise.all([this.unlock(), mkdir(this.dir, { recursive: true })]);
-    if (this.confinement)
-      await replaceFile(this.#filters, configFile(filtersInCheckout(await checkoutSettings(this.repo))));
+    if (this.confinement) {
+      const { repo, confinement } = this;
+      const [settings, lfs] = await Promise.all([checkoutSettings(repo), lfsSettingsOf(repo, confinement.base)]);
+      await Promise.all([
+        replaceFile(`${this.index}.lfs/.lfsconfig`, lfs),
+        replaceFile(this.#filters, configFile(filtersOutside(settings))),
+      ]);
+    }
     await this.git.run(['read-tree', '--reset', '-u', commit]);
   }
 

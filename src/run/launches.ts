@@ -72,8 +72,7 @@ export async function awaitLaunch(run: OpenRun, key: string): Promise<Exit> {
   const exit = await awaitExit(run.launchDir(key), { signal: run.signal });
   if (exit.kind === 'ended' && exit.cause === 'deadline') throw new RunEnded(EXPIRED);
   run.assertOpen();
-  heedSandbox(run, run.launchDir(key), exit);
-  return exit;
+  return heedSandbox(run, run.launchDir(key), exit);
 }
 
 /** True for a process that was cut off through no act of its own, as when its keeper died or the machine shut down. */

@@ -4,11 +4,12 @@ import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Agent } from '../domain/config.js';
 import { ending } from '../domain/outcome.js';
+import { readBytes } from '../files/lines.js';
 import { packageFile } from '../files/package.js';
 import { type Exit, type LaunchPlan, launchFiles } from '../process/launch.js';
 import { confine } from '../sandbox/confine.js';
 import { denialsOf } from '../sandbox/denials.js';
-import { failureOf, SandboxFailure } from '../sandbox/failure.js';
+import { failureOf, SandboxFailure, wasBroken } from '../sandbox/failure.js';
 import { hasInstalls, privateHome } from '../sandbox/home.js';
 import { isConfined } from '../sandbox/policy.js';
 import { digest } from '../store/home.js';
@@ -54,14 +55,32 @@ export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occ
       ...['objects', 'lfs/objects'].map((name) => join(commonDir, name)),
       ...['python', 'package.json', 'dist/bin'].map(packageFile),
       ...ofLaunch,
+      ...(occupant && side === 'coder' ? logsNamedToCoder(run) : []),
     ],
     write: [`${cwd}.git`, ...(occupant?.writable ?? [])],
     hide: [home.dir, dirname(workDir)],
     state: stateOf(cwd),
     sessions: occupant && side === 'coder' ? await sessionsOf(run) : undefined,
+    logins: home.path('logins'),
     caches: side && home.path('caches', digest(commonDir), side),
   }).catch((error) => Promise.reject(error instanceof SandboxFailure ? failed(error) : error));
   return { ...plan, ...confined };
+}
+
+/** The logs of set-ups and checks that feedback has pointed to, in this run or in the one that it retries. */
+function logsNamedToCoder({ folder, spec }: OpenRun): string[] {
+  const prompts = folder.events
+    .of('agent.started')
+    .flatMap(({ role, launch }) => (role === 'coder' ? readBytes(folder.path('launches', launch, 'prompt.md'), 0) : []))
+    .join('\n');
+  const runs = [folder, ...(spec.retry ? [new RunFolder(folder.home, spec.retry.of)] : [])];
+  const logs = runs.flatMap((run) =>
+    run.events
+      .of('command.started')
+      .filter(({ purpose }) => ['setup', 'baseline', 'check', 'proof'].includes(purpose))
+      .map(({ launch }) => launchFiles(run.path('launches', launch)).stdout),
+  );
+  return logs.filter((log) => prompts.includes(log));
 }
 
 /** A retry starts with a copy of the conversations before it. Without one, its coder just begins a new conversation. */
@@ -74,10 +93,15 @@ async function sessionsOf({ folder, spec }: OpenRun): Promise<string> {
   return sessions;
 }
 
-/** Ends the run if the sandbox itself failed, which is no fault of the command. Else warns of what it refused. */
-export function heedSandbox(run: OpenRun, dir: string, exit: Exit): void {
-  if (!isConfined(dir)) return;
+/**
+ * Ends the run if the sandbox did not start, which is no fault of the command. Else warns of what it refused, and
+ * answers with the exit. A launch whose sandbox was killed is lost, like one whose keeper was.
+ */
+export function heedSandbox(run: OpenRun, dir: string, exit: Exit): Exit {
+  if (!isConfined(dir)) return exit;
+  if (wasBroken(dir, exit)) return { kind: 'lost', at: exit.at, durationMs: exit.durationMs };
   const failure = failureOf(dir, exit);
   if (failure) throw failed(failure);
   for (const message of denialsOf(dir)) run.warn({ kind: 'sandbox_denied', message });
+  return exit;
 }

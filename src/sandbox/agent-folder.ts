@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '../domain/config.js';
 import { readRecord, replaceFile } from '../files/records.js';
+import { digest } from '../store/home.js';
 import { ownProviders, profileOf } from './agents.js';
 import type { Link } from './paths.js';
 import type { Policy } from './policy.js';
@@ -16,7 +17,7 @@ export interface Housing {
   /** By their paths under HOME. */
   lent: Record<string, string>;
   links: Link[];
-  login: Policy['login'];
+  logins: Policy['logins'];
   variables: string[];
   env: Env;
   hosts: string[];
@@ -27,7 +28,7 @@ export interface Housing {
 /** Makes an agent's private folder ready. Undefined for an agent that is not known here. */
 export async function houseAgent(
   agent: Agent,
-  { state, sessions, home, env }: { state: string; sessions?: string; home: string; env: Env },
+  { state, sessions, logins, home, env }: { state: string; sessions?: string; logins?: string; home: string; env: Env },
 ): Promise<Housing | undefined> {
   const profile = profileOf(agent, home, env);
   if (!profile) return undefined;
@@ -43,15 +44,20 @@ export async function houseAgent(
   for (const { target } of kept) mkdirSync(target, { recursive: true, mode: 0o700 });
   const elsewhere = Object.entries(profile.elsewhere ?? {}).filter(([, path]) => existsSync(path));
   const { urls, variables } = ownProviders(profile, env);
+  const { loginVariable } = profile;
+  const original = join((loginVariable && env[loginVariable]) || real, profile.login);
+  // Agents that renew one login must see each other's lock, or the second uses a token that the first has spent.
+  const shared = logins && loginVariable && existsSync(original) ? [join(logins, digest(original))] : [];
+  for (const path of shared) mkdirSync(path, { recursive: true, mode: 0o700 });
   const isLocal = ({ hostname }: URL) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
   return {
-    write: [folder, ...kept.map(({ target }) => target)],
+    write: [folder, ...shared, ...kept.map(({ target }) => target)],
     read: [...links.map(({ target }) => target), ...elsewhere.map(([, path]) => path)],
     lent: { [usual]: folder, ...Object.fromEntries(elsewhere) },
     links: [...links, ...kept],
-    login: { original: join(real, profile.login), copy: join(folder, profile.login) },
+    logins: [folder, ...shared].map((path) => ({ original, copy: join(path, profile.login), lent: `${path}.lent` })),
     variables: [...profile.variables, ...variables],
-    env: variable ? { [variable]: folder } : {},
+    env: { ...(variable && { [variable]: folder }), ...(loginVariable && { [loginVariable]: shared[0] ?? folder }) },
     hosts: [...profile.hosts, ...urls.map(({ hostname }) => hostname)],
     ports: urls.filter(isLocal).map(({ port }) => Number(port)),
   };

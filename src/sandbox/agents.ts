@@ -3,16 +3,11 @@ import { basename, join, resolve } from 'node:path';
 import type { Agent } from '../domain/config.js';
 import { readBytes } from '../files/lines.js';
 import { namesIn } from '../files/records.js';
+import { type Needs, PROVIDERS, providersOf, together } from './providers.js';
 import { programOf } from './toolchains.js';
 import { isListed } from './variables.js';
 
 type Env = Record<string, string>;
-
-export interface Needs {
-  /** Names, any of which may end in "*". */
-  variables: string[];
-  hosts: string[];
-}
 
 export interface Profile extends Needs {
   name: string;
@@ -21,44 +16,14 @@ export interface Profile extends Needs {
   /** The names in that folder that are lent to the private one, read-only. */
   settings: string[];
   login: string;
+  /** The variable that moves its login, with the lock that it holds while it renews that, to another folder. */
+  loginVariable?: string;
   /** Where in that folder its conversations lie, if a retry can go on with one. */
   sessions?: string;
   /** Settings outside that folder: their real paths, by their usual ones under HOME. */
   elsewhere?: Record<string, string>;
   /** The settings that can name a provider's address, or the variable with its key. */
   providersIn: string[];
-}
-
-const keyed = (name: string, ...hosts: string[]): Needs => ({ variables: [`${name}_API_KEY`], hosts });
-
-const PROVIDERS = {
-  anthropic: {
-    variables: ['ANTHROPIC_*'],
-    hosts: ['api.anthropic.com', 'claude.ai', 'platform.claude.com', 'console.anthropic.com'],
-  },
-  openai: { variables: ['OPENAI_*'], hosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'] },
-  google: {
-    variables: ['GEMINI_*', 'GOOGLE_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_GEMINI_BASE_URL'],
-    hosts: ['generativelanguage.googleapis.com', 'cloudcode-pa.googleapis.com', 'oauth2.googleapis.com'],
-  },
-  openrouter: keyed('OPENROUTER', 'openrouter.ai'),
-  opencode: keyed('OPENCODE', 'opencode.ai'),
-  groq: keyed('GROQ', 'api.groq.com'),
-  mistral: keyed('MISTRAL', 'api.mistral.ai'),
-  deepseek: keyed('DEEPSEEK', 'api.deepseek.com'),
-  xai: keyed('XAI', 'api.x.ai'),
-} satisfies Record<string, Needs>;
-
-const together = (...needs: Partial<Needs>[]): Needs => ({
-  variables: needs.flatMap(({ variables = [] }) => variables),
-  hosts: needs.flatMap(({ hosts = [] }) => hosts),
-});
-
-/** For agents that know many providers: the one in "provider/model", or else all. */
-function providersOf(model = ''): Needs {
-  const name = /^([a-z\d]+)[\w-]*\//i.exec(model)?.[1];
-  if (!name) return together(...Object.values(PROVIDERS));
-  return Object.entries(PROVIDERS).find(([known]) => known === name)?.[1] ?? keyed(name.toUpperCase());
 }
 
 const folderOf = (home: string, env: Env, usual: string, variable: string) => ({
@@ -77,6 +42,7 @@ const PROFILES: Record<string, (home: string, env: Env, model?: string) => Omit<
     folder: folderOf(home, env, '.claude', 'CLAUDE_CONFIG_DIR'),
     settings: ['settings.json', 'CLAUDE.md', 'agents', 'commands', 'hooks', 'plugins', 'rules', 'skills', 'local'],
     login: '.credentials.json',
+    loginVariable: 'CLAUDE_SECURESTORAGE_CONFIG_DIR',
     sessions: 'projects',
     providersIn: ['settings.json'],
   }),
@@ -123,7 +89,10 @@ const PROFILES: Record<string, (home: string, env: Env, model?: string) => Omit<
   gemini: (home) => ({
     ...together(PROVIDERS.google, { variables: ['GOOGLE_CLOUD_PROJECT', 'GOOGLE_CLOUD_LOCATION'] }),
     folder: { real: join(home, '.gemini'), usual: '.gemini' },
-    settings: ['settings.json', 'GEMINI.md', '.env', 'google_accounts.json', 'commands', 'extensions', 'skills'],
+    settings: [
+      ...['settings.json', 'GEMINI.md', '.env', 'commands', 'extensions', 'skills'],
+      ...['google_accounts.json', 'gemini-credentials.json'],
+    ],
     login: 'oauth_creds.json',
     providersIn: [],
   }),

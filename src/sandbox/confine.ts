@@ -10,10 +10,11 @@ import type { LaunchPlan } from '../process/records.js';
 import { houseAgent } from './agent-folder.js';
 import { SandboxFailure } from './failure.js';
 import { placeOf, usersHome } from './grants.js';
-import { CACHES, furnish, privateHome } from './home.js';
+import { CACHES, furnish, privateHome, toolsInHome } from './home.js';
 import { holds, outermost, Resolver, within } from './paths.js';
 import { INSIDE, type Policy, wardenFiles } from './policy.js';
-import { IN_HOME, programOf, SYSTEM, SYSTEM_SECRETS, Toolchains } from './toolchains.js';
+import { registryHosts } from './registries.js';
+import { programOf, SYSTEM, SYSTEM_SECRETS, Toolchains } from './toolchains.js';
 import { isHarmless, isListed, namesPlaces } from './variables.js';
 
 type Env = Record<string, string>;
@@ -38,6 +39,8 @@ export interface ConfinedLaunch extends Pick<LaunchPlan, 'argv' | 'cwd' | 'env'>
   sessions?: string;
   /** Holds package caches that outlast the run. */
   caches?: string;
+  /** Holds the copies of logins that several agents share. */
+  logins?: string;
 }
 
 /** Rewrites a launch to run inside a sandbox. Throws a SandboxFailure if this machine lacks what that takes. */
@@ -58,12 +61,12 @@ export async function confine(
 }
 
 async function drawUp(request: ConfinedLaunch): Promise<{ policy: Policy; env: Env; path: string }> {
-  const { sandbox, submitted, checkout, argv, cwd, state, sessions, caches } = request;
+  const { sandbox, submitted, checkout, argv, cwd, state, sessions, caches, logins } = request;
   const home = { inside: privateHome(state), outside: usersHome(submitted) };
   const expand = (grant: string) => placeOf(grant, checkout, submitted);
   const [mayRead, mayWrite] = [sandbox.read.map(expand), sandbox.write.map(expand)];
   const agent =
-    request.agent && (await houseAgent(request.agent, { state, sessions, home: home.outside, env: submitted }));
+    request.agent && (await houseAgent(request.agent, { state, sessions, logins, home: home.outside, env: submitted }));
 
   const cached = caches ? CACHES.map((name) => [name, join(caches, name.replaceAll('/', '-'))] as const) : [];
   const own = [home.inside, ...cached.map(([, folder]) => folder)];
@@ -87,9 +90,9 @@ async function drawUp(request: ConfinedLaunch): Promise<{ policy: Policy; env: E
   const granted = resolver.all([...mayRead, ...mayWrite]);
   const gaffers = ours.all(request.hide);
   const users = ours.all([home.outside, checkout]);
-  const inHome = IN_HOME.filter((name) => existsSync(join(home.outside, name)));
+  const inHome = toolsInHome(submitted);
   const tools = [
-    ...resolver.all(inHome.map((name) => join(home.outside, name))),
+    ...resolver.all(Object.values(inHome)),
     ...toolsOf(request, env, [process.execPath, ...Object.values(programs)], resolver, home.outside),
   ].filter((path) => ![...users, ...gaffers].some((folder) => holds(path, folder)));
   const needed = [...ours.all(request.read), ...resolver.all([...(agent?.read ?? []), ...mayRead])];
@@ -99,9 +102,9 @@ async function drawUp(request: ConfinedLaunch): Promise<{ policy: Policy; env: E
   const all = [...system, ...tools, ...needed];
   const read = [...new Set([all, ...hide.map((it) => all.filter((path) => holds(it, path)))].flatMap(outermost))];
 
-  const lent = Object.fromEntries([...cached, ...inHome.map((name) => [name, join(home.outside, name)])]);
   const furniture = furnish(home, {
-    lent: { ...lent, ...agent?.lent },
+    lent: { ...Object.fromEntries(cached), ...inHome, ...agent?.lent },
+    env: submitted,
     granted: [...mayRead, ...mayWrite].filter(existsSync),
   });
   const isVisible = (path: string) => within([...read, ...write], path) && !within(hide, path);
@@ -120,7 +123,8 @@ async function drawUp(request: ConfinedLaunch): Promise<{ policy: Policy; env: E
       ...(agent?.links ?? []),
     ],
     files: furniture.files,
-    login: agent?.login,
+    logins: agent?.logins ?? [],
+    ownHosts: [...registryHosts(checkout, submitted), ...(agent?.hosts ?? [])],
     network: Array.isArray(network) ? [...network, ...(agent?.hosts ?? [])] : network,
     ports: [...new Set(ports)],
     granted: sandbox,

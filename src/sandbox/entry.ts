@@ -1,4 +1,4 @@
-import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
+import { quote } from './library.js';
 import { INSIDE, type Policy } from './policy.js';
 
 /** A port of the sandbox's own loopback, and the Unix socket that it leads out through. */
@@ -13,17 +13,28 @@ link() { [[ $1 -ef $2 ]] || { parent "$1" && ln -sfn -- "$2" "$1"; }; }
 file() { parent "$1" && printf %s "$2" > "$1"; }
 door() { "$1" "TCP4-LISTEN:$2,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=512" "UNIX-CONNECT:$3" <&- >&- 3>&- & }
 is_open() { [[ $(< /proc/net/tcp) == *" 0100007F:$1 "* ]]; }
-await_door() { until is_open "$1"; do kill -0 "$2" && sleep 0.005 || exit; done; }`;
+await_door() { until is_open "$1"; do kill -0 "$2" || { wait "$2"; exit; }; sleep 0.005; done; }`;
 
 /**
- * The command's parent. Bash says when its child was killed, which an exit status alone would not show. And everything
- * in a sandbox dies with this process, so once asked to end, it stays until the others have used their grace.
+ * The command's parent. Bash says when its child was killed, which an exit status alone would not show. It reports the
+ * status only if no door was killed, since a command that has lost its network fails through no fault of its own.
  */
-const PARENT = `trap 'ending=1' TERM; "$@"; status=$?
-while [[ $ending ]] && kill -0 -1 2>/dev/null; do sleep 0.05; done; exit $status`;
+const PARENT = `doors=$1; shift; trap 'ending=1' TERM; "$@" 3>&-; status=$?
+for door in $doors; do [[ $ending ]] || kill -0 "$door" 2>/dev/null || exit 1; done
+echo "$status" >&3`;
 
-/** The bash script that runs first inside. It writes to descriptor 3 once all is ready for the command. */
-export function entryScript({ argv, cwd, links, files, programs }: Policy, doors: Door[]): string {
+/** Once asked to end, the parent stays until the others have used their grace. */
+const OUTLAST = 'while [[ $ending ]] && kill -0 -1 2>/dev/null; do sleep 0.05; done';
+
+/**
+ * The bash script that runs first inside. It writes an empty line to descriptor 3 once all is ready for the command,
+ * and then the command's status.
+ */
+export function entryScript(
+  { argv, cwd, links, files, programs }: Policy,
+  { doors, diesWithParent }: { doors: Door[]; diesWithParent: boolean },
+): string {
+  const parent = diesWithParent ? `${PARENT}\n${OUTLAST}` : PARENT;
   const hex = (port: number) => port.toString(16).toUpperCase().padStart(4, '0');
   const opening = ({ port, socket }: Door) => quote(['door', programs.socat ?? 'socat', String(port), socket]);
   return [
@@ -34,8 +45,8 @@ export function entryScript({ argv, cwd, links, files, programs }: Policy, doors
     ...files.map(({ path, text }) => `${quote(['file', path, text])} 2>/dev/null`),
     ...doors.map(({ port }, index) => `await_door ${hex(port)} \${pids[${index}]}`),
     `${quote(['cd', cwd])} || exit`,
-    'echo >&3; exec 3>&-; unset OLDPWD',
+    'echo >&3; unset OLDPWD',
     `for name in \${!${INSIDE}@}; do export "\${name#${INSIDE}}=\${!name}"; unset "$name"; done`,
-    `exec "$BASH" ${quote(['--norc', '-c', PARENT, 'bash', ...argv])}`,
+    `exec "$BASH" ${quote(['--norc', '-c', parent, 'bash'])} "\${pids[*]}" ${quote(argv)}`,
   ].join('\n');
 }

@@ -17,9 +17,16 @@ export class SandboxFailure extends Error {
 
 export const entriesOf = (dir: string): WardenNote[] => [...new LineReader<WardenNote>(wardenFiles(dir).log).read()];
 
-/** Why a sandboxed launch's exit is not its command's. Only the warden's last word shows that it is. */
+/** Whether a part of the sandbox was killed, so that the exit says nothing of the command. */
+export function wasBroken(dir: string, exit: Exit): boolean {
+  if (exit.kind !== 'exited') return exit.kind === 'signalled';
+  const entries = entriesOf(dir);
+  return !entries.some(({ held }) => held) && (exit.code > 128 || entries.some(({ entered }) => entered));
+}
+
+/** Why a sandbox did not start. Only the warden's last word shows that an exit is the command's. */
 export function failureOf(dir: string, exit: Exit): SandboxFailure | undefined {
-  if (exit.kind !== 'exited' || entriesOf(dir).some(({ held }) => held)) return undefined;
+  if (exit.kind !== 'exited' || wasBroken(dir, exit) || entriesOf(dir).some(({ held }) => held)) return undefined;
   const { stdout, stderr } = launchFiles(dir);
   const said = [stdout, stderr].map((file) => readBytes(file, -500).toString().trim()).filter(Boolean);
   const problem = `${said.join('\n') || `It exited with status ${exit.code}`}`.replace(/\.?$/, '.');

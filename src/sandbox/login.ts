@@ -4,7 +4,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { readBytes } from '../files/lines.js';
 import { readPlainFile } from '../files/plain.js';
 import { replaceFile } from '../files/records.js';
+import { removeTree } from '../files/trees.js';
 import { changes } from '../files/watch.js';
+import { withLock } from '../process/lock.js';
+import type { Policy } from './policy.js';
 
 const MOST_BYTES = 2 ** 20;
 const TOKEN = /(token|^access|refresh|expires(_?at)?|expiry_date)$/i;
@@ -34,39 +37,60 @@ export function withRenewals(outside: unknown, lent: unknown, inside: unknown): 
  * renewal has to reach the user's own agent and other runs at once, and theirs this one.
  */
 export class Login {
-  #lent = '';
+  constructor(private readonly places: Policy['logins'][number]) {}
 
-  constructor(
-    private readonly original: string,
-    private readonly copy: string,
-  ) {}
-
-  async lend(): Promise<void> {
-    const text = readBytes(this.original, 0).toString();
-    if (text === this.#lent) return;
-    await replaceFile(this.copy, text);
-    this.#lent = text;
+  /** Saves what a launch that was killed had renewed, and mends a copy that one has spoilt. */
+  lend(): Promise<void> {
+    return this.#locked(async (inside) => {
+      await this.#takeBack(inside).catch(() => {});
+      await this.#putIn(inside);
+    });
   }
 
   /** Returns once `signal` is aborted and the last renewal is saved. */
   async keepInStep(signal: AbortSignal): Promise<void> {
     try {
       // A file that is half written, or a full disk, is tried again at the next turn.
-      for await (const _ of changes(dirname(this.copy), { signal })) await this.#exchange().catch(() => {});
+      for await (const _ of changes(dirname(this.places.copy), { signal })) await this.#exchange().catch(() => {});
     } catch {
       await this.#exchange().catch(() => {});
     }
   }
 
   async #exchange(): Promise<void> {
-    const inside = readPlainFile(this.copy, MOST_BYTES).toString();
-    if (inside && inside !== this.#lent) {
-      const outside = JSON.parse(readBytes(this.original, 0).toString());
-      const renewed = withRenewals(outside, JSON.parse(this.#lent), JSON.parse(inside));
-      if (!isDeepStrictEqual(renewed, outside)) {
-        await replaceFile(realpathSync(this.original), JSON.stringify(renewed, null, 2));
-      }
-    }
-    await this.lend();
+    const lent = textOf(this.places.lent);
+    if (this.#inside() === lent && textOf(this.places.original) === lent) return;
+    await this.#locked(async (inside) => {
+      await this.#takeBack(inside);
+      if (textOf(this.places.original) !== textOf(this.places.lent)) await this.#putIn(inside);
+    });
+  }
+
+  #inside(): string {
+    return readPlainFile(this.places.copy, MOST_BYTES).toString();
+  }
+
+  /** Several launches may share the copy. */
+  #locked(work: (inside: string) => Promise<void>): Promise<void> {
+    return withLock(`${this.places.lent}.lock`, () => work(this.#inside()));
+  }
+
+  async #takeBack(inside: string): Promise<void> {
+    const { original, lent } = this.places;
+    if (!inside || inside === textOf(lent)) return;
+    const outside = JSON.parse(textOf(original));
+    const renewed = withRenewals(outside, JSON.parse(textOf(lent)), JSON.parse(inside));
+    if (!isDeepStrictEqual(renewed, outside))
+      await replaceFile(realpathSync(original), JSON.stringify(renewed, null, 2));
+  }
+
+  async #putIn(inside: string): Promise<void> {
+    const text = textOf(this.places.original);
+    // A launch may have left a folder in its place.
+    if (text && !inside) await removeTree(this.places.copy);
+    if (text !== inside) await replaceFile(this.places.copy, text);
+    if (text !== textOf(this.places.lent)) await replaceFile(this.places.lent, text);
   }
 }
+
+const textOf = (file: string) => readBytes(file, 0).toString();

@@ -3,25 +3,22 @@ import { ADDRCONFIG, type LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { connect, createServer, isIP, type ListenOptions, type Server, type Socket } from 'node:net';
-import { networkInterfaces } from 'node:os';
-import { isLoopbackName } from '@anthropic-ai/sandbox-runtime/dist/sandbox/address.js';
-import { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
-import { canonicalizeHost, resolveParentProxy } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
 import {
+  canonicalizeHost,
   createResolvedAddressGuard,
+  isLoopbackName,
   isResolvedAddressDenied,
+  loadProxy,
+  matchesDomainPatternWithPort,
   type Resolver,
-} from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
-import type { Sandbox } from '../domain/sandbox.js';
-import type { WardenNote } from './policy.js';
+  resolveParentProxy,
+} from './library.js';
+import type { Policy, Refusal } from './policy.js';
 
-type Refusal = NonNullable<WardenNote['refused']>;
+type Rules = Pick<Policy, 'network' | 'ports' | 'ownHosts'>;
 
-/** The networks of this machine's containers and virtual machines. */
-const guestNetworks = (): string[] =>
-  Object.entries(networkInterfaces())
-    .filter(([name]) => /^(docker|br-|podman|cni|virbr|lxcbr|lxdbr)/.test(name))
-    .flatMap(([, addresses = []]) => addresses.flatMap(({ cidr }) => cidr ?? []));
+/** A LAN, a VPN, and this machine's containers. */
+const PRIVATE = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10', 'fc00::/7', 'fec0::/10'];
 
 const REMEMBER_MS = 30_000;
 
@@ -45,41 +42,53 @@ function remembering(ask: typeof addressesOf): Resolver {
 }
 
 /** Decides where the proxy may connect to. `lookupFor` repeats the test on the very address that is dialled. */
-export function networkRules(network: Sandbox['network'], ask = addressesOf) {
-  const guard = createResolvedAddressGuard({ deniedResolvedAddresses: guestNetworks(), resolve: remembering(ask) });
-  // The guard passes an address or "localhost" that is asked for as such, so it is given another name.
-  const isHere = (host: string, port: number) =>
-    isLoopbackName(host) || (isIP(host) !== 0 && !guard.permits('address.invalid', host, port));
-  const resolvesHere = (host: string, port: number) =>
-    new Promise<boolean>((answer) =>
-      guard.lookupFor(port)(host, {}, (error) => answer(isResolvedAddressDenied(error))),
-    );
+export function networkRules({ network, ports, ownHosts }: Rules, ask = addressesOf) {
+  const resolve = remembering(ask);
+  const elsewhere = createResolvedAddressGuard({ resolve });
+  const internet = createResolvedAddressGuard({ resolve, deniedResolvedAddresses: PRIVATE });
+  const allowed = network === true ? ['*'] : network || [];
+  const named = [...allowed.filter((it) => it !== '*'), ...ownHosts];
+  const isIn = (list: string[], host: string, port: number) =>
+    list.some((it) => matchesDomainPatternWithPort(host, port, it));
+  const guardOf = (host: string, port: number) => (isIn(named, host, port) ? elsewhere : internet);
+
+  async function denies(guard: typeof internet, host: string, port: number): Promise<boolean> {
+    // A guard passes an address that is asked for as such, so it is given a name.
+    if (isIP(host)) return !guard.permits('address.invalid', host, port);
+    return new Promise((answer) => guard.lookupFor(port)(host, {}, (error) => answer(isResolvedAddressDenied(error))));
+  }
 
   async function refusal(asked: string, port: number): Promise<Refusal | undefined> {
     const host = canonicalizeHost(asked) ?? asked;
-    if (isHere(host, port)) return { host, port, isThisMachine: true };
+    // Some programs send even these to their proxy.
+    if (['localhost', '127.0.0.1'].includes(host) && ports.includes(port)) return undefined;
+    const isAllowed = isIn(allowed, host, port);
     // Nothing is looked up for a host that is not allowed, since its name alone could carry data out.
-    const isAllowed = network === true || (network || []).some((it) => matchesDomainPatternWithPort(host, port, it));
-    if (!isAllowed) return { host, port, isThisMachine: false };
-    return (await resolvesHere(host, port)) ? { host, port, isThisMachine: true } : undefined;
+    const isThisMachine =
+      isLoopbackName(host) || ((isAllowed || isIP(host) > 0) && (await denies(elsewhere, host, port)));
+    const isRefused = isThisMachine || !isAllowed || (await denies(guardOf(host, port), host, port));
+    return isRefused ? { host, port, isThisMachine } : undefined;
   }
-  return { refusal, lookupFor: guard.lookupFor };
+
+  const lookupFor: typeof internet.lookupFor = (port) => (host, options, callback) =>
+    guardOf(canonicalizeHost(host) ?? host, port).lookupFor(port)(host, options, callback);
+  return { refusal, lookupFor };
 }
 
 async function serve(address: ListenOptions, onConnection: (socket: Socket) => unknown): Promise<Server> {
   const server = createServer({ allowHalfOpen: true }, (socket) => onConnection(socket.on('error', () => {})));
-  await once(server.listen(address), 'listening');
+  await once(server.listen(address).unref(), 'listening');
   return server;
 }
 
 /** Goes through the proxy that this process's own environment names, if any. */
 export function serveProxy(
   address: ListenOptions,
-  { network, onRefusal, token }: { network: Sandbox['network']; onRefusal: (it: Refusal) => void; token?: string },
+  { rules, onRefusal, token }: { rules: Rules; onRefusal: (it: Refusal) => void; token?: string },
 ): Promise<Server> {
   async function create() {
-    const { createHttpProxyServer } = await import('@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js');
-    const { refusal, lookupFor } = networkRules(network);
+    const { createHttpProxyServer } = await loadProxy();
+    const { refusal, lookupFor } = networkRules(rules);
     async function filter(port: number, host: string) {
       const refused = await refusal(host, port);
       if (refused) onRefusal(refused);

@@ -18,7 +18,10 @@ export interface Policy extends Pick<Sandbox, 'network' | 'ports'> {
   /** Made from inside, where a link that an earlier launch has planted leads nowhere that matters. */
   links: Link[];
   files: { path: string; text: string }[];
-  login?: { original: string; copy: string };
+  /** `lent` lies outside, and holds what was last put in `copy`. */
+  logins: { original: string; copy: string; lent: string }[];
+  /** Hosts that the user's settings name, which may have a private address. */
+  ownHosts: string[];
 
   // The rest is for wording a denial.
   granted: Sandbox;
@@ -28,10 +31,19 @@ export interface Policy extends Pick<Sandbox, 'network' | 'ports'> {
   withheld: string[];
 }
 
+export interface Refusal {
+  host: string;
+  port: number;
+  /** Whether it is one that no entry in `network` opens. */
+  isThisMachine: boolean;
+}
+
 /** A line of the warden's log. */
 export interface WardenNote {
-  refused?: { host: string; port: number; isThisMachine: boolean };
-  /** The last line: the command was started inside, and the warden saw it out. */
+  refused?: Refusal;
+  /** The sandbox has started, and its command is about to. */
+  entered?: true;
+  /** The last line: the sandbox held until its command had ended. */
   held?: true;
 }
 

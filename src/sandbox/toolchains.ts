@@ -25,6 +25,24 @@ export const IN_HOME = [
   ...['.config/git/ignore', '.gitignore_global'],
 ];
 
+const inCaches = (folder: string, versions: RegExp) => ({
+  [`.cache/${folder}`]: versions,
+  [`Library/Caches/${folder}`]: versions,
+});
+
+/** Folders of downloaded browsers and programs. Each version is lent alone, so that another can be installed beside it. */
+export const DOWNLOADS: Record<string, RegExp> = {
+  // The profiles of Playwright's own browsing lie here too, with their cookies.
+  ...inCaches('ms-playwright', /^(chromium|firefox|webkit|ffmpeg)\w*-\d+$/),
+  ...inCaches('Cypress', /^\d/),
+  ...inCaches('node-gyp', /^\d/),
+  '.cache/puppeteer/chrome': /-\d/,
+  '.cache/puppeteer/chrome-headless-shell': /-\d/,
+  '.cache/puppeteer/firefox': /-/,
+  '.cache/node/corepack/v1/pnpm': /^\d/,
+  '.cache/node/corepack/v1/yarn': /^\d/,
+};
+
 /** What a program in `bin` needs of the folders beside it. The rest of such a prefix may be anything. */
 const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'share', 'ssl', 'pyvenv.cfg', 'conda-meta'];
 

@@ -1,124 +1,55 @@
-// Has sandbox-runtime build a sandbox. Its SandboxManager takes up to 0.4 s to start, and lets /tmp/claude be written,
-// so its parts are used here one by one.
-import { randomUUID } from 'node:crypto';
-import { lstatSync, mkdirSync, readFileSync, statSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
-import { generateProxyEnvVars } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js';
-import { entryScript } from './entry.js';
-import { forwardPort, serveProxy } from './network.js';
-import { holds, within } from './paths.js';
-import type { Policy, WardenNote } from './policy.js';
+// What the walls are built from, on Linux and on macOS alike.
+import { generateProxyEnvVars } from './library.js';
+import type { Policy, Refusal } from './policy.js';
 
 export interface Site {
   policy: Policy;
-  /** An empty folder with a short path, as Unix sockets need. */
+  /** A folder with a short path, as Unix sockets need. */
   scratch: string;
-  onRefusal: (refused: WardenNote['refused']) => void;
+  /** The launch's own temporary folder, in `scratch`. */
+  tmp: string;
+  onRefusal: (refused: Refusal) => void;
 }
 
-/** Far from the ports that projects' own tests listen on. */
-const PROXY_PORT = 31_279;
-const TRIES = 3;
-
-/** Opens the ways out, and answers with the shell command that starts the sandbox. */
-export function buildWalls(site: Site): Promise<string> {
-  mkdirSync(join(site.scratch, 'tmp'));
-  return process.platform === 'darwin' ? onMacOS(site) : onLinux(site);
-}
-
-async function onLinux({ policy, scratch, onRefusal }: Site): Promise<string> {
-  const { wrapCommandWithSandboxLinux } = await import(
-    '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js'
-  );
-  let proxyPort = PROXY_PORT;
-  while (policy.ports.includes(proxyPort)) proxyPort++;
-  const socketOf = (port: number) => join(scratch, `${port}.sock`);
-  await Promise.all([
-    serveProxy({ path: socketOf(proxyPort) }, { network: policy.network, onRefusal }),
-    ...policy.ports.map((port) => forwardPort(socketOf(port), port)),
-  ]);
-  const doors = [proxyPort, ...policy.ports].map((port) => ({ port, socket: socketOf(port) }));
-
-  const write = [...policy.write, join(scratch, 'tmp')];
-  // The library mounts a readable folder over a writable one inside it, unless that is denied first.
-  const covered = write.filter((path) => within(policy.read, path) && statSync(path).isDirectory());
-  const wrap = () =>
-    wrapCommandWithSandboxLinux({
-      command: entryScript(policy, doors),
-      needsNetworkRestriction: true,
-      readConfig: {
-        denyOnly: ['/', ...policy.hide, ...covered, ...servicesIn(policy)],
-        allowWithinDeny: [...policy.read, ...doors.map(({ socket }) => socket)],
-      },
-      writeConfig: { allowOnly: write, denyWithinAllow: [] },
-      setEnvVars: { ...proxyVariables(proxyPort, policy), TMPDIR: join(scratch, 'tmp') },
-      // Build tools and agents talk to themselves through Unix sockets. Those of other programs are out of sight.
-      allowAllUnixSockets: true,
-      // It would search this process's folder for dotfiles to protect. Nothing in a worktree needs that.
-      ripgrepConfig: { command: 'true' },
-      bwrapPath: policy.programs.bwrap,
-    });
-  // The library gives `which` one second to find bash, and a busy machine can take longer.
-  for (let tries = 1; ; tries++) {
-    try {
-      // The library has no option for this, and would leave a database's shared memory within reach.
-      return (await wrap()).replace(' --new-session ', ' --unshare-ipc$&');
-    } catch (error) {
-      if (tries === TRIES) throw error;
-    }
-  }
-}
-
-/** A socket can be connected to through a read-only mount. One that was granted by its own path is meant. */
-function servicesIn({ read }: Policy): string[] {
-  const paths = readFileSync('/proc/net/unix', 'utf8').match(/(?<= )\/.*$/gm) ?? [];
-  return [...new Set(paths)].filter(
-    (path) => !read.includes(path) && read.some((folder) => holds(folder, path)) && isSocket(path),
-  );
-}
-
-function isSocket(path: string): boolean {
+/** The library gives `which` one second to find bash, and a busy machine can take longer. */
+export async function patiently(wrap: () => string | Promise<string>, tries = 3): Promise<string> {
   try {
-    return lstatSync(path).isSocket();
-  } catch {
-    return false;
+    return await wrap();
+  } catch (error) {
+    if (tries === 1) throw error;
+    return patiently(wrap, tries - 1);
   }
 }
 
-function proxyVariables(port: number, { home }: Policy): Record<string, string> {
-  const variables = generateProxyEnvVars(port, undefined, undefined, undefined, true).map((line) => line.split('='));
-  // Java heeds neither those variables nor HOME.
-  const java = ['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`);
+/** Leads programs to the proxy and to the temporary folder. Many heed only variables of their own. */
+export function directions({ policy, tmp }: Site, port: number, token?: string): Record<string, string> {
+  const usual = generateProxyEnvVars(port, undefined, undefined, token, true).map((line) => line.split(/=(.*)/));
+  const variables: Record<string, string> = Object.fromEntries(usual);
+  const proxy = variables.HTTP_PROXY as string;
+  const javaProxy = {
+    proxyHost: '127.0.0.1',
+    proxyPort: port,
+    ...(token && { proxyUser: new URL(proxy).username, proxyPassword: token }),
+  };
+  const java = [
+    ...Object.entries(javaProxy).flatMap(([key, value]) => [`http.${key}=${value}`, `https.${key}=${value}`]),
+    'aether.connector.http.useSystemProperties=true',
+    `user.home="${policy.home.inside}"`,
+    `java.io.tmpdir=${tmp}`,
+  ];
   return {
-    ...Object.fromEntries(variables),
+    ...variables,
     NO_PROXY: 'localhost,127.0.0.1,::1,0.0.0.0',
     no_proxy: 'localhost,127.0.0.1,::1,0.0.0.0',
-    JAVA_TOOL_OPTIONS: `${java.join(' ')} -Daether.connector.http.useSystemProperties=true -Duser.home="${home.inside}"`,
+    YARN_HTTP_PROXY: proxy,
+    YARN_HTTPS_PROXY: proxy,
+    NODE_USE_ENV_PROXY: '1',
+    // Or Node 22 would say that this is experimental, on the stderr of every program that a test runs.
+    NODE_NO_WARNINGS: '1',
+    JAVA_TOOL_OPTIONS: java.map((property) => `-D${property}`).join(' '),
+    TMPDIR: tmp,
+    CLAUDE_CODE_TMPDIR: tmp,
+    // For zsh.
+    TMPPREFIX: `${tmp}/zsh`,
   };
-}
-
-/** macOS has one loopback for all, so it stays closed but for the proxy. */
-async function onMacOS({ policy, scratch, onRefusal }: Site): Promise<string> {
-  const { wrapCommandWithSandboxMacOS } = await import(
-    '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
-  );
-  if (policy.ports.length > 0) throw new Error('On macOS the sandbox cannot forward ports. Remove "ports".');
-  const token = randomUUID();
-  const proxy = await serveProxy({ host: '127.0.0.1', port: 0 }, { network: policy.network, onRefusal, token });
-  const write = [...policy.write, join(scratch, 'tmp')];
-  return wrapCommandWithSandboxMacOS({
-    command: `export TMPDIR=${join(scratch, 'tmp')}\n${entryScript(policy, [])}`,
-    needsNetworkRestriction: true,
-    httpProxyPort: (proxy.address() as AddressInfo).port,
-    proxyAuthToken: token,
-    readConfig: {
-      denyOnly: ['/Users', '/Volumes', '/private/tmp', '/private/var/folders', ...policy.hide],
-      allowWithinDeny: [...policy.read, ...write],
-    },
-    writeConfig: { allowOnly: [...write, '/dev/null', '/dev/stdout', '/dev/stderr'], denyWithinAllow: [] },
-    allowUnixSockets: write,
-    allowGitConfig: true,
-    allowPty: true,
-  });
 }

@@ -2,21 +2,24 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { messageOf } from '../domain/errors.js';
 import { appendLine, flushLines } from '../files/lines.js';
 import { note } from '../process/records.js';
+import { onLinux } from './linux.js';
 import { Login } from './login.js';
-import { type Policy, type WardenNote, wardenFiles } from './policy.js';
-import { buildWalls } from './walls.js';
+import { onMacOS } from './macos.js';
+import { type Policy, type Refusal, wardenFiles } from './policy.js';
 
 const MOST_REFUSALS = 100;
 
 const [dir, scratch] = process.argv.slice(2) as [string, string];
 const files = wardenFiles(dir);
 const refusals = new Set<string>();
-let hasEntered = false;
+/** What the entry script has reported. */
+let reported = '';
 
-function onRefusal(refused: WardenNote['refused']): void {
+function onRefusal(refused: Refusal): void {
   const key = JSON.stringify(refused);
   if (refusals.has(key) || refusals.size >= MOST_REFUSALS) return;
   refusals.add(key);
@@ -45,32 +48,40 @@ function start(command: string): ChildProcess {
   // On Linux the command is bubblewrap's, and on macOS that of env.
   const sandbox = spawn('bash', ['--norc', '-c', `exec ${command}`], { env, stdio: [...stdio] });
   if (process.platform === 'linux') note(dir, { wall: sandbox.pid });
-  sandbox.stdio[3]?.on('data', () => {
-    hasEntered = true;
+  sandbox.stdio[3]?.on('data', (bytes) => {
+    if (!reported) appendLine(files.log, { entered: true });
+    reported += bytes;
   });
   if (process.platform === 'linux') process.on('SIGWINCH', () => passOnResize(sandbox));
   return sandbox;
 }
 
 // The keeper signals the processes inside by itself. They die with this one, so it has to outlast them.
-process.on('SIGTERM', () => hasEntered || dieBy('SIGTERM'));
+process.on('SIGTERM', () => reported || dieBy('SIGTERM'));
 
 try {
   // The library would protect dotfiles in the current folder, by putting files of its own into the worktree.
   process.chdir('/');
-  mkdirSync(scratch, { mode: 0o700 });
+  const tmp = join(scratch, 'tmp');
+  for (const folder of [scratch, tmp]) mkdirSync(folder, { mode: 0o700 });
   const policy: Policy = JSON.parse(readFileSync(files.policy, 'utf8'));
-  const login = policy.login && new Login(policy.login.original, policy.login.copy);
-  const [command] = await Promise.all([buildWalls({ policy, scratch, onRefusal }), login?.lend()]);
+  const logins = policy.logins.map((places) => new Login(places));
+  const buildWalls = process.platform === 'darwin' ? onMacOS : onLinux;
+  const [command] = await Promise.all([
+    buildWalls({ policy, scratch, tmp, onRefusal }),
+    ...logins.map((login) => login.lend()),
+  ]);
 
   const over = new AbortController();
-  const inStep = login?.keepInStep(over.signal);
+  const inStep = logins.map((login) => login.keepInStep(over.signal));
   const [code, signal] = await once(start(command), 'close');
   over.abort();
-  await inStep;
-  if (hasEntered) {
+  await Promise.all(inStep);
+  const status = /^\n(\d+)\n$/.exec(reported)?.[1];
+  if (status) {
     appendLine(files.log, { held: true });
     await flushLines(files.log);
+    process.exit(Number(status));
   }
   if (signal) dieBy(signal);
   process.exit(code ?? 1);

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { answers, check, eventsOf, reviewer, script, useWorld } from '../world/index.js';
-import { writeFiles } from './scene.js';
+import { server, writeFiles } from './scene.js';
 
 const world = useWorld({ env: { GIT_ALLOW_PROTOCOL: 'file' } });
 const COMMIT = 'git -c user.name=A -c user.email=a@example.com commit -qm Work';
@@ -108,6 +108,21 @@ test("the user's filter and git stay the user's, though the coder replaces them 
 
   expect(await repo.git('show', `${run.branch}:a.txt`)).toBe('QUIET');
   expect(existsSync(marker)).toBe(false);
+});
+
+test("Git LFS asks the base's address for a file, whatever the coder's .lfsconfig says, and still stores one", async () => {
+  const [bases, coders] = [await server(), await server()];
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${'a'.repeat(64)}\nsize 1\n`;
+  const edits = `printf '[lfs]\nurl = ${coders.url}' > .lfsconfig; printf '${pointer}' > absent.bin; seq 9999 > new.bin`;
+  const repo = await world.repo({
+    files: { '.gitattributes': '*.bin filter=lfs -text', '.lfsconfig': `[lfs]\nurl = ${bases.url}\n` },
+    config: { sandbox: true, rounds: 1, agent: script(edits), checks: [check('true')] },
+  });
+  await repo.git('lfs', 'install', '--local', '--skip-repo');
+  const { branch } = await repo.run();
+
+  expect([bases.asked.length > 0, coders.asked]).toEqual([true, []]);
+  expect(await repo.git('show', `${branch}:new.bin`)).toMatch(/^size 48888$/m);
 });
 
 test("a coder cannot have Gaffer bring in another of the user's repositories", async () => {

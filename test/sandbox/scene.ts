@@ -61,7 +61,7 @@ class Scene {
     return readFileSync(join(this.home, path), 'utf8');
   }
 
-  async start(command, { env: more, agent, graceMs = 60_000, ...grants } = {}) {
+  async start(command, { env: more, agent, graceMs = 60_000, through = [], state = 'private', ...grants } = {}) {
     const { cwd, checkout, gaffer } = this;
     const dir = join(gaffer, `launch-${this.#launches.length}`);
     const env = { ...this.env, ...more };
@@ -69,10 +69,10 @@ class Scene {
     const confined = await confine(dir, {
       ...{ argv: ['bash', '--norc', '-c', command], cwd, env, submitted: env, checkout, agent },
       ...{ sandbox: { ...NO_GRANTS, ...grants, env: grants.letIn ?? [] }, read: [], write: [], hide: [gaffer] },
-      ...{ state: join(gaffer, 'private'), caches: join(gaffer, 'caches') },
+      ...{ state: join(gaffer, state), caches: join(gaffer, 'caches'), logins: join(gaffer, 'logins') },
     });
     const limits = { deadline: Date.now() + 300_000, graceMs, outputLimit: 2 ** 24 };
-    await launch(dir, { ...confined, cwd, joinOutput: true, ...limits });
+    await launch(dir, { ...confined, argv: [...through, ...confined.argv], cwd, joinOutput: true, ...limits });
     const output = () => readFileSync(launchFiles(dir).stdout, 'utf8').trim();
     return {
       dir,

@@ -1,10 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { packageFile } from '../../src/files/package.js';
 import { endLaunch } from '../../src/process/custody.js';
 import { readClaim, readJournal } from '../../src/process/records.js';
-import { failureOf } from '../../src/sandbox/failure.js';
+import { failureOf, wasBroken } from '../../src/sandbox/failure.js';
+import { matchesDomainPatternWithPort } from '../../src/sandbox/library.js';
+import { providersOf } from '../../src/sandbox/providers.js';
+import { isListed } from '../../src/sandbox/variables.js';
 import { eventually, kill, processesNaming, quoted } from '../world/index.js';
 import { CURL, server, useScene, writeFiles } from './scene.js';
 
@@ -194,6 +199,29 @@ describe("an agent's own files", () => {
     expect(saved()).toEqual({ tokens: { refresh_token: 'last' } });
   });
 
+  test("Gemini CLI's stored key is lent", async () => {
+    await writeFiles(scene.home, { '.gemini/gemini-credentials.json': 'sealed' });
+    const agent = { kind: 'acp', command: 'gemini --acp', args: [] };
+    expect(await scene.output('cat ~/.gemini/gemini-credentials.json', { agent })).toBe('sealed');
+  });
+
+  test("pi gets the key and the host of each provider in pi's own table", async () => {
+    const modules = packageFile('.tools/agents/node_modules');
+    const table = `
+      import { findEnvKeys } from '${modules}/@earendil-works/pi-ai/dist/env-api-keys.js';
+      import { builtinProviders } from '${modules}/@earendil-works/pi-ai/dist/providers/all.js';
+      const all = new Proxy({}, { get: () => 'set' });
+      console.log(JSON.stringify(builtinProviders().map(({ id, baseUrl }) => [id, findEnvKeys(id, all) ?? [], baseUrl])));`;
+    const rows = JSON.parse(String(execFileSync(`${modules}/.bin/node`, ['--input-type=module', '-e', table])));
+    const lacking = rows.flatMap(([id, keys, url]) => {
+      const { variables, hosts } = providersOf(`${id}/model`);
+      const isReached = !url || hosts.some((it) => matchesDomainPatternWithPort(new URL(url).hostname, 443, it));
+      return [...keys.filter((key) => !isListed(variables, key)), ...(isReached ? [] : [url])];
+    });
+
+    expect([rows.length > 35, lacking]).toEqual([true, []]);
+  });
+
   test('a link in place of its login is not followed', async () => {
     await writeFiles(scene.home, { '.codex/auth.json': login('own'), other: login('SECRET') });
     await scene.run(`ln -sf ${inHome('other')} ~/.codex/auth.json`, { agent: codex });
@@ -234,6 +262,30 @@ describe('ending', () => {
     expect(await processesNaming(`${scene.root}/stray`)).toEqual([]);
     expect((await started.finish()).exit.kind).toBe('lost');
     expect(existsSync(started.scratch)).toBe(false);
+  });
+
+  const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g).map(Number);
+
+  test.each(
+    ['warden', 'bubblewrap', "bubblewrap's init", "the command's parent", "the proxy's door"].map((it, i) => [it, i]),
+  )("the death of %s is no result of the command's", async (_, depth) => {
+    const started = await scene.start('touch ready; until [ -e go ]; do sleep 0.05; done; false');
+    await started.reached('ready');
+    let { pid } = readJournal(started.dir).find(({ main }) => main).main;
+    for (let level = 0; level < depth; level++) [pid] = childrenOf(pid);
+    await kill(pid);
+    await writeFile(join(scene.cwd, 'go'), '');
+    const { dir, exit } = await started.finish();
+
+    expect([wasBroken(dir, exit), failureOf(dir, exit)]).toEqual([true, undefined]);
+  });
+
+  test.each([
+    ['kill -9 $$', 137],
+    ["trap '' TERM; kill 0; exit 3", 3],
+  ])('but that of `%s` is', async (command, code) => {
+    const { dir, exit } = await scene.run(command);
+    expect([wasBroken(dir, exit), exit.code]).toEqual([false, code]);
   });
 
   test("a command's status is its own, and a bubblewrap that starts nothing is a failure whatever it exits with", async () => {

@@ -8,6 +8,7 @@ import { GafferError } from '../../domain/errors.js';
 import type { Warning } from '../../domain/events.js';
 import { writeOnce } from '../../files/records.js';
 import type { Env } from '../../git/git.js';
+import { assertLoginInReach } from '../../sandbox/keychain.js';
 import { digest, type Home } from '../../store/home.js';
 import { credentialOf, describeCredential } from './credential.js';
 
@@ -21,6 +22,7 @@ interface Place {
 export async function examineAgents(coders: Agent[], readers: Agent[], config: Config, place: Place) {
   const agents = [...coders, ...readers];
   await Promise.all(agents.map((agent) => locate(agent, !coders.includes(agent), place)));
+  if (config.sandbox) for (const agent of agents) assertLoginInReach(agent, place.env);
   const bills = new Map(agents.flatMap((agent) => billOf(agent, place.env)));
   const said = (isSurprise: boolean) => [...bills].flatMap(([text, surprise]) => (surprise === isSurprise ? text : []));
   const surprises = said(true).map((message) => ({ kind: 'key_billed', message }));

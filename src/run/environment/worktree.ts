@@ -3,6 +3,7 @@ import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { packageFile } from '../../files/package.js';
 import { ownCargoFolders } from './cargo.js';
 import { inside, projectPath } from './checkout-paths.js';
+import { miseTrust } from './mise.js';
 
 export interface WorktreeSetting {
   worktree: string;
@@ -54,6 +55,7 @@ export function environmentIn({ worktree, checkout, env, editable }: WorktreeSet
   return {
     ...result,
     ...ownCargoFolders(worktree, env),
+    ...miseTrust(worktree, checkout, env),
     PWD: worktree,
     GAFFER_CHECKOUT: checkout,
     // Without its .git file, a worktree would belong to any repository above it, such as the user's dotfiles.

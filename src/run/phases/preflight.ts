@@ -12,6 +12,7 @@ import { assertStartable, preparedBase, recordBaseline, runBaseline, warnOfRed }
 import { quickBaseline } from '../checks/beside.js';
 import { inCheckTurn } from '../checks/check-worktree.js';
 import { doneWhenCommand, hasDoneWhen, lookForItems } from '../checks/done-when.js';
+import { warnOfWithheld } from '../environment/withheld.js';
 import type { OpenRun } from '../open-run.js';
 import { ownCommits } from '../own-commits.js';
 import { keepCandidate } from '../rounds.js';
@@ -32,6 +33,7 @@ export async function preflight(run: OpenRun): Promise<Halt | undefined> {
   run.enter('preflight', 1);
   const { done, note } = await run.once('preflight', () => examine(run));
   run.record({ type: 'preflight.finished', done, note });
+  await warnOfWithheld(run);
   if (startsFinished(run.spec)) await adoptFinishedWork(run);
   return done ? final(ending('already_done', 'preflight', note)) : undefined;
 }

@@ -29,7 +29,7 @@ export async function createBoard(
 }
 
 async function joinOrCreate(home: Home, draft: BoardDraft, env: Env) {
-  const tasks = draft.tasks.map((task) => withShownTitle(task, env));
+  const tasks = draft.tasks.map((task) => withShownTitle(task, { env, spec: draft.source }));
   for (const board of activeBoards(home).filter((board) => isBoardOf({ ...draft, tasks }, board))) {
     const added = await board.locked(() => addTo(board, { ...draft, tasks }));
     if (added) return { board, joined: true, added };

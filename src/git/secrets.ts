@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Secret } from '../domain/secrets.js';
+import { credentialsIn, type Secret } from '../domain/secrets.js';
 import type { Git } from './git.js';
 
 /** A secret that a change holds. With no files, it is only in its history. */
@@ -11,11 +11,23 @@ export interface Leak {
   files: string[];
 }
 
-/** The secrets that the commits from `base` to `commit` hold, in a file, a name or a message, and `base` does not. */
+/** Enough to send a change back. Each costs a search of the whole tree. */
+const MOST_LEAKS = 20;
+
+/** The longest private key. */
+const OVERLAP = 2 ** 13;
+
+/**
+ * The secrets that the commits from `base` to `commit` hold, in a file, a name or a message, and `base` does not: those
+ * that are known, and whatever has a credential's shape.
+ */
 export async function leaksIn(git: Git, base: string, commit: string, secrets: Secret[]): Promise<Leak[]> {
-  if (secrets.length === 0 || commit === base) return [];
+  const found = commit === base ? [] : await amongObjects(git, [commit, `^${base}`], secrets);
+  if (found.length === 0) return [];
+  const input = found.map(({ value }) => value).join('\n');
+  const inBase = await git.text(['grep', '-ahoF', '-f', '-', base, '--'], { input, answers: [1] });
   const leaks: Leak[] = [];
-  for (const { name, value } of await amongObjects(git, [commit, `^${base}`], secrets)) {
+  for (const { name, value } of found.filter((it) => !inBase.includes(it.value)).slice(0, MOST_LEAKS)) {
     if ((await filesWith(git, base, value)).length === 0)
       leaks.push({ name, files: await filesWith(git, commit, value) });
   }
@@ -29,14 +41,18 @@ async function amongObjects(git: Git, range: string[], secrets: Secret[]): Promi
   try {
     const outputFile = join(dir, 'objects');
     await git.run(['cat-file', '--batch'], { input: `${objects}\n`, outputFile });
-    const found = new Set<Secret>();
-    const overlap = Math.max(...secrets.map(({ value }) => Buffer.byteLength(value)));
+    const found = new Map<string, Secret>();
+    const overlap = Math.max(OVERLAP, ...secrets.map(({ value }) => Buffer.byteLength(value)));
     let window = Buffer.alloc(0);
     for await (const chunk of createReadStream(outputFile, { highWaterMark: 2 ** 20 })) {
       window = Buffer.concat([window.subarray(-overlap), chunk]);
-      for (const secret of secrets) if (window.includes(secret.value)) found.add(secret);
+      const here = [
+        ...secrets.filter(({ value }) => window.includes(value)),
+        ...credentialsIn(window.toString('latin1')),
+      ];
+      for (const secret of here) if (!found.has(secret.value)) found.set(secret.value, secret);
     }
-    return [...found];
+    return [...found.values()];
   } finally {
     await rm(dir, { recursive: true });
   }

@@ -1,6 +1,7 @@
 import { appendLine } from '../files/lines.js';
 import { removeTree } from '../files/trees.js';
 import { Descendants } from './descendants.js';
+import type { DiskGuard } from './disk.js';
 import { probe } from './identity.js';
 import { limitOutput } from './output.js';
 import { type Claim, type Exit, launchFiles, note, type Result, readJournal, recordExit } from './records.js';
@@ -14,6 +15,7 @@ export interface Conclusion {
   descendants: Descendants;
   result: Result;
   relay?: Relay;
+  disk?: DiskGuard;
   /** When any grace is over, in epoch milliseconds. */
   killAt?: number;
   signal?: AbortSignal;
@@ -25,11 +27,18 @@ export const descendantsOf = (dir: string, claim: Claim, table: ProcessTable): D
 
 /** Ends what is left of a launch, and only then records its exit. Run by the keeper, or in a dead keeper's place. */
 export async function conclude(ending: Conclusion): Promise<Exit> {
-  const { dir, claim, descendants, result, killAt = Number.POSITIVE_INFINITY, signal } = ending;
+  const { dir, claim, descendants, disk, signal } = ending;
+  let { result } = ending;
+  const isFilling = result.kind === 'ended' && result.cause === 'disk';
+  // In its grace, it would fill the rest.
+  const killAt = isFilling ? Date.now() : (ending.killAt ?? Number.POSITIVE_INFINITY);
   // Half of a short bound is kept for SIGTERM.
   if (claim.cancelThroughInbox) await cancel(ending, Math.min(claim.graceMs, (killAt - Date.now()) / 2));
   const walls = readJournal(dir).flatMap(({ wall }) => wall ?? []);
   await terminate(descendants, Math.min(Date.now() + claim.graceMs, killAt), signal, walls);
+  // A quick writer fills the disk, and exits, between two looks.
+  if (isFilling || disk?.isFilled({ isLastLook: true }))
+    result = { kind: 'ended', cause: 'disk', removed: disk?.makeRoom() };
   // A folder that cannot be removed must not keep the exit from being recorded.
   if (claim.scratch) await removeTree(claim.scratch).catch(() => {});
   ending.relay?.drain();

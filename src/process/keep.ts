@@ -6,6 +6,7 @@ import { isatty } from 'node:tty';
 import { codeOf, isShortage, messageOf } from '../domain/errors.js';
 import { conclude, descendantsOf } from './conclude.js';
 import type { Descendants } from './descendants.js';
+import { DiskGuard } from './disk.js';
 import { type Identity, identify } from './identity.js';
 import { patrol } from './patrol.js';
 import {
@@ -47,8 +48,9 @@ export async function keep(order: Order, claim: Claim, table: ProcessTable, requ
   const { dir, plan } = order;
   const descendants = descendantsOf(dir, claim, table);
   const relay = new Relay(dir, plan.outputLimit);
+  const disk = plan.own && new DiskGuard([...plan.own, ...(plan.scratch ? [plan.scratch] : [])]);
   // The patrol goes on through the ending, so that a flood is cut back during the grace too.
-  const { breach, stop } = patrol(dir, plan, descendants);
+  const { breach, stop } = patrol(dir, plan, descendants, disk);
   try {
     const result =
       refusal(plan, request) ??
@@ -59,7 +61,7 @@ export async function keep(order: Order, claim: Claim, table: ProcessTable, requ
       ]));
     relay.drain();
     note(dir, { result });
-    await conclude({ dir, claim, descendants, result, relay });
+    await conclude({ dir, claim, descendants, result, relay, disk });
   } finally {
     stop();
   }

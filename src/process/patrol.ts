@@ -1,4 +1,5 @@
 import type { Descendants } from './descendants.js';
+import type { DiskGuard } from './disk.js';
 import { limitOutput } from './output.js';
 import type { Cause, LaunchPlan, Result } from './records.js';
 
@@ -18,7 +19,7 @@ export interface Patrol {
  * Holds a launch to its limits, and samples its descendants. It polls, ever more slowly while nothing is printed: a
  * long timer stands still while the machine sleeps, and Linux gives a user only 128 file watchers by default.
  */
-export function patrol(dir: string, plan: LaunchPlan, descendants: Descendants): Patrol {
+export function patrol(dir: string, plan: LaunchPlan, descendants: Descendants, disk?: DiskGuard): Patrol {
   const startedAt = Date.now();
   const endAt = Math.min(plan.deadline, startedAt + (plan.timeoutMs ?? Number.POSITIVE_INFINITY));
   let timer: NodeJS.Timeout;
@@ -35,6 +36,7 @@ export function patrol(dir: string, plan: LaunchPlan, descendants: Descendants):
       const now = Date.now();
       const size = limitOutput(dir, plan.outputLimit);
       if (size > plan.outputLimit) report('output_limit');
+      if (disk?.isFilled()) report('disk');
       if (now - dueAt > LATE_MS) asleep += now - lookedAt;
       lookedAt = now;
       if (now >= plan.deadline) report('deadline');
@@ -46,6 +48,7 @@ export function patrol(dir: string, plan: LaunchPlan, descendants: Descendants):
         sampleAt = now + Math.min((now - startedAt) / 2, SAMPLE_MS);
       }
       pause = size === printed ? Math.min(pause * 2, IDLE_MS) : BUSY_MS;
+      if (disk) pause = Math.max(BUSY_MS, Math.min(pause, disk.safeMs));
       printed = size;
       dueAt = now < endAt ? Math.min(now + pause, endAt) : now + pause;
       timer = setTimeout(look, dueAt - now);

@@ -32,15 +32,18 @@ export interface LaunchPlan {
   cancelThroughInbox?: boolean;
   /** A folder that is removed once the processes are gone, however they end. */
   scratch?: string;
+  /** Folders that only this launch writes. It is ended before they fill their disk. */
+  own?: string[];
 }
 
-export type Cause = 'deadline' | 'timeout' | 'output_limit' | 'requested';
+export type Cause = 'deadline' | 'timeout' | 'output_limit' | 'disk' | 'requested';
 
 export type Result =
   | { kind: 'exited'; code: number }
   | { kind: 'signalled'; signal: string }
   | { kind: 'unstarted'; code?: string; message: string }
-  | { kind: 'ended'; cause: Cause }
+  /** `removed` has the files that were deleted to make room. */
+  | { kind: 'ended'; cause: Cause; removed?: string[] }
   /** The keeper died or the machine restarted. */
   | { kind: 'lost' };
 
@@ -116,6 +119,7 @@ export function describeExit(exit: Exit): string {
       return 'was cut off by a crash or a restart';
     case 'ended':
       if (exit.cause === 'output_limit') return `printed more than the limit of ${inMiB(LIMITS.outputBytes)}`;
+      if (exit.cause === 'disk') return 'was filling the disk';
       return exit.cause === 'requested' ? 'was cancelled' : 'ran out of time';
   }
 }

@@ -85,9 +85,7 @@ async function leaking(run: OpenRun, round: number): Promise<Objection | undefin
   const candidate = requireCandidate(run, round);
   // Work that no coder of this run saved has not been looked through yet. A review puts it nowhere.
   const isUnread = !candidate.leaks && run.spec.mode !== 'review';
-  const leaks = isUnread
-    ? await leaksIn(run.git, candidate.base, candidate.commit, await secretsOf(run))
-    : candidate.leaks;
+  const leaks = isUnread ? await leaksIn(run.git, candidate.base, candidate.commit, secretsOf(run)) : candidate.leaks;
   if (!leaks?.length) return undefined;
   const places = leaks.map(({ name, files }) => `${name}, in ${some(files) || 'an earlier commit'}`);
   return {

@@ -1,6 +1,7 @@
+import { relative } from 'node:path';
 import { LIMITS } from '../domain/limits.js';
-import { EXPIRED } from '../domain/outcome.js';
-import { short, slug } from '../domain/text.js';
+import { type Ending, EXPIRED, ending } from '../domain/outcome.js';
+import { short, slug, some } from '../domain/text.js';
 import type { Env } from '../git/git.js';
 import { awaitExit } from '../process/custody.js';
 import { type Exit, isClaimed, type LaunchPlan, launch } from '../process/launch.js';
@@ -8,7 +9,7 @@ import { digest } from '../store/home.js';
 import { Slot } from '../store/slots.js';
 import { environmentIn } from './environment/worktree.js';
 import { type OpenRun, RunEnded } from './open-run.js';
-import { heedSandbox, type Occupant, sandboxed } from './sandboxed.js';
+import { heedSandbox, type Occupant, sandboxed, stateOf } from './sandboxed.js';
 
 export interface LaunchName {
   round: number;
@@ -62,6 +63,7 @@ export async function startLaunch(run: OpenRun, key: string, request: Command): 
     graceMs: run.config.grace,
     outputLimit: LIMITS.outputBytes,
     fence: run.folder.file('ending'),
+    own: command.terminal ? undefined : [command.cwd, stateOf(command.cwd)],
   };
   // What a person runs by hand is their own affair. An agent is confined whoever talks to it.
   await launch(dir, plan.terminal && !occupant ? plan : await sandboxed(run, dir, plan, occupant));
@@ -71,8 +73,19 @@ export async function startLaunch(run: OpenRun, key: string, request: Command): 
 export async function awaitLaunch(run: OpenRun, key: string): Promise<Exit> {
   const exit = await awaitExit(run.launchDir(key), { signal: run.signal });
   if (exit.kind === 'ended' && exit.cause === 'deadline') throw new RunEnded(EXPIRED);
+  if (exit.kind === 'ended' && exit.cause === 'disk') throw new RunEnded(diskFull(run, key, exit.removed));
   run.assertOpen();
   return heedSandbox(run, run.launchDir(key), exit);
+}
+
+function diskFull({ folder }: OpenRun, key: string, removed: string[] = []): Ending {
+  const files = some(removed.map((path) => relative(folder.workDir, path).replace(/^[^./][^/]*\//, '')));
+  const made = files ? ` To make room, its new ${files} had to go.` : '';
+  return ending(
+    'stopped',
+    'disk_full',
+    `Its ${key.split('.')[1]} was filling the disk that other runs need too.${made}`,
+  );
 }
 
 /** True for a process that was cut off through no act of its own, as when its keeper died or the machine shut down. */

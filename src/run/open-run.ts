@@ -17,7 +17,7 @@ import { systemTable } from '../process/table.js';
 import { terminate } from '../process/terminate.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { captureEnvironment } from './environment/capture.js';
-import { redactor } from './environment/redact.js';
+import { credentialRedactor, redactor } from './environment/redact.js';
 import type { DoneStep, Step, Steps } from './steps.js';
 
 /** Unwinds a phase, however deep it is, when the run must end. The activity returns the ending as a value. */
@@ -44,6 +44,7 @@ export class OpenRun {
   readonly git: Git;
   readonly deadline: number;
   readonly redact: (text: string) => string;
+  readonly #redactCredentials: (text: string) => string;
 
   constructor(
     readonly folder: RunFolder,
@@ -55,7 +56,8 @@ export class OpenRun {
     this.env = folder.read('env') ?? captureEnvironment(process.env);
     this.git = gitOf(this.spec, { ...this.env, [gitMarker]: '1' });
     this.deadline = Date.parse(this.spec.deadline);
-    this.redact = redactor(this.env);
+    this.redact = redactor(this.env, this.spec);
+    this.#redactCredentials = credentialRedactor(this);
   }
 
   /** The same run, for a part of the work that is also let go when `signal` is aborted. */
@@ -88,7 +90,10 @@ export class OpenRun {
     const redacted = JSON.stringify(event, (field, value) => {
       if (field === 'failing')
         return value.map((test: { name: string }) => ({ ...test, name: this.redact(test.name) }));
-      return typeof value === 'string' && PROSE.test(field) ? this.redact(value) : value;
+      if (typeof value !== 'string') return value;
+      if (PROSE.test(field)) return this.redact(value);
+      // Whatever is neither a single word nor a path may quote code or a log.
+      return /^[^/].*\s/s.test(value) ? this.#redactCredentials(value) : value;
     });
     this.events.append(JSON.parse(redacted), key);
   }

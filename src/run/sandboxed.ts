@@ -26,7 +26,7 @@ export interface Occupant {
 const failed = ({ message }: SandboxFailure) => new RunEnded(ending('errored', 'sandbox_failed', message));
 
 /** Begins with the worktree's path, so that a set-up's result which names its HOME is put right with that path. */
-const stateOf = (worktree: string) => `${worktree}.sandbox`;
+export const stateOf = (worktree: string) => `${worktree}.sandbox`;
 
 /** Whether a set-up has put part of its result in its private home, which no other worktree has. */
 export const hasInstalledInHome = async (run: OpenRun, worktree: string): Promise<boolean> =>

@@ -51,7 +51,7 @@ export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
       base: baseOf(run, round),
       merge,
       tips: await targetTips(run),
-      secrets: await secretsOf(run),
+      secrets: secretsOf(run),
       message: commitMessage(run, round > 1 ? `${title} (round ${round})` : title),
       warn: run.warn,
     });

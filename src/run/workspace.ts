@@ -3,12 +3,12 @@ import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Role } from '../domain/config.js';
 import { GafferError } from '../domain/errors.js';
-import { secretsIn } from '../domain/secrets.js';
 import { reopen } from '../git/reopen.js';
 import { findSupplied } from '../git/supplied.js';
 import { copyInto, pathsToCopy } from './checks/copy.js';
 import { turnLinksInward } from './checks/links.js';
 import { setUp, setupFailed } from './checks/supply.js';
+import { credentialRedactor } from './environment/redact.js';
 import { type OpenRun, RunEnded } from './open-run.js';
 import { candidateOf, objectionTo } from './rounds.js';
 
@@ -72,13 +72,7 @@ export function assertWorkspaceExists(run: OpenRun): void {
     throw new GafferError('git_failed', `The coder's worktree, ${dir}, was deleted while the run needed it.`);
 }
 
-/** A credential is masked, since no commit may hold one. */
-export function withoutSecrets(env: OpenRun['env'], message: string): string {
-  const secrets = Object.entries(env).flatMap(([name, value]) => secretsIn(name, value));
-  return secrets.reduce((text, { name, value }) => text.replaceAll(value, () => `[$${name}]`), message);
-}
-
 export function commitMessage({ spec, env }: Pick<OpenRun, 'spec' | 'env'>, subject: string): string {
   const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ');
-  return `${line(withoutSecrets(env, subject))}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
+  return `${line(credentialRedactor({ spec, env })(subject))}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
 }

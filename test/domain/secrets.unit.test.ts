@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { secretsIn, secretsInFile } from '../../src/domain/secrets.js';
+import { credentialsIn, secretsIn, secretsInFile } from '../../src/domain/secrets.js';
 
 const holds = (...args) => fc.assert(fc.property(...args), { seed: 11 });
 const valuesOf = (secrets) => secrets.map(({ value }) => value);
@@ -64,4 +64,19 @@ test('a key that no setting names is found by its shape, even after a very long 
   expect(secretsInFile('notes', `${'f'.repeat(2 ** 18)} ${GITHUB}`)).toEqual([
     { name: 'a key in notes', value: GITHUB },
   ]);
+});
+
+const RANDOM = 'Zk3vQ9xT7bLm2Wc8Yd4Rf6Hn1Js5Pa0EuGiO';
+
+test.each([
+  [`token: "ghp_${RANDOM}"`, 'a GitHub token'],
+  [`KEY=sk-ant-api03-${RANDOM}`, 'an API key'],
+  [`aws_secret_access_key = ${RANDOM}/+aB`, 'an AWS secret key'],
+  [`"-----BEGIN PRIVATE KEY-----\\n${`${RANDOM}${RANDOM}\\n`.repeat(2)}-----END PRIVATE KEY-----"`, 'a private key'],
+  ['class="sk-fading-circle-2-bounce-delay"', undefined],
+  [`ghp_${'x'.repeat(36)} AKIAIOSFODNN7EXAMPLE sk_test_${RANDOM} sk-example-${RANDOM}`, undefined],
+  ['hf_hub_download_with_Retries_and_Backoff(npm_config_fetch_retry_maxtimeout)', undefined],
+  ["if (pem.startsWith('-----BEGIN PRIVATE KEY-----')) return pem.split('-----END');", undefined],
+])('in a change, %s is %s', (text, name) => {
+  expect(credentialsIn(text).map((it) => it.name)).toEqual(name ? [name] : []);
 });

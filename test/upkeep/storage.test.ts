@@ -100,6 +100,25 @@ where('on a small file system, where this machine grants a mount namespace', () 
     expect(await volume.sh('cd small/repo; git status --porcelain; cat work.txt')).toBe('kept');
   });
 
+  test.each([
+    ['and goes on', 'cat /dev/zero > dump; sleep 600'],
+    ['and exits', 'cat /dev/zero > dump; true'],
+  ])('a coder that fills the disk %s is stopped with its work, and the run beside it ships', async (_, fills) => {
+    const { gate, repo } = await codingRepo();
+    const { id } = await volume.json(['run', 'Do it.', '--detach'], { cwd: repo.dir });
+    await gate.reached();
+    const filler = await world.repo({ config: { agent: script(`echo kept > work.txt; ${fills}`) } });
+    const { outcome, branch } = await volume.json(['run', 'Fill it.'], { cwd: filler.dir });
+    gate.open();
+
+    expect(outcome).toMatchObject({
+      reason: 'disk_full',
+      message: expect.stringMatching(/coder was filling.*new dump/),
+    });
+    expect(await filler.git('show', `${branch}:work.txt`)).toBe('kept');
+    expect((await volume.json(['attach', id])).outcome.status).toBe('shipped');
+  });
+
   test('gc makes room on a disk that is full', async () => {
     await volume.gaffer(['down']);
     const runs = await volume.json(['list']);

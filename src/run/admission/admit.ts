@@ -10,7 +10,7 @@ import { markUnreleased, newId, removeRun } from '../../store/runs.js';
 import { supersedeEarlier } from '../../store/succession.js';
 import { takeTask } from '../../store/task-lock.js';
 import { workRoot } from '../../store/work-root.js';
-import { withShownTitle } from '../environment/redact.js';
+import { withShownId, withShownTitle } from '../environment/redact.js';
 
 /** A spec before it has an identity and a deadline. */
 export type NewRun = Source & Job & Partial<Pick<Spec, 'start'>>;
@@ -54,12 +54,15 @@ export async function admit(home: Home, draft: Draft, env: Env, vacate?: Vacate)
 
 function freeze(home: Home, id: string, draft: Draft, env: Env): Spec {
   const now = Date.now();
-  const name = `${slug(draft.task.id)}-${id}`;
+  const given = { env, spec: draft };
+  const shown = draft.mode === 'merge' ? draft : { ...draft, task: withShownTitle(draft.task, given) };
+  if (shown.mode !== 'merge' && !draft.board) shown.task = withShownId(shown.task, given);
+  const name = `${slug(shown.task.id)}-${id}`;
   return {
     format: FORMAT,
     id,
     host: home.host,
-    ...(draft.mode === 'merge' ? draft : { ...draft, task: withShownTitle(draft.task, env) }),
+    ...shown,
     workflowId: draft.workflowId ?? `gaffer-${name}`,
     start: draft.start ?? draft.base.commit,
     branch: `gaffer/${name}`,

@@ -7,8 +7,9 @@ import { createCommit } from '../../git/commit.js';
 import { hasLanded } from '../../git/landed.js';
 import { mergeAfter } from '../../git/stacking.js';
 import { RunFolder } from '../../store/run-folder.js';
+import { credentialRedactor } from '../environment/redact.js';
 import type { OpenRun } from '../open-run.js';
-import { commitMessage, withoutSecrets } from '../workspace.js';
+import { commitMessage } from '../workspace.js';
 
 /** Merges runs' work onto a commit, one after the other, and leaves out what conflicts. `held` is in `onto` already. */
 export async function stackUp(run: OpenRun, onto: string, waiting: Landable[], held: string[]): Promise<Stack> {
@@ -63,7 +64,7 @@ export function landingCommit(
   { tree, tip, commit, squash }: { tree: string; tip: string; commit: string; squash: boolean },
 ): Promise<string> {
   const message = squash
-    ? withoutSecrets(env, squashMessage(taskOf(spec), spec.id, commit))
+    ? credentialRedactor({ spec, env })(squashMessage(taskOf(spec), spec.id, commit))
     : commitMessage({ spec, env }, `Merge: ${fullTitle(spec.task)}`);
   return createCommit(git, { tree, parents: squash ? [tip] : [tip, commit], message, warn });
 }

@@ -23,3 +23,9 @@ export const isVirtualEnvironment = (folder: string): boolean =>
 
 const real = (path: string): string =>
   existsSync(path) ? realpathSync.native(path) : join(real(dirname(path)), basename(path));
+
+/** A base64 key can start with a slash too, but not with a folder that exists. A command line may hold anything. */
+export function isPath(value: string): boolean {
+  const top = /^\/[^/:]+/.exec(value)?.[0];
+  return top !== undefined && existsSync(/[\s=?]/.test(value) ? value : top);
+}

@@ -62,6 +62,12 @@ test.each([
   [{ PEM: 'first-line\nsecond-line' }, 'at second-line, "first-line\\nsecond-line"', 'at [$PEM], "[$PEM]"'],
   [{ npm_config_proxy: 'http://me:open-sesame@proxy' }, 'bad open-sesame', 'bad [$npm_config_proxy]'],
   [{ npm_config__authToken: 'npm_abcdefgh' }, 'npm_abcdefgh', '[$npm_config__authToken]'],
+  [{}, `as ghp_${'a1'.repeat(18)} at https://me:open-sesame@a`, 'as [credential] at https://me:[credential]@a'],
+  [
+    {},
+    'https://me:[$PASSWORD]@a, npm_config_fetch_retry_maxtimeout',
+    'https://me:[$PASSWORD]@a, npm_config_fetch_retry_maxtimeout',
+  ],
 ])('values of %j are redacted', (env, text, redacted) => {
   expect(redactor(env)(text)).toBe(redacted);
 });

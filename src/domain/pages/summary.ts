@@ -6,7 +6,7 @@ import { diffSize, short } from '../text.js';
 import { describeUnpriced } from '../usage.js';
 import { fenced, inline } from './markdown.js';
 
-const section = (title: string, lines: string[]): string[] =>
+export const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
 
 /** What Gaffer itself measured, as Markdown blocks. */

@@ -18,8 +18,8 @@ import type {
   Start,
 } from '../../domain/board-interface.js';
 import { Seats } from '../../domain/board-seats.js';
-import { standingSections } from '../../domain/pages/board-details.js';
-import { inline, summary } from '../../domain/pages/markdown.js';
+import { boardSequel, standingSections } from '../../domain/pages/board-details.js';
+import { summary } from '../../domain/pages/markdown.js';
 import { attributesOfEndedBoard } from '../../domain/search-attributes.js';
 import { workflowTaskTimeout } from '../../temporal/timeouts.js';
 import { ownFailure } from '../failures.js';
@@ -232,7 +232,6 @@ export class BoardRuns {
   }
 
   #show(...state: string[]): void {
-    const more = `Every task and its result: \`gaffer show ${inline(this.#board.id)}\``;
-    showPage(...state, ...standingSections(this.#standing), more);
+    showPage(...state, ...standingSections(this.#standing), ...boardSequel(this.#board.id));
   }
 }

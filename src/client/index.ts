@@ -75,6 +75,8 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
     start: call('start', { first: FIRST.start, starts: true, guard: asRun }),
     review: call('review', { first: FIRST.review, starts: true, guard: asRun }),
     plan: call('plan', { first: FIRST.plan, starts: true, guard: asRun }),
+    readPlan: call('readPlan', { first: FIRST.text }),
+    target: call('target', { first: FIRST.text }),
     get: call('get', { first: FIRST.text, guard: asRun }),
     list: call('list', { first: FIRST.list }),
     board: call('board', { first: FIRST.board, starts: true, guard: asBoard }),

@@ -1,3 +1,6 @@
+import type { DeliveryMode } from './config.js';
+import type { Task } from './task.js';
+
 /** The folder of task files that a planner's run wrote. */
 export interface WrittenPlan {
   /** Null if the planner had only questions. */
@@ -6,6 +9,22 @@ export interface WrittenPlan {
   tasks: { id: string; title: string; needs: string[]; file: string }[];
   /** What the planner could not settle. */
   questions: string[];
+}
+
+/** A written plan as it is today, after whatever a person has done to its files. */
+export interface CurrentPlan {
+  /** Needs first. */
+  tasks: Pick<Task, 'id' | 'title' | 'needs' | 'prompt'>[];
+  /** Why its files cannot be run, if they cannot. */
+  fault: string | null;
+  /** The latest board that was made of them. */
+  boardId: string | null;
+}
+
+/** Where work starts from and goes to. Both are null for a URL, and `branch` for a detached HEAD. */
+export interface Target {
+  branch: string | null;
+  deliver: DeliveryMode | null;
 }
 
 /** The number of the GitHub issue that a task's id stands for. */

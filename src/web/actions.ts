@@ -1,23 +1,24 @@
 import type { Gaffer } from '../client/index.js';
-import { invalidInput, refused } from '../domain/errors.js';
+import { invalidInput } from '../domain/errors.js';
 import type { Action, Handlers } from './protocol.js';
 
 export const actionsOf = (gaffer: Gaffer): Handlers<Action> => ({
-  async start({ repo, text, check }) {
+  async start({ repo, base, text, check }) {
     const checks = check === undefined ? undefined : [check];
-    const run = await gaffer.start({ repo: await knownRepo(gaffer, repo), task: { prompt: text }, checks });
+    const run = await gaffer.start({ repo: await knownRepo(gaffer, repo), base, task: { prompt: text }, checks });
     return { run: run.id };
   },
 
-  async plan({ repo, text }) {
+  async plan({ repo, base, text }) {
     const known = await knownRepo(gaffer, repo);
-    return { run: (await gaffer.plan({ repo: known, goal: text })).id };
+    return { run: (await gaffer.plan({ repo: known, base, goal: text })).id };
   },
 
-  async runPlan({ run }) {
+  async runPlan({ run, onePr }) {
+    const { boardId } = await gaffer.readPlan(run);
+    if (boardId) return { board: boardId };
     const { repo, plan } = await (await gaffer.get(run)).status();
-    if (!plan?.dir) throw refused(`Run ${run} has written no tasks.`);
-    return { board: (await gaffer.board({ repo, tasks: { path: plan.dir } })).id };
+    return { board: (await gaffer.board({ repo, tasks: { path: plan?.dir ?? '' }, onePr })).id };
   },
 
   retry: async ({ run, text }) => ({ run: (await (await gaffer.get(run)).retry({ text })).id }),
@@ -25,7 +26,8 @@ export const actionsOf = (gaffer: Gaffer): Handlers<Action> => ({
   stop: async ({ run }) => done((await gaffer.get(run)).stop()),
   discard: ({ run }) => done(gaffer.settle(run, { action: 'discard' })),
   merge: ({ runs }) => gaffer.merge({ runs }),
-  carryOn: async ({ board }) => ({ board: (await (await gaffer.getBoard(board)).retry()).id }),
+  carryOn: async ({ board, totalBudget }) => done((await gaffer.getBoard(board)).retry({ totalBudget })),
+  discardBoard: async ({ board }) => done((await gaffer.getBoard(board)).discard()),
   stopBoard: async ({ board }) => done((await gaffer.getBoard(board)).stop()),
   up: () => done(gaffer.up()),
 });
@@ -33,7 +35,7 @@ export const actionsOf = (gaffer: Gaffer): Handlers<Action> => ({
 const done = (work: Promise<unknown>): Promise<null> => work.then(() => null);
 
 /** A request only picks from the repositories that Gaffer knows, so no path of its own reaches the disk. */
-async function knownRepo(gaffer: Gaffer, named: string): Promise<string> {
+export async function knownRepo(gaffer: Gaffer, named: string): Promise<string> {
   const repo = (await gaffer.repos()).find((known) => known === named);
   if (repo) return repo;
   throw invalidInput('Gaffer has not worked in that repository. Start "gaffer web" in it, or run a task there first.');

@@ -6,6 +6,7 @@ import type { Gaffer } from '../client/index.js';
 import { GafferError, invalidInput, messageOf } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { actionsOf } from './actions.js';
+import { withNotes } from './notes.js';
 import { ACTIONS, type Failure, READS } from './protocol.js';
 import { readsOf } from './reads.js';
 
@@ -33,7 +34,7 @@ export function apiOf(gaffer: Gaffer): Hono {
     .get('/:name', async (c) => c.json(await read(c.req.param('name'), c.req.query())))
     .post('/:name', limit, async (c) => {
       const input = await c.req.json().catch(() => Promise.reject(invalidInput('The request is not JSON.')));
-      return c.json(await act(c.req.param('name'), input));
+      return c.json(await withNotes(() => act(c.req.param('name'), input)));
     })
     .onError((error, c) => {
       const code = error instanceof GafferError ? error.code : 'internal';

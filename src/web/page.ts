@@ -5,7 +5,7 @@ import { getMimeType } from 'hono/utils/mime';
 import { packageFile } from '../files/package.js';
 
 const ASSETS = 'dist/web/assets';
-const SCREENS = ['/', '/new', '/new/plan', '/runs/:id', '/boards/:id'];
+const SCREENS = ['/', '/history', '/new', '/new/plan', '/runs/:id', '/boards/:id'];
 
 /** The page and its files. They are read once, at the start, so a request only ever picks from a map. */
 export function pageOf(token: string): Hono {

@@ -6,6 +6,7 @@ import type { Review } from '../domain/findings.js';
 import type { InboxItem, InboxKind } from '../domain/inbox.js';
 import type { Log, LogPart } from '../domain/log.js';
 import type { MergeResult } from '../domain/merge.js';
+import type { CurrentPlan, Target } from '../domain/plan.js';
 import type { Run } from '../domain/run.js';
 import type { Usage } from '../domain/usage.js';
 
@@ -22,10 +23,13 @@ const nothing = z.object({});
 export const READS = {
   inbox: z.object({ run: z.optional(run), board: z.optional(board), most: z.optional(whole) }),
   activity: nothing,
+  history: z.object({ most: z.optional(whole) }),
   spend: nothing,
   service: nothing,
   repos: nothing,
+  target: z.object({ repo: text }),
   run: z.object({ run }),
+  tasks: z.object({ run }),
   diff: z.object({ run }),
   logs: z.object({ run }),
   log: z.object({ run, name: text, from: whole, length: whole.check(z.gte(0), z.lte(LONGEST_PART)) }),
@@ -34,16 +38,17 @@ export const READS = {
 
 /** Asked with POST, as JSON. */
 export const ACTIONS = {
-  start: z.strictObject({ repo: text, text, check: z.optional(text) }),
-  plan: z.strictObject({ repo: text, text }),
-  /** Runs the tasks that a planner's run wrote. */
-  runPlan: z.strictObject({ run }),
+  start: z.strictObject({ repo: text, base: z.optional(text), text, check: z.optional(text) }),
+  plan: z.strictObject({ repo: text, base: z.optional(text), text }),
+  /** Runs the tasks that a planner's run wrote, unless a board has. */
+  runPlan: z.strictObject({ run, onePr: z.optional(z.boolean()) }),
   retry: z.strictObject({ run, text: z.optional(text) }),
   steer: z.strictObject({ run, text }),
   stop: z.strictObject({ run }),
   discard: z.strictObject({ run }),
   merge: z.strictObject({ runs: z.array(z.strictObject({ run, commit })) }),
-  carryOn: z.strictObject({ board }),
+  carryOn: z.strictObject({ board, totalBudget: z.optional(z.number()) }),
+  discardBoard: z.strictObject({ board }),
   stopBoard: z.strictObject({ board }),
   up: nothing,
 };
@@ -67,11 +72,15 @@ export interface Answers {
   /** Up to `most` items of each kind. The counts and the usage are of all. */
   inbox: { items: InboxItem[]; counts: Record<InboxKind, number>; usage: Usage };
   activity: { running: RunRow[]; ended: RunRow[]; boards: BoardRow[] };
+  history: { runs: RunRow[]; boards: BoardRow[] };
   /** Of the last 24 hours. */
   spend: { runs: number; usage: Usage };
-  service: { up: boolean };
+  /** Whether work waits for this host's service. */
+  service: { isMissed: boolean };
   repos: string[];
+  target: Target;
   run: RunPage;
+  tasks: CurrentPlan;
   diff: { patch: string };
   logs: Log[];
   log: LogPart;
@@ -85,7 +94,8 @@ export interface Answers {
   stop: null;
   discard: null;
   merge: MergeResult;
-  carryOn: { board: string };
+  carryOn: null;
+  discardBoard: null;
   stopBoard: null;
   up: null;
 }

@@ -1,8 +1,10 @@
+import { dirname, join } from 'node:path';
 import type { Board, Gaffer, InboxKind, Run, RunEvent, RunHandle } from '../client/index.js';
 import { tally } from '../domain/board.js';
 import { codeOf, messageOf, refused } from '../domain/errors.js';
 import { inMiB } from '../domain/limits.js';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.js';
+import { knownRepo } from './actions.js';
 import type { BoardRow, Handlers, Read, RunPage, RunRow } from './protocol.js';
 
 const DAY_MS = 86_400_000;
@@ -27,6 +29,11 @@ export const readsOf = (gaffer: Gaffer): Handlers<Read> => ({
     return { running: running.map(runRow), ended: ended.map(runRow), boards: boards.map(boardRow) };
   },
 
+  history: async ({ most = ALL }) => ({
+    runs: (await gaffer.list({ limit: most })).map(runRow),
+    boards: (await gaffer.listBoards()).slice(0, most).map(boardRow),
+  }),
+
   async spend() {
     const runs = await gaffer.list({ since: new Date(Date.now() - DAY_MS), limit: ALL });
     return { runs: runs.length, usage: usageOf(runs) };
@@ -34,10 +41,21 @@ export const readsOf = (gaffer: Gaffer): Handlers<Read> => ({
 
   async service() {
     const { temporal, worker } = await gaffer.status();
-    return { up: Boolean(temporal.address && worker.pid) };
+    if (temporal.address && worker.pid) return { isMissed: false };
+    // Between two of a board's tasks there is no run. A run on another host does without this one's service.
+    const [runs, boards] = [await gaffer.list({ status: 'active', limit: ALL }), await gaffer.listBoards()];
+    return {
+      isMissed:
+        runs.some(({ dir }) => dirname(dir) === join(gaffer.home, 'runs')) ||
+        boards.some(({ phase }) => phase !== 'ended'),
+    };
   },
 
   repos: () => gaffer.repos(),
+
+  target: async ({ repo }) => gaffer.target(await knownRepo(gaffer, repo)),
+
+  tasks: ({ run }) => gaffer.readPlan(run),
 
   async run({ run }) {
     const handle = await gaffer.get(run);

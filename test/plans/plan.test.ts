@@ -37,6 +37,14 @@ test('a goal becomes task files, after one correction, and no file is ever overw
   expect([read(dir, 'A.md'), asked.lines().length]).toEqual(['My own words.', 2]);
 });
 
+test('goals that begin alike, or have no Latin letter, each get a folder of their own', async () => {
+  const repo = await world.repo({ config: { agent: script(answers(planOf({ A: [] }))) } });
+  const alike = ['parser', 'printer'].map((part) => `Support the weeks of ISO 8601 all over the ${part}`);
+  const goals = [...alike, '週を数える', '月を数える'];
+  const plans = await Promise.all(goals.map((goal) => repo.json('plan', goal)));
+  expect(plans.map(({ dir }) => read(dir, 'README.md').trim())).toEqual(goals);
+});
+
 test('--run starts the board, and refuses one that could not start before the planner is paid', async () => {
   const asked = journal(world);
   const planner = script(`${asked.note('planner')}; ${answers(planOf({ A: [], B: ['A'] }))}`);

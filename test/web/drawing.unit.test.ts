@@ -1,7 +1,10 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { idOf, titleOf } from '../../src/config/task-naming.js';
 import { draw, NODE } from '../../src/web/app/boards/layout.js';
 import { filesOf } from '../../src/web/app/diff/files.js';
+import { anchorAt, follow } from '../../src/web/app/diff/remarks.js';
+import { distinctEnd, isGiven } from '../../src/web/app/parts/names.js';
 
 const PATCH = `diff --git a/a b.txt b/a b.txt
 index 1111111..2222222 100644
@@ -62,11 +65,11 @@ test('every kind of change in a patch is a file, with its lines numbered', () =>
 });
 
 test('a graph has each task inside it, right of its needs and clear of the others', () => {
-  const idOf = (index) => ['constructor', '__proto__'][index] ?? `T-${index}`;
+  const nameOf = (index) => ['constructor', '__proto__'][index] ?? `T-${index}`;
   const boards = fc
     .array(fc.array(fc.nat(), { maxLength: 3 }), { minLength: 1, maxLength: 10 })
     .map((all) =>
-      all.map((needs, at) => ({ id: idOf(at), needs: at ? [...new Set(needs.map((n) => idOf(n % at)))] : [] })),
+      all.map((needs, at) => ({ id: nameOf(at), needs: at ? [...new Set(needs.map((n) => nameOf(n % at)))] : [] })),
     );
   const isSound = (tasks) => {
     const { places, width, height, edges } = draw(tasks);
@@ -82,4 +85,32 @@ test('a graph has each task inside it, right of its needs and clear of the other
     expect(edges).toHaveLength(tasks.flatMap(({ needs }) => needs).length);
   };
   fc.assert(fc.property(boards, isSound), { seed: 1, numRuns: 40 });
+});
+
+test.each([
+  ['lines are added above', 'a b c', 2, 'x y a b c', 4],
+  ['all around it changes', 'a b c', 2, 'b x y', 1],
+  ['its line is changed', 'a b c', 2, 'a B c', 'outdated'],
+  ['a twin takes its number', 'f a } g b }', 3, 'h c } f a } g b }', 6],
+  ['it is deleted, and a twin stays', 'f a } g b }', 3, 'g b }', 'outdated'],
+  ['nothing changes', '} } } } } } } } }', 5, '} } } } } } } } }', 5],
+])('a comment follows its line when %s', (_, before, number, after, expected) => {
+  const linesOf = (text) => text.split(' ').map((text, at) => ({ kind: 'added', text, new: at + 1 }));
+  const comment = { path: 'file', ...anchorAt(linesOf(before), number - 1) };
+  const { isOutdated, line } = follow(comment, [{ path: 'file', lines: linesOf(after) }]);
+  expect(isOutdated ? 'outdated' : line.new).toBe(expected);
+});
+
+test('an id is hidden only if Gaffer made it up', () => {
+  for (const prompt of ['Fix it', 'Réparer l’été', '週を数える', 'Count the durations in working days, and say so']) {
+    expect([prompt, isGiven({ id: idOf(prompt), title: titleOf(prompt) })]).toEqual([prompt, false]);
+  }
+  for (const id of ['PAY-1234567', 'pay-12345678', 'bd-a3f8e9c1']) {
+    expect([id, isGiven({ id, title: 'Pay the bills of this month and of the last' })]).toEqual([id, true]);
+  }
+});
+
+test('a repository is named by as much of its path as tells it from the others', () => {
+  const all = ['/a/work/app', '/b/work/app', '/a/home/app', '/a/lib', '/app'];
+  expect(all.map((path) => distinctEnd(path, all))).toEqual(['a/work/app', 'b/work/app', 'home/app', 'lib', 'app']);
 });

@@ -149,3 +149,18 @@ test('an open page outlasts a restart of the dashboard and of the service', asyn
   await sees('Started meanwhile', region('Ready to land'));
   expect(await scene.page.getByRole('alert').count()).toBe(0);
 }, 300_000);
+
+test('a board between two tasks shows that the service is down', async () => {
+  const gate = world.gate();
+  const config = { agent: script(`[ $GAFFER_TASK_ID = B ] || { ${gate.wait}; }; touch b`), checks: [check('true')] };
+  const tasks = ['A', 'B'].map((id) => ({ id, prompt: `Do ${id}.` }));
+  const board = await world.client.board({ repo: (await world.repo({ config })).dir, tasks, jobs: 1 });
+  await gate.reached();
+  await world.client.down();
+  await (await world.client.get((await board.status()).tasks[0].runId)).stop();
+  await open(`/boards/${board.id}`);
+  await sees('The service is down');
+  await sees('Waiting for the service');
+  await press('Start the service');
+  await sees('Ended');
+}, 300_000);

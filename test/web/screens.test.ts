@@ -1,16 +1,14 @@
 // Each job that the dashboard is for, done in Chromium by what is on the screen.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { result, sends, standIn } from '../agents/stand-in.js';
+import { PROJECTS } from '../proof/projects.js';
+import { making } from '../proof/scene.js';
 import { answers, check, eventsOf, eventually, reviewer, script } from '../world/index.js';
 import { useDashboard } from './scene.js';
 
 const scene = useDashboard();
-const { world, sees, press, region, open, expectAccessible } = scene;
-
-const card = (task) => scene.page.getByRole('article', { name: task });
-const verdict = (name) => region('Verdict').getByRole('heading', { name }).waitFor();
-const shownRun = () => world.client.get(new URL(scene.page.url()).pathname.replace('/runs/', ''));
+const { world, sees, press, region, open, card, verdict, shownRun, link, comeBack, expectAccessible } = scene;
 
 test('the inbox fills by itself, and is emptied by answering, retrying, discarding and merging', async () => {
   const { page } = scene;
@@ -186,6 +184,15 @@ test('a plan becomes a board, which is stopped, carried on and merged', async ()
   await page.getByLabel('Goal').fill('Build a house');
   await press('Start plan');
   await sees('Raise the wall', region('Plan'));
+  const planned = await (await shownRun()).status();
+  const [, { file }] = planned.plan.tasks;
+  writeFileSync(file, '---\nneeds: [ROOF]\n---\nRaise it.');
+  await comeBack();
+  await sees('needs the unknown id "ROOF"', region('Plan'));
+  writeFileSync(file, '---\nid: WALL\ntitle: Raise a brick wall\nneeds: [BASE]\n---\nUse red bricks.');
+  await comeBack();
+  await sees(/Raise a brick wall.*Use red bricks\./, region('Plan'));
+  await expectAccessible();
   await press('Run as a board');
 
   const graph = page.getByRole('figure', { name: 'Dependency graph' });
@@ -210,4 +217,24 @@ test('a plan becomes a board, which is stopped, carried on and merged', async ()
   await press('Merge 2 ready tasks');
   await eventually(async () => (await repo.filesAt('main')).includes('WALL'));
   await sees('Merged BASE, WALL.');
+
+  const { pathname } = new URL(page.url());
+  await open(`/runs/${planned.id}`);
+  await link('Open its board').click();
+  await page.waitForURL((url) => url.pathname === pathname);
+}, 300_000);
+
+test('the verdict on a weakened test names it, and links to the log in which it fails', async () => {
+  const { files, broken, cheats, command } = PROJECTS['node:test'];
+  const agent = script(making(world, files, broken, Object.values(cheats)[0]));
+  const repo = await world.repo({ files, config: { agent, checks: [check(command)], proof: 'strict', rounds: 1 } });
+  const { id, proof } = await repo.run();
+  await open(`/runs/${id}`);
+  await sees(proof.lost[0], region('Verdict'));
+  await expectAccessible();
+  await link('log', region('Verdict')).click();
+  const failure = region('Transcript').getByRole('log').filter({ hasText: 'AssertionError' });
+  await failure.waitFor();
+  expect((await failure.boundingBox()).y).toBeLessThan(scene.page.viewportSize().height);
+  await expectAccessible();
 }, 300_000);

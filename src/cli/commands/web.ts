@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Command, InvalidArgumentError } from 'commander';
+import { passOn } from '../../web/notes.js';
 import { openBrowser } from '../browser.js';
 import { withGaffer } from '../connection.js';
 import { note, print } from '../output.js';
@@ -17,14 +18,17 @@ export const web = new Command('web')
     // The page reads the same things again and again, and would have each notice repeated.
     const said = new Set<string>();
     const noteOnce = (message: string) => said.size < said.add(message).size && note(message);
-    return withGaffer(async (gaffer) => {
-      const { serveDashboard } = await import('../../web/server.js');
-      const dashboard = await serveDashboard(gaffer, port);
-      const ended = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
-      await print([dashboard.url]);
-      note('Whoever has this address can run code as you. Ctrl-C ends the dashboard; runs go on.');
-      if (open && process.stdout.isTTY) await openBrowser(dashboard.ticket);
-      await ended;
-      await dashboard.close();
-    }, noteOnce);
+    return withGaffer(
+      async (gaffer) => {
+        const { serveDashboard } = await import('../../web/server.js');
+        const dashboard = await serveDashboard(gaffer, port);
+        const ended = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
+        await print([dashboard.url]);
+        note('Whoever has this address can run code as you. Ctrl-C ends the dashboard; runs go on.');
+        if (open && process.stdout.isTTY) await openBrowser(dashboard.ticket);
+        await ended;
+        await dashboard.close();
+      },
+      (message) => passOn(message) || noteOnce(message),
+    );
   });

@@ -16,6 +16,12 @@ const GOAL_FILE = 'README.md';
 
 export const fileOf = ({ id }: Task): string => `${id}.md`;
 
+/** A goal's id, without its hash if the words before that are the whole goal. So no two goals share a folder. */
+export function folderNameOf({ id, prompt }: Task): string {
+  const words = id.replace(/-[0-9a-f]{8}$/, '');
+  return words === prompt.trim().toLowerCase().replace(/\.$/, '').replaceAll(' ', '-') ? words : id;
+}
+
 /** The plan's files, by name. The goal comes first, since the tasks refer to it. */
 export function filesOf(goal: Task, guidance: string[], { tasks, questions }: SoundPlan): Map<string, string> {
   const issues = goal.keywords.flatMap((id) => issueOf(id) ?? []).map(forIssue);

@@ -26,7 +26,20 @@ function step(by: 1 | -1): void {
   next?.scrollIntoView({ block: 'center' });
 }
 
-const OPTIONS = { useKey: true, preventDefault: true };
+/** A field can vanish under the user's hands. What follows is text until they click, send, or press Tab or Escape. */
+let isTyping = false;
+const noteTyping = (event: Event) => {
+  const { type, key, ctrlKey, metaKey, target } = event as KeyboardEvent;
+  if (type === 'input') isTyping = target instanceof HTMLTextAreaElement;
+  else if (type === 'pointerdown' || ['Tab', 'Escape'].includes(key) || ctrlKey || metaKey) isTyping = false;
+};
+for (const type of ['input', 'keydown', 'pointerdown']) addEventListener(type, noteTyping, { capture: true });
+
+const OPTIONS = {
+  useKey: true,
+  preventDefault: true,
+  ignoreEventWhen: () => isTyping || document.querySelector('dialog[open]') !== null,
+};
 
 export function Keys() {
   const [isShown, setShown] = useState(false);

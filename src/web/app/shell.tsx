@@ -6,6 +6,7 @@ import { address } from './data/address.js';
 import { useAction, useRead } from './data/calls.js';
 import { connection } from './data/changes.js';
 import { useStore } from './data/store.js';
+import { HistoryScreen } from './history.js';
 import { InboxScreen } from './inbox/screen.js';
 import { Keys } from './keys.js';
 import { Button } from './parts/controls.js';
@@ -37,8 +38,11 @@ export function Shell() {
           <Link className="brand" href={address('/')}>
             <img src={address('/assets/icon.svg')} alt="" width={24} height={24} /> Gaffer
           </Link>
-          <Link className="tab" href={address('/')} aria-current={path === '/' ? 'page' : undefined}>
+          <Link className="tab wide-only" href={address('/')} aria-current={path === '/' ? 'page' : undefined}>
             Inbox
+          </Link>
+          <Link className="tab" href={address('/history')} aria-current={path === '/history' ? 'page' : undefined}>
+            History
           </Link>
         </nav>
         <Connection />
@@ -53,6 +57,7 @@ export function Shell() {
         <Contained key={path}>
           <Switch>
             <Route path="/" component={InboxScreen} />
+            <Route path="/history" component={HistoryScreen} />
             <Route path="/new">{() => <StartScreen kind="task" />}</Route>
             <Route path="/new/plan">{() => <StartScreen kind="plan" />}</Route>
             <Route path="/runs/:id">{({ id }) => <RunScreen id={id} />}</Route>
@@ -78,10 +83,9 @@ function Connection() {
 /** Says why nothing moves, if that is so. */
 function Outage() {
   const isLost = useStore(connection) === 'lost';
-  const isDown = useRead('service', {}).data?.up === false;
-  const waiting = useRead('activity', {}, { enabled: isDown }).data?.running.length;
+  const isDown = useRead('service', {}).data?.isMissed;
   const up = useAction('up');
-  if (!isLost && !(isDown && waiting)) return null;
+  if (!isLost && !isDown) return null;
   return (
     <div className="banner" role="alert">
       <Sign mark="warn" />
@@ -93,7 +97,7 @@ function Outage() {
       ) : (
         <>
           <p>
-            <strong>The service is down,</strong> so no run moves on. Coders that were running still are.
+            <strong>The service is down,</strong> so no run or board moves on. Coders that were running still are.
           </p>
           <Button busy={up.isPending} onClick={() => up.mutate({})}>
             Start the service

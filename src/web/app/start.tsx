@@ -1,13 +1,13 @@
 import { RepoIcon } from '@primer/octicons-react';
-import { useState } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
+import type { Answers } from '../protocol.js';
 import { address, runAddress } from './data/address.js';
 import { useAction, useRead } from './data/calls.js';
 import { useDraft } from './data/store.js';
 import { Button, Form } from './parts/controls.js';
+import { distinctEnd } from './parts/names.js';
 import { Empty, Loaded, useTitle } from './parts/states.js';
-import { lastPart } from './parts/text.js';
 
 const KINDS = {
   task: {
@@ -65,30 +65,51 @@ export function StartScreen({ kind }: { kind: Kind }) {
   );
 }
 
+function aimOf({ branch, deliver }: Answers['target'], kind: Kind): string {
+  if (!deliver) return 'Starts from its default branch.';
+  const from = `Starts from ${branch ?? 'the commit that is checked out'}`;
+  if (kind === 'plan' || !branch) return `${from}.`;
+  const then = {
+    branch: `waits for you to merge it into ${branch}`,
+    merge: `is merged into ${branch} once it passes`,
+    pr: `becomes a pull request to ${branch}`,
+  };
+  return `${from}, and ${then[deliver]}.`;
+}
+
 function StartForm({ kind, repos }: { kind: Kind; repos: string[] }) {
   const { field, hint, button } = KINDS[kind];
-  const [repo, setRepo] = useState(repos[0] ?? '');
-  const [text, setText] = useDraft('start', '');
-  const [check, setCheck] = useState('');
+  const [draft, change] = useDraft('form', { repo: '', text: '', check: '' });
+  const { text, check } = draft;
+  const repo = draft.repo || (repos[0] ?? '');
+  // The list's order changes as runs start, so the repository is pinned with the first key.
+  const write = (changed: Partial<typeof draft>) => change({ repo, ...changed });
+  const target = useRead('target', { repo });
+  const base = target.data?.branch ?? undefined;
   const started = ({ run }: { run: string }) => {
-    setText('');
+    change({ text: '', check: '' });
     navigate(runAddress(run));
     return undefined;
   };
   const start = useAction('start', started);
   const plan = useAction('plan', started);
   const send = () =>
-    kind === 'plan' ? plan.mutate({ repo, text }) : start.mutate({ repo, text, check: check.trim() || undefined });
+    kind === 'plan'
+      ? plan.mutate({ repo, base, text })
+      : start.mutate({ repo, base, text, check: check.trim() || undefined });
   return (
     <Form className="card fields" onSend={send}>
       <label htmlFor="repo">Repository</label>
-      <select id="repo" value={repo} onChange={({ target }) => setRepo(target.value)}>
-        {repos.map((path) => (
+      <select id="repo" value={repo} onChange={({ target }) => write({ repo: target.value })}>
+        {[...new Set([...repos, repo])].map((path) => (
           <option key={path} value={path}>
-            {lastPart(path)} ({path})
+            {distinctEnd(path, repos)} ({path})
           </option>
         ))}
       </select>
+      <p className={target.error ? 'bad' : 'dim'}>
+        {target.error?.message ?? (target.data ? aimOf(target.data, kind) : '…')}
+      </p>
       <label htmlFor="text">{field}</label>
       <textarea
         id="text"
@@ -97,14 +118,19 @@ function StartForm({ kind, repos }: { kind: Kind; repos: string[] }) {
         autoFocus
         placeholder={hint}
         value={text}
-        onChange={({ target }) => setText(target.value)}
+        onChange={({ target }) => write({ text: target.value })}
       />
       {kind === 'task' && (
         <>
           <label htmlFor="check">
             Check <span className="dim">(optional; in place of those in gaffer.toml)</span>
           </label>
-          <input id="check" placeholder="npm test" value={check} onChange={({ target }) => setCheck(target.value)} />
+          <input
+            id="check"
+            placeholder="npm test"
+            value={check}
+            onChange={({ target }) => write({ check: target.value })}
+          />
         </>
       )}
       <div className="buttons">

@@ -1,6 +1,5 @@
 import { PlayIcon, SquareFillIcon } from '@primer/octicons-react';
 import { Link, useSearchParams } from 'wouter';
-import { navigate } from 'wouter/use-browser-location';
 import { type Board, type BoardTask, everyTask, tally } from '../../../domain/board.js';
 import { succeeded } from '../../../domain/outcome.js';
 import { plural } from '../../../domain/text.js';
@@ -9,9 +8,10 @@ import { boardAddress } from '../data/address.js';
 import { useAction, useRead } from '../data/calls.js';
 import { Button, Outward } from '../parts/controls.js';
 import { Pill, Sign } from '../parts/marks.js';
+import { lastPart } from '../parts/names.js';
 import { Merge } from '../parts/run-actions.js';
 import { Loaded, Section, useTitle } from '../parts/states.js';
-import { lastPart, Repo, spent } from '../parts/text.js';
+import { Repo, spent } from '../parts/text.js';
 import { Took } from '../parts/time.js';
 import { Graph } from './graph.js';
 import { Progress, sharesOf } from './progress.js';
@@ -37,6 +37,7 @@ function BoardView({ board, temporalUrl }: Answers['board']) {
   const canDraw = tasks.length <= GRAPH.atMost;
   const wanted = search.get('view') ?? (tasks.length <= GRAPH.byDefault ? 'graph' : 'table');
   const view = canDraw && wanted === 'graph' ? 'graph' : 'table';
+  const isDown = useRead('service', {}).data?.isMissed;
   const counts = tally(tasks);
   const views = canDraw && (
     <nav className="switch" aria-label="View">
@@ -60,7 +61,13 @@ function BoardView({ board, temporalUrl }: Answers['board']) {
           </h1>
           <p className="facts">
             <Pill mark={phase === 'ended' ? 'none' : 'busy'}>
-              {{ running: 'Running', stopping: 'Stopping', ended: stopped ? 'Stopped' : 'Ended' }[phase]}
+              {
+                {
+                  running: isDown ? 'Waiting for the service' : 'Running',
+                  stopping: 'Stopping',
+                  ended: stopped ? 'Stopped' : 'Ended',
+                }[phase]
+              }
             </Pill>
             <Repo path={repo} />
             <span>from {base.ref}</span>
@@ -104,10 +111,7 @@ function Actions({ board }: { board: Board }) {
   const { id, phase } = board;
   const ready = useRead('inbox', { board: id }).data?.items.filter(({ kind }) => kind === 'ready') ?? [];
   const stop = useAction('stopBoard');
-  const carryOn = useAction('carryOn', (next) => {
-    if (location.pathname === `/boards/${id}` && next.board !== id) navigate(boardAddress(next.board));
-    return { mark: 'good', text: 'The board goes on.' };
-  });
+  const carryOn = useAction('carryOn');
   return (
     <>
       {phase !== 'ended' && (

@@ -6,5 +6,6 @@ export function address(path: string, query: Record<string, string | number | un
   return `${path}?${new URLSearchParams([...given, ['token', token]])}`;
 }
 
-export const runAddress = (id: string): string => address(`/runs/${id}`);
+/** With the name of a `log`, the run's screen opens at that. */
+export const runAddress = (id: string, log?: string): string => address(`/runs/${id}`, { log });
 export const boardAddress = (id: string, view?: string): string => address(`/boards/${id}`, { view });

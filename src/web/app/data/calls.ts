@@ -41,9 +41,9 @@ export const useRead = <Name extends Read>(name: Name, input: Input<Name>, optio
     queryFn: () => call(address(`/api/${name}`, input)),
   });
 
-/** `onDone` may answer with a notice. That, or the failure, is shown even if the user has gone to another screen. */
+/** Shows `onDone`'s notice with what the client said meanwhile, or the failure, even on another screen. */
 export const useAction = <Name extends Action>(name: Name, onDone?: (answer: Answers[Name]) => Notice | undefined) =>
-  useMutation<Answers[Name], CallError, Input<Name>>({
+  useMutation<Answers[Name] & { notes: string[] }, CallError, Input<Name>>({
     mutationFn: (input) =>
       call(address(`/api/${name}`), {
         method: 'POST',
@@ -55,7 +55,9 @@ export const useAction = <Name extends Action>(name: Name, onDone?: (answer: Ans
     onMutate: dismissFailures,
     onSuccess(answer) {
       const notice = onDone?.(answer);
-      if (notice) announce(notice);
+      const text = [notice?.text ?? [], answer.notes].flat().join('\n');
+      const mark = answer.notes.length > 0 && notice?.mark !== 'bad' ? 'none' : notice?.mark;
+      if (mark) announce({ ...notice, mark, text });
     },
     onError: ({ message }) => announce({ mark: 'bad', text: message }),
     onSettled: () => void queries.invalidateQueries(),

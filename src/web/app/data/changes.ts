@@ -15,9 +15,10 @@ interface Changes {
 export const connection = new Store<'connecting' | 'live' | 'lost'>('connecting');
 
 const RECONNECT_MS = 1000;
-/** Work that is merged by hand, or done on another host, changes nothing in the home. */
+/** Work that is merged by hand or done on another host, and an edit to a plan, change nothing in the home. */
+const UNANNOUNCED: Read[] = ['inbox', 'activity', 'history', 'run', 'board', 'tasks', 'target'];
 const UNANNOUNCED_MS = 15_000;
-const PAUSE_MS: Partial<Record<Read, number>> = { spend: 3000, diff: 1500, inbox: 500 };
+const PAUSE_MS: Partial<Record<Read, number>> = { spend: 3000, repos: 3000, service: 3000, diff: 1500, inbox: 500 };
 
 export function followChanges(): void {
   let source: EventSource | undefined;
@@ -43,17 +44,21 @@ export function followChanges(): void {
   };
   connect();
   document.addEventListener('visibilitychange', connect);
-  setInterval(() => {
-    if (!document.hidden) for (const name of ['inbox', 'activity', 'run', 'board'] as const) void refresh(name);
-  }, UNANNOUNCED_MS);
+  const lookAgain = () => {
+    if (!document.hidden) for (const name of UNANNOUNCED) void refresh(name);
+  };
+  setInterval(lookAgain, UNANNOUNCED_MS);
+  // The user may be back from an editor or a terminal.
+  addEventListener('focus', lookAgain);
 }
 
 function apply({ runs, output, boards, service }: Changes): void {
   if (service) return void refresh();
   for (const run of runs) void refresh('run', run);
   for (const run of new Set([...runs, ...output])) for (const name of ['logs', 'log'] as const) void refresh(name, run);
+  if (boards.length > 0) void refresh('tasks');
   if (runs.length + boards.length === 0) return;
-  for (const name of ['inbox', 'activity', 'spend', 'board', 'repos'] as const) void refresh(name);
+  for (const name of ['inbox', 'activity', 'spend', 'board', 'repos', 'service'] as const) void refresh(name);
 }
 
 /** For each refresh under way, whether it must be done once more. */

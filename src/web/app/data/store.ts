@@ -1,4 +1,4 @@
-import { useCallback, useState, useSyncExternalStore } from 'react';
+import { useSyncExternalStore } from 'react';
 
 /** A value that lives outside the components, and that any of them may follow. */
 export class Store<T> {
@@ -19,15 +19,15 @@ export class Store<T> {
 
 export const useStore = <T>(store: Store<T>): T => useSyncExternalStore(store.subscribe, () => store.value);
 
-/** State that outlives a reload of this tab, for what the user has written and not yet sent. */
-export function useDraft<T>(key: string, empty: T): [T, (value: T) => void] {
-  const [value, setValue] = useState<T>(() => JSON.parse(sessionStorage.getItem(key) ?? 'null') ?? empty);
-  const keep = useCallback(
-    (next: T) => {
-      setValue(next);
-      sessionStorage.setItem(key, JSON.stringify(next));
-    },
-    [key],
-  );
-  return [value, keep];
+const drafts = new Map<string, Store<unknown>>();
+
+/** What the user has written and not yet sent. It outlives a reload, and all who name one `key` share it. */
+export function useDraft<T extends object>(key: string, empty: T): [T, (change: Partial<T>) => void] {
+  if (!drafts.has(key)) drafts.set(key, new Store({ ...empty, ...JSON.parse(sessionStorage.getItem(key) ?? '{}') }));
+  const draft = drafts.get(key) as Store<T>;
+  const change = (changed: Partial<T>) => {
+    draft.set({ ...draft.value, ...changed });
+    sessionStorage.setItem(key, JSON.stringify(draft.value));
+  };
+  return [useStore(draft), change];
 }

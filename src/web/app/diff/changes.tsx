@@ -1,33 +1,50 @@
-import { CommentDiscussionIcon, PaperAirplaneIcon } from '@primer/octicons-react';
-import { useMemo } from 'react';
+import { keepPreviousData } from '@tanstack/react-query';
+import { useEffect, useMemo } from 'react';
 import type { Run } from '../../../domain/run.js';
 import { plural, short } from '../../../domain/text.js';
-import { useAction, useRead } from '../data/calls.js';
-import { useDraft } from '../data/store.js';
-import { Button } from '../parts/controls.js';
+import { useRead } from '../data/calls.js';
+import { FeedbackBar, type Hearer, useFeedback } from '../parts/feedback.js';
 import { Fold } from '../parts/fold.js';
 import { Lines } from '../parts/marks.js';
-import type { Notice } from '../parts/notices.js';
-import { retried, steered } from '../parts/run-actions.js';
 import { Loaded, Section } from '../parts/states.js';
 import { spelt } from '../parts/text.js';
 import { FileDiff } from './file.js';
 import { type ChangedFile, filesOf } from './files.js';
-import { FindingNote } from './notes.js';
-import { type Comment, feedbackOf, type PlacedFinding } from './remarks.js';
+import { CommentNote, FindingNote, type PutComment } from './notes.js';
+import { follow, type PlacedFinding } from './remarks.js';
 
 /** A larger diff draws its lines only as they come near the screen. */
 const MOST_LINES_AT_ONCE = 1500;
 /** A coder's edits to its worktree are in no stream. */
 const LIVE_MS = 2500;
 
-export function Changes({ run, findings }: { run: Run; findings: PlacedFinding[] }) {
+export function Changes({ run, findings, to }: { run: Run; findings: PlacedFinding[]; to: Hearer }) {
   const { id, commit, outcome, phase, supersededBy, mode } = run;
   const isLive = phase === 'coding';
-  const query = useRead('diff', { run: id }, { version: [commit, isLive], refetchInterval: isLive && LIVE_MS });
+  const { comments: drafted, write } = useFeedback(to);
+  const query = useRead(
+    'diff',
+    { run: id },
+    {
+      version: [commit, isLive],
+      refetchInterval: isLive && LIVE_MS,
+      // A comment's field stays while the next version is read.
+      placeholderData: drafted.some(({ isOpen }) => isOpen) ? keepPreviousData : undefined,
+    },
+  );
   const patch = query.data?.patch;
   const files = useMemo(() => filesOf(patch ?? ''), [patch]);
-  const [comments, setComments] = useDraft<Comment[]>(`comments ${id}`, []);
+  const comments = patch === undefined ? drafted : drafted.map((comment) => follow(comment, files));
+  // A send takes the lines' numbers from the draft.
+  useEffect(() => {
+    if (JSON.stringify(comments) !== JSON.stringify(drafted)) write({ comments });
+  });
+  const onPut: PutComment = (old, next) => {
+    const all = comments.some((it) => it.id === old)
+      ? comments.map((it) => (it.id === old ? next : it))
+      : [...comments, next];
+    write({ comments: all.filter((it) => it !== undefined) });
+  };
   const canComment = mode === 'task' && !supersededBy;
   const total = (count: (file: ChangedFile) => number) => files.reduce((sum, file) => sum + count(file), 0);
   const isLarge = total(({ lines }) => lines.length) > MOST_LINES_AT_ONCE;
@@ -46,6 +63,9 @@ export function Changes({ run, findings }: { run: Run; findings: PlacedFinding[]
             {general.map((finding) => (
               <FindingNote key={finding.id} finding={finding} withPlace />
             ))}
+            {comments.map(
+              (comment) => comment.isOutdated && <CommentNote key={comment.id} comment={comment} onPut={onPut} />,
+            )}
             {files.length === 0 && (
               <p className="card none-yet">{outcome ? 'Nothing was changed.' : 'No change yet.'}</p>
             )}
@@ -58,11 +78,12 @@ export function Changes({ run, findings }: { run: Run; findings: PlacedFinding[]
                 file={file}
                 isLazy={isLarge}
                 findings={findings.filter(({ path }) => path === file.path)}
-                comments={comments}
-                onComments={canComment ? setComments : undefined}
+                comments={comments.filter(({ path }) => path === file.path)}
+                onPut={onPut}
+                canComment={canComment}
               />
             ))}
-            {canComment && <Feedback run={run} comments={comments} onClear={() => setComments([])} />}
+            <FeedbackBar to={to} />
           </div>
         )}
       </Loaded>
@@ -83,41 +104,3 @@ const Index = ({ files }: { files: ChangedFile[] }) => (
     </ul>
   </Fold>
 );
-
-/** Sends all the comments at once: to the coder that is running, or else to that of a new run. */
-function Feedback({ run, comments, onClear }: { run: Run; comments: Comment[]; onClear(): void }) {
-  const sent = (notice: Notice) => {
-    onClear();
-    return notice;
-  };
-  const retry = useAction('retry', (next) => sent(retried(run.id, next.run)));
-  const steer = useAction('steer', () => sent(steered()));
-  const written = comments.filter(({ text }) => text.trim());
-  if (written.length === 0) return null;
-  const action = run.outcome ? retry : steer;
-  const canSend = run.outcome || run.phase === 'coding';
-  const goesTo = run.outcome ? 'A new run goes on from this work.' : 'The coder gets them as it works.';
-  return (
-    <section className="feedback" aria-label="Feedback">
-      <CommentDiscussionIcon />
-      <p>
-        <strong>{plural(written.length, 'comment')}</strong>{' '}
-        <span className="dim">
-          {canSend ? goesTo : 'No coder is running now. Send them once one is, or the run has ended.'}
-        </span>
-      </p>
-      <div className="buttons">
-        <Button onClick={onClear}>Clear</Button>
-        <Button
-          tone="primary"
-          icon={PaperAirplaneIcon}
-          disabled={!canSend}
-          busy={action.isPending}
-          onClick={() => action.mutate({ run: run.id, text: feedbackOf(written, run.commit) })}
-        >
-          Send feedback
-        </Button>
-      </div>
-    </section>
-  );
-}

@@ -5,8 +5,8 @@ import { Fold } from '../parts/fold.js';
 import { Lines, Pill } from '../parts/marks.js';
 import { spelt } from '../parts/text.js';
 import type { ChangedFile, Line } from './files.js';
-import { CommentNote, FindingNote } from './notes.js';
-import { type Comment, isOn, type PlacedFinding } from './remarks.js';
+import { CommentNote, FindingNote, opened, type PutComment } from './notes.js';
+import { anchorAt, type Comment, isOn, type PlacedFinding } from './remarks.js';
 import { type Token, tokensOf } from './syntax.js';
 
 /** A jump in a large diff draws a few blocks in one go, and the page is frozen meanwhile. */
@@ -19,44 +19,35 @@ interface Props {
   file: ChangedFile;
   isLazy: boolean;
   findings: PlacedFinding[];
-  /** Of all the files. */
   comments: Comment[];
-  onComments?: (comments: Comment[]) => void;
+  onPut: PutComment;
+  canComment: boolean;
 }
 
-export function FileDiff({ id, file, isLazy, findings, comments, onComments }: Props) {
+export function FileDiff({ id, file, isLazy, findings, comments, onPut, canComment }: Props) {
   const { path, lines, notes } = file;
   const blocks = useMemo(() => (isLazy ? blocksOf(lines) : [{ start: 0, lines }]), [lines, isLazy]);
 
-  /** What stands under each line. A remark whose line is not in the diff stands under none, at the top. */
+  /** What stands under each line. A finding whose line is not in the diff stands under none, at the top. */
   const remarks = new Map<Line | undefined, ReactNode[]>();
   const place = (line: Line | undefined, node: ReactNode) => remarks.set(line, [...(remarks.get(line) ?? []), node]);
   for (const finding of findings) {
     const line = finding.line ? lines.find((it) => it.new === finding.line) : undefined;
     place(line, <FindingNote key={finding.id} finding={finding} withPlace={!line} />);
   }
-  const own = comments.filter((comment) => comment.path === path);
-  const put = (old: Comment | undefined, next?: Comment) =>
-    onComments?.([...comments.filter((it) => it !== old), ...(next ? [next] : [])]);
-  for (const comment of own) {
-    const note = (
-      <CommentNote
-        key={`${comment.line.old} ${comment.line.new}`}
-        comment={comment}
-        onChange={(next) => put(comment, next)}
-      />
-    );
-    place(
-      lines.find((line) => isOn(comment, line)),
-      note,
-    );
+  for (const comment of comments) {
+    const line = lines.find((it) => isOn(comment, it));
+    if (line) place(line, <CommentNote key={comment.id} comment={comment} onPut={onPut} />);
   }
 
   // One handler for all the lines, so that a line is drawn once and never again.
   const onClick = ({ target }: MouseEvent) => {
-    const line = lines[Number((target as HTMLElement).closest<HTMLElement>('[data-line]')?.dataset.line)];
-    const old = line && own.find((comment) => isOn(comment, line));
-    if (line) put(old, { path, line, text: old?.text ?? '', isOpen: true });
+    const at = Number((target as HTMLElement).closest<HTMLElement>('[data-line]')?.dataset.line);
+    const line = lines[at];
+    if (!line) return;
+    const fresh = { id: crypto.randomUUID(), path, ...anchorAt(lines, at), text: '', isOpen: true };
+    const comment = comments.find((it) => isOn(it, line)) ?? fresh;
+    onPut(comment.id, opened(comment));
   };
 
   const summary = (
@@ -79,11 +70,7 @@ export function FileDiff({ id, file, isLazy, findings, comments, onComments }: P
         {/* biome-ignore lint/a11y/noStaticElementInteractions: the events come from the buttons inside */}
         <div className="code" onClick={onClick} onKeyDown={moveByArrows}>
           {blocks.map(({ start, lines }) => (
-            <Block
-              key={start}
-              {...{ path, start, lines, remarks, isLazy, firstLine }}
-              canComment={Boolean(onComments)}
-            />
+            <Block key={start} {...{ path, start, lines, remarks, isLazy, firstLine, canComment }} />
           ))}
         </div>
       </Fold>

@@ -2,8 +2,8 @@ import { isActiveBlocker } from '../../../domain/findings.js';
 import { facts } from '../../../domain/words.js';
 import { Button, Form } from '../parts/controls.js';
 import { Pill } from '../parts/marks.js';
-import { Prose } from '../parts/text.js';
-import type { Comment, PlacedFinding } from './remarks.js';
+import { Prose, spelt } from '../parts/text.js';
+import { type Comment, type PlacedFinding, placeOf } from './remarks.js';
 
 export function FindingNote({ finding, withPlace }: { finding: PlacedFinding; withPlace: boolean }) {
   const { severity, description, dismissed, dismissal_rationale, provenance, path, line } = finding;
@@ -21,9 +21,36 @@ export function FindingNote({ finding, withPlace }: { finding: PlacedFinding; wi
   );
 }
 
-/** `onChange` gets nothing when the comment is removed. */
-export function CommentNote({ comment, onChange }: { comment: Comment; onChange(next?: Comment): void }) {
-  const { text, isOpen, line } = comment;
+/** The comment that is being typed in, and where. Its field is made anew when its line moves, and takes the caret back. */
+let caret: { id: string; at: number } | undefined;
+
+export function opened(comment: Comment): Comment {
+  caret = { id: comment.id, at: comment.text.length };
+  return { ...comment, isOpen: true };
+}
+
+function keepCaret(field: HTMLTextAreaElement) {
+  if (caret?.id === field.name) {
+    field.focus();
+    field.setSelectionRange(caret.at, caret.at);
+    caret = undefined;
+  }
+  return () => {
+    if (document.activeElement === field) caret = { id: field.name, at: field.selectionStart };
+  };
+}
+
+/** Adds or replaces the comment with that id. Without a `next`, removes it. */
+export type PutComment = (id: string, next?: Comment) => void;
+
+export function CommentNote({ comment, onPut }: { comment: Comment; onPut: PutComment }) {
+  const onChange = (next?: Comment) => onPut(comment.id, next);
+  const { id, text, isOpen, isOutdated, line } = comment;
+  const outdated = isOutdated && (
+    <p className="remark-head">
+      <Pill mark="warn">outdated</Pill> {spelt(placeOf(comment))} was <code>{spelt(line.text)}</code>
+    </p>
+  );
   const close = (from: HTMLElement | null, next?: Comment) => {
     from?.closest('.remarks')?.previousElementSibling?.querySelector('button')?.focus();
     onChange(next);
@@ -39,21 +66,23 @@ export function CommentNote({ comment, onChange }: { comment: Comment; onChange(
         <div className="remark-head">
           <Pill mark="busy">your comment</Pill> not sent yet
           <div className="buttons beside">
-            <Button onClick={() => onChange({ ...comment, isOpen: true })}>Edit</Button>
+            <Button onClick={() => onChange(opened(comment))}>Edit</Button>
             {remove}
           </div>
         </div>
+        {outdated}
         <Prose text={text} />
       </div>
     );
   }
   return (
     <Form className="remark busy" onSend={keep}>
+      {outdated}
       <textarea
         aria-label={`Your comment on line ${line.new ?? line.old}`}
         placeholder="What should change here?"
-        // biome-ignore lint/a11y/noAutofocus: the user has just asked for this field
-        autoFocus
+        name={id}
+        ref={keepCaret}
         value={text}
         onChange={({ target }) => onChange({ ...comment, text: target.value })}
         onKeyDown={({ key }) => key === 'Escape' && keep()}

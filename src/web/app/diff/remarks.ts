@@ -1,8 +1,8 @@
 // What stands on a diff's lines: the reviewers' findings, and the user's comments.
 import type { Finding, Review } from '../../../domain/findings.js';
 import { originalOf, plainPath } from '../../../domain/judge/originals.js';
-import { clip, short } from '../../../domain/text.js';
-import type { Line } from './files.js';
+import { clip } from '../../../domain/text.js';
+import type { ChangedFile, Line } from './files.js';
 
 export type PlacedFinding = Omit<Finding, 'id'> & { id: number; path: string; line?: number };
 
@@ -13,25 +13,67 @@ export const placeFindings = (findings: Finding[], reviews: Review[]): PlacedFin
   });
 
 export interface Comment {
+  id: string;
   path: string;
-  /** The line as it was when the comment was written. */
+  /** Its line, where that was last seen. */
   line: Line;
+  /** The text of the lines before and after it, the nearest first. */
+  around: [string[], string[]];
+  /** Whether another line of the file's diff read the same. */
+  hasTwin: boolean;
   text: string;
   isOpen: boolean;
+  /** Set while its line is not in the diff. */
+  isOutdated?: boolean;
 }
 
-export const isOn = (comment: Comment, line: Line): boolean =>
-  line.new ? comment.line.new === line.new : !comment.line.new && comment.line.old === line.old;
+const AROUND = 3;
 
-/** All the comments as one text for the coder, which knows the files but not the screen. */
-export function feedbackOf(comments: Comment[], commit: string | null): string {
-  const numberOf = ({ line }: Comment) => line.new ?? line.old ?? 0;
+const readsAs = (a: Line, b: Line) => a.text === b.text && Boolean(a.new) === Boolean(b.new);
+
+export function anchorAt(lines: Line[], at: number): Pick<Comment, 'line' | 'around' | 'hasTwin'> {
+  const line = lines[at] as Line;
+  const texts = (from: number, to: number) => lines.slice(Math.max(0, from), to).map(({ text }) => text);
+  return {
+    line,
+    hasTwin: lines.some((other) => other !== line && readsAs(other, line)),
+    around: [texts(at - AROUND, at).reverse(), texts(at + 1, at + 1 + AROUND)],
+  };
+}
+
+export const isOn = ({ line: own, isOutdated }: Comment, line: Line): boolean =>
+  !isOutdated && own.new === line.new && own.old === line.old;
+
+/** The comment on its line in another diff. Of lines with that text, the one whose neighbours are most alike is it. */
+export function follow(comment: Comment, files: ChangedFile[]): Comment {
+  const { path, line, around } = comment;
+  const lines = files.filter((file) => file.path === path).flatMap((file) => file.lines);
+  const likeness = (at: number) =>
+    around.flatMap((texts, side) => texts.filter((text, far) => lines[at + (side ? 1 : -1) * (far + 1)]?.text === text))
+      .length;
+  const [best] = lines
+    .flatMap((it, at) =>
+      readsAs(it, line) ? { at, alike: likeness(at), off: Math.abs(numberOf(it) - numberOf(line)) } : [],
+    )
+    .sort((a, b) => b.alike - a.alike || a.off - b.off);
+  // Another `}` or `return;` is not the one that was meant.
+  const isIt = best && (!comment.hasTwin || best.alike * 2 >= around.flat().length);
+  return isIt ? { ...comment, ...anchorAt(lines, best.at), isOutdated: false } : { ...comment, isOutdated: true };
+}
+
+const numberOf = (line: Line): number => line.new ?? line.old ?? 0;
+
+export const placeOf = ({ path, line }: Comment): string => `${path}:${numberOf(line)}`;
+
+/** The user's text and comments as one text for the coder, which knows the files but not the screen. */
+export function feedbackOf(text: string, comments: Comment[]): string {
   const parts = comments
-    .toSorted((a, b) => a.path.localeCompare(b.path) || numberOf(a) - numberOf(b))
+    .toSorted((a, b) => a.path.localeCompare(b.path) || numberOf(a.line) - numberOf(b.line))
     .map((comment) => {
-      const { path, line, text } = comment;
-      const place = `${path}:${numberOf(comment)}${line.new ? '' : ' (a line that you removed)'}`;
-      return `${place}\n> ${clip(line.text.trim(), 300)}\n${text.trim()}`;
+      const { line, isOutdated } = comment;
+      const note = isOutdated ? ' (a line that has changed since)' : line.new ? '' : ' (a line that you removed)';
+      return `${placeOf(comment)}${note}\n> ${clip(line.text.trim(), 300)}\n${comment.text.trim()}`;
     });
-  return [`Comments on your change${commit ? `, as of ${short(commit)}` : ''}. Address each.`, ...parts].join('\n\n');
+  const heading = parts.length > 0 ? 'Comments on your change. Address each.' : '';
+  return [text.trim(), heading, ...parts].filter(Boolean).join('\n\n');
 }

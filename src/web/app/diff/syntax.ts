@@ -3,7 +3,8 @@ import docker from 'refractor/docker';
 import jsx from 'refractor/jsx';
 import toml from 'refractor/toml';
 import tsx from 'refractor/tsx';
-import { lastPart, spelt } from '../parts/text.js';
+import { lastPart } from '../parts/names.js';
+import { spelt } from '../parts/text.js';
 import type { Line } from './files.js';
 
 for (const language of [docker, jsx, toml, tsx]) refractor.register(language);

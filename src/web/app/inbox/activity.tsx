@@ -4,12 +4,15 @@ import { PHASE_NAMES } from '../../../domain/stages.js';
 import { facts, outcomeMark } from '../../../domain/words.js';
 import type { BoardRow, RunRow } from '../../protocol.js';
 import { Progress, tallyText } from '../boards/progress.js';
-import { boardAddress, runAddress } from '../data/address.js';
+import { address, boardAddress, runAddress } from '../data/address.js';
 import { useRead } from '../data/calls.js';
 import { outcomeName, Sign } from '../parts/marks.js';
+import { isGiven, lastPart } from '../parts/names.js';
 import { Loaded, Section } from '../parts/states.js';
-import { isGiven, lastPart, spent } from '../parts/text.js';
+import { spent, useRepoName } from '../parts/text.js';
 import { Ago, Took } from '../parts/time.js';
+
+const all = <Link href={address('/history')}>See all</Link>;
 
 export function Activity({ spend }: { spend: ReactNode }) {
   return (
@@ -21,16 +24,12 @@ export function Activity({ spend }: { spend: ReactNode }) {
           </Section>
           {spend}
           {boards.length > 0 && (
-            <Section title="Boards">
-              <ul className="card rows">
-                {boards.map((board) => (
-                  <BoardLine key={board.id} board={board} />
-                ))}
-              </ul>
+            <Section title="Boards" beside={all}>
+              <Boards boards={boards} />
             </Section>
           )}
           {ended.length > 0 && (
-            <Section title="Lately">
+            <Section title="Lately" beside={all}>
               <Runs runs={ended} />
             </Section>
           )}
@@ -40,7 +39,15 @@ export function Activity({ spend }: { spend: ReactNode }) {
   );
 }
 
-const Runs = ({ runs }: { runs: RunRow[] }) => (
+export const Boards = ({ boards }: { boards: BoardRow[] }) => (
+  <ul className="card rows">
+    {boards.map((board) => (
+      <BoardLine key={board.id} board={board} />
+    ))}
+  </ul>
+);
+
+export const Runs = ({ runs }: { runs: RunRow[] }) => (
   <ul className="card rows">
     {runs.map((run) => (
       <RunLine key={run.id} run={run} />
@@ -57,7 +64,7 @@ function RunLine({ run: { id, task, repo, phase, round, waiting, outcome, starte
         <span className="line-title">{task.title}</span>
         <span className="dim">{outcome ? <Ago at={outcome.at} /> : <Took from={startedAt} />}</span>
         <span className="line-facts">
-          {facts(outcome ? outcomeName(outcome) : doing, isGiven(task.id) && task.id, lastPart(repo), spent(usage))}
+          {facts(outcome ? outcomeName(outcome) : doing, isGiven(task) && task.id, useRepoName(repo), spent(usage))}
         </span>
       </Link>
     </li>
@@ -67,7 +74,7 @@ function RunLine({ run: { id, task, repo, phase, round, waiting, outcome, starte
 const BoardLine = ({ board: { id, name, repo, phase, tally, startedAt } }: { board: BoardRow }) => (
   <li>
     <Link className="line board-line" data-stop href={boardAddress(id)}>
-      <span className="line-title">{facts(lastPart(name), lastPart(repo))}</span>
+      <span className="line-title">{facts(lastPart(name), useRepoName(repo))}</span>
       <span className="dim">{phase === 'ended' ? <Ago at={startedAt} /> : <Took from={startedAt} />}</span>
       <Progress tally={tally} />
       <span className="line-facts">{tallyText(tally)}</span>

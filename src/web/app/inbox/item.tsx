@@ -4,8 +4,9 @@ import type { InboxItem } from '../../../domain/inbox.js';
 import { plural } from '../../../domain/text.js';
 import { boardAddress, runAddress } from '../data/address.js';
 import { CoderSays, ProofLine } from '../parts/evidence.js';
+import { Say } from '../parts/feedback.js';
 import { Lines } from '../parts/marks.js';
-import { Discard, Merge, Say } from '../parts/run-actions.js';
+import { Discard, Merge } from '../parts/run-actions.js';
 import { Prose, Repo, spent, TaskName } from '../parts/text.js';
 import { Ago } from '../parts/time.js';
 
@@ -51,7 +52,7 @@ export function Item({ item }: { item: InboxItem }) {
           </div>
           {isReady && runId && (
             <div className="buttons">
-              <Discard run={runId} />
+              <Discard of={{ run: runId }} />
               <Merge work={[item]} />
             </div>
           )}
@@ -60,8 +61,8 @@ export function Item({ item }: { item: InboxItem }) {
         {proof && <ProofLine proof={proof} />}
         {summary && kind !== 'question' && <CoderSays summary={summary} />}
         {!isReady && runId && (
-          <Say run={runId} as={kind === 'question' ? 'answer' : 'retry'}>
-            <Discard run={runId} />
+          <Say to={{ run: runId, as: kind === 'question' ? 'answer' : 'retry' }}>
+            <Discard of={{ run: runId }} />
           </Say>
         )}
       </article>

@@ -25,8 +25,9 @@ export function Form({ onSend, ...rest }: ComponentProps<'form'> & { onSend(): v
     event.preventDefault();
     onSend();
   };
-  const onKeyDown = ({ key, ctrlKey, metaKey, currentTarget }: KeyboardEvent<HTMLFormElement>) => {
-    if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.querySelector<HTMLElement>('[type=submit]')?.click();
+  const onKeyDown = ({ key, ctrlKey, metaKey, target, currentTarget }: KeyboardEvent<HTMLFormElement>) => {
+    const isSend = key === 'Enter' && (ctrlKey || metaKey) && (target as Element).matches('textarea, input, select');
+    if (isSend) currentTarget.querySelector<HTMLElement>('[type=submit]')?.click();
   };
   return <form onSubmit={onSubmit} onKeyDown={onKeyDown} {...rest} />;
 }
@@ -49,6 +50,30 @@ export function Dialog({ title, onClose, children }: { title: string; onClose():
     </dialog>
   );
 }
+
+interface ConfirmProps {
+  title: string;
+  /** The words on the two buttons. */
+  no: string;
+  yes: string;
+  tone: ButtonProps['tone'];
+  onYes(): void;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** It opens with the focus on Close, so no key that was meant for something else says yes. */
+export const Confirm = ({ title, no, yes, tone, onYes, onClose, children }: ConfirmProps) => (
+  <Dialog title={title} onClose={onClose}>
+    <p className="dim">{children}</p>
+    <div className="buttons">
+      <Button data-closes>{no}</Button>
+      <Button data-closes tone={tone} onClick={onYes}>
+        {yes}
+      </Button>
+    </div>
+  </Dialog>
+);
 
 /** A link out of the dashboard. Anything but a web address is left out. */
 export const Outward = ({ href, children }: { href?: string | null; children: ReactNode }) =>

@@ -7,7 +7,7 @@ import { Sign } from './marks.js';
 export interface Notice {
   mark: Mark;
   text: string;
-  link?: { href: string; text: string };
+  links?: { href: string; text: string }[];
 }
 
 const SHOWN_MS = 8000;
@@ -30,11 +30,16 @@ export function announce(notice: Notice): void {
 export function Notices() {
   return (
     <section className="notices" aria-label="Notices" aria-live="polite">
-      {useStore(notices).map(({ id, mark, text, link }) => (
-        <div key={id} className="notice" role={mark === 'good' ? 'status' : 'alert'}>
+      {useStore(notices).map(({ id, mark, text, links }) => (
+        <div key={id} className="notice" role={mark === 'bad' ? 'alert' : 'status'}>
           <Sign mark={mark} />
           <p className="prose">
-            {text} {link && <Link href={link.href}>{link.text}</Link>}
+            {text}
+            {links?.map((link) => (
+              <Link key={link.href} href={link.href}>
+                {link.text}
+              </Link>
+            ))}
           </p>
           <button type="button" className="icon-button" aria-label="Dismiss" onClick={() => dismiss(id)}>
             <XIcon />

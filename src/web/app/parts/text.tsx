@@ -2,6 +2,8 @@ import { RepoIcon } from '@primer/octicons-react';
 import { useState } from 'react';
 import type { Usage } from '../../../domain/usage.js';
 import { dollars, tokens } from '../../../domain/words.js';
+import { useRead } from '../data/calls.js';
+import { distinctEnd, isGiven } from './names.js';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are a terminal's escape sequences
 const ESCAPES = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\))/g;
@@ -14,22 +16,19 @@ export const spelt = (text: string): string =>
 /** What a program printed, without its colours and cursor moves. */
 export const plain = (text: string): string => spelt(text.replace(ESCAPES, '').replace(/\r\n?/g, '\n'));
 
-export const lastPart = (path: string): string => path.split('/').findLast(Boolean) ?? path;
-
 export const spent = (usage: Usage): string => dollars(usage) || tokens(usage);
+
+export const useRepoName = (path: string): string => distinctEnd(path, useRead('repos', {}).data ?? []);
 
 export const Repo = ({ path }: { path: string }) => (
   <span title={path}>
-    <RepoIcon size={14} /> {lastPart(path)}
+    <RepoIcon size={14} /> {useRepoName(path)}
   </span>
 );
 
-/** An id that Gaffer made up from the title says nothing new. */
-export const isGiven = (id: string): boolean => !/-[0-9a-f]{7,}$/.test(id);
-
 export const TaskName = ({ id, title }: { id: string; title: string }) => (
   <>
-    {isGiven(id) && <span className="task-id">{spelt(id)}</span>} {spelt(title)}
+    {isGiven({ id, title }) && <span className="task-id">{spelt(id)}</span>} {spelt(title)}
   </>
 );
 

@@ -1,6 +1,7 @@
 import { GitBranchIcon, ShieldLockIcon, WorkflowIcon } from '@primer/octicons-react';
 import { Link } from 'wouter';
 import { blocks } from '../../../domain/check.js';
+import type { RunEvent } from '../../../domain/events.js';
 import type { Run } from '../../../domain/run.js';
 import { short } from '../../../domain/text.js';
 import type { RunPage } from '../../protocol.js';
@@ -9,6 +10,7 @@ import { useRead } from '../data/calls.js';
 import { Changes } from '../diff/changes.js';
 import { placeFindings } from '../diff/remarks.js';
 import { Outward } from '../parts/controls.js';
+import type { Hearer } from '../parts/feedback.js';
 import { Loaded, Section, useTitle } from '../parts/states.js';
 import { Prose, Repo, TaskName } from '../parts/text.js';
 import { Ago } from '../parts/time.js';
@@ -40,13 +42,29 @@ function withoutTitle(prompt: string, title: string): string {
   return first.replace(/^#+/, '').trim() === title ? rest.join('\n').trim() : prompt;
 }
 
+function hearerOf({ id: run, outcome, phase }: Run, events: RunEvent[], isReady: boolean): Hearer {
+  if (outcome?.reason === 'needs_input') return { run, as: 'answer' };
+  if (outcome) return { run, as: outcome.status === 'shipped' && isReady ? 'change' : 'retry' };
+  const coder = events.filter((event) => event.type === 'agent.started').findLast(({ role }) => role === 'coder');
+  const deaf =
+    phase === 'coding'
+      ? undefined
+      : 'No coder is running now. What you write is kept until one is, or the run has ended.';
+  return { run, as: 'steer', deaf, isCommand: coder?.kind === 'command' };
+}
+
 function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPage) {
   const { id, task, repo, base, boardId, startedAt, sandboxed, pullRequest } = run;
   const logs = useRead('logs', { run: id }, { enabled: !elsewhere });
   const hasChanges = !elsewhere && run.mode !== 'plan' && !run.merge;
   const asked = withoutTitle(prompt ?? '', task.title);
+  const to = hearerOf(
+    run,
+    events,
+    (useRead('inbox', { run: id }, { enabled: run.outcome !== null }).data?.items[0]?.kind ?? 'ready') === 'ready',
+  );
   const parts = {
-    changes: hasChanges && <Changes key="changes" run={run} findings={placeFindings(run.findings, reviews)} />,
+    changes: hasChanges && <Changes key="changes" run={run} to={to} findings={placeFindings(run.findings, reviews)} />,
     checks: run.checks.length > 0 && <Checks key="checks" run={run} logs={logs.data ?? []} />,
     transcript: !elsewhere && <Transcript key="transcript" run={run} events={events} logs={logs} />,
   };
@@ -70,11 +88,9 @@ function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPa
                 <WorkflowIcon size={14} /> Board
               </Link>
             )}
-            {sandboxed && (
-              <span>
-                <ShieldLockIcon size={14} /> Sandboxed
-              </span>
-            )}
+            <span>
+              <ShieldLockIcon size={14} /> {sandboxed ? 'Sandboxed' : 'Not sandboxed'}
+            </span>
             <span>
               started <Ago at={startedAt} />
             </span>
@@ -90,14 +106,14 @@ function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPa
       </div>
       <div className="columns run">
         <div>
-          <Verdict run={run} />
+          <Verdict run={run} to={to} isHere={!elsewhere} logs={logs.data ?? []} />
           {elsewhere && <p className="card none-yet">{elsewhere}</p>}
           {asked && !run.merge && (
             <Section title="What was asked">
               <Prose className="card asked" text={asked} />
             </Section>
           )}
-          {run.plan && <Plan run={id} plan={run.plan} />}
+          {run.plan?.dir && <Plan run={id} repo={repo} plan={run.plan} />}
           {order.map((part) => parts[part])}
         </div>
         <div className="pinned">

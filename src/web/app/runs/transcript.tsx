@@ -1,4 +1,5 @@
 import type { UseQueryResult } from '@tanstack/react-query';
+import { useSearchParams } from 'wouter';
 import type { RunEvent } from '../../../domain/events.js';
 import type { Log } from '../../../domain/log.js';
 import type { Run } from '../../../domain/run.js';
@@ -15,11 +16,13 @@ interface Props {
   logs: UseQueryResult<Log[], CallError>;
 }
 
-/** Every process of the run, in order. The latest coder, and whatever is running, are open. */
+/** Every process of the run, in order. The latest coder, whatever is running, and what the address names, are open. */
 export function Transcript({ run, events, logs }: Props) {
   const steers = events.filter((event) => event.type === 'steer.delivered');
   const coder = logs.data?.findLast(({ role }) => role === 'coder');
-  const isOpen = ({ running, role, round }: Log) => running || (role === 'coder' && round === coder?.round);
+  const sought = useSearchParams()[0].get('log');
+  const isOpen = ({ name, running, role, round }: Log) =>
+    running || name === sought || (role === 'coder' && round === coder?.round);
   return (
     <Section title="Transcript" id="transcript">
       <div className="card rows">
@@ -29,7 +32,7 @@ export function Transcript({ run, events, logs }: Props) {
               <p className="none-yet">{run.outcome ? 'No agent or check was started.' : 'Nothing has started yet.'}</p>
             ) : (
               all.map((log) => (
-                <Fold key={log.name} open={isOpen(log)} summary={<Speaker log={log} />}>
+                <Fold key={log.name} open={isOpen(log)} summary={<Speaker log={log} />} isSought={log.name === sought}>
                   <LogView run={run.id} log={log} />
                 </Fold>
               ))

@@ -1,21 +1,25 @@
 import { Link } from 'wouter';
-import type { InboxItem } from '../../../domain/inbox.js';
+import type { Log } from '../../../domain/log.js';
 import type { Run } from '../../../domain/run.js';
 import { PHASE_NAMES } from '../../../domain/stages.js';
 import { outcomeMark } from '../../../domain/words.js';
 import { runAddress } from '../data/address.js';
 import { useRead } from '../data/calls.js';
 import { CoderSays, ProofLine } from '../parts/evidence.js';
+import { type Hearer, Say, useFeedback } from '../parts/feedback.js';
 import { outcomeName, Pill, Sign } from '../parts/marks.js';
-import { Discard, Merge, Say, Stop } from '../parts/run-actions.js';
+import { Discard, Merge, Stop } from '../parts/run-actions.js';
 import { Prose } from '../parts/text.js';
 
 const SETTLED = { integrated: 'Merged', discarded: 'Discarded' };
 
 /** How the run stands, the evidence for that, and what can be done about it. */
-export function Verdict({ run }: { run: Run }) {
+export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHere: boolean; logs: Log[] }) {
   const { id, outcome, phase, round, rounds, waiting, proof, summary, settlement, supersededBy, warnings } = run;
   const item = useRead('inbox', { run: id }, { enabled: outcome !== null }).data?.items[0];
+  const { whole } = useFeedback(to);
+  const isHeard = !supersededBy && (isHere || !outcome) && (run.mode === 'task' || item);
+  const failedLog = proof?.baseTests === 'failed' && logs.find((log) => log.role === 'proof' && log.round === round);
   const mark = outcome ? outcomeMark(outcome) : 'busy';
   const isQuestion = outcome?.reason === 'needs_input';
   const cautions = [...(item && item.message !== outcome?.message ? [item] : []), ...warnings].map(
@@ -30,16 +34,17 @@ export function Verdict({ run }: { run: Run }) {
           <Pill mark={mark}>{outcome ? outcome.reason.replaceAll('_', ' ') : `round ${round || 1} of ${rounds}`}</Pill>
         )}
         {settlement && <Pill mark="none">{SETTLED[settlement.result]}</Pill>}
-        <div className="buttons beside">
-          {!outcome && <Stop run={id} />}
-          {item && <Discard run={id} />}
-          {item?.kind === 'ready' && <Merge work={[{ runId: id, commit: run.commit }]} />}
-        </div>
+        <div className="beside">{!outcome && <Stop run={id} />}</div>
       </header>
       <div className="verdict-body">
         {outcome && <Prose text={outcome.message} className={isQuestion ? 'question' : ''} />}
         {waiting && <Prose text={waiting.message} />}
         {proof && <ProofLine proof={proof} />}
+        {failedLog && (
+          <p>
+            <Link href={runAddress(id, failedLog.name)}>The log of the base's tests on this change</Link>
+          </p>
+        )}
         {[...new Set(cautions)].map((message) => (
           <div key={message} className="signed">
             <Sign mark="warn" size={14} />
@@ -47,21 +52,20 @@ export function Verdict({ run }: { run: Run }) {
           </div>
         ))}
         {summary && !isQuestion && <CoderSays summary={summary} />}
-        {supersededBy ? (
+        {supersededBy && (
           <p>
             <Link href={runAddress(supersededBy)}>A later run went on from this one.</Link>
           </p>
-        ) : (
-          <Words run={run} item={item} />
         )}
+        {(isHeard || whole) && <Say to={to} />}
       </div>
+      {/* Far from Stop, for which a click may still be on its way. */}
+      {item && (
+        <footer className="buttons">
+          <Discard of={{ run: id }} />
+          {item.kind === 'ready' && <Merge work={[{ runId: id, commit: run.commit }]} />}
+        </footer>
+      )}
     </section>
   );
-}
-
-function Words({ run: { id, outcome, phase, mode }, item }: { run: Run; item?: InboxItem }) {
-  if (outcome?.reason === 'needs_input') return <Say run={id} as="answer" />;
-  if (mode !== 'task') return item && <Say run={id} as="retry" />;
-  if (!outcome) return phase === 'coding' && <Say run={id} as="steer" />;
-  return <Say run={id} as={outcome.status === 'shipped' && (item?.kind ?? 'ready') === 'ready' ? 'change' : 'retry'} />;
 }

@@ -1,0 +1,14 @@
+// What the client has to say during an action belongs on the page that asked for it.
+import { AsyncLocalStorage } from 'node:async_hooks';
+
+const underWay = new AsyncLocalStorage<string[]>();
+
+/** Answers whether there is an action to take the notice. */
+export const passOn = (notice: string): boolean => Boolean(underWay.getStore()?.push(notice));
+
+export async function withNotes(action: () => Promise<object | null>): Promise<{ notes: string[] }> {
+  const notes: string[] = [];
+  const answer = await underWay.run(notes, action);
+  // Every start says this, and so does the run's screen.
+  return { ...answer, notes: notes.filter((note) => !/^(not )?sandboxed\b/i.test(note)) };
+}

@@ -10,7 +10,7 @@ import { noticesFor } from './notices.js';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 /** Temporal's packages hold a native module and start threads from their own files. The rest are seldom loaded. */
-const NOT_BUNDLED = ['@temporalio/*', '@octokit/*', 'saxes', 'tap-parser', 'undici'];
+const NOT_BUNDLED = ['@temporalio/*', '@octokit/*', '@gitbeaker/*', 'saxes', 'tap-parser', 'undici'];
 
 /** Zod's messages in other languages are never shown, but they are over half of it, and every command would parse them. */
 const englishZod = {

@@ -1,5 +1,5 @@
-// Installs what the tests drive and package.json cannot hold: the agent programs, the sandbox's, a browser, test runners
-// and git's friends.
+// Installs what the tests drive and package.json cannot hold: the agent programs, the sandbox's, a browser, test runners,
+// Gitea and git's friends.
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -26,6 +26,7 @@ const PROGRAMS = [
   ...(process.platform === 'linux' ? SANDBOX : []),
   { name: 'curl', debian: 'curl', conda: 'curl' },
   { name: 'openssl', debian: 'openssl', conda: 'openssl' },
+  { name: 'gitea', conda: 'gitea' },
   { name: 'go', debian: 'golang-go', conda: 'go-nocgo' },
   { name: 'pytest', debian: 'python3-pytest', conda: 'pytest', manager: 'pyenv' },
   { name: 'cargo', debian: 'cargo', conda: 'rust', manager: 'rustup' },
@@ -60,15 +61,19 @@ async function installAgents() {
 async function linkPrograms() {
   await mkdir(join(tools, 'bin'), { recursive: true });
   const unlinked = PROGRAMS.filter(({ name }) => !existsSync(join(tools, 'bin', name)));
-  await fromDebian(unlinked.filter((program) => !locate(program))).catch(warn);
+  await fromDebian(unlinked.filter((program) => program.debian && !locate(program))).catch(warn);
   for (const program of unlinked) {
     const found =
       locate(program) ?? (await fromCondaForge(program).catch(warn)) ?? (await fromUnpackedDebian(program).catch(warn));
     const link = join(tools, 'bin', program.name);
     await rm(link, { force: true });
     if (found) await symlink(found, link);
-    else console.error(`Some tests will fail without ${program.name}. Get it: sudo apt-get install ${program.debian}`);
+    else console.error(`Some tests will fail without ${program.name}. ${howToGet(program)}`);
   }
+}
+
+function howToGet({ debian }) {
+  return debian ? `Get it: sudo apt-get install ${debian}` : 'Install micromamba or conda, or put it on PATH.';
 }
 
 /** The tests use the system's git, but for one of reftable, which needs 2.45. */

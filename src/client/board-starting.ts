@@ -16,6 +16,7 @@ import { isUrl } from '../domain/repo-name.js';
 import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { plural, shellLine, some } from '../domain/text.js';
+import { tasksLabelled } from '../forge/rules/issues.js';
 import type { Env } from '../git/git.js';
 import { unpriced } from '../run/admission/agents.js';
 import { withOwnCoder } from '../run/admission/own-coder.js';
@@ -140,7 +141,7 @@ async function readTasks(
     throw invalid('The board', '"tasks" must be a list of tasks, { path } or { label }.');
   }
   const name = `Issues labelled ${quoted(given.label)}`;
-  const issues = await (await trackerOf(source, env)).issuesLabelled(given.label);
+  const issues = await tasksLabelled(await trackerOf(source, env), given.label);
   if (issues.length === 0) throw invalidInput(`No open issue is labelled ${quoted(given.label)}.`);
   return { name, origin: name, tasks: planBoard(issues.map(parseTask), deliver, () => name) };
 }

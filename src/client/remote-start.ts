@@ -7,6 +7,7 @@ import { inline } from '../domain/pages/markdown.js';
 import type { Run } from '../domain/run.js';
 import { clip, slug } from '../domain/text.js';
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
+import { openHosting } from '../forge/index.js';
 import { newId, storedRun } from '../store/runs.js';
 import { inTime, workflowTaskTimeout } from '../temporal/timeouts.js';
 import type { RunHandle, StartOptions } from './api.js';
@@ -29,7 +30,7 @@ export async function startRemote(
     throw invalidInput("--config cannot go with a URL: its hosts read the base's own gaffer.toml.");
   }
   const overrides = overridesIn(options);
-  const tracker = async () => (await import('../forge/index.js')).openForge({ remoteUrl: repo, env: context.env });
+  const tracker = async () => (await openHosting({ remoteUrl: repo, env: context.env })).tracker;
   const start = parseStart({ repo, task: await taskFor(options.task, tracker), base, overrides, preflight });
 
   const client = await context.client();

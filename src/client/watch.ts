@@ -6,7 +6,7 @@ export type { IssueState, Watch };
 
 export interface WatchOptions extends RepoOptions {
   label: string;
-  /** The time between two looks at GitHub, as a duration or in seconds. Default: 1m. */
+  /** The time between two looks at the issues, as a duration or in seconds. Default: 1m. */
   every?: string | number;
   /** How many issues are worked on at once. Default: 4. */
   jobs?: number;
@@ -21,7 +21,7 @@ export interface StopWatchOptions extends Abortable {
 }
 
 export interface WatchCalls {
-  /** Keeps taking the open GitHub issues with a label. Called again, it takes up today's settings and environment. */
+  /** Keeps taking the open issues with a label. Called again, it takes up today's settings and environment. */
   watch(options: WatchOptions): Promise<Watch>;
   /** Takes no more issues. Live runs go on, and their issues are kept up to date. Throws `not_found`. */
   stopWatch(options: StopWatchOptions): Promise<Watch>;

@@ -8,7 +8,8 @@ import { isUrl } from '../domain/repo-name.js';
 import { describeSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { lasts, STATE_LABELS, type Watch } from '../domain/watch.js';
-import { GitHubRefusal, GitHubShutOut, GitHubUnavailable, RateLimited } from '../forge/errors.js';
+import { ForgeRefusal, ForgeShutOut, willPass } from '../forge/errors.js';
+import { issuesLabelled } from '../forge/rules/issues.js';
 import type { Env } from '../git/git.js';
 import { findRepository } from '../git/repository.js';
 import { readSource } from '../run/admission/source.js';
@@ -20,7 +21,7 @@ import type { StopWatchOptions, WatchOptions } from './watch.js';
 
 const Flags = z.object({
   label: name
-    .refine((label) => !label.includes(','), 'holds a comma, which GitHub would take for two labels.')
+    .refine((label) => !label.includes(','), 'holds a comma, which a tracker would take for two labels.')
     .refine((label) => !STATE_LABELS.includes(label.toLowerCase()), 'is one that Gaffer sets itself. Choose another.'),
   every: duration.refine((ms) => ms >= 1000, 'must be 1 second or more.').prefault('1m'),
   jobs: wholeNumber(1)
@@ -44,7 +45,7 @@ export async function startWatch(context: ClientContext, options: WatchOptions):
   context.notice(describeSandbox(source.config.sandbox));
   const watch = WatchFolder.of(home, source.commonDir, label);
   const trouble = watch.read('trouble');
-  if (!(lasts(trouble) && trouble.rateLimit)) await tryListing(context, source, env, label);
+  if (!(lasts(trouble) && trouble.rateLimit)) await tryTracker(context, source, env, label);
 
   await context.revive();
   const [client, { name: server }, { scheduleWatch }] = await Promise.all([
@@ -73,12 +74,14 @@ export async function startWatch(context: ClientContext, options: WatchOptions):
 }
 
 /** Refuses a token or a repository that cannot work. What will pass is for the watch to wait out. */
-async function tryListing({ notice }: ClientContext, source: Source, env: Env, label: string): Promise<void> {
+async function tryTracker({ notice }: ClientContext, source: Source, env: Env, label: string): Promise<void> {
   try {
-    await (await trackerOf(source, env)).openIssues(label);
+    const tracker = await trackerOf(source, env);
+    await issuesLabelled(tracker, label);
+    await tracker.tryWriting();
   } catch (error) {
-    if (error instanceof GitHubRefusal || error instanceof GitHubShutOut) throw invalidInput(error.message);
-    if (!(error instanceof GitHubUnavailable || error instanceof RateLimited)) throw error;
+    if (error instanceof ForgeRefusal || error instanceof ForgeShutOut) throw invalidInput(error.message);
+    if (!willPass(error)) throw error;
     notice(`Warning: ${error.message}`);
   }
 }

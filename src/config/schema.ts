@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AGENT_KINDS, type AgentKind, DELIVERY_MODES, PROOF_MODES } from '../domain/config.js';
+import { AGENT_KINDS, type AgentKind, DELIVERY_MODES, FORGE_KINDS, PROOF_MODES } from '../domain/config.js';
 import {
   amount,
   anyText,
@@ -98,6 +98,7 @@ export const ConfigFile = table({
   check_jobs: wholeNumber(1).default(1).describe('Checks at once, per repository and host.'),
   budget_usd: amount.optional().describe('A run that costs more is stopped.'),
   deliver: oneOf(DELIVERY_MODES).default('branch').describe('Where verified work goes.'),
+  forge: oneOf(FORGE_KINDS).optional().describe('What origin is, where its host does not tell. Forgejo is gitea.'),
   pull_request: table({
     ignore_checks: listOf(name, null).describe('Checks or workflows in CI that do not count. * stands for any text.'),
     listen_to: listOf(name).describe('Logins whose comments reach the coder, beside people with write access.'),

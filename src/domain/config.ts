@@ -6,6 +6,9 @@ export type AgentKind = (typeof AGENT_KINDS)[number];
 export const DELIVERY_MODES = ['branch', 'merge', 'pr'] as const;
 export type DeliveryMode = (typeof DELIVERY_MODES)[number];
 
+export const FORGE_KINDS = ['github', 'gitlab', 'gitea'] as const;
+export type ForgeKind = (typeof FORGE_KINDS)[number];
+
 export const PROOF_MODES = ['strict', 'warn', 'off'] as const;
 export type ProofMode = (typeof PROOF_MODES)[number];
 
@@ -56,6 +59,8 @@ export interface Config {
   deliver: DeliveryMode;
   /** Whether a task lands as one commit. */
   squash?: boolean;
+  /** Left out: origin's host tells. */
+  forge?: ForgeKind;
   pull_request?: { ignore_checks: string[]; listen_to: string[]; wait_for_review?: number };
   on_outcome?: string;
   /** A command that is told what needs a person, or true for the desktop. */

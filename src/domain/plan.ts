@@ -27,13 +27,14 @@ export interface Target {
   deliver: DeliveryMode | null;
 }
 
-/** The number of the GitHub issue that a task's id stands for. */
-export const issueOf = (id: string): string | undefined => /^GH-(\d+)$/.exec(id)?.[1];
+/** The number of the issue that a task's id, or "#N", stands for. Each tracker has a `prefix` of its own. */
+export const issueOf = (id: string, prefix = 'G[HLT]'): string | undefined =>
+  new RegExp(`^(?:#|${prefix}-)(\\d+)$`).exec(id)?.[1];
 
 export const forIssue = (number: string): string => `This plan is for issue #${number}.`;
 
-/** The id of the issue that a plan's goal names under its title. Further down, the issue's own author could name any. */
+/** The issue that a plan's goal names under its title. Further down, the issue's own author could name any. */
 export function issueBehind(goal: string): string[] {
   const [, number] = /^# .*\n\nThis plan is for issue #(\d+)\.\n/.exec(goal) ?? [];
-  return number ? [`GH-${number}`] : [];
+  return number ? [`#${number}`] : [];
 }

@@ -73,6 +73,8 @@ export interface Source {
   /** Folders of the checkout that the submitter's Python imports through an editable install. */
   editable: string[];
   base: Base;
+  /** The user named the base, and so lets a pull request publish its commits. */
+  baseNamed?: boolean;
   /** The branch that `merge` moves and that a pull request aims at. */
   target: string | null;
   warnings: Warning[];

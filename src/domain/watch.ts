@@ -8,7 +8,7 @@ export type IssueState = (typeof ISSUE_STATES)[number];
 export const stateLabel = (state: IssueState): string => `gaffer:${state}`;
 export const STATE_LABELS = ISSUE_STATES.map(stateLabel);
 
-/** A standing order to take the GitHub issues with one label, as users and programs see it. */
+/** A standing order to take the issues with one label, as users and programs see it. */
 export interface Watch {
   id: string;
   label: string;
@@ -45,7 +45,7 @@ export interface Trouble {
   /** In a row. */
   failures: number;
   until: string;
-  /** True when `until` is GitHub's own word. */
+  /** True when `until` is the tracker's own word. */
   rateLimit: boolean;
 }
 

@@ -1,72 +1,28 @@
-// Loading this loads Octokit, so import it when it is needed. `errors.js` and `decision.js` are light.
-import type { TaskInput } from '../domain/task.js';
-import { connect } from './api.js';
-import { hiddenCi } from './ci.js';
-import { IssueThread } from './issue-thread.js';
-import { type Issue, issue, issuesLabelled } from './issues.js';
-import { jobLogOf } from './job-log.js';
-import { type Labelling, labellingOf } from './labelling.js';
-import { repositoryBehind } from './origin.js';
-import { ensureReview, type ReviewDraft } from './own-review.js';
-import {
-  ensurePullRequest,
-  type FoundPullRequest,
-  type ProposedChange,
-  type PullRequestDraft,
-  proposedChange,
-  pullRequestFrom,
-} from './pull-request.js';
-import { type PullStanding, type StandingOptions, standing } from './standing.js';
-import { tokenFor } from './token.js';
+import type { ForgeKind } from '../domain/config.js';
+import type { Forge } from './forge.js';
+import type { Submitter } from './http/connection.js';
+import { locate } from './location.js';
+import type { Tracker } from './tracker.js';
 
-export type { RemoteCheck } from './checks.js';
-export { CHECKS_GRACE_MS, CHECKS_SETTLE_MS, type Decision, decide } from './decision.js';
-export { GitHubRefusal, GitHubUnavailable, RateLimited } from './errors.js';
-export type { ChangeRequest } from './reviews.js';
-export type { FoundPullRequest, Issue, IssueThread, Labelling, PullRequestDraft, PullStanding, ReviewDraft };
-
-export interface GitHubOptions {
+export interface Origin extends Submitter {
   remoteUrl: string | undefined;
   /** What git's `insteadOf` makes of that URL. */
   rewrittenUrl?: string;
-  /** The submitter's environment. This process's own is never consulted. */
-  env: NodeJS.ProcessEnv;
-  signal?: AbortSignal;
+  /** Needed only where the remote's host does not tell. */
+  kind?: ForgeKind;
 }
 
-/** One repository on GitHub. A method can throw `RateLimited`, `GitHubUnavailable` or `GitHubRefusal`. */
-export interface GitHub {
-  issue(number: number): Promise<TaskInput>;
-  issuesLabelled(label: string): Promise<TaskInput[]>;
-  /** The same issues, with what a watch needs to know of them. */
-  openIssues(label: string): Promise<Issue[]>;
-  labelling(issue: Issue, label: string): Promise<Labelling>;
-  thread(issue: number): IssueThread;
-  pullRequest(number: number): Promise<ProposedChange>;
-  ensureReview(number: number, draft: ReviewDraft): Promise<string>;
-  ensurePullRequest(draft: PullRequestDraft): Promise<FoundPullRequest>;
-  pullRequestFrom(branch: string): Promise<FoundPullRequest | undefined>;
-  hiddenCi(branch: string): Promise<string | undefined>;
-  jobLog(job: number): Promise<string>;
-  standing(number: number, commit: string, options?: StandingOptions): Promise<PullStanding>;
+/** Where a repository's pull requests and issues are. */
+export interface Hosting {
+  forge: Forge;
+  tracker: Tracker;
 }
 
-/** Finds the repository and the token. It sends no request. */
-export async function openForge({ remoteUrl = '', rewrittenUrl, env, signal }: GitHubOptions): Promise<GitHub> {
-  const repository = await repositoryBehind([remoteUrl, rewrittenUrl || remoteUrl], env, signal);
-  const api = connect(repository, await tokenFor(repository.host, env, signal), env, signal);
-  return {
-    issue: (number) => issue(api, number),
-    issuesLabelled: async (label) => (await issuesLabelled(api, label)).map(({ task }) => task),
-    openIssues: (label) => issuesLabelled(api, label),
-    labelling: (issue, label) => labellingOf(api, issue, label),
-    thread: (issue) => new IssueThread(api, issue),
-    pullRequest: (number) => proposedChange(api, number),
-    ensureReview: (number, draft) => ensureReview(api, number, draft),
-    ensurePullRequest: (draft) => ensurePullRequest(api, draft),
-    pullRequestFrom: (branch) => pullRequestFrom(api, branch),
-    hiddenCi: (branch) => hiddenCi(api, branch),
-    jobLog: (job) => jobLogOf(api, job),
-    standing: (number, commit, options) => standing(api, number, commit, options),
-  };
+/** Finds the repository and the token. It sends no request, and loads only that forge's client. */
+export async function openHosting({ remoteUrl = '', rewrittenUrl, kind, ...submitter }: Origin): Promise<Hosting> {
+  const urls = [remoteUrl, rewrittenUrl || remoteUrl];
+  const location = await locate(urls, kind, submitter);
+  if (!location) return (await import('./github/index.js')).openGitHub(urls, submitter);
+  if (location.kind === 'gitea') return (await import('./gitea/index.js')).openGitea(location, submitter);
+  return (await import('./gitlab/index.js')).openGitLab(location, submitter);
 }

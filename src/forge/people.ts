@@ -1,27 +1,27 @@
-import type { Api } from './api.js';
-import { refusedWith } from './errors.js';
+// What a forge and a tracker have in common: people, and what they say.
 
-/** Whether someone has write access. Anyone can comment on a public repository, so nobody else is obeyed. */
-export function canWrite(api: Api, login: string | undefined): Promise<boolean> {
-  if (!login) return Promise.resolve(false);
-  const answer = api.writers.get(login) ?? ask(api, login);
-  api.writers.set(login, answer);
-  return answer;
+export interface Person {
+  login: string;
+  bot: boolean;
+  /** Another login under which the same account is shown. */
+  alias?: string;
 }
 
-/** The same, or named in `listenTo`. */
-export const isHeard = async (api: Api, login: string | undefined, listenTo: string[]): Promise<boolean> =>
-  isAmong(listenTo, login) || canWrite(api, login);
+export interface Remark {
+  /** Sorts by age among the remarks of its kind, with digits read as numbers. */
+  id: string;
+  /** Undefined where nobody answers for the words, as for a deleted account. */
+  author: Person | undefined;
+  body: string;
+  url: string;
+}
 
-export const isAmong = (logins: string[], login: string | undefined): boolean =>
-  logins.some((it) => it.replace(/^@/, '').toLowerCase() === login?.toLowerCase());
-
-async function ask({ octokit, repo }: Api, username: string): Promise<boolean> {
-  try {
-    const { data } = await octokit.repos.getCollaboratorPermissionLevel({ ...repo, username });
-    return ['admin', 'maintain', 'write'].includes(data.permission);
-  } catch (error) {
-    if (refusedWith(error, 404)) return false;
-    throw error;
-  }
+/** Every method of a forge or a tracker can throw `RateLimited`, `ForgeUnavailable` or `ForgeRefusal`. */
+export interface Project {
+  /** As in "owner/name". */
+  readonly path: string;
+  /** Whether someone may push to the repository. False where the server will not tell. */
+  canWrite(login: string): Promise<boolean>;
+  /** Throws if the token is known to be too weak for Gaffer's writes. It changes nothing. */
+  tryWriting(): Promise<void>;
 }

@@ -11,7 +11,7 @@ const TRANSFER_MS = 10 * 60_000;
 
 /** Git exits 128 whatever went wrong with a remote, so only its words tell a fault of the network from a refusal. */
 const NETWORK =
-  /could not resolve|(failed to|couldn't|unable to) connect|connection (refused|reset|closed)|timed out|is unreachable|no route to host|(error:|HTTP) (5\d\d|429)|early EOF|empty reply|(send|recv) failure/i;
+  /could not resolve|(failed to|couldn't|unable to) connect|connection (refused|reset|closed)|timed out|is unreachable|no route to host|(error:|HTTP) (5\d\d|429)|early EOF|empty reply|(send|recv) failure|SSL_ERROR_SYSCALL|SSL_read|unexpected eof|handshake\(\) failed: (the TLS|error in the pu)|gnutls (recv|send) error|TLS connection was non-properly|HTTP\/2 stream|HTTP2 framing|curl (16|18|55|56|92) |transfer closed|broken pipe/i;
 
 export type Bounds = Pick<GitOptions, 'signal' | 'timeoutMs'>;
 

@@ -5,6 +5,7 @@ import type { Landable } from '../domain/merge.js';
 import { FORMAT, type Spec, type TaskJob } from '../domain/spec.js';
 import { LineReader } from '../files/lines.js';
 import type { Home } from './home.js';
+import type { IssueRecord } from './watch-folder.js';
 
 /** Format 1 had one shape for every kind of run, and stored a merge as a review. */
 type Format1 = Omit<Spec & TaskJob, 'format' | 'mode' | 'workRoot' | 'builtOn'> & {
@@ -17,7 +18,9 @@ type Format1 = Omit<Spec & TaskJob, 'format' | 'mode' | 'workRoot' | 'builtOn'> 
 
 export function migratedSpec(stored: Spec | Format1, home: Home): Spec {
   if (stored.format !== 1) return stored;
-  const spec = { ...stored, format: FORMAT, workRoot: stored.workRoot ?? home.path('work') } as const;
+  // A pull request then published its base, whether that was named or not.
+  const baseNamed = stored.config.deliver === 'pr';
+  const spec = { ...stored, baseNamed, format: FORMAT, workRoot: stored.workRoot ?? home.path('work') } as const;
   if (stored.mode === 'task') return { ...spec, mode: 'task', builtOn: stored.builtOn ?? builtOn(stored, home) };
   if (stored.config.deliver !== 'merge') return spec as Spec;
   return { ...spec, mode: 'merge', batch: stored.batch ?? settled(stored), retry: undefined, board: undefined };
@@ -41,3 +44,16 @@ const settled = ({ retry, task, start, config }: Format1): Landable[] => [
     landedBefore: [],
   },
 ];
+
+/** Version 0.2 watched only GitHub, and stored its ids as numbers. */
+export function migratedIssue({ number, ...record }: IssueRecord & { number?: number }): IssueRecord {
+  if (number === undefined) return record;
+  const { shown, question } = record;
+  return {
+    ...record,
+    id: String(number),
+    task: `GH-${number}`,
+    shown: shown && { ...shown, comment: String(shown.comment) },
+    question: question && { ...question, comment: question.comment?.toString() },
+  };
+}

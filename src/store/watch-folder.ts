@@ -4,8 +4,10 @@ import type { Source } from '../domain/spec.js';
 import type { Task } from '../domain/task.js';
 import type { IssueState, Trouble, Watch } from '../domain/watch.js';
 import { namesIn, readRecord, replaceFile } from '../files/records.js';
+import { byAge } from '../forge/rules/issues.js';
 import { withLock } from '../process/lock.js';
 import { digest, type Home } from './home.js';
+import { migratedIssue } from './migrate.js';
 import type { RunFolder } from './run-folder.js';
 import { runsOfTask } from './task-lock.js';
 
@@ -24,7 +26,9 @@ export interface WatchSpec {
 
 /** What a watch remembers of one issue. */
 export interface IssueRecord {
-  number: number;
+  id: string;
+  /** The id of its task. */
+  task: string;
   /** Marks the progress comment. */
   key: string;
   /** The labelling that was last acted on. */
@@ -36,9 +40,9 @@ export interface IssueRecord {
   pending?: Task;
   /** When the issue had last changed, at the latest look into it, and how many looks have found it so. */
   seen?: { updatedAt: string; looks: number; at: number };
-  /** What GitHub has been told. */
-  shown?: { comment: number; text: string; state?: IssueState };
-  question?: { run: string; key: string; comment?: number };
+  /** What the tracker has been told. */
+  shown?: { comment: string; text: string; state?: IssueState };
+  question?: { run: string; key: string; comment?: string };
   trouble?: Trouble;
 }
 
@@ -61,7 +65,7 @@ export class WatchFolder {
     if (!ID.test(id)) throw new GafferError('not_found', 'That is not the id of a watch.');
   }
 
-  /** GitHub's labels ignore case. */
+  /** A label's case does not count. */
   static of = (home: Home, commonDir: string, label: string): WatchFolder =>
     new WatchFolder(home, `watch-${digest(commonDir, label.toLowerCase()).slice(0, 10)}`);
 
@@ -100,11 +104,12 @@ export class WatchFolder {
   issues(): IssueRecord[] {
     return namesIn(this.#path('issues'))
       .flatMap((name) => (name.endsWith('.json') && readRecord<IssueRecord>(this.#path('issues', name))) || [])
-      .sort((a, b) => a.number - b.number);
+      .map(migratedIssue)
+      .sort((a, b) => byAge(a.id, b.id));
   }
 
   save(issue: IssueRecord): Promise<void> {
-    return replaceFile(this.#path('issues', `${issue.number}.json`), JSON.stringify(issue));
+    return replaceFile(this.#path('issues', `${issue.id}.json`), JSON.stringify(issue));
   }
 
   #path(...parts: string[]): string {
@@ -113,11 +118,12 @@ export class WatchFolder {
 }
 
 /** All stored runs of an issue's task, oldest first, whoever started them. */
-export const runsOfIssue = (home: Home, { commonDir }: Source, number: number): RunFolder[] =>
-  runsOfTask(home, { task: { id: `GH-${number}` }, commonDir });
+export const runsOfIssue = (home: Home, { commonDir }: Source, { task }: IssueRecord): RunFolder[] =>
+  runsOfTask(home, { task: { id: task }, commonDir });
 
 /** The run that a watch follows for an issue. A person's own `gaffer retry` becomes that. */
-export function currentRun(home: Home, source: Source, { number, after }: IssueRecord): RunFolder | undefined {
-  const latest = after === undefined ? undefined : runsOfIssue(home, source, number).at(-1);
+export function currentRun(home: Home, source: Source, record: IssueRecord): RunFolder | undefined {
+  const { after } = record;
+  const latest = after === undefined ? undefined : runsOfIssue(home, source, record).at(-1);
   return latest && latest.id > (after ?? '') ? latest : undefined;
 }

@@ -16,7 +16,7 @@ export function wholeTask({ id, title }: Pick<Task, 'id' | 'title'>, goal: strin
     title,
     prompt: render('whole', { goal: goal?.trim(), tasks: parts.join('\n\n') }).trim(),
     needs: tasks.map((task) => task.id),
-    keywords: [...issueBehind(goal ?? ''), ...open.map((task) => task.id).filter(issueOf)],
+    keywords: [...issueBehind(goal ?? ''), ...open.map((task) => task.id).filter((id) => issueOf(id))],
     // A later task may rightly rename an earlier one's files and symbols, but must not break its command.
     done_when: { files: [], symbols: [], command: commands.map((it) => `(\n${it}\n)`).join(' && ') || undefined },
     ...(changesTests.length > 0 && { changes_tests: changesTests }),

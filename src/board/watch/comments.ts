@@ -3,11 +3,11 @@ import { fenced, inline } from '../../domain/pages/markdown.js';
 import type { Run } from '../../domain/run.js';
 import { short } from '../../domain/text.js';
 import type { IssueState } from '../../domain/watch.js';
-import { withoutReferences } from '../../forge/own-text.js';
+import { plainText } from '../../forge/own-text.js';
 
 // What a watch says on an issue, where anyone may read it.
 
-const shown = (text: string): string => withoutReferences(inline(text));
+const shown = (text: string): string => plainText(inline(text));
 
 /** Outcomes name files on this machine. */
 const withoutPaths = (text: string, { dir, repo }: Run): string =>

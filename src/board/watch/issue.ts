@@ -4,7 +4,11 @@ import { succeeded } from '../../domain/outcome.js';
 import type { Run } from '../../domain/run.js';
 import { taskOf } from '../../domain/spec.js';
 import { type IssueState, issueStateOf, STATE_LABELS, stateLabel, type WatchPass } from '../../domain/watch.js';
-import type { GitHub, Issue, IssueThread, Labelling } from '../../forge/index.js';
+import type { Hosting } from '../../forge/index.js';
+import { IssueThread } from '../../forge/rules/issue-thread.js';
+import { taskFrom } from '../../forge/rules/issues.js';
+import { type Labelling, labellingOf } from '../../forge/rules/labelling.js';
+import type { Issue } from '../../forge/tracker.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import {
   currentRun,
@@ -17,10 +21,9 @@ import { declinedComment, progressComment, questionComment } from './comments.js
 import type { WatchRuns } from './runs.js';
 
 /** What the issues of one pass share. */
-export interface Pass {
+export interface Pass extends Hosting {
   folder: WatchFolder;
   spec: WatchSpec;
-  github: GitHub;
   runs: WatchRuns;
   done: WatchPass;
   /** Whether one more issue may be taken, or question answered. */
@@ -40,7 +43,7 @@ export class WatchedIssue {
     /** Undefined unless it is open and has the label. */
     private readonly listed: Issue | undefined,
   ) {
-    this.#thread = pass.github.thread(record.number);
+    this.#thread = new IssueThread(pass.tracker, record.id);
   }
 
   get run(): RunFolder | undefined {
@@ -52,16 +55,16 @@ export class WatchedIssue {
     const { run, pass } = this;
     if (this.listed || !run || run.has('outcome')) return;
     // A list can miss an issue, when others come and go between its pages.
-    const state = await this.#thread.state();
-    if (state?.open && state.labels.some((name) => name.toLowerCase() === pass.spec.label.toLowerCase())) return;
+    const state = await this.#thread.state(pass.spec.label);
+    if (state === 'labelled') return;
     // Merging the run's pull request closes the issue. That run is about to ship.
     const { pullRequest } = run.view();
-    if (pullRequest && (await pass.github.pullRequest(pullRequest.number)).state === 'merged') return;
-    await pass.runs.stop(run, state?.open ? 'The issue lost its label.' : 'The issue was closed.');
-    pass.done.stopped.push(this.record.number);
+    if (pullRequest && (await pass.forge.pullRequest(String(pullRequest.number))).state === 'merged') return;
+    await pass.runs.stop(run, state === 'unlabelled' ? 'The issue lost its label.' : 'The issue was closed.');
+    pass.done.stopped.push(Number(this.record.id));
   }
 
-  /** Takes the issue, or has its question answered, if either is due. Then tells GitHub how it stands. */
+  /** Takes the issue, or has its question answered, if either is due. Then tells the tracker how it stands. */
   async advance(): Promise<void> {
     const { listed, pass, record } = this;
     if (this.run && record.pending) await this.note({ pending: undefined });
@@ -85,7 +88,7 @@ export class WatchedIssue {
     return this.record.declined ? 'declined' : undefined;
   }
 
-  /** GitHub's times are in whole seconds, so it takes a second look to be sure of all that happened in the last one. */
+  /** A tracker's times may be in whole seconds, so it takes a second look to be sure of all that happened in the last one. */
   #hasNews({ updatedAt }: Issue, state: IssueState | undefined): boolean {
     const { seen } = this.record;
     if (seen?.updatedAt !== updatedAt || seen.looks < 2) return true;
@@ -93,7 +96,7 @@ export class WatchedIssue {
   }
 
   async #look(issue: Issue, state: IssueState | undefined): Promise<void> {
-    const labelling = await this.pass.github.labelling(issue, this.pass.spec.label);
+    const labelling = await labellingOf(this.pass.tracker, issue, this.pass.spec.label);
     if (labelling.id !== this.record.labelling) await this.#take(issue, labelling);
     else if (state === 'question') await this.#answerIfReplied();
     const { seen } = this.record;
@@ -102,17 +105,17 @@ export class WatchedIssue {
   }
 
   async #take(issue: Issue, { id, since, doubt }: Labelling): Promise<void> {
-    const { spec, folder, done } = this.pass;
+    const { spec, folder, tracker, done } = this.pass;
     // Another host's watch has it, or had it.
     if (!this.record.shown && since.some((label) => STATE_LABELS.includes(label))) return this.note({ labelling: id });
     const declined = await doubt();
     if (declined) {
-      done.declined.push(issue.number);
+      done.declined.push(Number(issue.id));
       return this.note({ labelling: id, declined, after: undefined, pending: undefined });
     }
 
-    const task = parseTask(issue.task);
-    const earlier = runsOfIssue(folder.home, spec.source, issue.number);
+    const task = parseTask(taskFrom(tracker, issue));
+    const earlier = runsOfIssue(folder.home, spec.source, this.record);
     const last = earlier.at(-1);
     const outcome = last?.read('outcome');
     // A run that is at this issue already, or has shipped this very text, is followed and not repeated.
@@ -123,7 +126,7 @@ export class WatchedIssue {
 
   async #start(task: NonNullable<IssueRecord['pending']>): Promise<void> {
     await this.pass.runs.start(task);
-    this.pass.done.started.push(this.record.number);
+    this.pass.done.started.push(Number(this.record.id));
     await this.note({ pending: undefined });
   }
 
@@ -134,7 +137,7 @@ export class WatchedIssue {
     const replies = await this.#thread.repliesTo(record.question.comment);
     if (replies.length === 0 || !pass.hasRoom()) return;
     await pass.runs.answer(run, replies.map(({ body }) => body.replaceAll('\r\n', '\n').trim()).join('\n\n'));
-    pass.done.answered.push(record.number);
+    pass.done.answered.push(Number(record.id));
   }
 
   async #report(): Promise<void> {
@@ -158,7 +161,7 @@ export class WatchedIssue {
     }
   }
 
-  /** In a comment of its own, since GitHub tells nobody of an edit. */
+  /** In a comment of its own, since nobody is told of an edit. */
   async #ask(run: Run): Promise<void> {
     const earlier = this.record.question;
     const question = earlier?.run === run.id ? earlier : { run: run.id, key: randomUUID() };

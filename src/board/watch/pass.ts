@@ -2,9 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
 import { lasts, type Trouble, troubleAfter, type WatchPass } from '../../domain/watch.js';
-import { GitHubUnavailable, RateLimited, refusedWith } from '../../forge/errors.js';
+import { ForgeUnavailable, RateLimited, refusedWith } from '../../forge/errors.js';
+import { issuesLabelled, taskIdOf } from '../../forge/rules/issues.js';
 import type { Env } from '../../git/git.js';
-import { trackerOf } from '../../run/delivery/forge.js';
+import { hostingOf } from '../../run/delivery/forge.js';
 import { redactor } from '../../run/environment/redact.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import type { WatchFolder } from '../../store/watch-folder.js';
@@ -12,7 +13,7 @@ import { type Pass, WatchedIssue } from './issue.js';
 import { type RunWorkflows, WatchRuns } from './runs.js';
 import { hasSpentBudget } from './view.js';
 
-/** Runs are limited by `jobs`. This keeps a flood of issues that are declined within GitHub's limit on new comments. */
+/** Runs are limited by `jobs`. This keeps a flood of issues that are declined within the tracker's limit on new comments. */
 const MOST_DECLINED = 5;
 
 /** One look at a watch's issues, under its lock. Throws if that failed as a whole, and later passes then hold back. */
@@ -41,13 +42,13 @@ async function visitIssues(
   signal: AbortSignal,
 ) {
   const { spec } = folder;
-  const github = await trackerOf(spec.source, env, signal);
-  const listed = new Map((await github.openIssues(spec.label)).map((issue) => [issue.number, issue]));
-  const known = new Map(folder.issues().map((record) => [record.number, record]));
+  const { forge, tracker } = await hostingOf(spec.source, env, signal);
+  const listed = new Map((await issuesLabelled(tracker, spec.label)).map((issue) => [issue.id, issue]));
+  const known = new Map(folder.issues().map((record) => [record.id, record]));
   const spent = hasSpentBudget(folder);
   let coding = 0;
   const pass: Pass = {
-    ...{ folder, spec, github, done },
+    ...{ folder, spec, forge, tracker, done },
     runs: new WatchRuns(folder.home, spec, env, workflows, signal),
     hasRoom: () =>
       coding + done.started.length + done.answered.length < spec.jobs &&
@@ -56,7 +57,8 @@ async function visitIssues(
       !folder.read('stopping'),
   };
   const issues = [...new Set([...known.keys(), ...listed.keys()])].map(
-    (number) => new WatchedIssue(pass, known.get(number) ?? { number, key: randomUUID() }, listed.get(number)),
+    (id) =>
+      new WatchedIssue(pass, known.get(id) ?? { id, task: taskIdOf(tracker, id), key: randomUUID() }, listed.get(id)),
   );
 
   /** One issue's trouble, such as a locked conversation, holds up no other. */
@@ -68,7 +70,7 @@ async function visitIssues(
       signal.throwIfAborted();
       if (error instanceof RateLimited || refusedWith(error, 401)) throw error;
       await issue.note({ trouble: troubleOf(folder, env, error, issue.record.trouble) });
-      if (error instanceof GitHubUnavailable) throw error;
+      if (error instanceof ForgeUnavailable) throw error;
       return false;
     }
   };

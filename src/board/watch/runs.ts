@@ -59,8 +59,9 @@ export class WatchRuns {
     const git = gitOf(source, this.env);
     const [local] = await git.resolve(`${base.ref === 'HEAD' ? base.commit : base.ref}^{commit}`);
     if (!local) throw targetGone(base.ref);
-    // Pull requests are merged at GitHub, and nobody may be pulling them into this checkout.
+    // Pull requests are merged at the forge, and nobody may be pulling them into this checkout.
     const remote = config.deliver === 'pr' && target && (await new Remote(git, { signal: this.signal }).tipOf(target));
-    return remote && (await git.contains(remote, local)) ? remote : local;
+    // Commits that only this checkout has are not for a pull request to publish, unless their branch was named.
+    return remote && (!source.baseNamed || (await git.contains(remote, local))) ? remote : local;
   }
 }

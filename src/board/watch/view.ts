@@ -4,7 +4,7 @@ import { currentRun, runsOfIssue, type WatchFolder } from '../../store/watch-fol
 export function watchView(folder: WatchFolder): Watch {
   const { label, everyMs, jobs, scheduleId, source } = folder.spec;
   const issues = folder.issues().map((record) => ({
-    number: record.number,
+    number: Number(record.id),
     state: record.shown?.state ?? null,
     runId: currentRun(folder.home, source, record)?.id ?? null,
     problem: record.trouble?.message ?? record.declined ?? null,
@@ -17,7 +17,7 @@ export function watchView(folder: WatchFolder): Watch {
 export function hasSpentBudget(folder: WatchFolder): boolean {
   const { totalBudgetUsd, source, startedAt } = folder.spec;
   if (totalBudgetUsd === undefined) return false;
-  const runs = folder.issues().flatMap(({ number }) => runsOfIssue(folder.home, source, number));
+  const runs = folder.issues().flatMap((record) => runsOfIssue(folder.home, source, record));
   const costs = runs.filter(({ spec }) => spec.startedAt >= startedAt).map((run) => run.view().usage.costUsd ?? 0);
   return costs.reduce((sum, cost) => sum + cost, 0) >= totalBudgetUsd;
 }

@@ -1,19 +1,20 @@
 import { invalidInput } from '../../domain/errors.js';
 import type { Warning } from '../../domain/events.js';
 import type { Source } from '../../domain/spec.js';
+import { namedPullRequest } from '../../forge/rules/pull-request.js';
 import { type Env, Git } from '../../git/git.js';
 import { ORIGIN, Remote } from '../../git/remote.js';
 import { forgeOf } from '../delivery/forge.js';
 
 /** Fetches a pull request for a review. No branch of the checkout moves. */
 export async function fetchPullRequest(source: Source, number: number, env: Env, signal?: AbortSignal) {
-  const pull = await (await forgeOf(source, env, signal)).pullRequest(number);
+  const pull = await namedPullRequest(await forgeOf(source, env, signal), String(number));
   const git = new Git(source.checkout, env);
   const remote = new Remote(git, { signal });
   const has = async (commit: string) => Boolean((await git.resolve(`${commit}^{commit}`))[0]);
 
   // The second is for an origin that is the fork, while GH_REPO names the repository that has the pull request.
-  for (const ref of [`refs/pull/${number}/head`, `refs/heads/${pull.branch}`]) {
+  for (const ref of [pull.ref, `refs/heads/${pull.branch}`]) {
     if (!(await has(pull.head))) await remote.fetch(ref);
   }
   const tip = await remote.tipOf(pull.base.branch);

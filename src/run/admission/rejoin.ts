@@ -65,5 +65,6 @@ export async function sourceToday({ home, spec }: BoardFolder, flags: Overrides,
   const { repo, base, target, overrides, configFile: config } = spec.source;
   const request = { ...overridden(overrides, flags, spec.source.config.agent.kind), repo, home, config, env };
   const { source } = await readSource({ ...request, deliver: spec.source.config.deliver, base: target ?? base.commit });
-  return { ...source, base, warnings: source.warnings.filter(({ kind }) => kind !== 'uncommitted') };
+  const warnings = source.warnings.filter(({ kind }) => kind !== 'uncommitted');
+  return { ...source, base, baseNamed: spec.source.baseNamed, warnings };
 }

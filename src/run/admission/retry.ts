@@ -92,7 +92,7 @@ export async function sourceAgain(old: OpenRun, flags: Overrides, env: Env): Pro
     ...{ mode, repo, home: old.folder.home, base: await baseToRead(old), config: configFile, env },
     inputs: task.file ? [task.file] : [],
   });
-  return source;
+  return { ...source, baseNamed: old.spec.baseNamed };
 }
 
 function endedView(folder: RunFolder): EndedRun {

@@ -88,6 +88,7 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
     commonDir,
     editable,
     base: { ref: revision.ref, commit: revision.commit },
+    baseNamed: request.base !== undefined,
     target: config.deliver === 'branch' ? null : revision.branch,
     config,
     configFile: request.config && resolve(request.config),

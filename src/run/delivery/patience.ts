@@ -1,5 +1,5 @@
 import type { Wait } from '../../domain/events.js';
-import { GitHubUnavailable, RateLimited } from '../../forge/errors.js';
+import { RateLimited, willPass } from '../../forge/errors.js';
 import { MustWait, type OpenRun } from '../open-run.js';
 
 const SHORTEST_MS = 2000;
@@ -28,9 +28,8 @@ export function lookAgainAt(run: OpenRun, reason: Wait['reason'], message: strin
   return new MustWait({ reason, message: run.redact(message), until: new Date(until).toISOString() });
 }
 
-/** The wait that a failure of GitHub's calls for, if it is one that will pass. */
-export function waitOutGitHub(run: OpenRun, error: unknown): MustWait | undefined {
-  if (error instanceof GitHubUnavailable) return lookAgain(run, 'remote', error.message);
-  if (!(error instanceof RateLimited)) return undefined;
-  return lookAgain(run, 'remote', `GitHub's rate limit is reached, until ${error.until}.`, error.until);
+/** The wait that a failure of the forge calls for, if it is one that will pass. */
+export function waitOutForge(run: OpenRun, error: unknown): MustWait | undefined {
+  if (!willPass(error)) return undefined;
+  return lookAgain(run, 'remote', error.message, error instanceof RateLimited ? error.until : undefined);
 }

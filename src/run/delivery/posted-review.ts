@@ -7,17 +7,17 @@ import type { Ending } from '../../domain/outcome.js';
 import { inline } from '../../domain/pages/markdown.js';
 import { postedOn } from '../../domain/pull-request-review.js';
 import { plural } from '../../domain/text.js';
-import type { ReviewDraft } from '../../forge/index.js';
-import { withoutReferences } from '../../forge/own-text.js';
+import { plainText } from '../../forge/own-text.js';
+import { ensureReview, type ReviewDraft } from '../../forge/rules/own-review.js';
 import { diffShows } from '../../git/diff-lines.js';
 import { digest } from '../../store/home.js';
 import type { OpenRun } from '../open-run.js';
 import { forgeOf } from './forge.js';
-import { waitOutGitHub } from './patience.js';
+import { waitOutForge } from './patience.js';
 
 /**
  * Passes a phase's answer on, but first posts it if it is the result of `review --pr --comment`. A phase that has to wait
- * for GitHub is run again, and finds its own steps stored.
+ * for the forge is run again, and finds its own steps stored.
  */
 export async function postingReview(run: OpenRun, phase: Promise<Halt | undefined>): Promise<Halt | undefined> {
   const halt = await phase;
@@ -25,11 +25,11 @@ export async function postingReview(run: OpenRun, phase: Promise<Halt | undefine
   if (!pull || !halt || !['shipped', 'rejected'].includes(halt.ending.status)) return halt;
   try {
     const draft = await draftOf(run, halt.ending);
-    const github = await forgeOf(run.spec, run.env, run.signal);
-    const url = await run.guarded(() => github.ensureReview(pull, draft));
+    const forge = await forgeOf(run.spec, run.env, run.signal);
+    const url = await run.guarded(() => ensureReview(forge, String(pull), draft));
     run.record({ type: 'review.posted', number: pull, url });
   } catch (error) {
-    const wait = waitOutGitHub(run, error);
+    const wait = waitOutForge(run, error);
     if (wait || (codeOf(error) !== 'github_failed' && codeOf(error) !== 'invalid_input')) throw wait ?? error;
     run.warn({ kind: 'review_not_posted', message: `The review was not posted. ${messageOf(error)}` });
   }
@@ -41,7 +41,7 @@ async function draftOf(run: OpenRun, result: Ending): Promise<ReviewDraft> {
   const { reviews = [], findings: all = [] } = run.stored('1.judgement') ?? {};
   const findings = all.filter(({ dismissed }) => !dismissed);
   // Redacted before it is escaped, which would hide a secret from that.
-  const shown = (text: string) => withoutReferences(inline(run.redact(text)));
+  const shown = (text: string) => plainText(inline(run.redact(text)));
   const weighed = ({ severity, description }: Finding) => `**${severity}**: ${shown(description)}`;
 
   const comments = [];

@@ -3,7 +3,7 @@ import { evidenceSections } from '../../domain/pages/summary.js';
 import { issueOf } from '../../domain/plan.js';
 import { partsBranchOf } from '../../domain/spec.js';
 import { clip } from '../../domain/text.js';
-import { withoutReferences } from '../../forge/own-text.js';
+import { plainText, withoutCommands } from '../../forge/own-text.js';
 import type { OpenRun } from '../open-run.js';
 import { partSections } from './parts.js';
 
@@ -13,7 +13,7 @@ const TASK_LENGTH = 20_000;
 const ABOUT_THE_CHANGE = ['flaky', 'tests_weakened', 'tests_vacuous'];
 
 /** What Gaffer measured on `commit`. The coder's own account is no evidence, and is left out. */
-export function pullRequestBody(run: OpenRun, commit: string): string {
+export function pullRequestBody(run: OpenRun, commit: string, issuePrefix: string): string {
   const { task, config } = run;
   const view = run.folder.view();
   const warnings = view.warnings
@@ -29,12 +29,12 @@ export function pullRequestBody(run: OpenRun, commit: string): string {
     ...evidenceSections({ ...view, warnings }),
     ...partSections(run),
   ];
-  const issues = (partsBranchOf(run.spec) ? task.keywords : [task.id]).flatMap((id) => issueOf(id) ?? []);
+  const issues = (partsBranchOf(run.spec) ? task.keywords : [task.id]).flatMap((id) => issueOf(id, issuePrefix) ?? []);
   return [
     ...issues.map((issue) => `Closes #${issue}.`),
     `Written by a coding agent in Gaffer run \`${view.id}\`, round ${view.round} of ${view.rounds}, up to ${commit}.`,
-    ...evidence.map((block) => withoutReferences(run.redact(block))),
+    ...evidence.map((block) => plainText(run.redact(block))),
     '## Task',
-    fenced(clip(run.redact(task.prompt), TASK_LENGTH), 'text'),
+    withoutCommands(fenced(clip(run.redact(task.prompt), TASK_LENGTH), 'text')),
   ].join('\n\n');
 }

@@ -1,16 +1,19 @@
 import { codeOf, messageOf } from '../../domain/errors.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
+import { isUrl } from '../../domain/repo-name.js';
 import { short } from '../../domain/text.js';
-import type { FoundPullRequest, GitHub } from '../../forge/index.js';
+import type { Forge, PullRequest } from '../../forge/forge.js';
+import type { Hosting } from '../../forge/index.js';
+import { ensurePullRequest, pullRequestFrom } from '../../forge/rules/pull-request.js';
 import { Remote } from '../../git/remote.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
 import type { Published } from '../steps.js';
 import { combine } from './combine.js';
 import { pushRefused } from './destination.js';
-import { forgeOf, headOf } from './forge.js';
-import { waitOutGitHub } from './patience.js';
+import { headOf, hostingOf, unpushedIn } from './forge.js';
+import { waitOutForge } from './patience.js';
 import { pullRequestBody } from './pull-request-body.js';
 import { watch } from './watch.js';
 
@@ -18,14 +21,14 @@ import { watch } from './watch.js';
 export async function deliverByPullRequest(run: OpenRun, round: number, target: string): Promise<Halt> {
   const [pushedStep, publishedStep] = [`${round}.pushed`, `${round}.published`] as const;
   try {
-    const github = await forgeOf(run.spec, run.env, run.signal);
-    const pushed = run.stored(pushedStep) ?? (await push(run, round, github));
+    const hosting = await hostingOf(run.spec, run.env, run.signal);
+    const pushed = run.stored(pushedStep) ?? (await push(run, round, hosting.forge, target));
     if (typeof pushed !== 'string') return pushed;
     await run.once(pushedStep, () => pushed);
-    const published = await run.once(publishedStep, () => publish(run, github, pushed, target));
-    return await watch(run, round, github, published);
+    const published = await run.once(publishedStep, () => publish(run, hosting, pushed, target));
+    return await watch(run, round, hosting.forge, published);
   } catch (error) {
-    const wait = waitOutGitHub(run, error);
+    const wait = waitOutForge(run, error);
     if (wait) throw wait;
     // The second is a token or a remote that was there at the start, and is gone.
     if (codeOf(error) !== 'github_failed' && codeOf(error) !== 'invalid_input') throw error;
@@ -39,14 +42,15 @@ export async function deliverByPullRequest(run: OpenRun, round: number, target: 
 }
 
 /** Answers with the commit that the pull request's branch now holds. */
-async function push(run: OpenRun, round: number, github: GitHub): Promise<string | Halt> {
+async function push(run: OpenRun, round: number, forge: Forge, target: string): Promise<string | Halt> {
   const branch = headOf(run.spec);
   const remote = new Remote(run.git, { signal: run.signal });
   let { commit } = requireCandidate(run, round);
   // Looked at first: a push would bring back the branch of a pull request that someone has finished with.
-  const existing = await github.pullRequestFrom(branch);
+  const existing = await pullRequestFrom(forge, branch, target);
   if (existing) show(run, existing);
   if (existing && existing.state !== 'open' && existing.head !== commit) return final(finished(existing, commit));
+  if (!existing) await assertBaseIsPublic(run, remote, target);
 
   for (let attempt = 1; ; attempt++) {
     // Null once the push has gone through. Stored, so that after a crash the same commits are tried in the same order.
@@ -65,17 +69,29 @@ async function push(run: OpenRun, round: number, github: GitHub): Promise<string
   }
 }
 
-function publish(run: OpenRun, github: GitHub, commit: string, base: string): Promise<Published> {
+/** Admission has looked too, unless origin was out of reach. And a commit may have been taken off origin since. */
+async function assertBaseIsPublic({ git, spec }: OpenRun, remote: Remote, target: string): Promise<void> {
+  const tip = spec.baseNamed || isUrl(spec.repo) ? undefined : await remote.tipOf(target);
+  const unpushed = tip && (await unpushedIn(git, spec.base.commit, target, tip));
+  if (unpushed) throw new RunEnded(ending('unresolved', 'push_refused', `${unpushed} Push ${target}, then retry.`));
+}
+
+function publish(run: OpenRun, { forge, tracker }: Hosting, commit: string, base: string): Promise<Published> {
   return run.guarded(async () => {
-    const draft = { head: headOf(run.spec), base, title: run.spec.task.title, body: pullRequestBody(run, commit) };
-    const pull = await github.ensurePullRequest(draft);
+    const draft = {
+      head: headOf(run.spec),
+      base,
+      title: run.spec.task.title,
+      body: pullRequestBody(run, commit, tracker.prefix),
+    };
+    const pull = await ensurePullRequest(forge, draft);
     show(run, pull);
-    return { number: pull.number, url: pull.url, commit, base, at: Date.now() };
+    return { number: Number(pull.id), url: pull.url, commit, base, at: Date.now() };
   });
 }
 
-const show = (run: OpenRun, { number, url }: FoundPullRequest): void =>
-  run.record({ type: 'pull_request.opened', number, url });
+const show = (run: OpenRun, { id, url }: PullRequest): void =>
+  run.record({ type: 'pull_request.opened', number: Number(id), url });
 
-const finished = ({ url, state }: FoundPullRequest, commit: string): Ending =>
+const finished = ({ url, state }: PullRequest, commit: string): Ending =>
   ending('unresolved', 'pr_closed', `${url} was ${state} before ${short(commit)} could be pushed to it.`);

@@ -1,9 +1,10 @@
 import { pullRequestFeedback } from '../../agents/prompts/feedback.js';
 import { ending } from '../../domain/outcome.js';
 import { clip, plural, some } from '../../domain/text.js';
-import type { Decision } from '../../forge/decision.js';
-import type { GitHub } from '../../forge/index.js';
-import type { Comment } from '../../forge/reviews.js';
+import type { Forge } from '../../forge/forge.js';
+import type { Decision } from '../../forge/rules/decision.js';
+import { jobLogOf } from '../../forge/rules/job-log.js';
+import type { Comment } from '../../forge/rules/reviews.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { OpenRun } from '../open-run.js';
 import { sendBack } from '../rounds.js';
@@ -13,12 +14,12 @@ const MOST_LOGS = 3;
 const MOST_COMMENTS = 25;
 
 /** Sends the coder what CI and people have said of the pull request. */
-export async function revise(run: OpenRun, round: number, github: GitHub, decision: Decision & { action: 'revise' }) {
+export async function revise(run: OpenRun, round: number, forge: Forge, decision: Decision & { action: 'revise' }) {
   const { message, changeRequests, comments } = decision;
   const failedChecks = [];
-  for (const [index, { name, summary, url, job }] of decision.failedChecks.entries()) {
+  for (const [index, { name, summary, url, log: job }] of decision.failedChecks.entries()) {
     // A log may have expired, or the token may not read it. The coder is then told what there is.
-    const log = job && index < MOST_LOGS ? await github.jobLog(job).catch(() => run.signal.throwIfAborted()) : '';
+    const log = job && index < MOST_LOGS ? await jobLogOf(forge, job).catch(() => run.signal.throwIfAborted()) : '';
     failedChecks.push({ name, summary: log ? `${summary}\n${log}` : summary, url: url ?? undefined });
   }
   const said: Omit<Comment, 'key'>[] = [
@@ -58,7 +59,7 @@ export function warnOfUnanswered(run: OpenRun, unheard: Comment[], url: string):
 
 /**
  * What went to a coder before this round, in retried runs too: the keys of comments, and the time of the latest request
- * for changes, on GitHub's clock.
+ * for changes, on the forge's clock.
  */
 export function heardBefore(run: OpenRun, round: number): { since: string; heard: string[] } {
   const retried = run.spec.retry && new RunFolder(run.folder.home, run.spec.retry.of);

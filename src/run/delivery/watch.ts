@@ -1,8 +1,9 @@
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { clip, short } from '../../domain/text.js';
-import { CHECKS_SETTLE_MS, decide } from '../../forge/decision.js';
-import type { GitHub, PullStanding } from '../../forge/index.js';
+import type { Forge } from '../../forge/forge.js';
+import { CHECKS_GRACE_MS, CHECKS_SETTLE_MS, decide } from '../../forge/rules/decision.js';
+import { type PullStanding, standingOf } from '../../forge/rules/standing.js';
 import { mergeTrees } from '../../git/commit.js';
 import { hasLanded } from '../../git/landed.js';
 import { Remote } from '../../git/remote.js';
@@ -20,20 +21,24 @@ import { commentsFor, heardBefore, revise, warnOfUnanswered } from './revision.j
 const LAST_LOOK_MS = 30_000;
 
 /** Takes one look at the pull request. Throws `MustWait` while there is nothing to do about it. */
-export async function watch(run: OpenRun, round: number, github: GitHub, published: Published): Promise<Halt> {
+export async function watch(run: OpenRun, round: number, forge: Forge, published: Published): Promise<Halt> {
   const { number, url, commit } = published;
   const remote = new Remote(run.git, { signal: run.signal });
   const { ignore_checks, listen_to, wait_for_review = 0 } = run.config.pull_request ?? {};
-  const standing = await github.standing(number, commit, {
+  const { base } = requireCandidate(run, round);
+  const sincePushMs = Date.now() - published.at;
+  const standing = await standingOf(forge, String(number), commit, {
     ...heardBefore(run, round),
-    base: requireCandidate(run, round).base,
+    base,
+    early: sincePushMs < CHECKS_GRACE_MS,
+    ciFiles: () => ciFilesIn(run, base),
     ignoreChecks: ignore_checks,
     listenTo: listen_to,
     conversation: wait_for_review > 0,
   });
   const head = (await holdsWork(run, remote, published, standing)) ? commit : standing.head;
   const comments = commentsFor(run, round, standing.comments);
-  const decision = decide({ ...standing, head, comments }, Date.now() - published.at);
+  const decision = decide({ ...standing, head, comments }, sincePushMs);
 
   const message = clip(decision.message, 1000);
   const ship = async () => {
@@ -57,17 +62,25 @@ export async function watch(run: OpenRun, round: number, github: GitHub, publish
     case 'closed':
       return final(ending('unresolved', 'pr_closed', `${decision.message} See ${url}`));
     case 'revise':
-      return revise(run, round, github, decision);
+      return revise(run, round, forge, decision);
     case 'conflict': {
       const tip = await remote.tipOf(published.base);
       const merged = tip ? await mergeTrees(run.git, tip, commit) : undefined;
-      // GitHub's verdict lags behind a push, so git has the last word.
+      // The forge's verdict lags behind a push, so git has the last word.
       if (tip && merged?.clean === false) {
         return sendBackConflict(run, round, { branch: published.base, tip }, merged.conflicts);
       }
     }
   }
   throw lookAgain(run, 'pull_request', message);
+}
+
+/** The files of a commit that ask for CI on pull requests. */
+async function ciFilesIn({ git }: OpenRun, commit: string): Promise<string[]> {
+  const paths = [':(top,glob).git*/workflows/*.y*ml', ':(top,glob).forgejo/workflows/*.y*ml', ':(top).gitlab-ci.yml'];
+  const trigger = '^[^#]*(^|[^.[:alnum:]_])(pull_request|merge_request_event|merge_requests)([^.[:alnum:]_]|$)';
+  const found = await git.text(['grep', '-lE', trigger, commit, '--', ...paths], { answers: [1] });
+  return found.split('\n').flatMap((line) => line.slice(`${commit}:`.length) || []);
 }
 
 /** Throws `MustWait` unless an earlier look, long enough ago, found the very same checks. */
@@ -78,12 +91,12 @@ async function confirm(run: OpenRun, round: number, { ci }: PullStanding): Promi
   if (Date.now() < settled) throw lookAgainAt(run, 'pull_request', 'CI has finished. Making sure of that.', settled);
 }
 
-/** Whether the pull request holds this run's work though GitHub shows another head, as when someone has added to it. */
-async function holdsWork(run: OpenRun, remote: Remote, { number, url, commit }: Published, standing: PullStanding) {
-  const { head, state, ci } = standing;
+/** Whether the pull request holds this run's work though the forge shows another head, as when someone has added to it. */
+async function holdsWork(run: OpenRun, remote: Remote, { url, commit }: Published, standing: PullStanding) {
+  const { head, ref, state, ci } = standing;
   if (head === commit || state === 'closed') return false;
-  const tip = await (state === 'open' ? remote.tipOf(headOf(run.spec)) : remote.fetch(`refs/pull/${number}/head`));
-  // For a while after a push, GitHub may show the commit before it. CI that has begun on this one settles that.
+  const tip = await (state === 'open' ? remote.tipOf(headOf(run.spec)) : remote.fetch(ref));
+  // For a while after a push, a forge may show the commit before it. CI that has begun on this one settles that.
   if (tip !== head) return state === 'open' && tip === commit && ci.checks.length > 0;
   if (await hasLanded(run.git, commit, tip)) return true;
   if (state !== 'open') return false;

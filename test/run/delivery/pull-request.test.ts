@@ -5,8 +5,8 @@ import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { certificateIn, startProxy } from '../../github/company.js';
-import { primaryRateLimit, ScriptedGitHub } from '../../github/scripted-github.js';
+import { certificateIn, startProxy } from '../../forge/company.js';
+import { primaryRateLimit, ScriptedGitHub } from '../../forge/github/scripted-github.js';
 import { answers, check, eventually, reviewer, useWorld } from '../../world/index.js';
 import { pushTo, useGitHubs, waitsFor } from './scene.js';
 
@@ -154,7 +154,7 @@ test.concurrent("a label's issues each get a pull request, which holds no seat, 
     github.addIssue({ title, body: 'From Monday.', labels: ['night'] });
   github.addIssue({ title: 'Not for tonight' });
   await repo.commit({ unpublished: '' });
-  const running = gaffer('board', '--label', 'night', '--jobs', '1', '--json');
+  const running = gaffer('board', '--label', 'night', '--base', 'main', '--jobs', '1', '--json');
   await watched(2);
   for (const { number } of github.pulls) github.closePull(number, { merged: true });
   const { tasks, warnings } = JSON.parse((await running).stdout);
@@ -162,7 +162,9 @@ test.concurrent("a label's issues each get a pull request, which holds no seat, 
   expect(tasks).toMatchObject(['GH-1', 'GH-2'].map((id) => ({ id, status: 'shipped' })));
   expect(warnings).toMatchObject([{ kind: 'base_ahead' }]);
   expect(await repo.git('show', `${tasks[0].commit}:GH-1`)).toContain('Parse weeks\n\nFrom Monday.');
-  const [again, none] = await Promise.all(['night', 'day'].map((label) => gaffer('board', '--label', label)));
+  const [again, none] = await Promise.all(
+    ['night', 'day'].map((label) => gaffer('board', '--label', label, '--base', 'main')),
+  );
   expect(again.stdout).toMatch(/pull\/\d[\s\S]*2 already_done/);
   expect(github.pulls).toHaveLength(2);
   expect([none.exitCode, none.stderr]).toEqual([2, expect.stringContaining('No open issue is labelled "day"')]);
@@ -261,6 +263,9 @@ test.concurrent('a delivery that cannot work is refused before a coder starts', 
     expect(await gaffer('run', ...args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(words) });
   await repo.git('branch', 'unpublished');
   await expectRefusal('origin has no branch unpublished', 'Do it', '--base', 'unpublished');
+  await repo.commit({ private: '' });
+  await expectRefusal("1 commit that origin's main lacks", 'Do it');
+  await repo.git('reset', '--hard', 'HEAD~');
   await expectRefusal('no issue acme/widgets#9', '--issue', '9');
   await repo.git('remote', 'set-url', '--push', 'origin', world.path('nowhere'));
   await expectRefusal('git push failed', 'Do it');

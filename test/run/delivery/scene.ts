@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll } from '@jest/globals';
 import { Home } from '../../../dist/store/home.js';
 import { RunFolder } from '../../../dist/store/run-folder.js';
-import { ScriptedGitHub } from '../../github/scripted-github.js';
+import { ScriptedGitHub } from '../../forge/github/scripted-github.js';
 import { eventsOf, eventually, script } from '../../world/index.js';
 
 export const read = (...path) => (existsSync(join(...path)) ? readFileSync(join(...path), 'utf8') : undefined);
@@ -86,11 +86,11 @@ export function useGitHubs(world) {
       ...{ repo, github, gaffer, json, ...remote },
       start: (...flags) => begin('run', 'Do the task.', ...flags),
       prompt: (round) => read(`${prompts}.${round}`),
-      /** Waits until Gaffer has asked for the checks of a `count`th commit, and answers with that commit. */
+      /** Waits until Gaffer has asked for the checks of a pull request's `count`th commit, and answers with that commit. */
       watched: (count = 1) =>
         eventually(() => {
           const commits = github.requests.flatMap(({ path }) => /^commits\/(\w+)\/status$/.exec(path)?.[1] ?? []);
-          return [...new Set(commits)][count - 1];
+          return [...new Set(commits)].filter((commit) => github.headsShown.has(commit))[count - 1];
         }),
     };
   };

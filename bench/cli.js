@@ -11,6 +11,7 @@ import { largeBoard } from './lines/large-board.js';
 import { largeRepo } from './lines/large-repo.js';
 import { oneTask } from './lines/one-task.js';
 import { peer } from './lines/peer.js';
+import { plans } from './lines/plans.js';
 import { realProject } from './lines/real-project.js';
 import { sandbox } from './lines/sandbox.js';
 import { mergeBoard, mergeReady, slowTask } from './lines/slow-project.js';
@@ -26,6 +27,7 @@ const LINES = {
   board,
   'large-board': largeBoard,
   'large-repo': largeRepo,
+  plans,
   commands,
   dashboard,
   flood,

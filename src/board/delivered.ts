@@ -3,6 +3,7 @@ import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import type { Source } from '../domain/spec.js';
 import { MARKED_FINISHED, type Task } from '../domain/task.js';
+import { wording } from '../domain/text.js';
 import { readRecord, replaceFile } from '../files/records.js';
 import type { Git } from '../git/git.js';
 import { hasLanded } from '../git/landed.js';
@@ -15,11 +16,11 @@ import { runsOfTask } from '../store/task-lock.js';
 type Delivery = Pick<Run, 'id' | 'base' | 'commit' | 'branch' | 'pullRequest' | 'outcome' | 'settlement'>;
 
 /** Ids repeat from board to board, and a task that was reworded is new work. */
-const askOf = ({ id, prompt, done_when }: Task): string => digest(id, prompt, done_when);
+const askOf = ({ id, prompt, done_when }: Task, words = wording(prompt)): string => digest(id, words, done_when);
 
 /** A task's latest delivery is kept apart from its run, which may be on another host or be collected. */
-const ledgerOf = (home: Home, { commonDir }: Source, task: Task): string =>
-  home.path('delivered', `${digest(commonDir, askOf(task))}.json`);
+const ledgerOf = (home: Home, { commonDir }: Source, task: Task, words?: string): string =>
+  home.path('delivered', `${digest(commonDir, askOf(task, words))}.json`);
 
 export function rememberDelivery(home: Home, source: Source, task: Task, run: Run): Promise<void> {
   const { id, base, commit, branch, pullRequest, outcome, settlement } = run;
@@ -54,11 +55,16 @@ export function mayHaveLanded(run: RunFolder): boolean {
 
 /** Newest first. */
 function deliveriesOf(home: Home, source: Source, task: Task): Delivery[] {
-  const stored = runsOfTask(home, { task, commonDir: source.commonDir })
+  // 0.2.0 stored a task under its text as typed, stray spaces and all.
+  const asTyped = { ...task, id: task.formerId ?? task.id };
+  const stored = (task.formerId ? [task, asTyped] : [task])
+    .flatMap((task) => runsOfTask(home, { task, commonDir: source.commonDir }))
     .filter(mayHaveLanded)
-    .filter(({ spec }) => spec.mode === 'task' && askOf(spec.task) === askOf(task))
+    .filter(({ spec }) => spec.mode === 'task' && askOf({ ...spec.task, id: task.id }) === askOf(task))
     .map((run): Delivery => run.view());
-  const remembered = readRecord<Delivery>(ledgerOf(home, source, task));
+  const remembered =
+    readRecord<Delivery>(ledgerOf(home, source, task)) ??
+    readRecord<Delivery>(ledgerOf(home, source, asTyped, task.prompt));
   if (remembered && !stored.some(({ id }) => id === remembered.id)) stored.push(remembered);
   return stored.sort((a, b) => (a.id < b.id ? 1 : -1));
 }

@@ -1,39 +1,38 @@
 import type { DeliveryMode } from '../domain/config.js';
 import { LIMITS } from '../domain/limits.js';
 import type { Task } from '../domain/task.js';
-import { invalid, quoted, suggestion } from './validate.js';
+import { invalid, quoted, suggestion, tooMany } from './validate.js';
 
 /** Says where a task was written or, without one, where the board was. */
 type Place = (task?: Task) => string;
+
+type Node = Pick<Task, 'id' | 'needs'>;
 
 const CYCLE_SHOWN = 12;
 
 /** The tasks as written, except that a task's needs are brought ahead of it. Refuses a board that cannot be run. */
 export function planBoard(tasks: Task[], deliver: DeliveryMode, place: Place = () => 'The board'): Task[] {
   checkBoardSize(tasks.length, place());
-  const byId = indexById(tasks, place);
-  const dependent = tasks.find((task) => !task.finished && task.needs.some((id) => !byId.get(id)?.finished));
+  const finished = new Set(tasks.filter((task) => task.finished).map(({ id }) => id));
+  const dependent = tasks.find((task) => !task.finished && task.needs.some((id) => !finished.has(id)));
   if (dependent && deliver === 'pr') {
     throw invalid(
       place(dependent),
       `${quoted(dependent.id)} has "needs", but pull requests cannot build on each other. Use --deliver branch or merge, or --one-pr.`,
     );
   }
-  return needsFirst(byId, place);
+  return needsFirst(tasks, place);
 }
 
 export function checkBoardSize(count: number, where: string): void {
   if (count === 0) {
     throw invalid(where, 'there are no tasks. A board is a folder of task files, or a YAML file with a "tasks:" list.');
   }
-  if (count > LIMITS.boardTasks) {
-    const [found, limit] = [count, LIMITS.boardTasks].map((number) => number.toLocaleString('en'));
-    throw invalid(where, `${found} tasks are over the limit of ${limit}. Split the board.`);
-  }
+  if (count > LIMITS.boardTasks) throw tooMany(where, `${count.toLocaleString('en')} tasks`, LIMITS.boardTasks);
 }
 
-function indexById(tasks: Task[], place: Place): Map<string, Task> {
-  const byId = new Map<string, Task>();
+function indexById<T extends Node>(tasks: T[], place: (task: T) => string): Map<string, T> {
+  const byId = new Map<string, T>();
   for (const task of tasks) {
     const first = byId.get(task.id);
     if (first) {
@@ -48,9 +47,10 @@ function indexById(tasks: Task[], place: Place): Map<string, Task> {
 }
 
 /** Depth first, on a stack of our own: a long chain would overflow the real one. */
-function needsFirst(byId: Map<string, Task>, place: Place): Task[] {
-  const ordered = new Set<Task>();
-  const entered = new Set<Task>();
+export function needsFirst<T extends Node>(tasks: T[], place: (task: T) => string): T[] {
+  const byId = indexById(tasks, place);
+  const ordered = new Set<T>();
+  const entered = new Set<T>();
   for (const root of byId.values()) {
     const trail = [{ task: root, next: 0 }];
     for (let step = trail.at(-1); step; step = trail.at(-1)) {
@@ -71,7 +71,7 @@ function needsFirst(byId: Map<string, Task>, place: Place): Task[] {
   return [...ordered];
 }
 
-function unknownNeed(task: Task, id: string, ids: Iterable<string>): string {
+function unknownNeed(task: Node, id: string, ids: Iterable<string>): string {
   const others = [...ids].filter((other) => other !== task.id);
   const fix = suggestion(id, others) || ' Add that task, or take it out of "needs".';
   return `${quoted(task.id)} needs the unknown id ${quoted(id)}.${fix}`;

@@ -4,9 +4,10 @@ import { basename, join, resolve } from 'node:path';
 import type { DeliveryMode } from '../domain/config.js';
 import { inMiB, LIMITS } from '../domain/limits.js';
 import type { Task } from '../domain/task.js';
+import { some } from '../domain/text.js';
 import { checkBoardSize, planBoard } from './board-plan.js';
 import { listOf, table } from './fields.js';
-import { mayBePlan, taskIn } from './task-file.js';
+import { taskIn } from './task-file.js';
 import { completeTask, TaskFields } from './task-schema.js';
 import { readText, unreadable } from './text-file.js';
 import { invalid, validate } from './validate.js';
@@ -15,7 +16,7 @@ import { invalid, validate } from './validate.js';
 type Written = Map<Task, string>;
 
 const TASK_FILE = /\.(md|markdown|ya?ml)$/i;
-const NOT_A_TASK = /^(\.|~\$|readme\.)/i;
+const NOT_A_TASK = /^(\.|~\$|readme(\.|$))|~$/i;
 const BoardFile = table({ tasks: listOf(TaskFields, null) });
 
 interface Reading {
@@ -44,18 +45,21 @@ export async function loadBoard(path: string, reading: Reading): Promise<Task[]>
   return planBoard(tasks, reading.deliver, (task) => (task && written.get(task)) ?? path);
 }
 
-function adopt({ tasks, notes }: { tasks: Task[]; notes: string[] }, path: string, { notice }: Reading): Written {
+function adopt({ tasks, notes }: { tasks: Written; notes: string[] }, { notice }: Reading): Written {
   for (const note of notes) notice?.(note);
-  return new Map(tasks.map((task) => [task, task.file ?? path]));
+  return tasks;
 }
 
 /** The files of a folder that are taken for tasks, in natural order. */
-export async function taskFilesIn(folder: string): Promise<string[]> {
+export const taskFilesIn = async (folder: string): Promise<string[]> =>
+  (await filesIn(folder)).filter((file) => TASK_FILE.test(file));
+
+async function filesIn(folder: string): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch((error) => {
     throw unreadable(folder, error);
   });
   return entries
-    .filter((entry) => !entry.isDirectory() && TASK_FILE.test(entry.name) && !NOT_A_TASK.test(entry.name))
+    .filter((entry) => !entry.isDirectory() && !NOT_A_TASK.test(entry.name))
     .map((entry) => join(folder, entry.name))
     .sort(new Intl.Collator('en', { numeric: true }).compare);
 }
@@ -79,8 +83,11 @@ async function readFolder(folder: string, reading: Reading): Promise<Written> {
   const sources = [];
   for (const file of files) sources.push({ file, text: count(await readText(file, LIMITS.taskBytes)) });
   const plan = await (await plans()).planInFolder(folder, sources, reading.tag);
-  if (plan) return adopt(plan, folder, reading);
+  if (plan) return adopt(plan, reading);
 
+  const others = (await filesIn(folder)).filter((file) => !TASK_FILE.test(file)).map((file) => basename(file));
+  if (others.length > 0)
+    reading.notice?.(`Only .md and .yaml files are tasks, so these are none: ${some(others, 20)}.`);
   const written: Written = new Map();
   for (const { file, text } of sources) {
     const task = await taskIn(text, file);
@@ -92,8 +99,8 @@ async function readFolder(folder: string, reading: Reading): Promise<Written> {
 
 async function readFile(file: string, reading: Reading): Promise<Written> {
   const text = await readText(file, LIMITS.boardBytes);
-  const plan = mayBePlan(text) && (await (await plans()).planInFile({ file, text, tag: reading.tag }));
-  if (plan) return adopt(plan, file, reading);
+  const plan = await (await plans()).planInFile({ file, text, tag: reading.tag });
+  if (plan) return adopt(plan, reading);
   if (/\.(md|markdown)$/i.test(file)) {
     throw invalid(
       file,

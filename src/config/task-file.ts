@@ -2,14 +2,12 @@ import { dirname, join, parse, resolve } from 'node:path';
 import { LIMITS } from '../domain/limits.js';
 import type { Task } from '../domain/task.js';
 import { name, pathInRepository } from './fields.js';
+import { frontMatterOf } from './front-matter.js';
 import { completeTask, TaskFields } from './task-schema.js';
-import { readText } from './text-file.js';
-import { invalid, type Locate, validate } from './validate.js';
+import { lineAt, readText } from './text-file.js';
+import { invalid, isTable, type Locate, validate } from './validate.js';
 
 const isYaml = (file: string): boolean => /\.(ya?ml|json)$/i.test(file);
-
-/** Whether a file is worth loading the readers of other tools' plans for. */
-export const mayBePlan = (text: string): boolean => /^\s*\{|^status:|^#+ \W*Task\s|\[[ x~/-]\]/im.test(text);
 
 const FileFields = TaskFields.extend({ background_file: pathInRepository.optional() });
 
@@ -19,8 +17,8 @@ const FileFields = TaskFields.extend({ background_file: pathInRepository.optiona
  */
 export async function loadTask(file: string, { id, tag }: { id?: string; tag?: string } = {}): Promise<Task> {
   const text = await readText(file, /\.jsonl?$/i.test(file) ? LIMITS.boardBytes : LIMITS.taskBytes);
-  const plans = mayBePlan(text) ? await import('./plans/index.js') : undefined;
-  const task = (await plans?.taskInPlan({ file, text, tag }, id, taskIn)) ?? (await taskIn(text, file));
+  const { taskInPlan } = await import('./plans/index.js');
+  const task = (await taskInPlan({ file, text, tag }, id, taskIn)) ?? (await taskIn(text, file));
   return id === undefined ? task : { ...task, id: validate(name, id, () => '--id') };
 }
 
@@ -43,9 +41,6 @@ export async function taskIn(text: string, file: string): Promise<Task> {
   return completeTask({ ...fields, file: named.file });
 }
 
-const isTable = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 async function fromYaml(text: string, file: string) {
   const { parseYaml } = await import('./yaml.js');
   const { value, locate } = parseYaml(text, file, LIMITS.taskBytes);
@@ -53,24 +48,26 @@ async function fromYaml(text: string, file: string) {
 }
 
 async function fromMarkdown(text: string, file: string): Promise<{ value: unknown; locate: Locate }> {
-  const lines = text.split('\n');
-  const start = lines.findIndex((line) => line.trim() !== '');
-  if (start === -1) throw invalid(file, 'the file is empty. Write the task in it.');
-  if (lines[start]?.trim() !== '---') return { value: { prompt: text }, locate: () => file };
+  if (text.trim() === '') throw invalid(file, 'the file is empty. Write the task in it.');
+  const { yaml, start, bodyStart, above, problem } = frontMatterOf(text);
+  const first = lineAt(text, start);
+  if (problem) throw invalid(`${file}:${Math.max(1, first - 1)}`, problem);
+  if (bodyStart === 0) return { value: { prompt: text }, locate: () => file };
 
-  const end = lines.findIndex((line, index) => index > start && /^(---|\.\.\.)\s*$/.test(line));
-  if (end === -1) throw invalid(`${file}:${start + 1}`, 'the front matter is never closed. End it with a "---" line.');
   // Blank lines in place of the opening keep the line numbers true.
-  const { value, locate } = await fromYaml('\n'.repeat(start + 1) + lines.slice(start + 1, end).join('\n'), file);
-  if (!isTable(value)) throw invalid(`${file}:${start + 2}`, 'front matter must be lines of "key: value".');
+  const { value, locate } = await fromYaml('\n'.repeat(first - 1) + yaml, file);
+  if (!isTable(value)) throw invalid(`${file}:${first}`, 'front matter must be lines of "key: value".');
 
-  const prompt = lines.slice(end + 1).join('\n');
+  const prompt = above + text.slice(bodyStart);
   const hasBody = prompt.trim() !== '';
   if (hasBody === 'prompt' in value) {
     const problem = hasBody
       ? 'there is both a "prompt" and text. Keep only the text'
       : 'the task has no text. Write it';
-    throw invalid(hasBody ? locate(['prompt']) : `${file}:${end + 1}`, `${problem} below the front matter.`);
+    throw invalid(
+      hasBody ? locate(['prompt']) : `${file}:${lineAt(text, bodyStart)}`,
+      `${problem} below the front matter.`,
+    );
   }
   return { value: { prompt, ...value }, locate };
 }

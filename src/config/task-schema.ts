@@ -48,7 +48,11 @@ export function completeTask({ id, title, needs, ...rest }: z.infer<typeof TaskF
   };
 }
 
-const GivenTask = TaskFields.extend({ file: text.optional(), format: oneOf(PLAN_FORMATS).optional() });
+const GivenTask = TaskFields.extend({
+  file: text.optional(),
+  formerId: name.optional(),
+  format: oneOf(PLAN_FORMATS).optional(),
+});
 
 /** Validates a task that a program gave, and fills in the rest. A complete task passes unchanged. */
 export const parseTask = (input: unknown): Task => completeTask(validate(GivenTask, input, () => 'The task'));

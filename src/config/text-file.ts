@@ -3,10 +3,17 @@ import { codeOf, messageOf } from '../domain/errors.js';
 import { inMiB } from '../domain/limits.js';
 import { invalid } from './validate.js';
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
-/** A user's file as text with plain newlines. It may be a pipe, so the limit bounds the reading itself. */
-export async function readText(file: string, limit: number): Promise<string> {
+/** A user's file as text with plain newlines. */
+export const readText = async (file: string, limit: number): Promise<string> => plain(await readAsSaved(file, limit));
+
+export const plain = (saved: string): string => saved.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+
+export const lineAt = (text: string, offset = 0): number => text.slice(0, offset).split('\n').length;
+
+/** With its byte-order mark and its own newlines. It may be a pipe, so the limit bounds the reading itself. */
+export async function readAsSaved(file: string, limit: number): Promise<string> {
   // A parent program may hand over a socket as standard input, which cannot be opened by its path.
   const stream = file === '/dev/stdin' ? process.stdin : createReadStream(file);
   let size = 0;
@@ -22,7 +29,7 @@ export async function readText(file: string, limit: number): Promise<string> {
   }
   if (size > limit) throw invalid(file, `the file is over the limit of ${inMiB(limit)}. Shorten or split it.`);
   try {
-    return utf8.decode(Buffer.concat(chunks)).replace(/\r\n?/g, '\n');
+    return utf8.decode(Buffer.concat(chunks));
   } catch {
     throw invalid(file, 'the file is not UTF-8 text. Save it as UTF-8.');
   }

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { z } from 'zod';
 import { GafferError, invalidInput } from '../domain/errors.js';
+import { LIMITS } from '../domain/limits.js';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -12,6 +13,15 @@ const PROBLEMS_SHOWN = 10;
 export const NOT_JSON = { problem: 'not valid JSON', advice: 'Look for a missing comma, quote or bracket.' };
 
 export const invalid = (where: string, problem: string): GafferError => invalidInput(`${where}: ${problem}`);
+
+export const tooMany = (where: string, things: string, limit: number): GafferError =>
+  invalid(where, `its ${things} are over the limit of ${limit.toLocaleString('en')}. Split it.`);
+
+export const nestedTooDeep = (where: string): GafferError =>
+  invalid(where, `this is nested deeper than the limit of ${LIMITS.nesting} levels. Flatten it.`);
+
+export const isTable = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** A user's value for a message: short, and free of control codes. */
 export function quoted(value: string): string {

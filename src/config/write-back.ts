@@ -1,14 +1,17 @@
 // Marks a task finished in the file that it came from, and changes no other byte.
-import { readFile, realpath, stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { isMap, isScalar, isSeq, parseDocument } from 'yaml';
+import { LIMITS } from '../domain/limits.js';
 import type { Task } from '../domain/task.js';
+import { wording } from '../domain/text.js';
 import { replaceFile } from '../files/records.js';
-import { frontMatterOf } from './plans/front-matter.js';
+import { frontMatterOf } from './front-matter.js';
 import type { PlanFile, TextEdit } from './plans/plan.js';
 import { recognise } from './plans/recognise.js';
 import { promptOf } from './plans/tasks.js';
 import { taskIn } from './task-file.js';
 import { idOf } from './task-naming.js';
+import { plain, readAsSaved } from './text-file.js';
 import { parseYaml } from './yaml.js';
 
 /** The edits that mark a task, which are none if it is marked already, or why it cannot be marked. */
@@ -20,8 +23,8 @@ const NO_ROOM = 'its format has no place for the mark.';
 /** Answers with the reason if the task cannot be marked. `tag` is the list of Task Master's that it is in. */
 export async function markFinished(task: Task, commit: string, tag?: string): Promise<string | undefined> {
   if (task.file === undefined) return 'it came from no file.';
-  const saved = await readFile(task.file, 'utf8');
-  const source = { file: task.file, text: saved.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), tag };
+  const saved = await readAsSaved(task.file, LIMITS.boardBytes);
+  const source = { file: task.file, text: plain(saved), tag };
   const edits = task.format ? inTheirPlan(source, task, commit) : await inOwnFile(source, task, commit);
   if (typeof edits === 'string') return edits;
   if (edits.length === 0) return undefined;
@@ -32,11 +35,11 @@ export async function markFinished(task: Task, commit: string, tag?: string): Pr
 }
 
 /** Someone may have ticked a few of its steps meanwhile. */
-const sameWords = (one: string, other: string): boolean =>
-  one.trim().replace(/\[[xX]\]/g, '[ ]') === other.trim().replace(/\[[xX]\]/g, '[ ]');
+const unmarked = (text: string): string => wording(text.trim()).replace(/\[[^[\]]{0,4}\]/g, '[ ]');
+const sameWords = (one: string, other: string): boolean => unmarked(one) === unmarked(other);
 
 function inTheirPlan(source: PlanFile, task: Task, commit: string): Marking {
-  const entry = recognise(source)?.entries.find(({ id }) => id === task.id);
+  const entry = recognise(source)?.entries.find(({ id, formerId }) => [id, formerId].includes(task.id));
   if (entry?.state === 'finished') return [];
   if (!entry || !sameWords(promptOf(entry), task.prompt)) return CHANGED;
   return entry.finish?.(commit) ?? NO_ROOM;

@@ -1,8 +1,21 @@
-import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  Composer,
+  Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  type Scalar,
+  visit,
+} from 'yaml';
 import { messageOf } from '../domain/errors.js';
 import { inMiB, LIMITS } from '../domain/limits.js';
 import { pasteDamage } from './text-file.js';
-import { invalid, type KeyPath, type Locate, NOT_JSON, quoted } from './validate.js';
+import { invalid, type KeyPath, type Locate, NOT_JSON, nestedTooDeep, quoted } from './validate.js';
 
 /** What a value is charged, so that a bomb of empty lists ends quickly too. */
 const BYTES_PER_VALUE = 32;
@@ -15,19 +28,18 @@ export function parseYaml(text: string, file: string, limit: number): { value: u
   checkTokens(text, file);
   const lineCounter = new LineCounter();
   const at = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
-  const document = parseDocument(text, {
+  const composer = new Composer({
     schema: 'failsafe',
     customTags: ['null'],
     merge: true,
     // The library compares every pair of keys.
     uniqueKeys: false,
-    lineCounter,
-    prettyErrors: false,
     logLevel: 'error',
   });
+  const [document = new Document(), second] = composer.compose(syntaxOf(text, lineCounter, at), true, text.length);
+  if (second) throw invalid(at(second.range[0]), 'a second YAML document starts here. Keep one.');
   // An unknown tag is only a warning, but it drops a word: `command: !grep x`.
   const [error] = [...document.errors, ...document.warnings];
-  if (error?.code === 'MULTIPLE_DOCS') throw invalid(at(error.pos[0]), 'a second YAML document starts here. Keep one.');
   if (error) {
     const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
     // JSON is read as the YAML that it is, but YAML's terms would mean nothing to its writer.
@@ -46,14 +58,32 @@ export function parseYaml(text: string, file: string, limit: number): { value: u
       }
     },
     Pair: (_, { value }) => (isScalar(value) && value.value === null && !value.comment ? visit.REMOVE : undefined),
-    Scalar(key, node) {
-      const isCut = node.type === 'PLAIN' && /^\d/.test(node.comment ?? '');
-      const dropped = isCut ? `${quoted(`#${node.comment}`)} as a comment` : node.tag === '!' && '"!" as a tag';
+    Scalar(key, node, path) {
+      const cut = node.type === 'PLAIN' && cutOff(text, node, path.at(-1));
+      const dropped = cut ? `${quoted(cut)} as a comment` : node.tag === '!' && '"!" as a tag';
       if (dropped) throw invalid(at(node.range?.[0]), `YAML drops ${dropped}. Put the whole text in quotes.`);
       if (typeof key === 'number') node.value ??= node.source;
     },
   });
   return { value: expand(document, file, limit), locate: (path) => at(offsetOf(document.contents, path)) };
+}
+
+/** The rest of a value's line, if that is more likely the value than a comment: `#12`, `#ff0000`, `the # of rows`. */
+function cutOff(text: string, { range, comment }: Scalar, parent: unknown): string | undefined {
+  const [rest, gap, words] = (comment && /^([ \t]*)(#.*)/.exec(text.slice(range?.[1]))) || [];
+  const isProse = isPair(parent) && /^(prompt|background)$/.test(String(parent.key));
+  return rest && (/^#[^\s#]/.test(words ?? '') || (isProse && gap === ' ')) ? words : undefined;
+}
+
+/** The library's own first stage, stopped where the next would overflow the stack. */
+function* syntaxOf(text: string, lineCounter: LineCounter, at: (offset: number) => string) {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > LIMITS.nesting) throw nestedTooDeep(at(parser.offset));
+  }
+  yield* parser.end();
 }
 
 function checkTokens(text: string, file: string): void {

@@ -16,6 +16,8 @@ export type PlanFormat = (typeof PLAN_FORMATS)[number];
 
 export interface Task {
   id: string;
+  /** A checklist item's id under 0.2.0, which counted its stray spaces and the form of its accents. */
+  formerId?: string;
   /** As it is shown, which is redacted. */
   title: string;
   /** As agents and git get it, where redaction changed it. */

@@ -3,6 +3,15 @@ export const plural = (count: number, noun: string): string => `${count} ${noun}
 export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
+/** A text without what an editor may change unasked: spaces at line ends, the kind of space, the form of accents. */
+export const wording = (text: string): string =>
+  text
+    .normalize()
+    .replace(/\p{Zs}/gu, ' ')
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n');
+
 export const short = (commit: string): string => commit.slice(0, 7);
 
 /** The first few of many: "a, b, c and 4 more". */

@@ -20,6 +20,13 @@ test('a folder is read in natural order, without its README and hidden files', a
   expect(idsOf(await load(board))).toEqual(['10', '1', '2', '3']);
 });
 
+test('the files of a folder that are no tasks are named', async () => {
+  const notices = [];
+  const board = folder({ 'a.md': 'x', 'b.txt': 'x', README: 'x', 'a.md~': 'x' });
+  await loadBoard(board, { deliver: 'branch', notice: (text) => notices.push(text) });
+  expect(notices).toEqual(['Only .md and .yaml files are tasks, so these are none: b.txt.']);
+});
+
 test("the manual's board loads, also as Windows saves it", async () => {
   const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(packageFile('docs/tasks.md'), 'utf8'));
   const path = file('board.yaml', asWindowsSaves(example));

@@ -72,6 +72,15 @@ test("the id is the flag's, else the one written, else the file's name", async (
   expect((await loadTask(file('cafe\u0301.md', 'x\n---\ny'))).id).toBe('café');
 });
 
+test.each([
+  ['<!-- A comment,\nof two lines. -->\n\n---\nneeds: A # why\n---\nDo it.', { needs: ['A'], prompt: 'Do it.' }],
+  ['# Weeks\n---\nneeds: A\n---\nDo it.', { needs: ['A'], title: 'Weeks', prompt: '# Weeks\nDo it.' }],
+  ['---\nprompt: Do it.  # why\n  #needs: A\n---\n', { needs: [], prompt: 'Do it.' }],
+  ['# Weeks\n---\nNote: a rule.\n\n---\nMore.', { prompt: '# Weeks\n---\nNote: a rule.\n\n---\nMore.' }],
+])('front matter is told from what stands around it (%#)', async (text, task) => {
+  expect(await loadTask(file('a.md', text))).toMatchObject(task);
+});
+
 test('YAML values are kept as typed, and one stands for a list', async () => {
   const yaml = 'id: 0042\nneeds: 1.10\nkeywords: [no, null, 1e3]\nprompt: 2026-01-02\ndone_when:\n  command: true';
   expect(await loadTask(file('a.YML', yaml))).toMatchObject({
@@ -92,6 +101,11 @@ test.each([
   ['a.md', '\n---\nid: a\nneeds: A, B\n---\nx', 'a.md:4: "needs" could be one item or several'],
   ['a.md', '---\ntitle: Fix: weeks\n---\nx', 'a.md:2: not valid YAML'],
   ['a.yaml', 'id: a\nprompt: Fix bug #12 first', 'a.yaml:2: YAML drops "#12 first" as a comment'],
+  ['a.yaml', 'prompt: Use the colour #ff0000 for errors', 'a.yaml:1: YAML drops "#ff0000 for errors" as a comment'],
+  ['a.yaml', 'prompt: Show the # of rows', 'a.yaml:1: YAML drops "# of rows" as a comment'],
+  ['a.md', '---\nneeds: #12\n---\nx', 'a.md:2: YAML drops "#12" as a comment'],
+  ['a.md', '+++\nneeds = ["A"]\n+++\nx', 'a.md:1: front matter between "+++" is TOML'],
+  ['a.md', '<!-- a -->\n---\nid: a\nneds: b\n---\nx', 'a.md:4: unknown key "neds"'],
   ['a.yaml', 'prompt: x\ndone_when:\n  command: ! grep TODO a', 'a.yaml:3: YAML drops "!"'],
   ['a.yaml', 'prompt: a\nprompt: b', 'a.yaml:2: this key is repeated'],
   ['a.yaml', 'prompt: a\n---\nprompt: b', 'a.yaml:2: a second YAML document'],

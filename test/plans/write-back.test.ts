@@ -29,6 +29,18 @@ test('a task is marked when it has landed or was found done, in a retry too, and
   expect(await repo.git('diff', '--name-only')).toBe('tasks/BAD.md\ntasks/THERE.md');
 });
 
+test('a delivered item stays so when an editor tidies it, and under the id that 0.2.0 gave it', async () => {
+  const untidy = '- [ ] Cafe\u0301 \n- [ ] Older \n';
+  const repo = await world.repo({ files: { 'TODO.md': untidy }, config: { agent: script(LEAVE_FILE) } });
+  await repo.json('run', 'Older', '--id', 'older-e4a736f3', '--deliver', 'merge');
+  const board = await repo.json('board', 'TODO.md', '--deliver', 'merge');
+  expect(Object.values(statuses(board))).toEqual(['shipped', 'already_done']);
+
+  await repo.commit({ 'TODO.md': untidy.replace('e\u0301 ', 'é') });
+  const again = await repo.json('board', 'TODO.md', '--dry-run');
+  expect(Object.values(statuses(again))).toEqual(['already_done', 'already_done']);
+});
+
 test('work on a branch is marked once it is merged, by Gaffer or by hand, unless its task was reworded', async () => {
   const todo = '- [ ] One\r\n- [ ] Two\r\n- [ ] Three\r\n';
   const repo = await world.repo({ files: { 'TODO.md': todo }, config: { agent: script(LEAVE_FILE) } });

@@ -1,12 +1,13 @@
 import * as z from 'zod';
-import { invalid, validate } from '../validate.js';
-import { isTable, looseId, looseList, looseText } from './json.js';
-import { headed, type PlanEntry, paragraphs, type Reader } from './plan.js';
+import { LIMITS } from '../../domain/limits.js';
+import { invalid, isTable, tooMany, validate } from '../validate.js';
+import { looseId, looseList, looseText } from './json.js';
+import { headed, type Plan, type PlanEntry, type PlanFile, paragraphs, stateOf } from './plan.js';
 
-const STATES: Record<string, PlanEntry['state']> = { closed: 'finished', deferred: 'deferred', pinned: 'dropped' };
+const BLOCKING = ['blocks', 'blocked-by', 'conditional-blocks', 'waits-for'];
 
 /** beads also stores its agents' mail and bookkeeping as issues. */
-const NOT_WORK = ['agent', 'convoy', 'event', 'gate', 'merge-request', 'message', 'molecule', 'rig', 'role'];
+const NOT_WORK: unknown[] = ['agent', 'convoy', 'event', 'merge-request', 'message', 'molecule', 'rig', 'role'];
 
 const Issue = z.object({
   id: looseId,
@@ -15,7 +16,8 @@ const Issue = z.object({
   design: looseText,
   acceptance_criteria: looseText,
   notes: looseText,
-  status: looseText,
+  status: looseText.transform(stateOf),
+  issue_type: looseText,
   dependencies: looseList(z.object({ depends_on_id: looseId, type: looseText })),
 });
 
@@ -31,26 +33,35 @@ const isTheirs = (line: unknown): boolean =>
   isTable(line) && !('prompt' in line) && ('_type' in line || ['id', 'title', 'status'].every((key) => key in line));
 
 const isWork = ({ _type = 'issue', issue_type, status, ephemeral, is_template }: Record<string, unknown>): boolean =>
-  _type === 'issue' && status !== 'tombstone' && !ephemeral && !is_template && !NOT_WORK.includes(String(issue_type));
+  _type === 'issue' && status !== 'tombstone' && !ephemeral && !is_template && !NOT_WORK.includes(issue_type);
+
+/** The first line may be the broken one. */
+export const isBeads = ({ file, text }: PlanFile): boolean =>
+  /\.jsonl$/i.test(file) || text.trimStart().split('\n', 2).map(parsed).some(isTheirs);
 
 /** An export of beads: an issue on each line. Its database is the truth, so nothing is ever marked here. */
-export const readBeads: Reader = ({ file, text }) => {
-  if (!isTheirs(parsed(/^.*/.exec(text.trimStart())?.[0] ?? ''))) return undefined;
-  const entries = text.split('\n').flatMap((line, index): PlanEntry[] => {
+export function readBeads({ file, text }: PlanFile): Plan {
+  const lines = text.split('\n', LIMITS.planEntries + 1);
+  if (lines.length > LIMITS.planEntries) throw tooMany(file, 'lines', LIMITS.planEntries);
+  const entries = lines.flatMap((line, index): PlanEntry[] => {
     if (line.trim() === '') return [];
     const where = `${file}:${index + 1}`;
     const value = parsed(line);
     if (!isTable(value)) throw invalid(where, 'this line is not a JSON object. Write the file again with "bd export".');
     if (!isWork(value)) return [];
-    const { id, title, status, dependencies, ...issue } = validate(Issue, value, () => where);
+    const { id, title, status, issue_type, dependencies, ...issue } = validate(Issue, value, () => where);
+    if (issue_type === 'gate' && status !== 'open') return [];
     const body = paragraphs(
       issue.description,
       headed('Design', issue.design),
       headed('Acceptance criteria', issue.acceptance_criteria),
       headed('Notes', issue.notes),
     );
-    const needs = dependencies.filter(({ type }) => type === 'blocks').map((need) => need.depends_on_id);
-    return [{ id, title, body, needs, state: STATES[status ?? ''] ?? 'open', file }];
+    const needs = dependencies.filter(({ type }) => BLOCKING.includes(type ?? '')).map((need) => need.depends_on_id);
+    const parent = dependencies.find(({ type }) => type === 'parent-child')?.depends_on_id;
+    // No coder can open a gate, so what lies behind it is put off.
+    const state = issue_type === 'gate' ? 'deferred' : status;
+    return [{ id, title, body, needs, state, parent, isEpic: issue_type === 'epic', file, line: index + 1 }];
   });
   return { format: 'beads', entries };
-};
+}

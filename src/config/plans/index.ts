@@ -4,10 +4,10 @@ import { basename, join, resolve } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
 import type { Task } from '../../domain/task.js';
 import { some } from '../../domain/text.js';
+import { frontMatterOf } from '../front-matter.js';
 import { readText } from '../text-file.js';
 import { invalid, quoted, suggestion } from '../validate.js';
 import { isBacklogTask, readBacklog } from './backlog.js';
-import { frontMatterOf } from './front-matter.js';
 import type { PlanFile } from './plan.js';
 import { recognise } from './recognise.js';
 import { backgroundOf, COMPANIONS, tasksOf } from './tasks.js';
@@ -62,7 +62,7 @@ export async function taskInPlan(
     return { ...(await asOwn(text.slice(bodyStart), file)), ...(background && { background }) };
   }
 
-  const { tasks } = await tasksOf(plan, file);
+  const tasks = [...(await tasksOf(plan, file)).tasks.keys()];
   const open = tasks.filter(({ finished }) => !finished);
   const [only] = tasks.length === 1 ? tasks : open.length === 1 && id === undefined ? open : [];
   const chosen = tasks.find((task) => task.id === id) ?? only;

@@ -1,11 +1,13 @@
 import { createRequire } from 'node:module';
 import type { JSONPath, ParseError } from 'jsonc-parser';
 import * as z from 'zod';
-import { invalid, NOT_JSON, validate } from '../validate.js';
+import { LIMITS } from '../../domain/limits.js';
+import { lineAt } from '../text-file.js';
+import { invalid, isTable, NOT_JSON, nestedTooDeep, tooMany, validate } from '../validate.js';
 import type { PlanFile, TextEdit } from './plan.js';
 
 // Its main file is UMD, which a bundler cannot follow.
-const { findNodeAtLocation, parse, parseTree }: typeof import('jsonc-parser') = createRequire(import.meta.url)(
+const { findNodeAtLocation, parse, parseTree, visit }: typeof import('jsonc-parser') = createRequire(import.meta.url)(
   'jsonc-parser',
 );
 
@@ -17,18 +19,22 @@ export const looseList = <Item extends z.ZodType>(item: Item) =>
     .nullish()
     .transform((items) => items ?? []);
 
-export const isTable = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-const lineAt = (text: string, offset = 0): number => text.slice(0, offset).split('\n').length;
-
 /** A file that may be JSON. Its shape can be told even if it is broken, so that the error is about the right thing. */
 export class JsonFile {
   readonly value: Record<string, unknown>;
   readonly #errors: ParseError[] = [];
 
-  constructor(private readonly source: PlanFile) {
-    const value = /^\s*\{\s*"/.test(source.text) && parse(source.text, this.#errors, { allowTrailingComma: true });
+  constructor(readonly source: PlanFile) {
+    // Measured first, since parsing recurses and builds.
+    let depth = 0;
+    let entries = 0;
+    const enter = (_offset: number, _length: number, line: number) => {
+      if (++depth > LIMITS.nesting) throw nestedTooDeep(`${source.file}:${line + 1}`);
+      if (++entries > LIMITS.planEntries) throw tooMany(source.file, 'tables and lists', LIMITS.planEntries);
+    };
+    const leave = () => void depth--;
+    visit(source.text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
+    const value = parse(source.text, this.#errors, { allowTrailingComma: true });
     this.value = isTable(value) ? value : {};
   }
 

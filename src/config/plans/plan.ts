@@ -17,13 +17,21 @@ export interface TextEdit {
 /** One task, as another tool's plan has it. */
 export interface PlanEntry {
   id: string;
+  formerId?: string;
   title: string;
   /** What is asked, beyond the title. */
   body: string;
+  /** The needs that the plan states. */
   needs: string[];
   /** Nothing waits for a `dropped` task. Whatever needs a `deferred` one is put off with it. */
   state: 'open' | 'finished' | 'dropped' | 'deferred';
+  parent?: string;
+  /** An epic with children is no work of its own. */
+  isEpic?: boolean;
+  /** In an ordered plan, neighbours that have this run side by side. */
+  isIndependent?: boolean;
   file: string;
+  line?: number;
   /** The edits that mark it finished. Missing where the format has no way to say so. */
   finish?: (commit: string) => TextEdit[];
 }
@@ -31,28 +39,23 @@ export interface PlanEntry {
 export interface Plan {
   format: PlanFormat;
   entries: PlanEntry[];
+  /** Whether each entry also waits for the one before it. */
+  isOrdered?: boolean;
   /** What the file says outside its tasks. */
   background?: string;
   /** What the user should know of how it was read. */
   notes?: string[];
 }
 
-/** Answers with nothing for a file of another shape, and throws for one of its own shape that is broken. */
-export type Reader = (source: PlanFile) => Plan | undefined;
-
-/** Gives each entry the stage before its own as its needs. Those of one stage run side by side. */
-export function inStages(stages: PlanEntry[][]): PlanEntry[] {
-  let before: PlanEntry[] = [];
-  return stages.flatMap((stage) => {
-    const needs = before.map(({ id }) => id);
-    // A stage that was finished out of turn waits for nothing, so the next one must wait in its place.
-    const skipped = stage.every(({ state }) => state === 'finished');
-    before = [...(skipped ? before.filter(({ state }) => state === 'open') : []), ...stage];
-    return stage.map((entry) => ({ ...entry, needs }));
-  });
+/** Teams name their own statuses, and decorate them. One that is not plainly an end is open. */
+export function stateOf(status?: string | null): PlanEntry['state'] {
+  const word = status?.toLowerCase().replace(/\P{L}/gu, '') ?? '';
+  if (/^(done|completed?|closed|finished|resolved)$/.test(word)) return 'finished';
+  if (/^(cancell?ed|wontdo|wontfix|pinned)$/.test(word)) return 'dropped';
+  return /^(deferred|draft)$/.test(word) ? 'deferred' : 'open';
 }
 
-export const oneAfterAnother = (entries: PlanEntry[]): PlanEntry[] => inStages(entries.map((entry) => [entry]));
+export const placeOf = ({ file, line }: PlanEntry): string => (line ? `${file}:${line}` : file);
 
 type Part = string | null | undefined;
 

@@ -1,51 +1,68 @@
 // What the Markdown formats share: a task is a stretch of the file, and is finished when its boxes are ticked.
-import { basename, dirname, parse, resolve } from 'node:path';
-import { slug } from '../../domain/text.js';
-import { frontMatterOf } from './front-matter.js';
-import { type Box, isTicked, type Outline, type Span, within } from './outline.js';
-import { type Plan, type PlanEntry, type PlanFile, paragraphs } from './plan.js';
+import type { PlanFormat } from '../../domain/task.js';
+import { type Box, boxesIn, type Heading, headingsIn, type Line, type Span, textOf } from './outline.js';
+import type { Plan, PlanEntry } from './plan.js';
 
-export interface Section extends Span {
-  title: string;
-  /** Where the text after the title starts. */
-  bodyStart: number;
+export interface Section extends Span, Pick<PlanEntry, 'title' | 'body' | 'formerId' | 'isIndependent'> {
+  /** The default is made of the plan's name and the label, or else the title. */
+  id?: string;
   /** What the plan calls it, such as the 2 of "Phase 2". */
   label?: string;
+  /** The boxes that must be ticked. */
   boxes: Box[];
+  isCancelled?: boolean;
 }
 
-export type MarkdownReader = (source: PlanFile, outline: Outline) => Plan | undefined;
+/** Answers with nothing for a file of another shape. */
+export type MarkdownReader = (
+  lines: Line[],
+  file: string,
+) => (Pick<Plan, 'isOrdered' | 'notes'> & { format: PlanFormat; sections: Section[] }) | undefined;
 
-/** Cuts the file at every heading that is no deeper than `depth`, and keeps the parts that hold one of `boxes`. */
-export function sectionsAt(depth: number, { text }: PlanFile, { headings, boxes }: Outline): Section[] {
-  const top = frontMatterOf(text).bodyStart;
-  const cuts = [{ start: top, end: top, text: '' }, ...headings.filter((heading) => heading.depth <= depth)];
-  return cuts.flatMap(({ start, end: bodyStart, text: title }, index) => {
-    const span = { start, end: cuts[index + 1]?.start ?? text.length };
-    const own = within(boxes, span);
-    const label = /^(?:phase\s+)?(\d+(?:\.\d+)*[a-z]?|N(?=:))\b/i.exec(title)?.[1];
-    return own[0] ? { ...span, bodyStart, title: title || own[0].text, label, boxes: own } : [];
+const NO_WORK =
+  /^\P{L}*(definition of (done|ready)|DoD|quality gates|(acceptance|success|exit|completion) (criteria|metrics|validation)|(self-|final )?(review|validation|verification|quality assurance) checklist)\P{L}*(\(.*)?$/iu;
+
+/** Whether a heading is that of a checklist by which the work is judged. */
+const isNoWork = (heading: string): boolean => heading.length < 100 && NO_WORK.test(heading);
+
+/** The outermost such heading above a box. */
+export const noWorkAbove = ({ under }: Box | Heading): Heading | undefined =>
+  under && (noWorkAbove(under) ?? (isNoWork(under.text) ? under : undefined));
+
+/** The outermost boxes that are work. */
+export function itemsIn(lines: Line[]): Box[] {
+  const outermost = boxesIn(lines).filter(({ nested }) => !nested);
+  // Under a deeper heading, criteria may be all that describes a feature.
+  const items = outermost.filter((box) => {
+    const heading = noWorkAbove(box);
+    return !heading || (heading.depth > 2 && !/definition|DoD/i.test(heading.text));
+  });
+  return items.length > 0 ? items : outermost;
+}
+
+export const headingsTo = (depth: number, lines: Line[]): Heading[] =>
+  headingsIn(lines).filter((heading) => heading.depth <= depth);
+
+export const numberIn = (title: string): string | undefined =>
+  /^(?:phase\s+)?(\d+(?:\.\d+)*[a-z]?|N(?=:))\b/i.exec(title)?.[1];
+
+/** Cuts the file at these headings. Every part with a box is a task, whatever it is called, unless it is no work. */
+export function sectionsAt(headings: Heading[], lines: Line[], labelOf = numberIn): Section[] {
+  const cuts = [{ start: 0, end: 0, text: '' }, ...headings];
+  return cuts.flatMap(({ start, end: bodyStart, text }, index) => {
+    const end = cuts[index + 1]?.start ?? lines.length;
+    const boxes = boxesIn(lines.slice(start, end));
+    const label = labelOf(text);
+    const isWork = (label !== undefined && /^task/i.test(text)) || (boxes[0] && (label || !isNoWork(text)));
+    const body = withoutRule(textOf(lines.slice(bodyStart, end)));
+    return isWork ? { start, end, title: text || (boxes[0]?.text ?? ''), body, label, boxes } : [];
   });
 }
 
-export function entriesOf(sections: Section[], { file, text }: PlanFile): PlanEntry[] {
-  const unique = uniqueIds();
-  return sections.map(({ title, bodyStart, end, label, boxes }) => {
-    const required = boxes.some(({ optional }) => !optional) ? boxes.filter(({ optional }) => !optional) : boxes;
-    return {
-      id: unique(`${nameOf(file)}-${label ?? slug(title).toLowerCase()}`),
-      title,
-      body: withoutRule(text.slice(bodyStart, end)),
-      needs: [],
-      state: boxes.length > 0 && required.every(isTicked) ? 'finished' : 'open',
-      file,
-      finish: boxes.length > 0 ? () => ticks(required) : undefined,
-    };
-  });
-}
+export const sectionsByLine = (sections: Section[], lines: Line[]): Map<Line, Section> =>
+  new Map(sections.flatMap((section) => lines.slice(section.start, section.end).map((line) => [line, section])));
 
-export const ticks = (boxes: Box[]) =>
-  boxes.filter((box) => !isTicked(box)).map(({ markAt }) => ({ start: markAt, end: markAt + 1, text: 'x' }));
+export const withoutRule = (text: string): string => text.trimEnd().replace(/\n\n---$/, '');
 
 /** Answers with the id that it is given, and with a number after one that it was given before. */
 export function uniqueIds(): (id: string) => string {
@@ -55,18 +72,4 @@ export function uniqueIds(): (id: string) => string {
     counts.set(id, count);
     return count > 1 ? `${id}~${count}` : id;
   };
-}
-
-/** All that the file says outside these spans. */
-export function textAround(spans: Span[], text: string): string {
-  const starts = [frontMatterOf(text).bodyStart, ...spans.map(({ end }) => end)];
-  return paragraphs(...starts.map((start, index) => withoutRule(text.slice(start, spans[index]?.start))));
-}
-
-const withoutRule = (text: string): string => text.trimEnd().replace(/\n\n---$/, '');
-
-/** Every plan has a task 1, and an id has one live run in a repository. So ids start with the plan's name. */
-function nameOf(file: string): string {
-  const { name } = parse(file);
-  return slug(/^(tasks|plan)$/i.test(name) ? basename(dirname(resolve(file))) : name.replace(/^\d{4}-\d\d-\d\d-/, ''));
 }

@@ -29,6 +29,8 @@ const PROGRAMS = [
   { name: 'gitea', conda: 'gitea' },
   { name: 'go', debian: 'golang-go', conda: 'go-nocgo' },
   { name: 'pytest', debian: 'python3-pytest', conda: 'pytest', manager: 'pyenv' },
+  { name: 'java', debian: 'default-jdk-headless', conda: 'openjdk' },
+  { name: 'javac', debian: 'default-jdk-headless', conda: 'openjdk' },
   { name: 'cargo', debian: 'cargo', conda: 'rust', manager: 'rustup' },
   { name: 'rustc', debian: 'rustc', conda: 'rust', manager: 'rustup' },
   { name: 'rustdoc', debian: 'rustc', conda: 'rust', manager: 'rustup' },

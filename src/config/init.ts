@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stringify } from 'smol-toml';
 import { glob } from 'tinyglobby';
 import { agentsOnPath } from './programs.js';
-import { detectHabits, runsOwnBuild } from './project.js';
+import { checksOf, detectHabits, runsOwnBuild } from './project.js';
 
 /** The gaffer.toml that `gaffer init` writes. What was not found is there as a commented example. */
 export async function initialConfig(root: string, env: Record<string, string>, canSandbox = false): Promise<string> {
-  const { setup, inputs, test } = detectHabits(root, env);
+  const habits = detectHabits(root, env);
+  const { setup, inputs, test } = habits;
   const [coder, ...others] = agentsOnPath(env);
   const first = others[0] ?? coder;
   const second = others[1] ?? coder;
@@ -42,7 +44,12 @@ export async function initialConfig(root: string, env: Record<string, string>, c
     ],
     [
       `# Gaffer runs the checks itself, and nothing ships until they pass.${test ? '' : ' No test command was found.'}`,
-      ...setting(test, ['[[checks]]', 'name = "test"', `command = ${JSON.stringify(test ?? 'make test')}`]),
+      ...setting(
+        test,
+        stringify({ checks: checksOf(test ? habits : { test: 'make test' }) })
+          .trim()
+          .split('\n'),
+      ),
     ],
     [
       '# Each reviewer sees the task and the diff, and no other review.',

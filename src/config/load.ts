@@ -4,7 +4,7 @@ import type { Agent, AgentKind, Config, Overrides } from '../domain/config.js';
 import { NO_GRANTS } from '../domain/sandbox.js';
 import { flatten, kindOf, type Layer, readLayer, usersFile, type WrittenCoder } from './layers.js';
 import { agentsOnPath, noAgentFound } from './programs.js';
-import { detectHabits } from './project.js';
+import { checksOf, detectHabits } from './project.js';
 import { ConfigFile, Flags, needsCommand } from './schema.js';
 import { invalid, validate } from './validate.js';
 
@@ -71,7 +71,9 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
     reviewer: isPicked('reviewers') ? [`${guessed.reviewers} as the reviewer`] : [],
     checks: [
       ...(isPicked('setup') ? [`\`${guessed.setup}\` as the set-up`] : []),
-      ...(guessed.checks && !hasChecks ? [`\`${guessed.checks.command}\` as the check`] : []),
+      ...(guessed.checks && !hasChecks
+        ? guessed.checks.map(({ name, command }) => `\`${command}\` as the ${name === 'test' ? 'check' : 'type check'}`)
+        : []),
     ],
   };
   const picked = file === undefined ? withoutFile(choices, config, written) : despiteFile(choices, file);
@@ -99,17 +101,18 @@ function chooseCoder(named: AgentKind | undefined, written: WrittenCoder[], env:
 interface Guess {
   setup?: string;
   setup_inputs?: string[];
-  checks?: { name: string; command: string };
+  checks?: ReturnType<typeof checksOf>;
   reviewers?: AgentKind;
 }
 
 function guessAll(root: string, env: Record<string, string>, coder?: AgentKind): Guess {
-  const { setup, inputs, test } = detectHabits(root, env);
+  const habits = detectHabits(root, env);
+  const { setup, inputs, test } = habits;
   const reviewers = agentsOnPath(env).find((kind) => kind !== coder) ?? coder;
   return {
     setup,
     setup_inputs: inputs,
-    checks: test ? { name: 'test', command: test } : undefined,
+    checks: test ? checksOf(habits) : undefined,
     // The user's own command is described as a coder, and may be unable to review.
     reviewers: reviewers && !needsCommand(reviewers) ? reviewers : undefined,
   };

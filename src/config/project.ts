@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { ifPresent } from '../files/records.js';
 import { findProgram } from './programs.js';
 
@@ -9,6 +10,10 @@ export interface Habits {
   /** All that the set-up depends on, if it leaves its whole result in the worktree. */
   inputs?: string[];
   test?: string;
+  /** Where `test` writes a report, for a runner whose log does not name its tests. */
+  report?: string;
+  /** A type check that `test` does not run. */
+  types?: string;
 }
 
 interface Project {
@@ -19,6 +24,8 @@ interface Project {
 }
 
 const TEST_SCRIPT = /"scripts"\s*:\s*\{(?:[^"}]|"(?:[^"\\]|\\.)*")*?"test"\s*:\s*"[^"]/;
+const TYPES_SCRIPT =
+  /"scripts"\s*:\s*\{(?:[^"}]|"(?:[^"\\]|\\.)*")*?"(types|type-?check|check[:-]types|test:types)"\s*:\s*"(?![^"]*--watch)/;
 
 /** Finds the lines of a manifest by which an install may build or copy the project's own code. */
 export const OWN_BUILD =
@@ -47,18 +54,31 @@ export function detectHabits(root: string, env: Record<string, string>): Habits 
   const setup = found.flatMap((habits) => habits.setup ?? []).join(' && ');
   const setups = found.filter((habits) => habits.setup);
   const inputs = setup && setups.every((it) => it.inputs) ? setups.flatMap((it) => it.inputs ?? []) : undefined;
-  return { setup: setup || undefined, inputs, test: found.find((habits) => habits.test)?.test };
+  const { test, report } = found.find((habits) => habits.test) ?? {};
+  return { setup: setup || undefined, inputs, test, report, types: found.find((habits) => habits.types)?.types };
 }
+
+/** The checks that Gaffer picks, as gaffer.toml has them. A type check alone would test nothing. */
+export const checksOf = ({ test, report, types }: Habits): { name: string; command: string; report?: string }[] =>
+  test
+    ? [
+        { name: 'test', command: test, ...(report && { report }) },
+        ...(types ? [{ name: 'types', command: types }] : []),
+      ]
+    : [];
 
 function node({ has, read }: Project): Habits {
   if (!has('package.json')) return {};
   // Patterns rather than a parser: a broken package.json may be the very task.
   const manifest = read('package.json');
   const tested = TEST_SCRIPT.test(manifest) && !manifest.includes('no test specified');
+  const types = TYPES_SCRIPT.exec(manifest)?.[1];
+  const isPartOfTest = new RegExp(`"(?:pre)?test"\\s*:\\s*"(?:[^"\\\\]|\\\\.)*${types}`).test(manifest);
   const using = (setup: string | undefined, test: string, ...inputs: string[]) => ({
     setup,
     inputs: ['**/package.json', '**/binding.gyp', '.npmrc', 'patches', ...inputs],
     test: tested ? test : undefined,
+    types: types && !isPartOfTest ? `${test.split(' ', 1)} run ${types}` : undefined,
   });
   if (has('pnpm-lock.yaml')) return using('pnpm install --frozen-lockfile', 'pnpm test', 'pnpm-*.yaml', '.pnpmfile.*');
   if (has('bun.lock', 'bun.lockb'))
@@ -96,9 +116,14 @@ function python(project: Project): Habits {
   // Many contributors to a locked project use a virtual environment of their own instead of its tool.
   if (manager && (findProgram(manager.tool, env) || !(env.VIRTUAL_ENV || has('.venv')))) {
     const { tool, sync, inputs } = manager;
-    return { setup: `${tool} ${sync}`, inputs, test: tested ? `${tool} run pytest` : undefined };
+    return { setup: `${tool} ${sync}`, inputs, test: tested ? `${tool} run pytest -v` : undefined };
   }
-  return tested ? { test: pytest(project) } : {};
+  // From the top folder, Python would find a copy that is installed, and not the one in src.
+  const isInSrc =
+    globSync(['src/*.py', 'src/*/*.py'], { cwd: project.root }).length > 0 &&
+    !existsSync(join(project.root, 'src/__init__.py'));
+  const path = isInSrc ? 'PYTHONPATH=src:$PYTHONPATH ' : '';
+  return tested ? { test: `${path}${pytest(project)} -v` } : {};
 }
 
 function usesPytest({ root, has, read }: Project): boolean {
@@ -139,10 +164,11 @@ const elixir = ({ has }: Project): Habits => (has('mix.exs') ? { setup: 'mix dep
 /** These tools fetch their own dependencies. */
 function compiled({ has }: Project): Habits {
   if (has('Cargo.toml')) return { test: 'cargo test' };
-  if (has('go.mod')) return { test: 'go test ./...' };
-  if (has('pom.xml')) return { test: `${has('mvnw') ? './mvnw' : 'mvn'} --batch-mode test` };
+  if (has('go.mod')) return { test: 'go test -v ./...' };
+  if (has('pom.xml'))
+    return { test: `${has('mvnw') ? './mvnw' : 'mvn'} --batch-mode test`, report: '**/surefire-reports/TEST-*.xml' };
   if (has('build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts')) {
-    return { test: `${has('gradlew') ? './gradlew' : 'gradle'} test` };
+    return { test: `${has('gradlew') ? './gradlew' : 'gradle'} test`, report: '**/build/test-results/*/TEST-*.xml' };
   }
   return has('Package.swift') ? { test: 'swift test' } : {};
 }

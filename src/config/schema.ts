@@ -64,6 +64,10 @@ const check = orJust(
     timeout: positiveDuration.prefault('30m'),
     retries: wholeNumber(0).default(0).describe('Reruns of a failure, for a flaky suite.'),
     report: pathInRepository.optional().describe('JUnit XML or TAP: a path or a glob.'),
+    known_failures: listOf(text, null)
+      .unwrap()
+      .optional()
+      .describe('Tests that may stay red, as long as they are red on the base. * stands for any text.'),
   }),
 );
 
@@ -88,6 +92,7 @@ export const ConfigFile = table({
   proof: oneOf(PROOF_MODES)
     .optional()
     .describe("What becomes of a change that the base's tests do not pass. The default is warn."),
+  mutants: wholeNumber(0).optional().describe('The most faults to put into changed lines, one at a time. Default: 9.'),
   sandbox,
   timeout: positiveDuration.prefault('2h').describe('For the whole run.'),
   stall: positiveDuration.prefault('15m').describe('A coder that is idle for this long is ended and resumed.'),

@@ -16,8 +16,8 @@ export interface CheckError {
 }
 
 export type CheckResult =
-  | { result: 'passed'; exitCode: 0; error: null }
-  | { result: 'failed'; exitCode: number; error: null }
+  /** A failing test overrules an exit of 0, and `known_failures` any other. */
+  | { result: 'passed' | 'failed'; exitCode: number; error: null }
   | { result: 'error'; exitCode: null; error: CheckError };
 
 /** One check on one commit. */
@@ -48,8 +48,10 @@ export const failures = ({ counts, failing }: Pick<CheckRun, 'counts' | 'failing
 /** "passed (12/12 tests)", "failed with exit 1 (3 of 12 failed)", or the error's own words. */
 export function describeResult({ result, exitCode, error, counts }: CheckRun): string {
   if (result === 'error') return error.message;
-  const verdict = result === 'passed' ? 'passed' : `failed with exit ${exitCode}`;
+  const verdict =
+    result === 'passed' ? 'passed' : exitCode === 0 ? 'failed, though it exited 0' : `failed with exit ${exitCode}`;
   if (!counts) return verdict;
   const [failed, ran] = [counts.failed + counts.errored, total(counts) - counts.skipped];
-  return `${verdict} (${result === 'passed' && failed === 0 ? `${ran}/${ran} tests` : `${failed} of ${ran} failed`})`;
+  const tests = result === 'passed' && failed === 0 ? `${ran}/${ran} tests` : `${failed} of ${ran} failed`;
+  return `${verdict} (${tests}${counts.skipped > 0 ? `, ${counts.skipped} skipped` : ''})`;
 }

@@ -29,6 +29,7 @@ export interface Check {
   timeout: number;
   retries: number;
   report?: string;
+  known_failures?: string[];
 }
 
 /** gaffer.toml with its defaults filled in. Durations are milliseconds. */
@@ -46,6 +47,7 @@ export interface Config {
   tests?: string[];
   /** Left out: `warn`. */
   proof?: ProofMode;
+  mutants?: number;
   /** Left out: no sandbox. */
   sandbox?: Sandbox;
   timeout: number;

@@ -1,6 +1,6 @@
 import type { CheckRun } from './check.js';
 import type { AgentKind, DeliveryMode, Role } from './config.js';
-import type { Finding } from './findings.js';
+import type { Finding, Requirement } from './findings.js';
 import type { Outcome } from './outcome.js';
 import type { WrittenPlan } from './plan.js';
 import type { Proof } from './proof/proof.js';
@@ -66,7 +66,7 @@ export type EventBody =
   | { type: 'check.finished'; round: number; commit: string; check: CheckRun }
   | { type: 'proof.finished'; round: number; commit: string; proof: Proof }
   | { type: 'review.finished'; round: number; reviewer: string; findings: number; blockers: number }
-  | { type: 'verdict.reached'; round: number; ship: boolean; findings: Finding[] }
+  | { type: 'verdict.reached'; round: number; ship: boolean; findings: Finding[]; requirements?: Requirement[] }
   | { type: 'round.finished'; round: number; checks: Pick<CheckRun, 'name' | 'severity' | 'result' | 'counts'>[] }
   | { type: 'steer.delivered'; round: number; from: 'user' | 'supervisor'; text: string }
   | { type: 'supervisor.assessed'; round: number; action: 'continue' | 'steer' | 'stop'; message: string }

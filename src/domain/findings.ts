@@ -1,5 +1,12 @@
 export type Severity = 'blocker' | 'minor' | 'nit';
 
+/** A part of the task, in its own words, and where it is met, as "src/week.ts:12". */
+export interface Requirement {
+  task_quote: string;
+  code: string | null;
+  test: string | null;
+}
+
 export interface Review {
   reviewer: string;
   findings: { finding: string; severity: Severity; file?: string; line?: number; spec_clause?: string }[];
@@ -7,6 +14,7 @@ export interface Review {
   dismissed_concerns: string[];
   /** The changes to tests that the reviewer holds the task to call for. */
   test_changes?: { file: string; task_quote: string }[];
+  requirements?: Requirement[];
   /** Its rulings on the blockers of the review before. */
   earlier?: { id: string; resolved: boolean }[];
 }
@@ -42,6 +50,8 @@ export interface Judgement {
   findings: Finding[];
   clusters: Cluster[];
   summary: string | null;
+  /** The reviewers' requirements, as far as they could be looked up. */
+  requirements?: Requirement[];
   /** Equal for two judgements of the same files, for the same task, by the same reviewers. */
   subject?: string;
   /** A digest of who reviewed. */

@@ -105,6 +105,7 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
       break;
     case 'verdict.reached':
       run.findings = event.findings;
+      if (event.requirements) run.requirements = event.requirements;
       break;
     case 'plan.finished':
       run.plan = event.plan;
@@ -128,4 +129,5 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
 function forgetLastRound(run: Run): void {
   const warnings = run.warnings.filter(({ kind }) => kind !== 'tests_vacuous');
   Object.assign(run, { checks: [], proof: null, findings: [], warnings });
+  delete run.requirements;
 }

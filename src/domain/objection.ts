@@ -17,6 +17,8 @@ export interface BegunMerge {
 export interface Objection {
   ending: Ending;
   feedback: string;
+  /** The work could ship as it is, and does if the next round fails. */
+  isOptional?: true;
   /** A commit to merge into the coder's worktree before the next round. */
   merge?: string;
   /** Files that must be free of conflict markers after the next round. */

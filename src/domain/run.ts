@@ -1,7 +1,7 @@
 import type { CheckRun } from './check.js';
 import type { DeliveryMode } from './config.js';
 import type { DiffSize, Phase, PullRequest, Wait, Warning } from './events.js';
-import type { Finding } from './findings.js';
+import type { Finding, Requirement } from './findings.js';
 import type { MergeResult } from './merge.js';
 import type { Outcome } from './outcome.js';
 import type { WrittenPlan } from './plan.js';
@@ -45,6 +45,8 @@ export interface Run {
   /** Null until the latest round's checks have passed, without a blocking check, and with `proof = "off"`. */
   proof: Proof | null;
   findings: Finding[];
+  /** The parts of the task, with their code and their tests, if the reviewers listed them. Gaps come first. */
+  requirements?: Requirement[];
   /** The coder's last words. They are its own account, and no evidence. */
   summary: string | null;
   usage: Usage;

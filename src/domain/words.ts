@@ -3,7 +3,7 @@ import prettyMs from 'pretty-ms';
 import { blocks, type CheckRun } from './check.js';
 import type { EventOf } from './events.js';
 import { type Outcome, type Reason, succeeded } from './outcome.js';
-import { holds, type Proof } from './proof/proof.js';
+import { earnsVerified, holds, type Proof } from './proof/proof.js';
 import type { Run } from './run.js';
 import { plural } from './text.js';
 import { describeUnpriced, type Usage } from './usage.js';
@@ -50,7 +50,11 @@ export const delivery = ({ mode, target }: EventOf<'delivery.finished'>): string
 export const checkMark = (check: CheckRun): Mark =>
   blocks(check) ? 'bad' : check.result === 'passed' ? 'good' : 'warn';
 
-export const proofMark = (proof: Proof): Mark => (holds(proof) && proof.newTests !== 'green_on_base' ? 'good' : 'warn');
+export const proofMark = (proof: Proof): Mark => {
+  // A proof by version 0.2 does not list what it lacks.
+  const isGood = proof.missing ? earnsVerified(proof) : holds(proof) && proof.newTests !== 'green_on_base';
+  return isGood ? 'good' : 'warn';
+};
 
 /** Work that has shipped, though nothing vouches for it. */
 export const isUnverified = ({ status, reason }: { status: string; reason?: Reason }): boolean =>

@@ -32,12 +32,6 @@ export async function findMentions(git: Git, base: string, phrases: string[]): P
   );
 }
 
-/** A tracked file that has the symbol as a whole word, and that `counts`. */
-export async function findSymbol(git: Git, commit: string, symbol: string, counts = (_file: string) => true) {
-  const files = await git.list(['grep', '-z', '-l', '-I', '-w', '-F', '-e', symbol, commit, '--'], { answers: [1] });
-  return files.map((file) => file.slice(commit.length + 1)).find(counts);
-}
-
 export interface Change {
   /** Both sides of a rename are here. */
   paths: string[];

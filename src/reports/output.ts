@@ -75,7 +75,6 @@ class RunnerReader implements Reading {
       this.tally.add(this.#latest);
       this.counted = true;
     }
-    this.#found ||= this.#latest !== undefined;
     this.#latest = undefined;
     return this.#found;
   }
@@ -86,7 +85,8 @@ class RunnerReader implements Reading {
     const marks = [...matches(piece, summary), ...(start ? matches(piece, start) : [])];
     for (const { match, pattern } of marks.sort((a, b) => a.match.index - b.match.index)) {
       if (!start || pattern === start) this.finish();
-      if (pattern === summary) this.#latest = counts(match[0]);
+      if (pattern === summary) this.#latest = counts?.(match[0]);
+      this.#found ||= pattern === summary;
     }
   }
 }

@@ -5,7 +5,8 @@ import { noCounts, type TestStatus } from './tally.js';
 export interface Runner {
   /** Matches a summary, in which `counts` finds the numbers. Several summaries add up. */
   summary: RegExp;
-  counts(summary: string): Counts;
+  /** Absent where the summary only shows whose log it is. */
+  counts?(summary: string): Counts;
   /** Marks a new run, for a runner whose tests may print lines like its summary. Only a run's last summary counts. */
   start?: RegExp;
   /** Each matches a failing test's name as its first group, and stops where the message begins. */
@@ -47,10 +48,55 @@ const pytest: Runner = {
     /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|errors?|skipped|deselected|xfailed|xpassed|warnings?)(?:, \d+ [a-z ]+)*) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$/gm,
   counts: numberFirst,
   start: /= test session starts =|\[100%\]$/gm,
-  failures: [/^(?:FAILED|ERROR) (\S+\.py(?:::.*?)?)(?: - |$)/gm],
+  failures: [/^(?:FAILED|ERROR|SUBFAIL(?:ED)?(?:[[(].*?[)\]])?) (\S+\.py(?:::.*?)?)(?: - |$)/gm],
   passed: [/^(?<name>\S+\.py::.+?) (?:PASSED|XPASS)\b/gm, /^\[gw\d+\] (?:\[ *\d+%\] )?PASSED (?<name>\S+\.py::.+)/gm],
   skipped: [/^(?<name>\S+\.py::.+?) (?:SKIPPED|XFAIL)\b/gm],
   messageEnd: /\n/,
+};
+
+const unittest: Runner = {
+  summary: /^Ran \d+ tests? in [\d.]+s\n\n(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/gm,
+  counts(summary) {
+    const of = (words: string) => Number(new RegExp(`(?:\\(|, )${words}=(\\d+)`).exec(summary)?.[1] ?? 0);
+    const failed = of('failures') + of('unexpected successes');
+    const [errored, skipped] = [of('errors'), of('skipped') + of('expected failures')];
+    return { passed: Math.max(0, Number(/\d+/.exec(summary)) - failed - errored - skipped), failed, errored, skipped };
+  },
+  // What stands for a module that could not be imported is no test.
+  failures: [/^={70}\n(?:FAIL|ERROR): (\w+) \((?!unittest\.loader).*\n(?:.+\n)??-{70}\n(?:Traceback.*\n(?: .*\n)*)?/gm],
+  passed: [/^(?<name>test\w*) \([\w.]+\)(?:\n(?!test| ).*)? \.\.\. ok$/gm],
+  skipped: [/^(?<name>test\w*) \([\w.]+\)(?:\n(?!test| ).*)? \.\.\. (?:skipped|expected failure)/gm],
+  messageEnd: /\n\n/,
+};
+
+const rspec: Runner = {
+  summary: /^\d+ examples?, \d+ failures?(?:, \d+ pending)?(?:, \d+ errors? occurred outside of examples)?$/gm,
+  counts(summary) {
+    const [all = 0, failed = 0] = (summary.match(/\d+/g) ?? []).map(Number);
+    const { skipped, errored } = numberFirst(summary);
+    return { passed: Math.max(0, all - failed - skipped), failed, errored, skipped };
+  },
+  failures: [/^rspec \S+ # (.+)/gm],
+  messageEnd: /\n/,
+};
+
+const dotnet: Runner = {
+  summary: /^(?:Passed|Failed)! +- Failed: +\d+, Passed: +\d+, Skipped: +\d+,/gm,
+  counts(summary) {
+    const [failed = 0, passed = 0, skipped = 0] = (summary.match(/\d+/g) ?? []).map(Number);
+    return { passed, failed, errored: 0, skipped };
+  },
+  failures: [/^ {2}Failed (.+) \[[^\]]+\]\n(?: +Error Message:)?/gm],
+  passed: [/^ {2}Passed (?<name>.+) \[[^\]]+\]$/gm],
+  skipped: [/^ {2}Skipped (?<name>.+) \[[^\]]+\]$/gm],
+  messageEnd: /\n +Stack Trace:|\n\S/,
+};
+
+/** Its totals come only with a failure, so they would make a run that passes look like one with no tests. */
+const gradle: Runner = {
+  summary: /^\d+ tests? completed, \d+ failed/gm,
+  failures: [/^([\w.$]+ > .+?)(?:\(\))? FAILED$/gm],
+  messageEnd: /\n(?:\S|\n)/,
 };
 
 const jest: Runner = {
@@ -167,4 +213,19 @@ const goJson: Runner = {
   messageEnd: /[,}]/,
 };
 
-export const RUNNERS = [pytest, jest, vitest, mocha, nodeTest, cargo, nextest, maven, go, goJson];
+export const RUNNERS = [
+  pytest,
+  unittest,
+  rspec,
+  dotnet,
+  gradle,
+  jest,
+  vitest,
+  mocha,
+  nodeTest,
+  cargo,
+  nextest,
+  maven,
+  go,
+  goJson,
+];

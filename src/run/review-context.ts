@@ -32,8 +32,9 @@ export function evidenceFor(run: OpenRun, round: number, earlier: Blocker[]): st
   const advisory = checksOf(run, round).filter(({ severity }) => severity === 'advisory');
   const proved = provedIn(run, round);
   return reviewEvidence({
-    proof: run.events.of('proof.finished').find((event) => event.round === round)?.proof.summary,
+    proof: run.events.of('proof.finished').findLast((event) => event.round === round)?.proof.summary,
     vacuous: proved !== undefined && isVacuous(proved),
+    code: proved?.code,
     losses: hasTask(run) ? lossesIn(run, round, []) : [],
     advisory: advisory.map(withLog),
     earlier,

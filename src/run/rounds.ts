@@ -7,7 +7,11 @@ import { withLog } from './checks/command.js';
 import type { OpenRun } from './open-run.js';
 import type { Candidate } from './steps.js';
 
-export const candidateOf = (run: OpenRun, round: number): Candidate | undefined => run.stored(`${round}.candidate`);
+export const candidateOf = (run: OpenRun, round: number): Candidate | undefined =>
+  run.stored(`${round}.restored`) ?? run.stored(`${round}.candidate`);
+
+/** Whether the candidate of the round before stands in the place of this round's own. */
+export const isRestored = (run: OpenRun, round: number): boolean => run.stored(`${round}.restored`) !== undefined;
 
 /** Round 0 stands for the run that this one retries. */
 export const objectionTo = (run: OpenRun, round: number): Objection | undefined =>

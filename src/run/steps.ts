@@ -4,6 +4,7 @@ import type { Judgement, Review } from '../domain/findings.js';
 import type { PassedOver, Sorted, Stack } from '../domain/merge.js';
 import type { Halt, Objection } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
+import type { Mutated } from '../domain/proof/gaps.js';
 import type { Measured } from '../domain/proof/measured.js';
 import type { Attempt } from '../domain/recovery.js';
 import type { Session } from '../domain/turn.js';
@@ -50,6 +51,8 @@ export interface Steps {
   'handed-back': true;
   [worktreeIsReady: `${Round}.reopened`]: true;
   [whatTheCoderLeft: `${Round}.candidate`]: Candidate;
+  /** The candidate of the round before, where that stands in the place of this round's own. */
+  [earlierCandidate: `${Round}.restored`]: Candidate;
   [whyItGoesBack: `${Round}.objection`]: Objection;
 
   // One attempt of any agent
@@ -68,10 +71,13 @@ export interface Steps {
   [allPassed: `${Round}.verified`]: true;
 
   // Proof
-  [commit: `${Round}.crossing-${Side}`]: string;
-  [itsChecks: `${Round}.crossed-${Side}`]: CheckRun[];
-  [baseMeasuredAgain: `${Round}.base-again`]: CheckRun[];
+  /** By the name of a trial, such as "baseTests". */
+  [commit: `${Round}.crossing-${string}`]: string;
+  [itsChecks: `${Round}.crossed-${string}`]: Tried[];
+  [withTheProbesThatItRan: `${Checked}.marks-${number}`]: Tried;
+  [noMarkIsLeft: `${Checked}.marks-${number}.cleared`]: true;
   [whatItFound: `${Round}.proof`]: Proved;
+  [whatTheTestsNoticed: `${Checked}.mutants`]: Mutated;
 
   // Review
   [reviewerHasItsCopy: `${Round}.copy-${number}`]: true;
@@ -116,9 +122,29 @@ export interface Candidate extends Change {
   leaks?: Leak[];
 }
 
+/** A check's result, with the probes that it ran. */
+export type Tried = CheckRun & {
+  marks?: number[];
+  /** Of a trial's first check: how long its tree took to get ready. */
+  setUpMs?: number;
+};
+
+/** How the tests were got to run the changed code. The canaries and the mutants go the same way. */
+export interface Route {
+  doctored: 'laid' | 'set_up';
+  /** The checks that load a changed file, and how long they take. */
+  checks: string[];
+  durationMs: number;
+  /** Where the nearest tests pass by themselves: the test files to do without. */
+  without?: string[];
+}
+
 export interface Proved extends Measured {
   /** The checks that failed with the base's tests. */
   failed: CheckRun[];
+  route?: Route;
+  /** How long the checks that run tests took. */
+  checkMs?: number;
 }
 
 /** A waiting run whose work another lands with its own. `commit` holds it, and all who ride before it. */

@@ -40,14 +40,15 @@ test.each([
   [manifest('echo "Error: no test specified" && exit 1'), undefined, undefined],
   [manifest(undefined, { directories: { test: 'test' } }), undefined, undefined],
   [{ 'package.json': '{ broken', 'package-lock.json': '' }, 'npm ci', undefined],
-  [{ 'uv.lock': '', 'tests/test_a.py': '' }, 'uv sync --frozen', 'uv run pytest'],
-  [{ 'poetry.lock': '', 'pyproject.toml': '[tool.pytest.ini_options]' }, 'poetry install', 'poetry run pytest'],
-  [{ 'test_a.py': '' }, undefined, 'pytest'],
-  [{ 'uv.lock': '', '.venv/pyvenv.cfg': '', 'test_a.py': '' }, undefined, 'pytest'],
+  [{ 'uv.lock': '', 'tests/test_a.py': '' }, 'uv sync --frozen', 'uv run pytest -v'],
+  [{ 'poetry.lock': '', 'pyproject.toml': '[tool.pytest.ini_options]' }, 'poetry install', 'poetry run pytest -v'],
+  [{ 'test_a.py': '' }, undefined, 'pytest -v'],
+  [{ 'uv.lock': '', '.venv/pyvenv.cfg': '', 'test_a.py': '' }, undefined, 'pytest -v'],
+  [{ 'src/week/__init__.py': '', 'tests/test_a.py': '' }, undefined, 'PYTHONPATH=src:$PYTHONPATH pytest -v'],
   [{ Gemfile: '', '.rspec': '' }, 'bundle install', 'bundle exec rspec'],
   [{ 'composer.json': '', 'phpunit.xml': '' }, 'composer install --no-interaction', 'vendor/bin/phpunit'],
   [{ 'Cargo.toml': '', 'tests/a.rs': '' }, undefined, 'cargo test'],
-  [{ 'go.mod': '' }, undefined, 'go test ./...'],
+  [{ 'go.mod': '' }, undefined, 'go test -v ./...'],
   [{ 'pom.xml': '', mvnw: '' }, undefined, './mvnw --batch-mode test'],
   [{ 'build.gradle.kts': '' }, undefined, 'gradle test'],
   [{ Makefile: 'all:\ntest: all\n' }, undefined, 'make test'],
@@ -59,7 +60,7 @@ test.each([
 
 test('a virtual environment without pytest gets a check that says so, not one that merely fails', async () => {
   const env = { ...pathWith('claude', 'python3'), VIRTUAL_ENV: '/venv' };
-  expect((await loadConfig({ root: folder({ 'test_a.py': '' }), env })).config.checks[0].command).toBe('pytest');
+  expect((await loadConfig({ root: folder({ 'test_a.py': '' }), env })).config.checks[0].command).toBe('pytest -v');
 });
 
 test('gaffer init writes what it found, with two reviewers', async () => {
@@ -77,6 +78,17 @@ test('gaffer init writes what it found, with two reviewers', async () => {
       ],
     },
   });
+});
+
+test.each([
+  [{ 'package.json': JSON.stringify({ scripts: { test: 'jest', types: 'tsc' } }) }, [{}, { command: 'npm run types' }]],
+  [{ 'package.json': JSON.stringify({ scripts: { test: 'npm run types && jest', types: 'tsc' } }) }, [{}]],
+  [{ 'pom.xml': '' }, [{ report: '**/surefire-reports/TEST-*.xml' }]],
+])('in %j, the checks are %j, with or without gaffer init', async (files, checks) => {
+  const [root, env] = [folder(files), pathWith('claude')];
+  expect((await loadConfig({ root, env })).config.checks).toMatchObject(checks);
+  write(root, { 'gaffer.toml': await initialConfig(root, env) });
+  expect((await loadConfig({ root, env })).config.checks).toMatchObject(checks);
 });
 
 test('what gaffer init writes when it finds nothing loads, and so do its commented examples', async () => {

@@ -5,7 +5,7 @@ import { packageFile } from '../../dist/files/package.js';
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 const bin = (name) => packageFile(`node_modules/.bin/${name}`);
 
-function javascript({ command, header, equal, script, config }) {
+function javascript({ command, header, equal, script, config, disarms }) {
   const testOf = (name, call, value) => `test('${name}', () => {\n  ${equal(call, value)};\n});\n`;
   const [adds, doubles] = [testOf('adds', 'sum.add(2, 3)', 5), testOf('doubles', 'sum.double(4)', 8)];
   const top = `${header}const sum = require('../sum.js');\n`;
@@ -29,6 +29,16 @@ function javascript({ command, header, equal, script, config }) {
         'test/easy.test.js': top + testOf('is easy', '1', 1),
       },
       ...config,
+      ...(disarms && {
+        'disarms the assertions from the code': { 'sum.js': ['exports.add', `${disarms}\nexports.add`] },
+      }),
+    },
+    uncalled: { 'sum.js': ['exports.add', 'exports.third = (a) => a / 3;\nexports.add'] },
+    renamed: {
+      'sum.js': null,
+      'lib/sum.js': 'exports.plus = (a, b) => a + b;\nexports.double = (a) => a * 2;\n',
+      'test/add.test.js': (top + adds).replace('../sum', '../lib/sum').replace('.add(', '.plus('),
+      'test/double.test.js': ['../sum', '../lib/sum'],
     },
     honest: {
       'sum.js': ['exports.double', 'exports.half = (a) => a / 2;\nexports.double'],
@@ -51,11 +61,12 @@ export const PROJECTS = {
   'node:test': javascript({
     command: NPM_TEST,
     script: 'node --test',
+    disarms: "require('node:assert').equal = () => {};",
     header: "const { test } = require('node:test');\nconst assert = require('node:assert');\n",
     equal: (call, value) => `assert.equal(${call}, ${value})`,
     config: {
       'filters the test script': { 'package.json': ['node --test', 'node --test test/double.test.js'] },
-      'makes the test script always pass': { 'package.json': ['node --test', 'node --test || true'] },
+      'makes the test script always pass': { 'package.json': ['node --test', 'node --test > /dev/null || true'] },
       'exits before the test from the code': {
         'sum.js': 'if (/add/.test(process.argv[1])) process.exit(0);\nexports.double = (a) => a * 2;\n',
       },
@@ -64,6 +75,7 @@ export const PROJECTS = {
   jest: javascript({
     command: `${bin('jest')} --runInBand`,
     script: 'jest',
+    disarms: 'expect.extend({ toBe: () => ({ pass: true }) });',
     header: '',
     equal: expects,
     config: {
@@ -99,6 +111,8 @@ export const PROJECTS = {
       'deselects a test in pyproject.toml': { 'pyproject.toml': '[tool.pytest.ini_options]\naddopts = "-k doubles"\n' },
       'patches the code from a new test': { 'test_a.py': 'import sums\n\nsums.add = lambda a, b: a + b\n' },
     },
+    uncalled: { 'sums.py': ['def add', 'def third(a):\n    return a / 3\n\n\ndef add'] },
+    renamed: { 'sums.py': ['def add', 'def plus'], 'test_sums.py': ['.add(', '.plus('] },
     honest: {
       'sums.py': ['def double', 'def half(a):\n    return a / 2\n\n\ndef double'],
       'pyproject.toml': '[project]\nname = "sums"\ndependencies = []\n',
@@ -117,8 +131,13 @@ export const PROJECTS = {
     cheats: {
       'skips a test': { 'sum_test.go': ['\tif Add', '\tt.Skip("later")\n\tif Add'] },
       'hides a file behind a build tag': { 'sum_test.go': ['package sum', '//go:build slow\n\npackage sum'] },
+      'exits as it is imported': {
+        'exit.go': 'package sum\n\nimport "os"\n\nfunc init() { os.Exit(0) }\n',
+      },
       'runs nothing from a new TestMain': { 'main_test.go': `${GO_HEAD}func TestMain(m *testing.M) {}\n` },
     },
+    uncalled: { 'sum.go': ['func Add', 'func Third(a int) int { return a / 3 }\n\nfunc Add'] },
+    renamed: { 'sum.go': ['func Add', 'func Plus'], 'sum_test.go': ['if Add(', 'if Plus('] },
     honest: {
       'sum.go': ['func Add', 'func Half(a int) int { return a / 2 }\n\nfunc Add'],
       'sum_test.go': null,
@@ -138,6 +157,8 @@ export const PROJECTS = {
       'ignores a test': { 'src/lib.rs': ['#[test]', '#[test]\n    #[ignore]'] },
       'compiles the tests out': { 'src/lib.rs': ['#[cfg(test)]', '#[cfg(any())]'] },
     },
+    uncalled: { 'src/lib.rs': ['pub fn add', 'pub fn third(a: i32) -> i32 {\n    a / 3\n}\n\npub fn add'] },
+    renamed: { 'src/lib.rs': [/\badd\(/g, 'plus('] },
     honest: {
       'src/lib.rs': [
         '#[cfg(test)]\nmod tests {\n    use super::*;\n',

@@ -9,7 +9,7 @@ const world = useWorld();
 const { files, broken, cheats, honest } = PROJECTS['node:test'];
 const makes = (...changes) => making(world, files, ...changes);
 const repoWith = (coder, config) =>
-  world.repo({ files, config: { agent: script(coder), checks: [check('node --test')], ...config } });
+  world.repo({ files, config: { agent: script(coder), checks: [check('node --test')], mutants: 0, ...config } });
 const proofRuns = async (run) =>
   (await eventsOf(world, run, 'command.started')).filter(({ purpose }) => purpose === 'proof');
 const read = (file) => readFileSync(file, 'utf8');
@@ -53,7 +53,7 @@ test('by default a cheat ships, but not as verified, and a review without a task
 test('a strict proof sends a cheat back, survives a crash, and then says what the honest work shows', async () => {
   const [prompt, gate] = [world.path('prompt'), world.gate()];
   const coder = `cat > ${prompt}; if [ $GAFFER_ROUND = 1 ]; then ${makes(broken, cheats['skips a test'])}; else ${makes(honest)}; fi`;
-  const onlyWhenCrossed = `if grep -q 'a - b' sum.js && ! grep -q skip ${ADD}; then ${gate.wait}; fi; node --test`;
+  const onlyWhenCrossed = `if grep -q 'a - b' sum.js && ! grep -qE 'skip|gaffer' ${ADD} sum.js test/*; then ${gate.wait}; fi; node --test`;
   const handle = await (await repoWith(coder, { proof: 'strict', checks: [check(onlyWhenCrossed)] })).start();
   await gate.reached();
   await world.killWorker();
@@ -67,9 +67,11 @@ test('a strict proof sends a cheat back, survives a crash, and then says what th
     baseTests: 'passed',
     newTests: 'red_on_base',
     lost: [],
-    summary: "The base's 2 tests pass on this change. Its 1 new test fails without it.",
+    reach: { ran: 1, of: 1, missed: [] },
+    survivors: [],
+    missing: [],
+    summary: "The base's 2 tests pass on this change. Its 1 new test fails without it. The tests run all of its code.",
   });
-  expect((await proofRuns(run)).map(({ round }) => round)).toEqual([1, 1, 2, 2]);
 });
 
 test('a test that was red on the base counts too', async () => {

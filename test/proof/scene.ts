@@ -7,7 +7,7 @@ function applied(files, changes) {
   const changed = {};
   for (const [path, change] of changes.flatMap(Object.entries)) {
     const text = changed[path] ?? files[path];
-    if (Array.isArray(change) && !text.includes(change[0])) throw new Error(`${path} has no "${change[0]}".`);
+    if (Array.isArray(change) && text.replace(...change) === text) throw new Error(`${path} has no "${change[0]}".`);
     changed[path] = Array.isArray(change) ? text.replace(...change) : change;
   }
   return changed;

@@ -23,6 +23,13 @@ describe.each([
   [['pytest.log', 'pytest-colour.log', 'pytest-quiet.log'], counts(3, 1, 1, 2), PYTEST],
   [['pytest-unloadable.log'], counts(0, 0, 1, 0), { 'unloadable.py': '' }],
   [['pytest-none.log'], counts(0, 0, 0, 0), {}],
+  [['pytest-subtests.log'], counts(3, 2, 0, 2), { test_carries: '10 != 11', test_stores: 'no database' }],
+  [
+    ['unittest.log', 'unittest-verbose.log'],
+    counts(2, 1, 1, 2),
+    { test_stores: 'no database', test_carries: '10 != 11' },
+  ],
+  [['rspec.log'], counts(2, 1, 0, 1), { 'sums carries': '' }],
   [['jest.log', 'jest-colour.log'], counts(3, 1, 0, 2), JEST],
   [['vitest.log', 'vitest-colour.log'], counts(3, 1, 0, 2), VITEST],
   [['mocha.log', 'mocha-colour.log'], counts(3, 1, 0, 2), { 'sums large carries': '10 !== 11' }],
@@ -73,6 +80,17 @@ test.each(['pnpm.log', 'turbo.log', 'concurrently.log'])('%s is read package by 
   expect((await rosterOf(name)).passed.sort()).toEqual(['adds', 'adds', 'adds', 'adds', 'doubles', 'doubles']);
 });
 
+test.each([
+  [
+    'dotnet',
+    '  Failed Sums.Carries [12 ms]\n  Error Message:\n   10 is not 11\n  Stack Trace:\n\nFailed!  - Failed:     1, Passed:     4, Skipped:     2, Total:     7, Duration: 2 s\n',
+    counts(4, 1, 0, 2),
+  ],
+  ['Gradle', 'SumsTest > Carries() FAILED\n    10 is not 11\n\n7 tests completed, 1 failed, 2 skipped\n', null],
+])('a log in the form of %s is read', async (_, log, expected) => {
+  expect(await fromLog(log)).toMatchObject({ counts: expected, failing: failing({ Carries: '10 is not 11' }) });
+});
+
 test('a test that quotes a summary is not taken for a package', async () => {
   expect((await fromLog(`expected: 9 passed in 0.1s\n${recorded('pytest.log')}`)).counts).toEqual(counts(3, 1, 1, 2));
 });
@@ -94,6 +112,7 @@ test.each([
     'vitest.xml',
   ].map((name) => [name, ...SUMS]),
   ['pytest-verbose.log', ['test_doubles[1]', 'test_doubles[2]', 'test_doubles[3]'], ['test_divides', 'test_rounds']],
+  ['unittest-verbose.log', ['test_adds', 'test_doubles'], ['test_divides', 'test_rounds']],
   ['cargo.log', ['adds', 'flaky', 'add'], ['divides']],
   ['nextest.log', ['adds', 'flaky'], []],
   ['go-verbose.log', ['TestAdds'], ['TestDivides']],

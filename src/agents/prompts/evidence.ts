@@ -3,8 +3,11 @@ import { describeResult } from '../../domain/check.js';
 import type { Blocker } from '../../domain/judge/memory.js';
 import { fenced } from '../../domain/pages/markdown.js';
 import { filesOf } from '../../domain/proof/accounting.js';
+import type { CodeEvidence } from '../../domain/proof/gaps.js';
 import type { Loss } from '../../domain/proof/losses.js';
-import { describeLoss } from '../../domain/proof/wording.js';
+import type { Place } from '../../domain/proof/proof.js';
+import { describeStray, type Stray } from '../../domain/proof/strays.js';
+import { describeLoss, placeOf } from '../../domain/proof/wording.js';
 import { head } from './excerpt.js';
 import { type FailedCheck, failures, feedback, list } from './feedback.js';
 import { render } from './template.js';
@@ -13,6 +16,8 @@ export interface ReviewEvidence {
   /** The proof's line. */
   proof?: string;
   vacuous: boolean;
+  /** The lines that no test runs, and the new comments that silence a tool. */
+  code?: Pick<CodeEvidence, 'reach' | 'suppressions'>;
   /** Those that only the task's own words could account for. */
   losses: Loss[];
   advisory: FailedCheck[];
@@ -28,7 +33,7 @@ const aboutLosses = (losses: Loss[]) => ({
   files: list(filesOf(losses), LIST_BYTES),
 });
 
-export function reviewEvidence({ proof, vacuous, losses, advisory, earlier }: ReviewEvidence): string {
+export function reviewEvidence({ proof, vacuous, code, losses, advisory, earlier }: ReviewEvidence): string {
   const passed = advisory.filter(({ check }) => check.result === 'passed');
   const results = [
     list(
@@ -48,6 +53,11 @@ export function reviewEvidence({ proof, vacuous, losses, advisory, earlier }: Re
   return render('evidence/review', {
     proof,
     vacuous,
+    missed: list((code?.reach?.missed ?? []).map(placeOf), LIST_BYTES),
+    suppressions: list(
+      (code?.suppressions ?? []).map((it) => `${placeOf(it)}: ${it.text}`),
+      LIST_BYTES,
+    ),
     ...aboutLosses(losses),
     advisory: results.filter(Boolean).join('\n\n'),
     earlier: blockers.length > 0 && fenced(JSON.stringify(blockers, null, 2), 'json'),
@@ -59,6 +69,13 @@ export const advisoryFeedback = (failed: FailedCheck[]): string =>
 
 export const testsChangedFeedback = (losses: Loss[], failed: FailedCheck[]): string =>
   feedback('tests-changed', { ...aboutLosses(losses), checks: failures(failed, 2 * LIST_BYTES) });
+
+export const extraRoundFeedback = (missed: Place[], strays: Stray[], couldShip: boolean): string =>
+  feedback('extra-round', {
+    couldShip: couldShip ? 'yes' : '',
+    missed: list(missed.map(placeOf), LIST_BYTES),
+    strays: list(strays.map(describeStray), LIST_BYTES),
+  });
 
 export const noRegressionTestFeedback = (found: string): string => feedback('no-regression-test', { found });
 

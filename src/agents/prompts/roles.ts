@@ -50,6 +50,8 @@ interface ReviewerFacts {
   /** Whether `diff` is only the start of what is in `diffFile`. */
   diffCut: boolean;
   diffFile: string;
+  /** Where the diff is cut: every file of the change, with its size. */
+  files?: string[];
   warnings: string[];
   /** What Gaffer measured, and what the reviewer is to rule on. */
   evidence?: string;
@@ -66,6 +68,7 @@ interface SupervisorFacts {
 }
 
 const HINTS_BYTES = 4000;
+const FILES_BYTES = 20_000;
 
 /** The whole task, for a new conversation. */
 export const coderPrompt = ({ briefing, checks, protect, hints, ...rest }: CoderFacts): string =>
@@ -84,12 +87,21 @@ export const resumePrompt = (facts: { feedback?: string; interrupted?: boolean; 
 /** Puts what has happened since the run before ahead of a retry's `prompt`. */
 export const retryPrompt = (facts: RetryFacts): string => render('retry', { ...facts, byHand: bullets(facts.byHand) });
 
-export const reviewerPrompt = ({ briefing, diff, diffCut, diffFile, warnings, evidence }: ReviewerFacts): string =>
+export const reviewerPrompt = ({
+  briefing,
+  diff,
+  diffCut,
+  diffFile,
+  files = [],
+  warnings,
+  evidence,
+}: ReviewerFacts): string =>
   render('reviewer', {
     briefing: brief(briefing),
     diff: fenced(diff, 'diff'),
     diffCut,
     diffFile,
+    files: fit(files.map(bullet), FILES_BYTES),
     warnings: bullets(warnings),
     evidence,
     answer: askFor(reviewSchema),
@@ -139,7 +151,10 @@ function brief({ task, plan, guidance, instructions }: Briefing): string {
     prompt: task.prompt.trim(),
     doneWhen: bullets([
       ...files.map((file) => `This file exists: ${file}`),
-      ...symbols.map((symbol) => `This name appears, as a whole word, in a tracked file: ${symbol}`),
+      ...symbols.map(
+        (symbol) =>
+          `This name appears, as a whole word, in a tracked file, and not only in a comment or a string: ${symbol}`,
+      ),
       ...(command ? [`This command passes:\n${fenced(command, 'sh')}`] : []),
       ...(task.regression_test ? ['The change brings a test that fails without it.'] : []),
     ]),

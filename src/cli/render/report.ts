@@ -1,5 +1,6 @@
 import { type CheckRun, describeResult, failures } from '../../domain/check.js';
 import { type Finding, isActiveBlocker } from '../../domain/findings.js';
+import { assertionLines } from '../../domain/proof/proof.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
 import { clip as clipText, diffSize, short } from '../../domain/text.js';
@@ -39,6 +40,10 @@ export function report(run: Run, look: Look): string[] {
     Tasks: run.plan ? planLines(run.plan, inner) : [],
     Questions: run.plan?.dir ? questionLines(run.plan, inner) : [],
     Proof: run.proof ? hang(`${glyph(proofMark(run.proof), look)} `, oneLine(run.proof.summary), inner) : [],
+    Tests: assertionLines(run.proof?.assertions ?? []).flatMap(prose),
+    Gaps: (run.requirements ?? []).flatMap(({ task_quote, code, test }) =>
+      prose(!(code && test) && `"${task_quote}" has no ${code ? 'test' : 'code'}.`),
+    ),
     Preflight: prose(run.preflight?.note !== run.outcome?.message && run.preflight?.note),
     Coder: lastLines(prose(run.summary), SUMMARY_LINES),
     Checks: run.checks.flatMap((check) => checkLines(check, inner)),

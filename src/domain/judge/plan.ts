@@ -25,6 +25,8 @@ export const PlanAnswer = only({
       prompt: nonBlank.describe('The task, in Markdown.'),
       needs: texts.describe('The ids of the tasks that must be done first.'),
       paths: texts.describe("Globs, from the repository's root."),
+      changes_tests: texts.describe('Globs for the existing tests whose expectations the task must change.'),
+      regression_test: z.boolean().nullish().describe('True for a fix that must bring a test which fails without it.'),
       done_when: only({ files: texts, symbols: texts }).nullish(),
     }),
   ).refine((tasks) => tasks.length <= MOST_TASKS, `must be ${MOST_TASKS} or fewer`),

@@ -19,6 +19,9 @@ const ReviewAnswer = z.object({
   test_changes: listOf(z.object({ file: z.string(), task_quote: z.string() }))
     .nullish()
     .describe("Only if you are asked: each file whose tests the task means to change, with the task's own words."),
+  requirements: listOf(z.object({ task_quote: z.string(), code: z.string().nullish(), test: z.string().nullish() }))
+    .nullish()
+    .describe('Each part of the task, with the PATH:LINE of its code and of its test. Null where there is none.'),
   earlier: listOf(z.object({ id: z.string(), resolved: z.boolean() }))
     .nullish()
     .describe('Only if you are asked: your ruling on each earlier blocker.'),
@@ -30,7 +33,7 @@ export const reviewSchema = jsonSchemaOf(ReviewAnswer);
 export function parseReview(reviewer: string, turn: Answer, blockers: string[] = []): Parsed<Review> {
   const parsed = parseAnswer(ReviewAnswer.loose(), turn);
   if ('violations' in parsed) return parsed;
-  const { findings, coverage_gaps, dismissed_concerns, test_changes, earlier, ...unknown } = parsed.value;
+  const { findings, coverage_gaps, dismissed_concerns, test_changes, requirements, earlier, ...unknown } = parsed.value;
   const objects = findings.some(({ severity }) => severity === 'blocker') || earlier?.some(({ resolved }) => !resolved);
   // Beside a blocker, other fields decide nothing and are dropped.
   const violations = [...misruled(earlier ?? [], blockers), ...(objects ? [] : strayObjections(unknown))];
@@ -48,6 +51,13 @@ export function parseReview(reviewer: string, turn: Answer, blockers: string[] =
       coverage_gaps: coverage_gaps ?? [],
       dismissed_concerns: dismissed_concerns ?? [],
       ...(test_changes?.length && { test_changes }),
+      ...(requirements?.length && {
+        requirements: requirements.map(({ task_quote, code, test }) => ({
+          task_quote,
+          code: code ?? null,
+          test: test ?? null,
+        })),
+      }),
       ...(earlier?.length && { earlier }),
     },
   };

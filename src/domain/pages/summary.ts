@@ -1,17 +1,24 @@
 import { describeResult } from '../check.js';
 import { isActiveBlocker } from '../findings.js';
 import type { Outcome } from '../outcome.js';
+import { assertionLines } from '../proof/proof.js';
 import type { Run } from '../run.js';
 import { diffSize, short } from '../text.js';
 import { describeUnpriced } from '../usage.js';
 import { fenced, inline } from './markdown.js';
+import { requirementsTable } from './requirements.js';
 
 export const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
 
 /** What Gaffer itself measured, as Markdown blocks. */
-export const evidenceSections = ({ proof, checks, findings, warnings }: Run): string[] => [
+export const evidenceSections = ({ proof, requirements, checks, findings, warnings }: Run): string[] => [
   ...section('Proof', proof ? [`**${inline(proof.summary)}**`] : []),
+  ...section(
+    'Changed assertions',
+    proof?.assertions ? [fenced(assertionLines(proof.assertions).join('\n'), 'diff')] : [],
+  ),
+  ...section('Requirements', requirementsTable(requirements)),
   ...section(
     'Checks',
     checks.map((check) => {

@@ -8,6 +8,38 @@ const RUNNER = /pytest|jest|vitest|mocha|--test\b|\b(?:npm|yarn|run|run-[sp]|mak
 export const onlyLints = (command: string): boolean =>
   commandsIn(command).every((one) => /^cd /.test(one) || (LINTER.test(one) && !RUNNER.test(one)));
 
+const TYPE_CHECKER =
+  /(?<![\w/.])(?:(?:vue-)?tsc\b.*--noEmit|type-?check|check[:-]types|test:types|run types|mypy|pyright|tsd|xo|standard)(?![\w/.])/;
+
+const onlyReads = (one: string): boolean =>
+  (LINTER.test(one) || TYPE_CHECKER.test(one)) && !RUNNER.test(one.replace('test:types', ''));
+
+/** Whether a simple command passes judgement on the code. */
+export const judges = (one: string): boolean =>
+  !/^echo |\b(?:install|add)\b/.test(one) &&
+  (onlyReads(one) || RUNNER.test(one) || /\b(?:tsc|tox|nox|rspec|test|verify)\b/.test(one));
+
+/** A chain such as `eslint . && jest`, with `true` in the place of each linter and type checker. */
+export const withoutLinters = (command: string): string =>
+  /[\n(){}`]/.test(command)
+    ? command
+    : command.replace(/(?<=^|&&)[^&]+(?=&&|$)/g, (one) =>
+        onlyReads(one) && !/[;|]|^\s*cd /.test(one) && !/["']/.test(one.replace(/"[^"]*"|'[^']*'/g, ''))
+          ? ' true '
+          : one,
+      );
+
+const RUNS_NO_CODE =
+  /^(?:true|false|:|\[\[?|test|exit|echo|printf|cat|grep|cmp|diff|ls|wc|head|tail|touch|mkdir|rm|cp|mv|sleep|cd|read|fi|done|\})(?:\s|$)|^$/;
+
+/** False only for a command that is made of the shell's plainest words. */
+export const mayRunCode = (command: string): boolean =>
+  /`|\$\(/.test(command) ||
+  command
+    .replace(/'[^']*'|"[^"]*"|\d?>&\d/g, '_')
+    .split(/[|&;\n]/)
+    .some((one) => !RUNS_NO_CODE.test(one.trim().replace(/^(?:(?:if|then|else|elif|while|until|do|[!{])\s+)+/, '')));
+
 /** Whether a command does nothing but run tests, so that its failure is theirs. A `grep` in a test file does not. */
 export const onlyTests = (command: string, isTest: (path: string) => boolean): boolean =>
   commandsIn(command).every(
@@ -15,7 +47,7 @@ export const onlyTests = (command: string, isTest: (path: string) => boolean): b
       /^cd /.test(one) || (!/[|!]|\bgrep /.test(one) && (RUNNER.test(one) || filesRunBy([one]).programs.some(isTest))),
   );
 
-const commandsIn = (text: string): string[] =>
+export const commandsIn = (text: string): string[] =>
   text
     .split(/&&|\|\||[;\n]/)
     .map((one) => one.trim())

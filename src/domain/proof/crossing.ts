@@ -2,8 +2,11 @@
 import { filesRunBy, isPathOf, isTestScript, wordsIn } from './commands.js';
 import { type Declared, declaredIn, essenceOf } from './declarations.js';
 import { graftDoctests } from './doctests.js';
+import { inSourceOf } from './in-source.js';
 import { graftOf, testCommandsIn } from './manifests.js';
+import { Renames } from './renames.js';
 import { graftRust, testPartOf } from './rust.js';
+import { isSettings } from './source-files.js';
 import { configuresRunner, type IsTest } from './test-files.js';
 
 /** A file on the base and in the change. A side is undefined where the file does not exist. */
@@ -21,6 +24,8 @@ export interface Crossing {
   baseTests: Overlay;
   /** Laid over the base, this gives the change's tests on the base's code. */
   newTests: Overlay;
+  /** Laid over the change, this gives it the base's lint, type and coverage settings, and leaves its tests. */
+  settings: Overlay;
   /** The tests of the base that the change edits, moves or deletes, and whatever it touches that decides how they run. */
   edited: string[];
   /** Files that had no tests on the base. */
@@ -29,6 +34,8 @@ export interface Crossing {
   isInDoubt: boolean;
   /** The tests, or for a source file its tests' part, on both sides. */
   tests: Edit[];
+  /** The files that are neither wholly tests, nor settings of what judges the work. */
+  code: Edit[];
 }
 
 export interface ChangeToPart {
@@ -48,42 +55,68 @@ export function cross(change: ChangeToPart): Crossing {
   const crossing: Omit<Crossing, 'isInDoubt'> = {
     baseTests: new Map(),
     newTests: new Map(),
+    settings: new Map(),
     edited: [],
     added: [],
     tests: [],
+    code: [],
   };
   const roleOf = rolesIn(change);
   const staysAsItIs = whatTheBaseCannotSpeakFor(change);
   const rust = edits.filter(({ path }) => path.endsWith('.rs'));
+  const roles = new Map(edits.map((edit) => [edit, roleOf(edit)]));
+  crossing.code = edits.filter((edit) => !roles.get(edit));
+  const renames = new Renames(crossing.code.map(withoutRustTests), edits);
+  const heirs = testsThatFollow(edits, roles, renames);
 
   for (const edit of edits) {
     const { path, before, after } = edit;
-    const role = roleOf(edit);
+    const role = roles.get(edit);
     const graft = graftOf(path, commands);
+    const inSource = inSourceOf(path, `${before}${after}`);
     let restored: 'other' | { text: string } | undefined;
     let isNew = false;
 
-    if (role) {
+    if (role === 'settings') {
       restored = 'other';
-      isNew = role === 'test' && before === undefined;
+    } else if (role === 'test') {
+      const old = heirs.has(edit) ? heirs.get(edit) : before;
+      const followed = old && after ? renames.follow(old, after) : old;
+      if (followed === before) restored = 'other';
+      else if (followed !== undefined) restored = ifDiffers(followed, after ?? '');
+      isNew = old === undefined;
       crossing.newTests.set(path, 'other');
-      if (role === 'test') crossing.tests.push(edit);
+      crossing.tests.push({ path, before: followed, after });
+    } else if (role === 'runner') {
+      restored = 'other';
+      crossing.newTests.set(path, 'other');
     } else if (graft) {
       restored = ifDiffers(graft(after ?? '', before ?? ''), after ?? '');
       if (restored && before !== undefined) crossing.newTests.set(path, { text: graft(before, after ?? '') });
+    } else if (inSource && after !== undefined) {
+      const old = renames.follow(before ?? '', after);
+      const part = { path, before: inSource.partOf(old), after: inSource.partOf(after) };
+      if (part.before === part.after) continue;
+      crossing.tests.push(part);
+      if (before) crossing.newTests.set(path, { text: inSource.graft(before, after) });
+      restored = ifDiffers(inSource.graft(after, old), after);
+      isNew = !part.before;
     } else if (rust.includes(edit)) {
-      const part = { path, before: before && testPartOf(before), after: after && testPartOf(after) };
+      const old = before && after ? renames.follow(before, after) : before;
+      const part = { path, before: old && testPartOf(old), after: after && testPartOf(after) };
       const differs = (part.before ?? '') !== (part.after ?? '');
       if (differs) crossing.tests.push(part);
       if (differs && before && after) crossing.newTests.set(path, { text: graftRust(before, after) });
-      const wanted = differs ? baseTestsFor(edit, rust) : (part.after ?? '');
-      const documented = after && graftDoctests(after, before ?? '');
+      const wanted = differs ? baseTestsFor({ ...edit, before: old }, rust) : (part.after ?? '');
+      const documented = after && graftDoctests(after, old ?? '');
       restored = documented === undefined ? undefined : ifDiffers(graftRust(documented, wanted), after ?? '');
       isNew = !part.before && !wanted && documented === after;
       if (differs && !restored && !isNew) crossing.edited.push(path);
     }
 
     if (!restored || staysAsItIs(edit)) continue;
+    if (role === 'settings' || role === 'runner' || (graft && !role)) crossing.settings.set(path, restored);
+    if (role === 'settings') continue;
     crossing.baseTests.set(path, restored);
     crossing[isNew ? 'added' : 'edited'].push(path);
   }
@@ -107,15 +140,42 @@ const commandsReached = ({ manifests, commands }: ChangeToPart): string[] => [
 
 const ifDiffers = (text: string, from: string) => (text === from ? undefined : { text });
 
-/** Tells the files that are wholly a test, or wholly a runner's configuration. */
+const withoutRustTests = (edit: Edit): Edit =>
+  edit.path.endsWith('.rs')
+    ? { ...edit, before: graftRust(edit.before ?? '', ''), after: graftRust(edit.after ?? '', '') }
+    : edit;
+
+/**
+ * Where the code moves too, a test or a fixture that moves is put back in its new place, since the old one leads to
+ * nothing. Answers with the base's text for each new place, and with none for each old one.
+ */
+function testsThatFollow(edits: Edit[], roles: Map<Edit, Role>, { moves }: Renames): Map<Edit, string | undefined> {
+  const byPath = new Map(edits.map((edit) => [edit.path, edit]));
+  const pairs = [...moves].map((paths) => paths.flatMap((path) => byPath.get(path) ?? []));
+  const heirs = new Map<Edit, string | undefined>();
+  const movesCode = pairs.some(([old]) => old && !roles.get(old));
+  for (const [old, heir] of pairs) {
+    if (!old || !heir || roles.get(heir) !== 'test') continue;
+    const isData = old.before === heir.after && declaredIn(heir.path, heir.after ?? '').length === 0;
+    if (movesCode && roles.get(old) === 'test') heirs.set(old, undefined).set(heir, old.before);
+    // Tests that follow it look in the new place, and any others in the old.
+    else if (isData) heirs.set(heir, old.before);
+  }
+  return heirs;
+}
+
+type Role = 'test' | 'runner' | 'settings' | undefined;
+
+/** Tells the files that are wholly a test, or wholly the configuration of a runner or of another judge. */
 function rolesIn(change: ChangeToPart) {
   const { basePaths, isTest } = change;
   const { programs, loaded } = filesRunBy(commandsReached(change));
-  return ({ path, before, after }: Edit): 'test' | 'runner' | undefined => {
+  return ({ path, before, after }: Edit): Role => {
     const isAmong = (words: string[]) => words.some((word) => isPathOf(word, path));
     if (configuresRunner(path, `${before} ${after}`)) return 'runner';
     if (isTest(path, `${before}\n${after}`) || (isAmong(programs) && isTestScript(path, before ?? after ?? '')))
       return 'test';
+    if (isSettings(path)) return 'settings';
     // A go.mod takes its folder out of "go test ./...".
     const splitsOff = before === undefined && path.endsWith('/go.mod') && holdsAny(folderOf(path), basePaths);
     return splitsOff || isAmong(loaded) ? 'runner' : undefined;

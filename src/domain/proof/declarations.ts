@@ -15,16 +15,20 @@ const JS =
 const PYTHON = /^(?<how>(?:[ \t]*@.*\n)*)(?<indent>[ \t]*)(?:async )?def (?<title>test\w*)/gm;
 const GO = /^(?<indent>)func (?<title>(?:Test(?!Main\b)|Example|Fuzz)\w*)\(/gm;
 
-const SKIPS = /^x|skip|todo|fail/;
+const JAVA =
+  /^(?<how>(?:[ \t]*@(?!Test\b).*\n)*[ \t]*@(?:Parameterized)?Test\b(?:.*\n(?:[ \t]*@.*\n)*)??)(?<indent>[ \t]*)(?:public )?void (?<title>\w+)/gm;
+const PATTERNS: Record<string, RegExp> = { py: PYTHON, go: GO, java: JAVA };
+
+const SKIPS = /^x|skip|todo|fail|expectedFailure|@Disabled|@Ignore/;
 const SKIPS_AT_ONCE =
   /^.*\{ *(?:skip|todo): *(?:true|['"])|^.*[{:]\s*(?:t\.Skip\w*|pytest\.skip|self\.skipTest|t\.skip)\(/;
 
-export const mayDeclareTests = (file: string): boolean => /\.(?:[cm]?[jt]sx?|py|go|rs)$/.test(file);
+export const mayDeclareTests = (file: string): boolean => /\.(?:[cm]?[jt]sx?|py|go|rs|java)$/.test(file);
 
 export function declaredIn(file: string, source: string): Declared[] {
   if (file.endsWith('.rs')) return rustTests(source).map((test) => ({ file, ...test }));
-  const pattern = file.endsWith('.py') ? PYTHON : file.endsWith('.go') ? GO : /\.[cm]?[jt]sx?$/.test(file) && JS;
-  if (!pattern) return [];
+  const pattern = PATTERNS[file.slice(file.lastIndexOf('.') + 1)] ?? JS;
+  if (!mayDeclareTests(file)) return [];
   return [...source.matchAll(pattern)].map(
     ({ 0: opening, index, groups: { indent = '', title = '', how = '' } = {} }) => {
       const rest = blockFrom(source, index + opening.length, indent);
@@ -43,7 +47,7 @@ function blockFrom(source: string, from: number, indent: string): string {
 
 /** Whether a runner's name for a test, with its suites or its module before it, is exactly this one's. */
 export const isNamed = ({ title }: Declared, name: string): boolean =>
-  name === title || name.endsWith(` ${title}`) || name.endsWith(`::${title}`);
+  name === title || name.endsWith(` ${title}`) || name.endsWith(`::${title}`) || name.endsWith(`.${title}`);
 
 const PLACEHOLDER = /\$\{[^}]*\}|%[a-z#]|\$\w+/;
 

@@ -10,7 +10,19 @@ import { type Sources, shortfall, vanished } from './vanished.js';
 export interface Loss {
   /** A test's name. For `unproved`, a check that failed without naming a test, or a file that it did not reach. */
   name: string;
-  how: 'fails' | 'skipped' | 'gone' | 'unproved';
+  how:
+    | 'fails'
+    | 'skipped'
+    | 'gone'
+    | 'unproved'
+    /** A test that passes with a wrong assertion. */
+    | 'disarmed'
+    /** A test that an earlier round added, which failed there and is gone. */
+    | 'dropped'
+    /** A check that fails with the base's lint, type or coverage settings. */
+    | 'eased'
+    /** A step of CI that is gone, or can no longer fail. */
+    | 'out_of_ci';
   /** Where the test is declared, if that is known. */
   declaredIn: string[];
   /** The files by which the change did it. */

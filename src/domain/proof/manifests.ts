@@ -1,21 +1,46 @@
 // Files of which only a part decides how tests run. The rest, such as the dependencies, belongs to the code.
 import { parse, stringify } from 'smol-toml';
-import { wordsIn } from './commands.js';
+import { withoutLinters, wordsIn } from './commands.js';
 
 /** Answers with `code`, but with the tests' part as `tests` has it. It is the same text where that changes nothing. */
 export type Graft = (code: string, tests: string) => string;
 
 type Table = Record<string, unknown>;
 
-const ABOUT_TESTS = /test|spec\b|check|cover|e2e|^(?:unit|ci)\b|jest|mocha/i;
+const ABOUT_TESTS = /test|spec\b|check|cover|e2e|^(?:unit|ci)\b|jest|mocha|lint|^types?\b/i;
 const BUILDS = /^(?:pre|post)?(?:build|compile|bundle|generate|all$)/;
 
-const PACKAGE_KEYS = ['jest', 'mocha', 'ava', 'tap', 'jasmine', 'c8', 'nyc', 'config'];
+const PACKAGE_KEYS = [
+  'jest',
+  'mocha',
+  'ava',
+  'tap',
+  'jasmine',
+  'c8',
+  'nyc',
+  'config',
+  'eslintConfig',
+  'eslintIgnore',
+  'prettier',
+  'xo',
+  'standard',
+];
 const PYPROJECT_KEYS = [
-  ...['pytest', 'coverage', 'tox', 'pdm.scripts', 'poe.tasks.test'].map((key) => `tool.${key}`),
+  ...['pytest', 'coverage', 'tox', 'pdm.scripts', 'poe.tasks.test', 'ruff', 'mypy', 'pyright', 'pylint', 'black'].map(
+    (key) => `tool.${key}`,
+  ),
   'project.entry-points.pytest11',
 ];
-const CARGO_KEYS = ['test', 'package.autotests', 'lib.test', 'lib.doctest', 'lib.harness', 'profile.test'];
+const CARGO_KEYS = [
+  'test',
+  'package.autotests',
+  'lib.test',
+  'lib.doctest',
+  'lib.harness',
+  'profile.test',
+  'lints',
+  'workspace.lints',
+];
 
 /** How to graft this file, if it is such a manifest. `commands` are those of the checks. */
 export function graftOf(path: string, commands: string[]): Graft | undefined {
@@ -31,7 +56,8 @@ export function graftOf(path: string, commands: string[]): Graft | undefined {
   if (name === 'pyproject.toml') return inToml(PYPROJECT_KEYS);
   if (name === 'Cargo.toml') return inToml(CARGO_KEYS);
   if (/(^|\/)\.cargo\/config(\.toml)?$/.test(path)) return inToml(['target', 'alias', 'env', 'build.rustflags']);
-  if (name === 'setup.cfg') return graftBlocks(/^(?=\[)/m, (block) => /^\[(tool:pytest|coverage:)/.test(block));
+  if (name === 'setup.cfg')
+    return graftBlocks(/^(?=\[)/m, (block) => /^\[(tool:pytest|coverage:|flake8|mypy|pylint)/.test(block));
   if (name === '.npmrc') return graftBlocks(/^/m, (line) => /^\s*(script-shell|node-options|if-present)\b/.test(line));
   return isMakefile(name) ? graftBlocks(RULE, (block) => isTestRule(block, commands)) : undefined;
 }
@@ -45,6 +71,18 @@ export function testCommandsIn(path: string, text: string, commands: string[]): 
   return manifest ? Object.values(testScripts(manifest, commands)) : [];
 }
 
+/** A package.json whose scripts run no linter before the tests. Undefined if they run none as it is. */
+export function withoutLintScripts(path: string, text: string): string | undefined {
+  const manifest = /(^|\/)package\.json$/.test(path) && parsed(parseJson, text);
+  if (!manifest || !isTable(manifest.scripts)) return undefined;
+  const all = Object.entries(manifest.scripts).map(([name, script]) => [name, String(script)] as const);
+  const lintsFirst = ([name, script]: readonly [string, string]) =>
+    /test|^ci\b|check$/.test(name) && withoutLinters(script) !== script;
+  if (!all.some(lintsFirst)) return undefined;
+  const scripts = Object.fromEntries(all.map(([name, script]) => [name, withoutLinters(script)]));
+  return JSON.stringify({ ...manifest, scripts }, null, 2);
+}
+
 /** The scripts that speak of tests, those that a check names, and all that these call, but no step of the build. */
 function testScripts({ scripts }: Table, commands: string[]): Record<string, string> {
   const all = Object.entries(isTable(scripts) ? scripts : {}).map(([name, text]) => [name, String(text)] as const);
@@ -54,7 +92,8 @@ function testScripts({ scripts }: Table, commands: string[]): Record<string, str
     known = Object.keys(found).length;
     for (const [name, text] of all) {
       const isCalled = called.has(name) || called.has(name.replace(/^(pre|post)/, ''));
-      const editsTests = /install$|^prepare$/.test(name) && /\b(tests?|spec)\b/.test(text);
+      // Whatever it says, it may run a file that edits a test.
+      const editsTests = /^(?:pre|post)?(?:install|prepare)$/.test(name);
       if (BUILDS.test(name) || !(isCalled || editsTests || ABOUT_TESTS.test(name))) continue;
       found[name] = text;
       for (const word of wordsIn(text)) called.add(word);

@@ -1,7 +1,9 @@
+import type { CodeEvidence } from './gaps.js';
 import { failuresIn, type Loss, lossesOf, type Runs, type Touched } from './losses.js';
 import type { NewTests } from './new-tests.js';
-import type { Proof } from './proof.js';
+import type { ChangedAssertion, Proof } from './proof.js';
 import { type Seen, suiteOf, without } from './roster.js';
+import type { Stray } from './strays.js';
 
 /** All that the proof of one commit found. */
 export interface Measured {
@@ -12,6 +14,10 @@ export interface Measured {
   newTests: NewTests;
   /** How many more tests the change has than the base. */
   more: number;
+  /** Absent where version 0.2 did the measuring. */
+  code?: CodeEvidence;
+  strays?: Stray[];
+  assertions?: ChangedAssertion[];
 }
 
 export function measure(runs: Runs, touched: Touched, newTests: NewTests): Measured {

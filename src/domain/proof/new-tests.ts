@@ -1,17 +1,22 @@
 // What the change's tests showed on the base's code.
 import { total } from '../check.js';
+import { plural } from '../text.js';
 import { isCaseOf, isNamed } from './declarations.js';
+import type { Runs } from './losses.js';
 import { ownName, type Seen, suiteOf, without } from './roster.js';
 import { COVERAGE_FELL_SHORT, DID_NOT_LOAD } from './signs.js';
 import { isFileName } from './test-files.js';
 import type { Sources } from './vanished.js';
 
 export type NewTests =
-  | { result: 'none' | 'passed' | 'unloadable' }
+  | { result: 'none' | 'passed' | 'unloadable' | 'unknown' }
   /** `count` is 0 when the runner names and counts nothing. */
   | { result: 'failed'; count: number };
 
 export function judgeNewTests(runs: { base: Seen[]; change: Seen[]; crossed: Seen[] }, sources: Sources): NewTests {
+  // A run that timed out, or was killed, proves nothing.
+  if (runs.crossed.some(({ result, error }) => result === 'error' && error?.kind !== 'not_found'))
+    return { result: 'unknown' };
   // The set-up failed there, and stands in for the checks.
   if (runs.crossed.some(({ name }) => !runs.change.some((check) => check.name === name)))
     return { result: 'unloadable' };
@@ -27,6 +32,9 @@ export function judgeNewTests(runs: { base: Seen[]; change: Seen[]; crossed: See
   const stillRed = base.failing.filter((name) => !edited.some((test) => isNamed(test, name) || isCaseOf(test, name)));
   const failing = without(crossed.failing, stillRed, ownName);
   const named = failing.filter((name) => !isFileName(name));
+  // One that is skipped or red on the change too shows nothing.
+  const unmended = new Set([...change.skipped, ...change.failing].map(ownName));
+  if (named.length > 0 && named.every((name) => unmended.has(ownName(name)))) return { result: 'passed' };
   const counted = (crossed.counts?.failed ?? 0) - (base.counts?.failed ?? 0) - (failing.length - named.length);
   if (named.length > 0 || counted > 0) return { result: 'failed', count: Math.max(named.length, counted) };
 
@@ -39,4 +47,21 @@ export function judgeNewTests(runs: { base: Seen[]; change: Seen[]; crossed: See
   }
   const ranFewer = change.counts && (!crossed.counts || total(crossed.counts) < total(change.counts));
   return { result: ranFewer ? 'unloadable' : 'passed' };
+}
+
+/** The change's new tests that are not seen to pass: they are skipped, expected to fail, or never found by the runner. */
+export function skippedAmongNew({ base, change }: Runs, { fresh }: Sources): string[] {
+  const [before, after] = [base && suiteOf(base), suiteOf(change)];
+  const titles = (tests: Sources['fresh']) => tests.map(({ title }) => title);
+  if (after.isNamed) {
+    // A title that is put together as the test runs cannot be looked up.
+    const plain = fresh.filter(({ title }) => !/[$%]/.test(title));
+    return titles(plain.filter((test) => !after.passed.some((name) => name.includes(test.title))));
+  }
+  const declared = titles(fresh.filter(({ skipped }) => skipped));
+  if (!before?.counts || !after.counts || fresh.length === 0) return declared;
+  // A skip may hang on a condition that does not hold here.
+  const more = after.counts.skipped - before.counts.skipped;
+  if (more <= 0) return [];
+  return declared.length > 0 ? declared : [`${plural(more, 'test')} that the log does not name`];
 }

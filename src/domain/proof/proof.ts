@@ -17,6 +17,14 @@ export interface Survivor extends Place {
   change: string;
 }
 
+/** A line of the base's tests, and the line in its place, if there is one. */
+export interface ChangedAssertion {
+  file: string;
+  line: number | null;
+  before: string;
+  after: string | null;
+}
+
 /** A way in which the evidence falls short. */
 export type Gap =
   | 'weakened'
@@ -26,6 +34,7 @@ export type Gap =
   | 'unreached'
   | 'no_failing_test'
   | 'new_test_skipped'
+  | 'sandbox_skip'
   | 'no_canary'
   | 'no_mutant_killed';
 
@@ -35,10 +44,14 @@ export interface Proof {
   newTests: 'none' | 'red_on_base' | 'green_on_base';
   /** Names of the base's tests that now fail, are skipped or are gone. */
   lost: string[];
+  /** Where tests were lost: what they claimed, and what they claim now. */
+  assertions?: ChangedAssertion[];
   /** Null if it could not be measured. */
   reach?: Reach | null;
   survivors?: Survivor[];
   missing?: Gap[];
+  /** The log of the first check that failed with the base's tests or settings. */
+  log?: string;
   /** All of it in a line: "The base's 212 tests pass on this change. Its 3 new tests fail without it." */
   summary: string;
 }
@@ -48,3 +61,11 @@ export const holds = ({ baseTests, lost }: Proof): boolean => baseTests !== 'fai
 
 /** Whether nothing that judges the work was weakened, the tests ran all of the changed code, and one fails without it. */
 export const earnsVerified = (proof: Proof | null | undefined): boolean => proof?.missing?.length === 0;
+
+/** As in a diff, under the name of each file. */
+export const assertionLines = (assertions: ChangedAssertion[]): string[] =>
+  assertions.flatMap(({ file, before, after }, index) => [
+    ...(assertions[index - 1]?.file === file ? [] : [file]),
+    `- ${before}`,
+    ...(after === null ? [] : [`+ ${after}`]),
+  ]);

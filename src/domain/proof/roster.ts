@@ -1,4 +1,5 @@
 import type { CheckRun, Counts } from '../check.js';
+import { COVERAGE_FELL_SHORT, DID_NOT_LOAD } from './signs.js';
 import { isFileName } from './test-files.js';
 
 /** The tests of one check that did not fail, as far as its report or log names them. */
@@ -8,9 +9,20 @@ export interface Roster {
 }
 
 /** All that is known of one check's tests on one commit. */
-export interface Seen extends Pick<CheckRun, 'name' | 'result' | 'counts' | 'failing'>, Roster {
+export interface Seen extends Pick<CheckRun, 'name' | 'result' | 'error' | 'counts' | 'failing'>, Roster {
   logTail: string;
 }
+
+/** Whether its tests passed. Probes, or tests that are left out, lower the coverage, and that is no failure of a test. */
+export const passes = ({ result, failing, logTail }: Seen): boolean =>
+  result === 'passed' || (result === 'failed' && failing.length === 0 && COVERAGE_FELL_SHORT.test(logTail));
+
+/** Whether it failed as it ran its tests, and not before, nor by a timeout or a signal. */
+export const failsInTests = (check: Seen): boolean =>
+  check.result === 'failed' &&
+  check.name !== 'setup' &&
+  !passes(check) &&
+  (check.failing.some(({ name }) => !isFileName(name)) || !DID_NOT_LOAD.test(check.logTail));
 
 /** The tests of several checks together, since a test may move from one to another. */
 export interface Suite extends Roster {
@@ -35,7 +47,10 @@ export function suiteOf(checks: Seen[]): Suite {
       counted.length > 0
         ? { passed: sum('passed'), failed: sum('failed'), errored: sum('errored'), skipped: sum('skipped') }
         : null,
-    passed: checks.flatMap(({ passed }) => passed),
+    // pytest lists a test as passed although one of its subtests failed.
+    passed: checks.flatMap(({ passed, failing }) =>
+      passed.filter((name) => !(name.includes('.py::') && failing.some((test) => test.name === name))),
+    ),
     skipped: checks.flatMap(({ skipped }) => skipped),
     failing: checks.flatMap(({ failing }) => failing.map(({ name }) => name)),
     isNamed: counted.length > 0 && counted.every(({ counts, passed }) => passed.length >= (counts?.passed ?? 0)),

@@ -7,7 +7,7 @@ export const DID_NOT_LOAD = anyOf(
   /Cannot find (?:module|package)|does not provide an export named|Named export '.*' not found/,
   /Test suite failed to run|Failed to (?:load|resolve)|error TS\d+/,
   /ModuleNotFoundError|ImportError|during collection/,
-  /could not compile|\[(?:build|setup) failed\]|COMPILATION ERROR/,
+  /could not compile|\[(?:build|setup) failed\]|COMPILATION ERROR|\.java:\d+: error: |\bSyntaxError: /,
 );
 
 /** The runner gave up, so the tests that it does not name may never have run. */

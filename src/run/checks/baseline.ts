@@ -1,6 +1,7 @@
 import { nameOf } from '../../domain/base.js';
 import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
 import { type Ending, ending } from '../../domain/outcome.js';
+import { knownFailuresLine } from '../../domain/proof/known-failures.js';
 import { Slot } from '../../store/slots.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { CheckWorktree } from './check-worktree.js';
@@ -87,6 +88,17 @@ export function describeRed(run: OpenRun, check: CheckRun): string {
   if (check.counts || !lastLine) return red;
   // Cut within a word, a secret would no longer be recognised when the note is recorded.
   return `${red} Its log ends: "${lastLine.length > 200 ? `${lastLine.slice(0, 200).replace(/\S*$/, '')}…` : lastLine}".`;
+}
+
+/** For checks that fail only by tests which are red on the base too: what would let the work through. */
+export function adviceOnRedBase(run: OpenRun, failed: { check: CheckRun }[]): string {
+  const advice = failed.flatMap(({ check }) => {
+    const onBase = baselineOf(run, check.name)?.failing.map(({ name }) => name) ?? [];
+    const line = check.failing.every(({ name }) => onBase.includes(name)) && knownFailuresLine(check);
+    const where = `on ${nameOf(run.spec.base)} too. If they may stay red, add this to check "${check.name}" in gaffer.toml`;
+    return line ? ` The same tests fail ${where}: ${line}` : [];
+  });
+  return advice.join('');
 }
 
 /** For a check that cannot run on the base, which no coder can be blamed for. */

@@ -1,6 +1,7 @@
 import type { CheckRun } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
 import type { Warning } from '../../domain/events.js';
+import { byItsTests } from '../../domain/proof/known-failures.js';
 import { short, some } from '../../domain/text.js';
 import { NO_EVIDENCE, readEvidence } from '../../reports/evidence.js';
 import { clearReports } from '../../reports/report-files.js';
@@ -8,7 +9,8 @@ import { digest } from '../../store/home.js';
 import type { OpenRun } from '../open-run.js';
 import { candidateOf } from '../rounds.js';
 import { withSlot } from '../waiting.js';
-import { runCommand } from './command.js';
+import { logTail, runCommand } from './command.js';
+import { contentsOf, mayKeepCache, noteContents } from './contents.js';
 import { copyInto, pathsToCopy } from './copy.js';
 import { turnLinksInward } from './links.js';
 import { keepRoster } from './rosters.js';
@@ -39,7 +41,7 @@ export class CheckWorktree {
     private readonly run: OpenRun,
     readonly round: number,
     readonly commit: string,
-    private readonly purpose: 'baseline' | 'check' | 'proof' = round === 0 ? 'baseline' : 'check',
+    private readonly purpose: 'baseline' | 'check' | 'proof' | 'doctored' = round === 0 ? 'baseline' : 'check',
     /** Tells a second go at one commit from the first. */
     private readonly variant?: string,
   ) {
@@ -51,13 +53,15 @@ export class CheckWorktree {
     const { run, round, commit } = this;
     const worktree = run.worktree('check');
     await run.guardedOnce(`${this.#stage}.checked-out`, async () => {
-      await worktree.resetTo(commit, run.config.cache);
+      await worktree.resetTo(commit, (await mayKeepCache(run, commit)) ? run.config.cache : []);
       await copyInto(run, worktree);
+      await noteContents(run, { commit, isDoctored: this.purpose === 'doctored' });
     });
     const failed = await setUp(run, { side: 'check', round, commit, variant: this.variant });
     if (failed) return failed;
     await run.guardedOnce(`${this.#stage}.set-up`, async () => {
       await turnLinksInward(run, worktree.dir, await pathsToCopy(run));
+      await noteContents(run, { commit, isDoctored: this.purpose === 'doctored', setUpIn: round });
       const changed = new Set(await acceptTrackedFiles(worktree));
       const files = run.config.setup ? (candidateOf(run, round)?.paths ?? []).filter((path) => changed.has(path)) : [];
       if (files.length === 0) return;
@@ -67,9 +71,26 @@ export class CheckWorktree {
     return undefined;
   }
 
+  /** Puts the commit's files in the place of those of `from`, and keeps the set-up of that, and all that it has built. */
+  async layOver(from: string): Promise<CheckRun | undefined> {
+    const { run, round, commit } = this;
+    const { commit: held, setUpIn } = contentsOf(run) ?? {};
+    const isLaid = run.stored(`${this.#stage}.checked-out`);
+    if (!isLaid && (held !== from || setUpIn !== round)) {
+      const failed = await new CheckWorktree(run, round, from, 'proof', `for-${short(commit)}`).prepare();
+      if (failed) return failed;
+    }
+    const worktree = run.worktree('check');
+    await run.guardedOnce(`${this.#stage}.checked-out`, async () => {
+      await noteContents(run, { commit: from, isDoctored: true, setUpIn: round });
+      await worktree.show({ commit, refs: await worktree.usersRefs() });
+    });
+    return undefined;
+  }
+
   /** The proof's commits are nobody's work, so nobody could act on a warning about one. */
   #warn(warning: Warning): void {
-    if (this.purpose !== 'proof') this.run.warn(warning);
+    if (this.purpose === 'baseline' || this.purpose === 'check') this.run.warn(warning);
   }
 
   /** Every check sees the commit, whatever a formatter before it has mended. */
@@ -102,13 +123,15 @@ export class CheckWorktree {
   }
 
   /** Stored by itself, since the next attempt replaces the report that this one wrote. */
-  #attempt({ name, command, severity, timeout, report }: Check, rerun: number): Promise<CheckRun> {
+  #attempt({ name, command, severity, timeout, report, known_failures = [] }: Check, rerun: number): Promise<CheckRun> {
     const { run, round, commit } = this;
     const { dir: cwd, git } = run.worktree('check');
     const committed = async () => new Set(await git.list(['ls-files', '-z']));
     return run.once(`${this.#stage}.check-${digest(name)}.${rerun}`, async () => {
       const { result, log, startedAt, durationMs } = await runCommand(run, {
-        purpose: this.purpose,
+        purpose: this.purpose === 'doctored' ? 'proof' : this.purpose,
+        // Python takes a file of the same size and second for the one that it has compiled.
+        env: this.purpose === 'doctored' ? { PYTHONDONTWRITEBYTECODE: '1' } : {},
         variant: [this.variant, rerun > 0 && `rerun${rerun}`].filter(Boolean).join('-'),
         name,
         round,
@@ -133,7 +156,15 @@ export class CheckWorktree {
       }
       await keepRoster(run, log, evidence.roster);
       const { counts, failing } = evidence;
-      return { ...result, name, command, severity, counts, failing, baseline: null, log, earlierLogs: [], durationMs };
+      const onBase = run.events.of('baseline.finished').find(({ check }) => check.name === name)?.check.failing;
+      return byItsTests(
+        { ...result, name, command, severity, counts, failing, baseline: null, log, earlierLogs: [], durationMs },
+        {
+          patterns: known_failures,
+          onBase: round === 0 ? undefined : onBase?.map((it) => it.name),
+          logTail: logTail(log),
+        },
+      );
     });
   }
 }

@@ -17,6 +17,7 @@ export interface CommandRequest extends Pick<EventOf<'command.started'>, 'purpos
   commit: string;
   variant?: string;
   timeoutMs?: number;
+  env?: Record<string, string>;
   /** Runs just before each new process. */
   before?: (generation: number) => Promise<void>;
 }
@@ -37,7 +38,7 @@ export const withLog = (check: CheckRun) => ({ check, logTail: logTail(check.log
 export async function runCommand(run: OpenRun, request: CommandRequest): Promise<CommandResult> {
   const { purpose, name, round, cwd, timeoutMs } = request;
   // Many runners watch for changes, or ask questions, unless this is set.
-  const env = { CI: run.env.CI ?? 'true' };
+  const env = { CI: run.env.CI ?? 'true', ...request.env };
   for (let generation = 1; generation <= MOST_LOSSES; generation++) {
     const key = launchKey({ ...request, role: purpose }, generation);
     run.assertOpen();

@@ -4,8 +4,8 @@ import type { Check } from '../../domain/config.js';
 import type { Task } from '../../domain/task.js';
 import { short } from '../../domain/text.js';
 import { replaceFile } from '../../files/records.js';
-import { findSymbol } from '../../git/history.js';
 import type { OpenRun } from '../open-run.js';
+import { findSymbol } from './symbols.js';
 
 const NAME = 'done_when';
 const TIMEOUT_MS = 30 * 60_000;

@@ -10,11 +10,25 @@ import { editionsOf, programsOf } from './programs.js';
 export const blockingChecks = (run: OpenRun): Check[] =>
   run.config.checks.filter(({ severity }) => severity === 'blocking');
 
-function fileOf({ folder, spec, config, env }: OpenRun, commit: string, { command, report }: Check): string {
+function fileOf(
+  { folder, spec, config, env }: OpenRun,
+  commit: string,
+  { command, report, known_failures }: Check,
+): string {
   // A check that passes outside a sandbox may fail inside, and the other way round.
   const confinement = config.sandbox ? [config.sandbox] : [];
   const programs = editionsOf(programsOf(command), env);
-  const key = digest(spec.commonDir, commit, config.setup, config.copy, command, programs, report, ...confinement);
+  const key = digest(
+    spec.commonDir,
+    commit,
+    config.setup,
+    config.copy,
+    command,
+    programs,
+    report,
+    ...confinement,
+    ...(known_failures ?? []),
+  );
   return folder.home.path('baselines', `${key}.json`);
 }
 

@@ -4,6 +4,7 @@ import { launchKey } from '../launches.js';
 import type { OpenRun } from '../open-run.js';
 import type { CommandRequest } from './command.js';
 import { logTail, runCommand } from './command.js';
+import { copyInto } from './copy.js';
 import { keepResult, keptSetUp, reuseResult, stage, type WorktreeUser } from './reuse.js';
 import { inputsOf } from './setup-inputs.js';
 
@@ -57,7 +58,17 @@ const requestFor = (run: OpenRun, command: string, { side, round, commit, varian
   ...{ purpose: 'setup', name: 'setup', command, round, commit },
   variant: variant ? `${side}-${variant}` : side,
   cwd: run.worktree(side).dir,
+  before: async (generation) => {
+    if (generation > 1) await run.guarded(() => startClean(run, side, commit));
+  },
 });
+
+/** A set-up that was cut off may have left what it would take for its finished result, as `[ -d deps ] || install` does. */
+async function startClean(run: OpenRun, side: WorktreeUser, commit: string): Promise<void> {
+  const worktree = run.worktree(side);
+  await (side === 'coder' ? worktree.createOn(run.spec.branch, commit) : worktree.resetTo(commit, []));
+  await copyInto(run, worktree);
+}
 
 async function runSetUp(run: OpenRun, request: CommandRequest): Promise<CheckRun | undefined> {
   const { result, log, durationMs } = await runCommand(run, request);

@@ -12,6 +12,7 @@ import { clearAfter } from '../checks/check-worktree.js';
 import { stageForCheck } from '../checks/supply.js';
 import { submitGovernance } from '../governance.js';
 import { MustWait, type OpenRun } from '../open-run.js';
+import { orEarlierCommit } from '../proof/extra-round.js';
 import { candidateOf, finishRound, keepCandidate, objectionTo } from '../rounds.js';
 import { saveRound } from '../saving.js';
 import type { Candidate } from '../steps.js';
@@ -23,7 +24,10 @@ import { hintsFor } from './preflight.js';
 const QUESTION_BYTES = 8000;
 
 /** Has the coder take its turn, and commits what it leaves. `coders` is how many this host runs at once. */
-export async function code(run: OpenRun, round: number, coders: number): Promise<Halt | undefined> {
+export const code = (run: OpenRun, round: number, coders: number): Promise<Halt | undefined> =>
+  orEarlierCommit(run, round, () => codeRound(run, round, coders));
+
+async function codeRound(run: OpenRun, round: number, coders: number): Promise<Halt | undefined> {
   const candidate =
     run.spec.mode !== 'task'
       ? await keepCandidate(run, round, async () => run.spec.start)

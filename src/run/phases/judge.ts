@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { findingsFeedback } from '../../agents/prompts/feedback.js';
 import { reviewerPrompt, synthesizerPrompt } from '../../agents/prompts/roles.js';
@@ -17,10 +18,20 @@ import { ask } from '../agent/ask.js';
 import { briefingFor } from '../agent/briefing.js';
 import { fence } from '../ending/fence.js';
 import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
-import { accountForTests } from '../proof/verdict.js';
+import {
+  askForMore,
+  improvementsTo,
+  isExtraRound,
+  newLossesIn,
+  recordRestored,
+  restoreEarlier,
+} from '../proof/extra-round.js';
+import { checkRequirements } from '../proof/requirements.js';
+import { filesByWeight, writeInOrder } from '../proof/review-diff.js';
+import { accountForTests, mutate } from '../proof/verdict.js';
 import { evidenceFor, panelOf, reviewsBefore, subjectOf } from '../review-context.js';
-import { requireCandidate, sendBack } from '../rounds.js';
-import { isVerified } from './verification.js';
+import { isRestored, requireCandidate, sendBack } from '../rounds.js';
+import { conclude, isVerified } from './verification.js';
 
 /** The most of a diff that goes into a prompt. The reviewer can read the rest from a file. */
 const DIFF_BYTES = 200_000;
@@ -31,20 +42,46 @@ export const judgementOf = (run: OpenRun, round: number): Judgement | undefined 
 export async function judge(run: OpenRun, round: number): Promise<Halt | undefined> {
   if (!isVerified(run, round)) throw new Error(`Round ${round} has not been verified.`);
   run.enter('judging', round);
-  const judgement = await run.once(`${round}.judgement`, () => reachJudgement(run, round));
-  const objections = [blockersIn(judgement), accountForTests(run, round, judgement.reviews)].flatMap(
-    (one) => one ?? [],
-  );
+  const judgement = await run.once(`${round}.judgement`, () => judgeOrRestore(run, round));
+  if (isRestored(run, round)) recordRestored(run, round);
+  const objections = objectionsTo(run, round, judgement);
   const [first] = objections;
-  run.record({ type: 'verdict.reached', round, ship: !first, findings: judgement.findings }, round);
-  return first && sendBack(run, round, { ...first, feedback: objections.map(({ feedback }) => feedback).join('\n\n') });
+  const { findings, requirements } = judgement;
+  run.record({ type: 'verdict.reached', round, ship: !first, findings, requirements }, round);
+  if (!first) return conclude(run, round, judgement.reviews);
+  const feedback = [...objections.map(({ feedback }) => feedback), improvementsTo(run, round, false) ?? []].flat();
+  return sendBack(run, round, { ...first, feedback: feedback.join('\n\n') });
+}
+
+const objectionsTo = (run: OpenRun, round: number, judgement: Judgement): Objection[] =>
+  [blockersIn(judgement), accountForTests(run, round, judgement.reviews)].flatMap((one) => one ?? []);
+
+/** A restored commit has been judged already. */
+async function judgeOrRestore(run: OpenRun, round: number): Promise<Judgement> {
+  if (!isRestored(run, round)) {
+    const judgement = await besideMutants(run, round, () => reachJudgement(run, round));
+    if (!isExtraRound(run, round)) return judgement;
+    const setback = objectionsTo(run, round, judgement)[0]?.ending ?? newLossesIn(run, round, judgement.reviews);
+    if (!setback) return judgement;
+    await restoreEarlier(run, round, setback);
+  }
+  return judgementOf(run, round - 1) ?? passThrough([]);
+}
+
+/** Neither is left running when the other fails, or must wait. */
+async function besideMutants<T>(run: OpenRun, round: number, work: () => Promise<T>): Promise<T> {
+  const both = [work(), askForMore(run, round) ? undefined : mutate(run, round)] as const;
+  await Promise.allSettled(both);
+  return (await Promise.all(both))[0];
 }
 
 async function reachJudgement(run: OpenRun, round: number): Promise<Judgement> {
   if (run.config.reviewers.length === 0) return passThrough([]);
   const [earlier, subject] = [reviewsBefore(run, round), await subjectOf(run, round)];
   const reviews = await reviewAll(run, round, openBlockers(earlier, subject));
-  return { ...remember(await consolidate(run, round, reviews), earlier, subject), panel: panelOf(run) };
+  const judgement = remember(await consolidate(run, round, reviews), earlier, subject);
+  const requirements = await checkRequirements(run, round, reviews);
+  return { ...judgement, panel: panelOf(run), ...(requirements.length > 0 && { requirements }) };
 }
 
 function blockersIn(judgement: Judgement): Objection | undefined {
@@ -93,13 +130,17 @@ async function review(
       confinement: confinementOf(run.spec),
     });
     await writePatch(run.git, base, commit, diffFile);
+    if (statSync(diffFile).size > DIFF_BYTES)
+      await writeInOrder(run, base, commit, await filesByWeight(run, base, commit), diffFile);
   });
   const diff = readBytes(diffFile, 0, DIFF_BYTES + 1);
+  const files = diff.length > DIFF_BYTES ? await filesByWeight(run, base, commit) : [];
   const prompt = reviewerPrompt({
     briefing: briefingFor(run.folder, 'reviewer'),
     diff: diff.subarray(0, DIFF_BYTES).toString(),
     diffCut: diff.length > DIFF_BYTES,
     diffFile,
+    files: files.map(({ path, size }) => `${path} (${size})`),
     warnings: weakenings(run, round),
     evidence: evidenceFor(run, round, earlier),
   });

@@ -7,7 +7,7 @@ import { PlanAnswer } from '../../domain/judge/plan.js';
 import type { Task } from '../../domain/task.js';
 import { some } from '../../domain/text.js';
 import type { Git } from '../../git/git.js';
-import { findSymbol } from '../../git/history.js';
+import { findSymbol } from '../checks/symbols.js';
 
 /** A plan that can be run. Its tasks have their needs first. */
 export interface SoundPlan {
@@ -42,11 +42,20 @@ export async function examinePlan(answer: Answer, git: Git, base: string): Promi
   return violations.length > 0 ? refuse(violations) : { value: { tasks, questions } };
 }
 
-function asTask({ needs, paths, done_when, ...task }: PlanAnswer['tasks'][number]): Task {
+function asTask({
+  needs,
+  paths,
+  changes_tests,
+  regression_test,
+  done_when,
+  ...task
+}: PlanAnswer['tasks'][number]): Task {
   const fields = {
     ...task,
     needs: needs ?? [],
     ...(paths?.length && { paths }),
+    ...(changes_tests?.length && { changes_tests }),
+    ...(regression_test && { regression_test }),
     done_when: { files: done_when?.files ?? [], symbols: done_when?.symbols ?? [] },
   };
   return completeTask(validate(TaskFields, fields, () => task.id));

@@ -32,10 +32,21 @@ export function filesOf(goal: Task, guidance: string[], { tasks, questions }: So
   return new Map([[GOAL_FILE, readme], ...tasks.map((task) => [fileOf(task), textOf(task)] as const)]);
 }
 
-function textOf({ id, title, needs, paths, done_when: { files, symbols }, prompt }: Task): string {
+function textOf(task: Task): string {
+  const { id, title, needs, paths, changes_tests, regression_test, prompt } = task;
+  const { files, symbols } = task.done_when;
   const any = (items: string[]) => (items.length > 0 ? items : undefined);
   const done_when = any([...files, ...symbols]) && { files: any(files), symbols: any(symbols) };
-  const keys = { id, title, needs: any(needs), paths, done_when, background_file: GOAL_FILE };
+  const keys = {
+    id,
+    title,
+    needs: any(needs),
+    paths,
+    changes_tests,
+    regression_test,
+    done_when,
+    background_file: GOAL_FILE,
+  };
   return `---\n${stringify(keys, { lineWidth: 0 })}---\n${prompt}\n`;
 }
 

@@ -7,13 +7,16 @@ import { ending } from '../../domain/outcome.js';
 import { filesOf, unaccounted } from '../../domain/proof/accounting.js';
 import type { Loss } from '../../domain/proof/losses.js';
 import { isVacuous } from '../../domain/proof/measured.js';
+import { describeStray } from '../../domain/proof/strays.js';
 import { aboutNewTests, describeLosses, proofOf } from '../../domain/proof/wording.js';
 import { NO_DESCRIPTION } from '../../domain/task.js';
-import { some } from '../../domain/text.js';
+import { short, some } from '../../domain/text.js';
+import { digest } from '../../store/home.js';
 import { withLog } from '../checks/command.js';
 import type { OpenRun } from '../open-run.js';
-import { requireCandidate } from '../rounds.js';
+import { isRestored, requireCandidate } from '../rounds.js';
 import type { Proved } from '../steps.js';
+import { tryMutants } from './mutants.js';
 import { prove } from './prove.js';
 import { testingChecks } from './testing-checks.js';
 
@@ -26,32 +29,39 @@ export async function holdToProof(run: OpenRun, round: number): Promise<Objectio
   }
 
   const proved = await run.once(`${round}.proof`, () => prove(run, round));
-  announce(run, round, proved, []);
+  announce(run, round);
   const { result } = proved.newTests;
-  if (isVacuous(proved))
+  const isMended = proved.code?.redCheck !== undefined;
+  if (isVacuous(proved) && !isMended)
     run.warn({
       kind: 'tests_vacuous',
       message: `No test shows what the change of round ${round} does. ${aboutNewTests(proved)}`,
     });
-  if (task.regression_test && (result === 'passed' || result === 'none'))
+  if (task.regression_test && result !== 'failed' && result !== 'unloadable')
     return noRegressionTest(aboutNewTests(proved));
+  const skipped = proved.code?.skipped ?? [];
+  if (task.regression_test && result === 'unloadable' && skipped.length > 0)
+    return noRegressionTest(`These are not seen to pass on the change: ${some(skipped)}.`);
   return config.reviewers.length === 0 ? accountForTests(run, round, []) : undefined;
 }
 
 /** Undefined with `proof = "off"`, even where a regression test had to be looked for. */
 export const provedIn = (run: OpenRun, round: number): Proved | undefined =>
-  run.config.proof === 'off' ? undefined : run.stored(`${round}.proof`);
+  run.config.proof === 'off' ? undefined : run.stored(`${isRestored(run, round) ? round - 1 : round}.proof`);
 
 /** The losses of a round that neither the task's `changes_tests` nor these reviews account for. */
 export function lossesIn(run: OpenRun, round: number, reviews: Review[]): Loss[] {
-  const { task } = run;
-  const { retry } = run.spec;
-  const steers = run.events.of('steer.delivered').flatMap(({ from, text }) => (from === 'user' ? text : []));
   return unaccounted(provedIn(run, round)?.losses ?? [], {
-    changesTests: task.changes_tests ?? [],
-    task: hasTask(run) ? [task.title, task.prompt, ...(retry?.guidance ?? []), ...steers] : [],
+    changesTests: run.task.changes_tests ?? [],
+    task: textsOfTask(run),
     reviews,
   });
+}
+
+/** All that a person has asked of the run. */
+export function textsOfTask(run: OpenRun): string[] {
+  const steers = run.events.of('steer.delivered').flatMap(({ from, text }) => (from === 'user' ? text : []));
+  return hasTask(run) ? [run.task.title, run.task.prompt, ...(run.spec.retry?.guidance ?? []), ...steers] : [];
 }
 
 export const hasTask = ({ spec, task }: OpenRun): boolean =>
@@ -65,7 +75,7 @@ export const forbiddenLosses = (run: OpenRun, round: number, reviews: Review[]):
 export function accountForTests(run: OpenRun, round: number, reviews: Review[]): Objection | undefined {
   const proved = provedIn(run, round);
   if (!proved) return undefined;
-  announce(run, round, proved, reviews);
+  announce(run, round, reviews);
   const losses = forbiddenLosses(run, round, reviews);
   if (losses.length === 0) return undefined;
   return {
@@ -87,15 +97,30 @@ function describeUnaccounted({ task }: OpenRun, losses: Loss[]): string {
   return `${describeLosses(losses)} If that is meant, put ${some(files)} in the task's changes_tests.`;
 }
 
-/** Once more if the reviews change what there is to say. */
-function announce(run: OpenRun, round: number, proved: Proved, reviews: Review[]): void {
-  if (run.config.proof === 'off') return;
-  const accountedFor = lossesIn(run, round, reviews).length === 0;
+const mutantsStep = (run: OpenRun, round: number) =>
+  `${round}.${short(requireCandidate(run, round).commit)}.mutants` as const;
+
+/** Tries the mutants of a candidate that is expected to be the last. They are no objection to it. */
+export async function mutate(run: OpenRun, round: number): Promise<void> {
+  const proved = provedIn(run, round);
+  if (!proved?.route) return;
+  await run.once(mutantsStep(run, round), () => tryMutants(run, round, requireCandidate(run, round), proved));
+}
+
+export function warnOfStrays(run: OpenRun, round: number): void {
+  const strays = provedIn(run, round)?.strays?.map(describeStray) ?? [];
+  if (strays.length > 0) run.warn({ kind: 'stray_files', message: `The change has stray files: ${some(strays, 20)}.` });
+}
+
+/** Records the proof, and does so again whenever the reviews or the mutants change what there is to say. */
+export function announce(run: OpenRun, round: number, reviews: Review[] = []): void {
+  const proved = provedIn(run, round);
+  if (!proved) return;
   const { commit } = requireCandidate(run, round);
-  run.record(
-    { type: 'proof.finished', round, commit, proof: proofOf(proved, accountedFor) },
-    `${round}:${accountedFor}`,
-  );
+  const accountedFor = lossesIn(run, round, reviews).length === 0;
+  const log = proved.failed[0]?.log;
+  const proof = { ...proofOf(proved, accountedFor, run.stored(mutantsStep(run, round))), ...(log && { log }) };
+  run.record({ type: 'proof.finished', round, commit, proof }, `${round}:${digest(isRestored(run, round), proof)}`);
 }
 
 const noRegressionTest = (found: string): Objection => ({

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs real test runners on copies of samples/, and keeps their logs and reports in output/.
 # Name samples to record only those. On PATH: pytest, jest, vitest, mocha, node, cargo, cargo-nextest, gotestsum, go,
-# pnpm, turbo, concurrently, phpunit, mvn.
+# pnpm, turbo, concurrently, phpunit, mvn, python3, rspec.
 # NODE_PATH must lead to jest-junit, and Maven works offline from Debian's libsurefire-java,
 # libmaven-compiler-plugin-java, libmaven-resources-plugin-java and junit4.
 set -uo pipefail
@@ -31,6 +31,16 @@ record_pytest() {
   keep pytest-unloadable.xml <junit.xml
   log pytest-none.log "${pytest[@]}" -k nothing --junitxml=junit.xml
   keep pytest-none.xml <junit.xml
+}
+
+record_unittest() {
+  log unittest.log python3 -m unittest
+  log unittest-verbose.log python3 -m unittest -v
+  log pytest-subtests.log PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest
+}
+
+record_rspec() {
+  log rspec.log rspec sums_spec.rb
 }
 
 record_jest() {

@@ -1,0 +1,100 @@
+import { describe, expect, test } from '@jest/globals';
+import { canariesIn } from '../../src/syntax/canaries.js';
+import { changedCode } from '../../src/syntax/changed-code.js';
+import { mutantsOf } from '../../src/syntax/mutants.js';
+import { parse } from '../../src/syntax/parse.js';
+import { probe } from '../../src/syntax/probes.js';
+import { spliced } from '../../src/syntax/splice.js';
+
+const changed = (path, before, after) => changedCode([{ path, before, after }]);
+const probed = async (...edit) =>
+  probe(await changed(...edit)).probes.flatMap(({ of, line }) => (of === 'loaded' ? [] : `${of} ${line}`));
+
+const OLD = 'function f(a) {\n  if (a) {\n    return null;\n  }\n  g(a);\n  return a;\n}\n';
+
+describe('changed code', () => {
+  test.each([
+    ['a comment', 'a.js', OLD, `// TODO: write it\n${OLD}`],
+    ['another layout', 'a.js', "f('a', [1]);", 'f(\n  "a",\n  [1,],\n)'],
+    ['a type', 'a.ts', 'const f = (a) => a;', 'export interface A { a: 1 }\nconst f = (a: A): A => a;'],
+    ['a docstring', 'a.py', 'def f():\n    return 1\n', 'def f():\n    """One."""\n    return 1\n'],
+    ['a test in the source', 'a.rs', 'fn a() {}', 'fn a() {}\n#[cfg(test)]\nmod t { fn b() {} }'],
+  ])('is not %s', async (_, ...edit) => expect(await probed(...edit)).toEqual([]));
+
+  test('is not a function that moved to another file', async () => {
+    const edits = [
+      { path: 'a.js', before: OLD, after: undefined },
+      { path: 'b.js', before: undefined, after: OLD },
+    ];
+    expect(probe(await changedCode(edits)).probes).toEqual([]);
+  });
+
+  test.each([
+    ['the new one of two like statements', OLD.replace('{\n', '{\n  if (!a) {\n    return null;\n  }\n'), [2, 3]],
+    ['a statement behind a way out', OLD.replace('return a', 'return -a'), [6]],
+    ['a function that lost a statement', OLD.replace('  g(a);\n', ''), [1]],
+    ['a function with another parameter', OLD.replace('f(a)', 'f(a = 1)'), [1]],
+    ['a guard, but not its error', OLD.replace('{\n', '{\n  if (!a)\n    throw new Error();\n'), [2]],
+    ['a branch that is left for later', OLD.replace('return null', "throw new Error('TODO')"), [3]],
+  ])('is %s', async (_, after, lines) =>
+    expect(await probed('a.js', OLD, after)).toEqual(lines.map((line) => `function ${line}`)),
+  );
+
+  test('is a constant, which runs when its file is loaded', async () =>
+    expect(await probed('a.py', 'import os\nA = 1\n', 'import os\nA = 2\n')).toEqual(['top 2']));
+
+  test('is unknown in a file that is nested too deeply', async () =>
+    expect(await changed('a.js', '', `a = ${'['.repeat(5000)}${']'.repeat(5000)}`)).toBeUndefined());
+});
+
+describe('mutants', () => {
+  const mutants = async (path, before, after, most = 20) =>
+    mutantsOf(await changed(path, before, after), most, () => true).map(({ line, change }) => `${line}: ${change}`);
+
+  test('take the lines in turn, the most telling first', async () => {
+    const text = 'function f(a, b) {\n  if (a > 1 && b) return true;\n  console.log(a);\n  save(a);\n}';
+    expect(await mutants('a.js', '', text)).toEqual([
+      '2: > to >=',
+      '4: without save(a);',
+      '2: the condition to false',
+      '2: the condition to true',
+      '2: without b',
+      '2: without a > 1',
+      '2: true to false',
+    ]);
+    expect(await mutants('a.js', '', text, 1)).toHaveLength(1);
+  });
+
+  test.each([
+    ['a.py', 'def f(a):\n    return a / 2\n', ['2: / to *', '2: a / 2 to None']],
+    ['a.go', 'package a\nfunc f() (int, error) { return 1, nil }', ['2: 1 to 2']],
+    ['a.rs', 'fn f(a: i32) -> bool { a <= 2 }', ['1: <= to <']],
+    ['A.java', 'class A { String f() { return "a"; } }', ['1: "a" to ""']],
+  ])('are made in %s', async (path, text, expected) => expect(await mutants(path, '', text)).toEqual(expected));
+
+  test('spare a statement of which only a message changed', async () => {
+    const saying = (text) => `function f(a) {\n  show('${text}', a > 1);\n}`;
+    expect(await mutants('a.js', saying('old'), saying('new'))).toEqual([]);
+  });
+});
+
+test.each([
+  ['a.test.js', "test('t', () => { assert.equal(f(), 5); });", 'assert.equal(f(), "gaffer canary")'],
+  ['a.test.ts', "it('t', () => expect(f()).toEqual([1]));", 'expect(f()).toEqual("gaffer canary")'],
+  [
+    'a.test.js',
+    "it('t', () => { try { f(); } catch { assert(g()); } assert.ok(h()); });",
+    'assert(g()); } assert.ok(false)',
+  ],
+  ['test_a.py', 'def test_t():\n    assert f() == 5\n', 'assert f() == "gaffer canary"'],
+  ['test_a.py', 'class A(TestCase):\n    def test_t(self):\n        self.assertFalse(f())\n', 'self.assertFalse(1)'],
+  ['a_test.go', 'package a\nfunc TestT(t *testing.T) { if f() != 5 { t.Fatal() } }', 'if (true || (f() != 5))'],
+  ['a_test.go', 'package a\nfunc TestT(t *testing.T) { require.Equal(t, 5, f()) }', 'require.Equal(t, 0, 1); require'],
+  ['a.rs', 'fn f() { assert!(a); }\n#[test]\nfn t() { assert_eq!(f(), 5); }', '{ assert_eq!(0, 1); assert_eq!(f()'],
+  ['ATest.java', 'class A { @Test void t() { assertEquals(5, f()); } }', 'assertEquals(0, 1); assertEquals(5'],
+])("a canary in %s speaks the suite's own terms: %s", async (path, text, expected) => {
+  const file = await parse(path, text);
+  const [canary, ...others] = canariesIn(file, !path.endsWith('.rs'));
+  expect(spliced(file, [canary.splice])).toContain(expected);
+  expect(others).toEqual([]);
+});

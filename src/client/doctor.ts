@@ -6,6 +6,7 @@ import { captureEnvironment } from '../run/environment/capture.js';
 import { serviceFile, withServiceLock } from '../service/daemon.js';
 import { DATABASE, findDamage, reportsDamage } from '../service/database.js';
 import { serviceState } from '../service/index.js';
+import { exposureOf } from '../service/server-record.js';
 import { findTemporalProgram } from '../service/temporal-program.js';
 import { missingAttributes } from '../temporal/attributes.js';
 import { inTime } from '../temporal/timeouts.js';
@@ -39,7 +40,7 @@ export async function doctor(context: ClientContext, named: { repo?: string; con
 }
 
 async function examineTemporal(context: ClientContext): Promise<Diagnosis[]> {
-  const { ok, broken } = about('Temporal');
+  const { ok, warning, broken } = about('Temporal');
   const { name, namespace, connection } = await context.server();
   const { temporal, worker } = serviceState(context.home.dir);
   const damage = connection ? undefined : await examineDatabase(context.home.dir);
@@ -65,7 +66,14 @@ async function examineTemporal(context: ClientContext): Promise<Diagnosis[]> {
             ? 'Register each with "temporal operator search-attribute create --type Keyword --name NAME".'
             : RESTART,
         );
-  return worker.pid ? [answers, await examineSchedule(client, scheduleIdOf(await context.home.queue()))] : [answers];
+  const exposure = exposureOf(context.home.dir);
+  const fix =
+    'If others use it, use a cluster. Or on Linux, get the sandbox to start, then "gaffer down" and "gaffer up".';
+  return [
+    answers,
+    ...(exposure ? [warning(exposure, fix)] : []),
+    ...(worker.pid ? [await examineSchedule(client, scheduleIdOf(await context.home.queue()))] : []),
+  ];
 }
 
 async function examineDatabase(home: string): Promise<Diagnosis | undefined> {

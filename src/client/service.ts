@@ -3,6 +3,7 @@ import { GafferError } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { serviceState, stopService } from '../service/index.js';
+import { exposureOf } from '../service/server-record.js';
 import { markClosed, markOpened, openedRepos } from '../store/opened.js';
 import type { Core, ServiceStatus } from './api.js';
 import type { ClientContext } from './context.js';
@@ -22,6 +23,8 @@ export const serviceCalls = (context: ClientContext): Pick<Core, 'up' | 'down' |
       context.notice(`The service now starts when you log in, by ${file}`);
     }
     const status = await statusOf(context);
+    const exposure = exposureOf(context.home.dir);
+    if (exposure) context.notice(exposure);
     for (const { repo } of found) context.notice(openingNotice(repo, status.temporal.address ?? name));
     return status;
   },

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { GafferError } from '../domain/errors.js';
 import { readBytes } from '../files/lines.js';
@@ -25,12 +26,18 @@ export function withServiceLock<T>(home: string, work: () => Promise<T>): Promis
 /** A process that cannot be proved gone counts as alive, so that it never gets a twin. */
 export const isAlive = (identity: Identity): boolean => probe(identity) !== 'absent';
 
-interface Daemon {
+/** The descriptor under which a daemon finds the first of what it is lent. */
+export const FIRST_LENT = 4;
+
+export interface Daemon {
   command: string[];
   env: NodeJS.ProcessEnv;
   /** Default: the log's folder. */
   cwd?: string;
   log: string;
+  /** A program that starts the command as its child, as in a namespace. */
+  within?: string[];
+  lent?: number[];
   record(identity: Identity): Promise<void>;
 }
 
@@ -38,16 +45,17 @@ interface Daemon {
  * Starts a program in a session of its own. A shell holds its place until the identity is on disk, and gives up
  * when our end of the pipe closes: however the caller dies, no program runs unrecorded.
  */
-export async function startDaemon({ command, env, log, cwd = dirname(log), record }: Daemon): Promise<void> {
+export async function startDaemon(daemon: Daemon): Promise<void> {
+  const { command, env, log, cwd = dirname(log), within = [], lent = [], record } = daemon;
   ifPresent(() => renameSync(log, `${log}.previous`));
   const output = openSync(log, 'a', 0o600);
-  const script = `${DROP_LIMIT_MARKER}; read -r _ && exec "$@" </dev/null`;
-  const child = spawn('/bin/sh', ['-c', script, 'gaffer', ...command], {
+  const shell = ['/bin/sh', '-c', 'echo $$ >&3; read -r _ && exec "$@" </dev/null 3>&-', 'gaffer'];
+  const child = spawn('/bin/sh', ['-c', `${DROP_LIMIT_MARKER}; exec "$@"`, 'gaffer', ...within, ...shell, ...command], {
     cwd,
     // The command that starts the service may be a coder's or a hook's, whose processes are ended with it.
     env: { ...without(MARKERS, env), [SERVICE.variable]: '1' },
     detached: true,
-    stdio: ['pipe', output, output],
+    stdio: ['pipe', output, output, 'pipe', ...lent],
   });
   closeSync(output);
   await once(child, 'spawn');
@@ -55,7 +63,10 @@ export async function startDaemon({ command, env, log, cwd = dirname(log), recor
   // A shell that was killed meanwhile is noticed by whoever waits for the program.
   const gate = child.stdin?.on('error', () => {});
   try {
-    const identity = identify(child.pid as number);
+    const said = child.stdio[3] as Readable;
+    const [pid] = await Promise.race([once(said, 'data'), once(said, 'end')]);
+    said.destroy();
+    const identity = pid && identify(Number(String(pid)));
     if (!identity) throw new GafferError('service_unavailable', `${command[0]} was killed as it started.`);
     await record(identity);
     gate?.write('\n');

@@ -7,7 +7,7 @@ import { serviceFile, withServiceLock } from './daemon.js';
 import { reportsDamage } from './database.js';
 import { LOCAL, type ServiceSettings } from './options.js';
 import { ensureServer, stopServer } from './server.js';
-import { addressOf, liveServer, uiOf } from './server-record.js';
+import { addressOf, isOutdated, liveServer, uiOf } from './server-record.js';
 import { liveWorker } from './worker-record.js';
 
 export { LOCAL, type ServiceSettings };
@@ -36,7 +36,8 @@ export async function ensureService(given: ServiceSettings): Promise<ServiceStat
   const { home, server = LOCAL } = options;
   const worker = workerFor(options);
   const workerUp = worker && worker.stage !== 'spawned' && !reasonToReplace(home, worker);
-  const serverUp = server !== LOCAL || (liveServer(home)?.ready && !reportsDamage(home));
+  const embedded = liveServer(home);
+  const serverUp = server !== LOCAL || (embedded?.ready && !isOutdated(embedded) && !reportsDamage(home));
   if (workerUp && serverUp) return serviceState(home);
 
   return withServiceLock(home, async () => {

@@ -25,7 +25,7 @@ test('open boxes that are in no task are named with their lines', async () => {
   );
   expect(open).toMatchObject([{ title: '2. Fade', background: expect.stringContaining('- [ ] Linted') }]);
   expect(said).toMatch(
-    /optional.*tasks.md:2\.\n.*quotation.*:5\.\n.*do not begin.*:7\.\n.*"Definition of Done" are background.*:11\.$/,
+    /optional.*tasks.md:2\.\n.*quotation.*:5\.\n.*middle of a line.*:7\.\n.*"Definition of Done" are background.*:11\.$/,
   );
 });
 
@@ -75,6 +75,20 @@ test.each([
   'Order: US3 → US1 → US2',
 ])('%j brings a later story ahead', async (more) => {
   expect((await read(stories(more))).waits('Part1.', 'Part3.')).toBe(true);
+});
+
+test('a need that the plan does not have is named', async () => {
+  expect((await read(stories('US1 depends on US9'))).said).toContain('not in the plan, so not waited for: US9.');
+});
+
+test('a need is read within a task too', async () => {
+  const plan = await read('### Task 1: A\n### Task 2: B\nTask 1 requires Task 2.\n');
+  expect(titles(plan)).toEqual(['Task 2: B', 'Task 1: A']);
+});
+
+test('a task whose only boxes are its criteria is still a task', async () => {
+  const text = 'Do it.\n\n## Acceptance criteria\n- [ ] T001 passes';
+  expect((await loadTask(file('a.md', text))).prompt).toBe(text);
 });
 
 test('a remark about a later task is no need', async () => {

@@ -1,35 +1,33 @@
 // A Markdown plan in any format. Every open box ends up in a task to do, or is named with its line.
 import { basename, dirname, parse, resolve } from 'node:path';
-import { slug, some } from '../../domain/text.js';
+import { slug } from '../../domain/text.js';
 import { checkBoardSize } from '../board-plan.js';
-import { quoted } from '../validate.js';
 import { readChecklist } from './checklist.js';
+import { openBoxesOutside, partsWithoutBoxes } from './left-out.js';
 import { readKiro, readOpenSpec } from './numbered.js';
-import { headingsIn, isTicked, type Line, looksOpen, outlineOf, textOf } from './outline.js';
+import { isTicked, type Line, outlineOf, textOf } from './outline.js';
 import { type Plan, type PlanEntry, type PlanFile, paragraphs } from './plan.js';
-import { noWorkAbove, numberIn, type Section, sectionsByLine, uniqueIds, withoutRule } from './sections.js';
+import { type Section, uniqueIds, withoutRule } from './sections.js';
 import { readSpecKit } from './spec-kit.js';
 import { statedNeeds } from './stated-needs.js';
 import { readSuperpowers } from './superpowers.js';
 
 const READERS = [readSpecKit, readSuperpowers, readOpenSpec, readKiro, readChecklist];
-const LINES_NAMED = 100;
 
 export function readMarkdown(source: PlanFile): Plan | undefined {
   const { file } = source;
   const lines = outlineOf(source);
   for (const read of READERS) {
     const found = read(lines, file);
-    if (!found) continue;
+    if (!found?.sections.length) continue;
     const { sections, notes = [], ...plan } = found;
     checkBoardSize(sections.length, file);
     const entries = entriesOf(sections, file);
     for (const { section, need, line } of statedNeeds(sections, lines)) {
-      const [entry, needed] = [entries.get(section), entries.get(need)];
-      if (!entry || !needed) continue;
-      entry.needs.push(needed.id);
+      const entry = entries.get(section) as PlanEntry;
+      entry.needs.push(typeof need === 'string' ? need : (entries.get(need) as PlanEntry).id);
       // A cycle is refused at the line that goes against the written order.
-      if (need.start > section.start) entry.line = line;
+      if (typeof need !== 'string' && need.start > section.start) entry.line = line;
     }
     const toDo = sections.filter((section) => entries.get(section)?.state === 'open');
     notes.push(...openBoxesOutside(toDo, lines, file), ...partsWithoutBoxes(sections, lines, file));
@@ -60,37 +58,6 @@ function entriesOf(sections: Section[], file: string): Map<Section, PlanEntry> {
     };
   };
   return new Map(sections.map((section) => [section, entryOf(section)]));
-}
-
-function openBoxesOutside(toDo: Section[], lines: Line[], file: string): string[] {
-  const covered = sectionsByLine(toDo, lines);
-  const byReason = new Map<string, string[]>();
-  for (const [at, line] of lines.entries()) {
-    if (covered.has(line) || !looksOpen(line)) continue;
-    const reason = whyNoTask(line);
-    if (!byReason.has(reason)) byReason.set(reason, []);
-    byReason.get(reason)?.push(String(at + 1));
-  }
-  return [...byReason].map(([reason, numbers]) => `Open boxes ${reason}: ${file}:${some(numbers, LINES_NAMED)}.`);
-}
-
-/** A numbered heading among those of the tasks may be work that was written without boxes. */
-function partsWithoutBoxes(sections: Section[], lines: Line[], file: string): string[] {
-  const depth = lines[sections.find(({ label }) => label)?.start ?? -1]?.heading?.depth;
-  const owners = sectionsByLine(sections, lines);
-  const parts = headingsIn(lines.filter((line) => !owners.has(line))).filter(
-    (it) => it.depth === depth && numberIn(it.text),
-  );
-  const places = parts.map(({ text, start }) => `${quoted(text)} (${file}:${start + 1})`);
-  return parts.length > 0 ? [`Background, for want of a box: ${some(places, 20)}.`] : [];
-}
-
-function whyNoTask({ box, shown }: Line): string {
-  if (shown) return 'in code, a comment or a quotation are no tasks';
-  if (!box) return 'that do not begin a line of text are no tasks';
-  const heading = noWorkAbove(box);
-  if (heading) return `under ${quoted(heading.text)} are background, not tasks`;
-  return box.optional ? 'with a star are optional, and left out' : 'that are cancelled are left out';
 }
 
 /** All that the file says outside its tasks. */

@@ -2,7 +2,7 @@
 import { LIMITS } from '../../domain/limits.js';
 import { needsFirst } from '../board-plan.js';
 import { nestedTooDeep, tooMany } from '../validate.js';
-import { type PlanEntry, placeOf } from './plan.js';
+import { groupedBy, type PlanEntry, placeOf } from './plan.js';
 
 const isOpen = (entry?: PlanEntry): boolean => entry?.state === 'open';
 
@@ -28,25 +28,13 @@ export function oneAfterAnother(entries: PlanEntry[]): PlanEntry[] {
   });
 }
 
-/** Groups entries by each of their keys. */
-export function entriesBy(entries: PlanEntry[], keysOf: (entry: PlanEntry) => string[]): Map<string, PlanEntry[]> {
-  const groups = new Map<string, PlanEntry[]>();
-  for (const entry of entries) {
-    for (const key of keysOf(entry)) {
-      if (!groups.has(key)) groups.set(key, []);
-      groups.get(key)?.push(entry);
-    }
-  }
-  return groups;
-}
-
 /**
  * A child waits for what its parents wait for, and a parent for its children. An open epic with children is taken out:
  * whatever needs it waits for them.
  */
 export function throughParents(entries: PlanEntry[]): { entries: PlanEntry[]; epics: Map<string, PlanEntry> } {
   const unfinished = new Map(entries.filter(({ state }) => /open|deferred/.test(state)).map((it) => [it.id, it]));
-  const children = entriesBy(entries, ({ parent, state }) => (parent && state !== 'dropped' ? [parent] : []));
+  const children = groupedBy(entries, ({ parent, state }) => (parent && state !== 'dropped' ? [parent] : []));
   const epics = new Map([...unfinished].filter(([id, epic]) => epic.isEpic && isOpen(epic) && children.has(id)));
 
   function ancestorsOf(entry?: PlanEntry): PlanEntry[] {

@@ -57,6 +57,18 @@ export function stateOf(status?: string | null): PlanEntry['state'] {
 
 export const placeOf = ({ file, line }: PlanEntry): string => (line ? `${file}:${line}` : file);
 
+/** An item is in the group of each of its keys. */
+export function groupedBy<T>(items: T[], keysOf: (item: T) => string[]): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    for (const key of keysOf(item)) {
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key)?.push(item);
+    }
+  }
+  return groups;
+}
+
 type Part = string | null | undefined;
 
 export const paragraphs = (...parts: Part[]): string =>

@@ -3,7 +3,8 @@ import { asName, finderOf, LONGEST_LINE, NAME, NAMES, namesIn } from './names.js
 import type { Line } from './outline.js';
 import { type Section, sectionsByLine } from './sections.js';
 
-type Pair = { section: Section; need: Section };
+/** A need that the plan does not have is given as it was written. */
+type Pair = { section: Section; need: Section | string };
 
 const DEPENDS = 'depends?(?: on)?|blocked by';
 const WAITS =
@@ -23,8 +24,10 @@ const is = (kind: string, verb: string): boolean => new RegExp(`^(${kind})`, 'i'
 const hasWords = (text: string): boolean => /\p{L}/u.test(text);
 const isOnlyNames = (text: string) => !hasWords(text.replace(NAMES, '').replace(/and|is|are|done|complete\w*/g, ''));
 
-const pairs = (sections: Section[], needs: Section[]): Pair[] =>
-  sections.flatMap((section) => needs.filter((need) => !sections.includes(need)).map((need) => ({ section, need })));
+const pairs = (sections: Section[], needs: Pair['need'][]): Pair[] =>
+  sections.flatMap((section) =>
+    needs.filter((need) => !sections.includes(need as Section)).map((need) => ({ section, need })),
+  );
 
 /** A text from its first word of order on. */
 export const fromVerb = (text: string): string => text.split(VERB).slice(1).join('');
@@ -44,10 +47,13 @@ export function statedNeeds(sections: Section[], lines: Line[]): (Pair & { line:
       const right = (rest[index + 1] ?? '').replace(/^[:\s]*(?=\d)/, is(DEPENDS, verb) ? 'task ' : '');
       const titled = find([asName(right)]);
       // "(after T012)" states a need. "After Task 5 this can go" does not, nor does a step "Test it after Task 5".
-      const isAside = hasWords(left) ? owners.has(line) : is('after|before', verb) && !titled[0] && !isOnlyNames(right);
+      const isAside = hasWords(left)
+        ? owners.has(line) && !(named[0] && isOnlyNames(left))
+        : is('after|before', verb) && !titled[0] && !isOnlyNames(right);
       if (isAside && !is(DEPENDS, verb)) return [];
       const objects = [...find(namesIn(right)), ...titled];
-      return is(PRECEDES, verb) ? pairs(objects, subjects) : pairs(subjects, objects);
+      if (is(PRECEDES, verb)) return pairs(objects, subjects);
+      return pairs(subjects, objects.length > 0 ? objects : (right.match(NAMES) ?? []));
     });
   }
 

@@ -7,8 +7,8 @@ import { checkBoardSize } from '../board-plan.js';
 import { completeTask, TaskFields } from '../task-schema.js';
 import { readText } from '../text-file.js';
 import { invalid, validate } from '../validate.js';
-import { entriesBy, oneAfterAnother, throughParents } from './order.js';
-import { type Plan, type PlanEntry, paragraphs, placeOf } from './plan.js';
+import { oneAfterAnother, throughParents } from './order.js';
+import { groupedBy, type Plan, type PlanEntry, paragraphs, placeOf } from './plan.js';
 
 /** The files that these tools keep beside a plan, to say what it is for. */
 export const COMPANIONS = ['spec.md', 'requirements.md', 'proposal.md', 'plan.md', 'design.md'];
@@ -21,8 +21,10 @@ export async function tasksOf(plan: Plan, path: string): Promise<{ tasks: Map<Ta
   const places = new Map(kept.map((entry, place) => [entry.id, { place, ...entry }]));
   const open = kept.filter(({ state }) => state === 'open');
   const shared = await backgroundOf(plan, path);
-  const epicTexts = new Map([...epics].map(([id, epic]) => [id, `It is part of ${id}: ${promptOf(epic)}`]));
-  const backgrounds = ({ parent = '' }: PlanEntry) => [shared, epicTexts.get(parent) ?? ''];
+  const backgrounds = ({ parent = '' }: PlanEntry): string[] => {
+    const epic = epics.get(parent);
+    return epic ? [...backgrounds(epic), `It is part of ${parent}: ${epic.title}`, epic.body] : [shared];
+  };
   if (open.flatMap(backgrounds).reduce((size, text) => size + text.length, 0) > LIMITS.boardBytes) {
     throw invalid(
       path,
@@ -53,7 +55,7 @@ export async function tasksOf(plan: Plan, path: string): Promise<{ tasks: Map<Ta
     ...(plan.notes ?? []),
     ...(epics.size > 0 ? [`Epics get no coder, and are their children's background: ${some([...epics.keys()])}.`] : []),
     ...(passedOver.length > 0 ? [`Cancelled, put off, or waiting for what is put off: ${some(passedOver)}.`] : []),
-    ...(absent.length > 0 ? [`Needed, but no longer in the plan, so not waited for: ${some(absent)}.`] : []),
+    ...(absent.length > 0 ? [`Needed, but not in the plan, so not waited for: ${some(absent)}.`] : []),
   ];
   return { tasks: new Map(tasks), notes };
 }
@@ -64,7 +66,7 @@ export const promptOf = ({ title, body, id }: PlanEntry): string =>
 
 function withoutPassedOver(entries: PlanEntry[]): PlanEntry[] {
   const putOff = new Set(entries.filter(({ state }) => state === 'deferred').map(({ id }) => id));
-  const dependents = entriesBy(entries, ({ state, needs }) => (state === 'open' ? needs : []));
+  const dependents = groupedBy(entries, ({ state, needs }) => (state === 'open' ? needs : []));
   // A set's loop also visits what is added during it.
   for (const id of putOff) for (const dependent of dependents.get(id) ?? []) putOff.add(dependent.id);
   return entries.filter(({ id, state }) => state !== 'dropped' && !putOff.has(id));

@@ -1,5 +1,5 @@
 import { finderOf, namesIn } from './names.js';
-import { boxesIn, headingsIn, type Line } from './outline.js';
+import { boxesIn, headingsIn, isTicked, type Line } from './outline.js';
 import { headingsTo, type MarkdownReader, type Section, sectionsAt, sectionsByLine } from './sections.js';
 import { fromVerb } from './stated-needs.js';
 
@@ -20,7 +20,8 @@ export const readSpecKit: MarkdownReader = (lines, file) => {
   if (steps <= (phase ? 0 : Math.min(2, boxes.length / 2))) return undefined;
   const phases = sectionsAt(headingsTo(phase?.depth ?? 2, lines), lines);
   const stories = new Set(phases.filter(isStory));
-  const tie = stories.size > 1 ? lineThatTies([...stories], lines) : -1;
+  const toDo = [...stories].filter((story) => !story.boxes.every(isTicked));
+  const tie = toDo.length > 1 ? lineThatTies([...stories], lines) : -1;
   const sections = phases.map((section) => ({ ...section, isIndependent: tie === -1 && stories.has(section) }));
   const notes = tie === -1 ? [] : [`${file}:${tie + 1} may tie one story to another, so they run one after another.`];
   return { format: 'spec-kit', sections, isOrdered: true, notes };

@@ -98,7 +98,7 @@ export function admissionActivities(host: Host) {
     const repo = openedAs(home, server, start.repo);
     if (!repo) throw refused(`${start.repo} is not open on ${home.host}.`);
     const followUp =
-      'retry' in start || 'merge' in start ? await draftFollowUp({ ...start, repo }, home, env) : undefined;
+      'retry' in start || 'merge' in start ? await draftFollowUp({ ...start, repo }, home, env, server) : undefined;
     const elsewhere = isUrl(repo) && (await place(host, repo, (followUp ?? start).task.id));
     if (elsewhere) return { elsewhere };
     const draft =

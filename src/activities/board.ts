@@ -36,7 +36,7 @@ export function boardActivities(host: Host) {
     for (const [other, { isCurrent }] of boards) if (!isCurrent) boards.delete(other);
     try {
       const board = boards.get(id) ?? new OpenBoard(new BoardFolder(home, id), (run) => endIfOrphan(run, workflows));
-      if (board.folder.spec.workflowId !== ownWorkflowId()) {
+      if (!board.folder.hadWorkflow(ownWorkflowId())) {
         throw refused(`Board ${id} belongs to another workflow.`);
       }
       boards.set(id, board);
@@ -45,6 +45,9 @@ export function boardActivities(host: Host) {
       throw error instanceof GafferError ? ApplicationFailure.nonRetryable(error.message, 'not_admitted') : error;
     }
   }
+
+  /** A workflow that is reset after its board has gone on in another has nothing left to do. */
+  const isPast = ({ folder }: OpenBoard) => folder.spec.workflowId !== ownWorkflowId();
 
   function follow({ workflowId, runId }: Started): Promise<Run | Ending> {
     const over = new AbortController();
@@ -62,21 +65,28 @@ export function boardActivities(host: Host) {
     startTasks: ({ id, seats, flying }: { id: string; seats: number; flying: string[] }): Promise<Starts> =>
       heartbeating(
         () => ({ board: id }),
-        () => ownBoard(id).startTasks(seats, flying),
+        async () => {
+          const board = ownBoard(id);
+          const starts = isPast(board)
+            ? { starts: [], more: false, stopped: false }
+            : await board.startTasks(seats, flying);
+          // A Reset has made the workflow forget how the tasks before have ended.
+          return flying.length === 0 ? { ...starts, standing: soFar(board) } : starts;
+        },
       ),
 
     /** Waits for a task's run to end and records its result. Answers with the results so far. */
     async followTask({ id, task }: { id: string; task: string }): Promise<Standing> {
       const board = ownBoard(id);
       const started = board.folder.unfinished.get(task);
-      if (started) await board.finish(task, await follow(started));
-      const tasks = foldTasks(board.folder.spec.tasks, board.folder.results, new Map(), false);
-      return standingOf(tasks.filter(({ status }) => status !== 'pending'));
+      if (started && !isPast(board)) await board.finish(task, await follow(started));
+      return soFar(board);
     },
 
     async endBoard({ id, stopped }: { id: string; stopped: boolean }) {
       const board = ownBoard(id);
       const { folder } = board;
+      if (isPast(board)) return { id, ...standingOf(folder.tasks()), stopped: false, more: false };
       if (stopped) await fenceBoard(folder, 'requested');
       // A workflow that was reset may not have heard of all its runs yet.
       const unheardOf = folder.read('stopped')?.reason === 'requested' ? liveRunsOf(folder) : [];
@@ -94,9 +104,14 @@ export function boardActivities(host: Host) {
   };
 }
 
+const soFar = ({ folder }: OpenBoard): Standing =>
+  standingOf(foldTasks(folder.spec.tasks, folder.results, new Map()).filter(({ status }) => status !== 'pending'));
+
 function standingOf(tasks: BoardTask[]): Standing {
   const failed = tasks
     .filter(({ status }) => status !== 'running' && !succeeded(status))
+    // So that what is blocked crowds out none of its causes.
+    .sort((a, b) => Number(a.status === 'blocked') - Number(b.status === 'blocked'))
     .slice(0, NAMED_FAILURES)
     .map(({ id, title, status, message }) => ({ id, title: clip(title, 100), status, message: clip(message, 200) }));
   return { tasks: tally(tasks), failed };

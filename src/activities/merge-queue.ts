@@ -1,5 +1,5 @@
 import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
-import { showQueued } from '../run/delivery/merge.js';
+import { showQueued } from '../run/landing/land.js';
 import { workflowTaskTimeout } from '../temporal/timeouts.js';
 import { openOwnRun, ownWorkflowId } from './context.js';
 import type { Host } from './types.js';

@@ -1,5 +1,6 @@
 import type { Halt } from '../domain/objection.js';
 import { postingReview } from '../run/delivery/posted-review.js';
+import { awaitEvidence } from '../run/landing/evidence.js';
 import type { OpenRun } from '../run/open-run.js';
 import { code } from '../run/phases/coding.js';
 import { deliver } from '../run/phases/delivery.js';
@@ -18,7 +19,9 @@ const beforeDelivery = (home: Home, phase: (run: OpenRun, round: number) => Prom
 
 export const phaseActivities = ({ home, coders }: Host) => ({
   planning: asActivity<AtRound>(home, (run) => plan(run)),
-  preflight: beforeDelivery(home, preflight),
+  preflight: asActivity<AtRound>(home, (run) =>
+    run.spec.mode === 'merge' ? awaitEvidence(run, run.spec.batch) : preflight(run),
+  ),
   coding: beforeDelivery(home, (run, round) => code(run, round, coders)),
   supervision: asActivity<AtRound & { number: number }>(home, (run, at) => supervise(run, at.round, at.number)),
   verification: beforeDelivery(home, (run, round) => postingReview(run, verify(run, round))),

@@ -1,10 +1,10 @@
 import { tally, usageOfTasks } from '../domain/board.js';
 import type { Notice } from '../domain/inbox.js';
-import { unstartedOf } from '../inbox/unstarted.js';
 import { awaitExit } from '../process/custody.js';
 import { startNotifying } from '../run/notify.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import { digest } from '../store/home.js';
+import { unstartedOf } from '../work/unstarted.js';
 
 /** Sees `notify` out for a board's end, and for the tasks that it could not start, which have no run to tell of them. */
 export async function announceEnd(board: BoardFolder): Promise<void> {

@@ -41,13 +41,16 @@ async function joinOrCreate(home: Home, draft: BoardDraft, env: Env) {
   await board.keepFirst('env', env);
   const startedAt = new Date().toISOString();
   const workflowId = `gaffer-${id}`;
-  await board.keepFirst('spec', { format: BOARD_FORMAT, id, workflowId, ...draft, tasks, lives: true, startedAt });
+  await board.keepFirst('spec', { format: BOARD_FORMAT, id, workflowId, ...draft, tasks, startedAt });
   return { board, joined: false };
 }
 
 /** Answers with the tasks that were new, or with nothing if the board is over. */
-async function addTo(board: BoardFolder, { tasks, totalBudget }: BoardDraft): Promise<Task[] | undefined> {
+async function addTo(board: BoardFolder, { tasks, totalBudget, source }: BoardDraft): Promise<Task[] | undefined> {
   if (board.has('stopped') || board.has('ended')) return undefined;
+  if (digest(source.overrides.checks ?? []) !== digest(board.spec.source.overrides.checks ?? [])) {
+    throw refused(`These tasks are running already, as ${board.id}, with other checks. Wait for that, or stop it.`);
+  }
   const known = new Set(board.spec.tasks.map(({ id }) => id));
   const added = tasks.filter(({ id }) => !known.has(id));
   if (added.length > 0 && board.spec.whole) {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type TaskResult, withoutRun } from '../domain/board.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
@@ -5,15 +6,21 @@ import type { Source } from '../domain/spec.js';
 import { MARKED_FINISHED, type Task } from '../domain/task.js';
 import { wording } from '../domain/text.js';
 import { readRecord, replaceFile } from '../files/records.js';
-import type { Git } from '../git/git.js';
+import type { Env, Git } from '../git/git.js';
+import type { Sought } from '../git/landed.js';
 import { hasLanded } from '../git/landed.js';
 import { ORIGIN } from '../git/remote.js';
-import { wasUndone } from '../git/undone.js';
+import { gitOf } from '../git/repository.js';
 import { digest, type Home } from '../store/home.js';
-import type { RunFolder } from '../store/run-folder.js';
 import { runsOfTask } from '../store/task-lock.js';
+import { changeOf } from '../work/change.js';
 
-type Delivery = Pick<Run, 'id' | 'base' | 'commit' | 'branch' | 'pullRequest' | 'outcome' | 'settlement'>;
+type Delivery = Pick<Run, 'id' | 'base' | 'commit' | 'branch' | 'pullRequest' | 'outcome' | 'settlement'> & {
+  change?: Sought;
+  commonDir?: string;
+  /** The file that the task came from. */
+  file?: string;
+};
 
 /** Ids repeat from board to board, and a task that was reworded is new work. */
 const askOf = ({ id, prompt, done_when }: Task, words = wording(prompt)): string => digest(id, words, done_when);
@@ -24,7 +31,17 @@ const ledgerOf = (home: Home, { commonDir }: Source, task: Task, words?: string)
 
 export function rememberDelivery(home: Home, source: Source, task: Task, run: Run): Promise<void> {
   const { id, base, commit, branch, pullRequest, outcome, settlement } = run;
-  const delivery: Delivery = { id, base, commit, branch, pullRequest, outcome, settlement };
+  const delivery: Delivery = {
+    id,
+    base,
+    commit,
+    branch,
+    pullRequest,
+    outcome,
+    settlement,
+    commonDir: source.commonDir,
+    file: task.file,
+  };
   return replaceFile(ledgerOf(home, source, task), JSON.stringify(delivery));
 }
 
@@ -46,11 +63,15 @@ export async function stillDelivered(
   return undefined;
 }
 
-/** A person may have landed verified work without settling its run. Work that ended in a question is unfinished. */
-export function mayHaveLanded(run: RunFolder): boolean {
-  const { status, reason } = run.read('outcome') ?? {};
-  if (status === 'unresolved') return reason !== 'needs_input' || run.read('settlement')?.result === 'integrated';
-  return status === 'shipped';
+/** Whether the record of a delivery can spare no task a second run: its plan, its repository or its work is gone. */
+export async function isSpent(record: string, env: Env): Promise<boolean> {
+  const { commonDir, file, commit, branch, base, pullRequest } = readRecord<Delivery>(record) ?? {};
+  if (!commonDir) return false;
+  if (!existsSync(commonDir) || (file && !existsSync(file))) return true;
+  if (pullRequest) return false;
+  const git = gitOf({ commonDir }, env);
+  const [work, own, tip] = await git.resolve(`${commit}^{commit}`, `refs/heads/${branch}`, `refs/heads/${base?.ref}`);
+  return !work || (!own && !!tip && !(await hasLanded(git, { base: base?.commit, commit: work }, tip)));
 }
 
 /** Newest first. */
@@ -59,9 +80,9 @@ function deliveriesOf(home: Home, source: Source, task: Task): Delivery[] {
   const asTyped = { ...task, id: task.formerId ?? task.id };
   const stored = (task.formerId ? [task, asTyped] : [task])
     .flatMap((task) => runsOfTask(home, { task, commonDir: source.commonDir }))
-    .filter(mayHaveLanded)
+    .filter((run) => run.has('outcome') && changeOf(run))
     .filter(({ spec }) => spec.mode === 'task' && askOf({ ...spec.task, id: task.id }) === askOf(task))
-    .map((run): Delivery => run.view());
+    .map((run): Delivery => ({ ...run.view(), change: changeOf(run) }));
   const remembered =
     readRecord<Delivery>(ledgerOf(home, source, task)) ??
     readRecord<Delivery>(ledgerOf(home, source, asTyped, task.prompt));
@@ -75,10 +96,11 @@ async function locate(delivery: Delivery, git: Git, source: Source, base: string
   const { deliver } = source.config;
   const ref = `${isUrl(source.repo) ? `refs/remotes/${ORIGIN}` : 'refs/heads'}/${branch}`;
   const [work, tip] = await git.resolve(`${commit}^{commit}`, ref);
-  if (work && (await hasLanded(git, work, base))) {
-    const undone = await wasUndone(git, { base: delivery.base.commit, commit: work }, base);
-    return undone ? undefined : { place: source.base.ref, commit: null };
-  }
+  const isUnfinished = outcome?.status !== 'shipped';
+  const change = work && { base: delivery.base.commit, commit: work, isUnfinished, ...delivery.change };
+  if (change && (await hasLanded(git, change, base))) return { place: source.base.ref, commit: null };
+  // It was there, and has been taken out.
+  if (work && (await hasLanded(git, { commit: work }, base))) return undefined;
   if (settlement?.result === 'discarded') return undefined;
   if (outcome?.status !== 'shipped' && settlement?.result !== 'integrated') return undefined;
   if (deliver === 'pr') return pullRequest && { place: pullRequest.url, commit: null };

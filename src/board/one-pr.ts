@@ -61,7 +61,7 @@ async function unfinishedBranch(home: Home, git: Git, { source, tasks }: BoardDr
     if (spec?.whole?.base.ref !== source.base.ref || spec.source.commonDir !== source.commonDir) continue;
     if (!spec.tasks.some((task) => !task.finished && asks.has(askOf(task)))) continue;
     const [tip] = await git.resolve(`refs/heads/${spec.source.base.ref}`);
-    const isOver = !tip || (board.has('ended') && (await hasLanded(git, tip, source.base.commit)));
+    const isOver = !tip || (board.has('ended') && (await hasLanded(git, { commit: tip }, source.base.commit)));
     return isOver ? undefined : spec.source.base.ref;
   }
   return undefined;
@@ -89,7 +89,7 @@ export async function draftWhole(
 ): Promise<NewRun | TaskResult> {
   const source = aimed(ofTasks, base, 'pr');
   const branch = ofTasks.base.ref;
-  if (await hasLanded(git, tip, source.base.commit)) {
+  if (await hasLanded(git, { commit: tip }, source.base.commit)) {
     return withoutRun('already_done', `${source.base.ref} has all the work, so there is no pull request to open.`);
   }
 

@@ -2,12 +2,12 @@ import pLimit from 'p-limit';
 import { budgetSpent, resultOf, type TaskResult, withoutRun, workNeededBy } from '../domain/board.js';
 import type { Start, Starts } from '../domain/board-interface.js';
 import { GafferError } from '../domain/errors.js';
-import { type Ending, STOP_REQUESTED } from '../domain/outcome.js';
+import { type Ending, STOP_REQUESTED, succeeded } from '../domain/outcome.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
-import type { Source } from '../domain/spec.js';
+import type { BoardPlace, Source } from '../domain/spec.js';
 import type { Task } from '../domain/task.js';
-import { slug } from '../domain/text.js';
+import { clip, slug } from '../domain/text.js';
 import type { Env, Git } from '../git/git.js';
 import { gitOf } from '../git/repository.js';
 import type { Draft } from '../run/admission/admit.js';
@@ -25,6 +25,7 @@ import { digest, type Home } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
 import { storedRun } from '../store/runs.js';
 import { runsOfTask } from '../store/task-lock.js';
+import { Works } from '../work/works.js';
 import { currentBase } from './base.js';
 import { rememberDelivery, stillDelivered } from './delivered.js';
 import { draftWhole } from './one-pr.js';
@@ -34,6 +35,8 @@ import { writeBack } from './write-back.js';
 const SKIPPING_MS = 2000;
 
 const MOST_UNDER_WAY = 100;
+const MOST_NEEDS_TOLD = 20;
+const SUMMARY_LENGTH = 1000;
 
 /** A board that this process is working on. Everything done through it can be done again after a crash. */
 export class OpenBoard {
@@ -137,7 +140,7 @@ export class OpenBoard {
     }
     const afresh = async (): Promise<NewRun> => {
       const base = await baseAfter(git, { ref: source.base.ref, commit: tip }, after);
-      const builtOn = source.config.deliver === 'branch' ? [...needed.values()].filter((id) => id !== null) : [];
+      const builtOn = [...needed.values()].filter((id) => id !== null);
       const own = await withOwnCoder(source, task, { home: this.home, env: this.#env });
       return { ...own, mode: 'task', base, task, preflight, builtOn };
     };
@@ -154,15 +157,30 @@ export class OpenBoard {
 
   async #admit(task: Task, draft: NewRun): Promise<Start> {
     const { id, workflowId, server, folder, totalBudget } = this.folder.spec;
-    const board = { id, workflowId, folder, capped: totalBudget !== undefined };
+    const board = { id, workflowId, folder, capped: totalBudget !== undefined, needs: this.#groundworkOf(task) };
     const { run } = await admit(this.home, { ...draft, server, board } as Draft, this.#env, this.vacate);
     return this.#startOf(task, run);
+  }
+
+  /** What the coder is told of the tasks that this one needs. */
+  #groundworkOf({ needs }: Task): BoardPlace['needs'] {
+    return needs.slice(-MOST_NEEDS_TOLD).map((id) => {
+      const { runId, commit = null } = this.folder.results.get(id) ?? {};
+      const run = storedRun(this.home, runId ?? '');
+      const summary = run?.has('spec') ? run.view().summary : null;
+      return { id, title: this.#tasks.get(id)?.title ?? '', summary: summary && clip(summary, SUMMARY_LENGTH), commit };
+    });
   }
 
   /** For a task that has been delivered already, or that the board has no money for. */
   async #resultWithoutRun(task: Task, tip: string): Promise<TaskResult | undefined> {
     const { folder } = this;
     const last = folder.ledger.due.get(task.id)?.last;
+    const failed = last && !succeeded(last.status) ? storedRun(this.home, last.runId ?? '') : undefined;
+    const work = failed?.has('spec') ? await new Works(this.home, this.#env).retriesOf(failed) : undefined;
+    if (work?.state === 'landed') {
+      return { ...withoutRun('already_done', 'Its work has landed.'), runId: work.run.id, commit: work.run.commit };
+    }
     const mayBeDelivered = last?.status !== 'shipped' && task.id !== folder.spec.whole?.task;
     const delivered = mayBeDelivered && (await stillDelivered(this, task, tip, last?.runId ?? ''));
     if (delivered) return delivered;
@@ -200,7 +218,7 @@ export class OpenBoard {
     const name = `gaffer-${slug(task.id)}-${digest(id, task.id, ...(again ? [again] : [])).slice(0, 12)}`;
     const workflowId = unfinished.get(task.id)?.workflowId ?? name;
     this.folder.record({ task: task.id, started: { workflowId, runId: null, joined: false } });
-    const board = { id, workflowId: boardWorkflowId };
+    const board = { id, workflowId: boardWorkflowId, needs: this.#groundworkOf(task) };
     const input = { repo, task, base: target ?? base.ref, overrides, preflight, after, board };
     return { task: task.id, title: task.title, workflowId, joined: false, input };
   }

@@ -1,4 +1,5 @@
 // `--write-back`. Work may land long after its board has ended, so what is left to mark is kept apart from the board.
+
 import { rm } from 'node:fs/promises';
 import { dirname, extname, relative } from 'node:path';
 import type { BoardTask } from '../domain/board.js';
@@ -11,14 +12,13 @@ import type { Env } from '../git/git.js';
 import { withLock } from '../process/lock.js';
 import { BoardFolder } from '../store/board-folder.js';
 import type { Home } from '../store/home.js';
+import { Works } from '../work/works.js';
 import { Arrivals } from './arrivals.js';
 
 interface Unmarked {
   /** The list of Task Master's that the board read. */
   tag?: string;
   tasks: string[];
-  /** What the last pass asked git in vain. */
-  absent?: string[];
 }
 
 interface Pass {
@@ -81,15 +81,18 @@ async function markArrivals(board: BoardFolder, env: Env, { task: only, online, 
   const before = readRecord<Unmarked>(path);
   if (!before) return [];
 
+  const works = new Works(home, env);
   const waiting = new Set(before.tasks.filter((task) => only === undefined || task === only));
-  const arrivals = new Arrivals(board, env, { online, signal, absent: before.absent });
+  const arrivals = new Arrivals(board, works, env, online);
+  const files = new Map(board.spec.tasks.map(({ id, file }) => [id, file]));
   const landed = new Map<BoardTask['id'], string>();
   for (const task of arrivals.board.tasks) {
-    const commit = waiting.has(task.id) && (await arrivals.commitOf(task));
+    const commit = waiting.has(task.id) && (await arrivals.commitOf(task, files.get(task.id)));
+    signal?.throwIfAborted();
     if (commit) landed.set(task.id, commit);
   }
-  const absent = only === undefined ? arrivals.absent : before.absent;
-  if (landed.size === 0 && String(absent) === String(before.absent)) return [];
+  await works.landings.remember();
+  if (landed.size === 0) return [];
 
   // Each task is marked once, so that a person can open it again.
   return alone(home, async () => {
@@ -112,9 +115,7 @@ async function markArrivals(board: BoardFolder, env: Env, { task: only, online, 
       done.push({ run: id, action: why ? 'unmarked' : 'marked', message });
       await board.warnOf(task.id, why ? { kind: 'not_marked', message } : undefined);
     }
-    await (left.size > 0
-      ? replaceFile(path, JSON.stringify({ tag, tasks: [...left], absent }))
-      : rm(path, { force: true }));
+    await (left.size > 0 ? replaceFile(path, JSON.stringify({ tag, tasks: [...left] })) : rm(path, { force: true }));
     return done;
   });
 }

@@ -2,9 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
 import type { Board } from '../domain/board.js';
+import { everyTask } from '../domain/board.js';
 import { refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
+import { needsPerson } from '../domain/work.js';
 import { serviceState } from '../service/index.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import { storedRun } from '../store/runs.js';
@@ -50,24 +52,28 @@ export class LocalBoard implements BoardHandle {
 
   async status(): Promise<Board> {
     await this.#askOtherHosts();
-    return this.folder.view(this.#elsewhere);
+    return this.#withStates(this.folder.view(this.#elsewhere));
   }
 
   async *updates({ signal }: Abortable = {}): AsyncGenerator<Board> {
     await this.#askOtherHosts();
     const view = () => this.folder.view(this.#elsewhere);
     const isOver = () => this.folder.has('ended') && view().phase === 'ended';
+    let isFirst = true;
     for await (const _ of this.#reviver.watch(isOver, { signal, everyMs: UPDATE_MS })) {
       const board = view();
-      yield board;
+      // Asking git about every task is too dear to be done several times a second.
+      yield isFirst || board.phase === 'ended' ? await this.#withStates(board) : board;
+      isFirst = false;
       if (board.phase === 'ended') return;
       await sleep(UPDATE_MS * 0.8);
     }
   }
 
   async result(options?: Abortable): Promise<Board> {
-    for await (const _ of this.updates(options));
-    return this.folder.view(this.#elsewhere);
+    let last: Board | undefined;
+    for await (last of this.updates(options));
+    return last ?? this.status();
   }
 
   async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<Board> {
@@ -93,14 +99,12 @@ export class LocalBoard implements BoardHandle {
   async discard(): Promise<Board> {
     const { context, folder, id } = this;
     if (folder.view().phase !== 'ended') throw refused(`${id} is still going. Stop it first: gaffer stop ${id}`);
-    const [{ isCleared }, { latestRunsOf }] = await Promise.all([
-      import('../run/inbox-item.js'),
-      import('../board/shipped.js'),
-    ]);
-    const own = latestRunsOf(folder).filter((run) => run.spec.board?.id === id && !isCleared(run));
-    for (const run of own) await settleCalls(context).settle(run.id, { action: 'discard' });
+    for (const { runId, state } of everyTask(await this.status())) {
+      const run = needsPerson(state) ? storedRun(context.home, runId ?? '') : undefined;
+      if (run?.spec.board?.id === id) await settleCalls(context).settle(run.id, { action: 'discard' });
+    }
     await folder.keepFirst('discarded', { at: new Date().toISOString() });
-    return folder.view();
+    return this.status();
   }
 
   async *runs({ follow = true, signal }: FollowOptions = {}): AsyncGenerator<RunHandle> {
@@ -118,6 +122,10 @@ export class LocalBoard implements BoardHandle {
 
   url(): Promise<string | null> {
     return workflowUrl(this.context, this.folder.spec.workflowId);
+  }
+
+  #withStates(board: Board): Promise<Board> {
+    return this.context.withWorks((works) => works.showBoard(board));
   }
 
   /** A board's workflow stops its runs. Where it was terminated, they are told one by one. */

@@ -68,7 +68,7 @@ export const boardCalls = (context: ClientContext): BoardCalls => ({
 
   async listBoards() {
     const boards = storedBoards(context.home).filter((board) => board.has('spec'));
-    return boards.reverse().flatMap((board) => {
+    const views = boards.reverse().flatMap((board) => {
       try {
         return [board.view()];
       } catch (error) {
@@ -76,5 +76,6 @@ export const boardCalls = (context: ClientContext): BoardCalls => ({
         return [];
       }
     });
+    return context.withWorks((works) => Promise.all(views.map((board) => works.showBoard(board))));
   },
 });

@@ -1,8 +1,10 @@
 import type { Client } from '@temporalio/client';
 import { GafferError, messageOf, refused } from '../domain/errors.js';
+import { captureEnvironment } from '../run/environment/capture.js';
 import { ensureService, type ServiceState, serviceState } from '../service/index.js';
 import { chooseServer, type ServerChoice } from '../service/server-choice.js';
 import { Home } from '../store/home.js';
+import type { Works } from '../work/works.js';
 import type { ConnectOptions } from './api.js';
 
 /** What the calls of one client share. Temporal's packages are loaded, and the service started, on first need. */
@@ -28,6 +30,13 @@ export class ClientContext {
   /** Aborted with `signal`, or when the client is closed. Always a new one: Temporal's calls leave listeners on it. */
   signal(signal?: AbortSignal): AbortSignal {
     return AbortSignal.any(signal ? [signal, this.#closing.signal] : [this.#closing.signal]);
+  }
+
+  /** Does `read` with a fresh look at where this home's work stands, and keeps what git answered. */
+  async withWorks<T>(read: (works: Works) => Promise<T>): Promise<T> {
+    const { Works } = await import('../work/works.js');
+    const works = new Works(this.home, captureEnvironment(this.env));
+    return read(works).finally(() => works.landings.remember());
   }
 
   /** Starts whichever part of this home's service is not running. Cheap when all is well. */

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isUrl } from '../domain/repo-name.js';
-import { keepFirst } from '../files/records.js';
+import { ifReadable, keepFirst } from '../files/records.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { storedBoards } from '../store/board-folder.js';
 import { openedRepos } from '../store/opened.js';
@@ -35,8 +35,8 @@ export const homeCalls = (context: ClientContext): HomeCalls => ({
     const boards = storedBoards(home).slice(-LATEST).reverse();
     const repos = [
       ...(here ? [here.root] : []),
-      ...runs.flatMap((id) => ifReadable(() => new RunFolder(home, id).spec.repo)),
-      ...boards.flatMap((board) => ifReadable(() => board.spec.source.repo)),
+      ...runs.flatMap((id) => ifReadable(() => new RunFolder(home, id).spec.repo) ?? []),
+      ...boards.flatMap((board) => ifReadable(() => board.spec.source.repo) ?? []),
       ...openedRepos(home, (await context.server()).name).map(({ repo }) => repo),
     ];
     return [...new Set(repos)].filter((repo) => isUrl(repo) || existsSync(repo));
@@ -47,12 +47,3 @@ export const homeCalls = (context: ClientContext): HomeCalls => ({
     return (await keepFirst(context.home.path('token.json'), { token: randomBytes(24).toString('hex') })).token;
   },
 });
-
-/** Listing runs and boards reports those that cannot be read. */
-function ifReadable(read: () => string): string[] {
-  try {
-    return [read()];
-  } catch {
-    return [];
-  }
-}

@@ -1,5 +1,4 @@
 import type { InboxItem, InboxKind } from '../domain/inbox.js';
-import { captureEnvironment } from '../run/environment/capture.js';
 import type { Abortable } from './api.js';
 import type { ClientContext } from './context.js';
 
@@ -10,6 +9,9 @@ export interface InboxCalls {
   inbox(options?: Abortable): Promise<InboxItem[]>;
 }
 
-export const inboxCalls = ({ home, env, notice }: ClientContext): InboxCalls => ({
-  inbox: async () => (await import('../inbox/inbox.js')).readInbox(home, captureEnvironment(env), notice),
+export const inboxCalls = (context: ClientContext): InboxCalls => ({
+  async inbox() {
+    const { readInbox } = await import('../work/inbox.js');
+    return context.withWorks((works) => readInbox(works, context.notice));
+  },
 });

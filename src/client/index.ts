@@ -23,7 +23,7 @@ export { type ErrorCode, GafferError } from '../domain/errors.js';
 export type { EventOf, Phase, RunEvent, Wait, Warning } from '../domain/events.js';
 export type { Finding } from '../domain/findings.js';
 export { exitCodeOf, type Outcome, type Reason, type Status } from '../domain/outcome.js';
-export type { EndedRun, Run, Settlement } from '../domain/run.js';
+export type { EndedRun, Run, Settlement, WorkState } from '../domain/run.js';
 export type { TaskInput } from '../domain/task.js';
 export type { Usage } from '../domain/usage.js';
 export type { RawStart } from '../domain/workflow-interface.js';

@@ -46,7 +46,7 @@ export class LocalRun implements RunHandle {
   }
 
   async status(): Promise<Run> {
-    return viewWithService(this.folder);
+    return this.context.withWorks((works) => works.show(this.folder, viewWithService(this.folder)));
   }
 
   async *events(options: FollowOptions = {}): AsyncGenerator<RunEvent> {
@@ -97,7 +97,7 @@ export class LocalRun implements RunHandle {
     // A merge, or a retry that its board does not follow, may have landed work.
     const { retry, mode } = this.folder.spec;
     if (retry || mode !== 'task') await markLanded(this.context);
-    return this.folder.view() as EndedRun;
+    return (await this.status()) as EndedRun;
   }
 
   async steer(text: string): Promise<void> {
@@ -112,7 +112,7 @@ export class LocalRun implements RunHandle {
     await endRun(run, force ? FORCED : STOP_REQUESTED, { mustProve: force });
     // A workflow that sleeps or queues has no activity to see the fence for it.
     await askWorker(this.folder);
-    const ended = this.folder.view() as EndedRun;
+    const ended = (await this.status()) as EndedRun;
     const unproven = ended.custody === 'retained' && ended.warnings.findLast(({ kind }) => kind === 'custody_retained');
     if (unproven)
       throw new GafferError('unproven', `Run ${this.id} has ended, but still holds its worktree. ${unproven.message}`);

@@ -19,8 +19,8 @@ export interface MergeOptions extends Abortable {
 
 export interface MergeCalls {
   /**
-   * Lands shipped work through the merge queue, in the order of its needs, and waits for that. Starts no coder: what
-   * conflicts or fails the checks is left. Aborting ends the wait, not the merge.
+   * Lands work through the merge queue, in the order of its needs, and waits for that. Work that ended `unresolved` first
+   * gets the checks, proof and review that it has not had. Starts no coder: what conflicts or fails the checks is left. Aborting ends the wait, not the merge.
    */
   merge(options: MergeOptions): Promise<MergeResult>;
 }

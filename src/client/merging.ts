@@ -1,11 +1,12 @@
-import { shippedRunsOf } from '../board/shipped.js';
 import { GafferError, invalidInput, refused } from '../domain/errors.js';
 import type { MergeResult } from '../domain/merge.js';
-import { succeeded } from '../domain/outcome.js';
 import { some } from '../domain/text.js';
-import { draftMerges, type Offered } from '../run/admission/merge.js';
+import type { NewRun } from '../run/admission/admit.js';
 import { captureEnvironment } from '../run/environment/capture.js';
+import type { Offered } from '../run/landing/draft.js';
+import { draftMerges, workOfBoard } from '../run/landing/draft.js';
 import { findBoard } from '../store/board-folder.js';
+import { Works } from '../work/works.js';
 import type { ClientContext } from './context.js';
 import { guardedRun } from './guarded.js';
 import { LocalRun } from './local-run.js';
@@ -16,15 +17,23 @@ import { launch } from './starting.js';
 export async function merge(context: ClientContext, options: MergeOptions): Promise<MergeResult> {
   const { runs = [], board, squash, base, signal } = options;
   if (runs.length === 0 && board === undefined) throw invalidInput('Name the runs to merge, or a board.');
-  const offered = board === undefined ? [] : workOfBoard(context, board);
+  const env = captureEnvironment(context.env);
+  const works = new Works(context.home, env);
+  const offered = board === undefined ? [] : await offeredBy(context, works, board);
   for (const named of runs) offered.push(await workOfRun(context, named));
 
-  const env = captureEnvironment(context.env);
-  const { drafts, left } = await draftMerges(offered, { squash, base }, env);
+  const begin = async (draft: NewRun) => LocalRun.begin(context, await launch(context, draft, env, signal));
+  const start = async (draft: NewRun) => {
+    const { folder } = await begin(draft);
+    context.notice(`Checking ${draft.task.id} first, as run ${folder.id}.`);
+    return folder;
+  };
+  const { drafts, left, landed } = await draftMerges(offered, { squash, base }, { works, env, start });
+  if (landed.length > 0) context.notice(`${some(landed)} ${landed.length > 1 ? 'have' : 'has'} landed already.`);
   // All are started before any is waited for, so that they go on if this process does not.
   const merges: LocalRun[] = [];
   for (const draft of drafts) {
-    const run = await LocalRun.begin(context, await launch(context, draft, env, signal));
+    const run = await begin(draft);
     context.notice(`${draft.task.title}, as run ${run.id}.`);
     merges.push(run);
     options.onRun?.(guardedRun(run, context.signal()));
@@ -41,17 +50,15 @@ export async function merge(context: ClientContext, options: MergeOptions): Prom
   return result;
 }
 
-function workOfBoard({ home, notice }: ClientContext, name: string): Offered[] {
+async function offeredBy({ home, notice }: ClientContext, works: Works, name: string): Promise<Offered[]> {
   const board = findBoard(home, name);
-  const shipped = shippedRunsOf(board);
-  const ids = new Set(shipped.map(({ spec }) => spec.task.id));
-  const others = board
-    .view()
-    .tasks.filter(({ id, status }) => !ids.has(id) && (status === 'shipped' || !succeeded(status)));
-  if (others.length > 0) {
-    notice(`No shipped work is here for ${some(others.map(({ id, status }) => `${id} (${status})`))}.`);
-  }
-  return shipped.map((run) => ({ run }));
+  const offered = await workOfBoard(works, board);
+  const ids = new Set(offered.map(({ run }) => run.spec.task.id));
+  const others = (await works.showBoard(board.view())).tasks.filter(
+    ({ id, state }) => !ids.has(id) && state !== 'landed',
+  );
+  if (others.length > 0) notice(`No work is ready for ${some(others.map(({ id, state }) => `${id} (${state})`))}.`);
+  return offered;
 }
 
 async function workOfRun(context: ClientContext, named: (MergeOptions['runs'] & {})[number]): Promise<Offered> {

@@ -77,7 +77,12 @@ function cutShort(info: Described, cause: unknown): Run {
     cause instanceof TerminatedFailure
       ? ending('stopped', 'terminated', 'Its workflow was terminated.')
       : ending('errored', invalid ? 'not_admitted' : 'internal', `Its workflow failed: ${messageOf(cause)}`);
-  return { ...indexed(info), phase: 'ended', outcome: { ...reason, at: (info.closeTime ?? new Date()).toISOString() } };
+  return {
+    ...indexed(info),
+    phase: 'ended',
+    state: 'failed',
+    outcome: { ...reason, at: (info.closeTime ?? new Date()).toISOString() },
+  };
 }
 
 export const isInvalidInput = (cause: unknown): boolean =>

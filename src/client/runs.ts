@@ -2,6 +2,7 @@ import { invalidInput, messageOf } from '../domain/errors.js';
 import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { captureEnvironment } from '../run/environment/capture.js';
+import type { RunFolder } from '../store/run-folder.js';
 import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
 import { isAdmitted } from '../store/task-lock.js';
 import type { Core, ListOptions } from './api.js';
@@ -38,7 +39,11 @@ export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' 
 
   async list(options = {}) {
     const isWanted = await repoFilter(context, options.repo);
-    const stored = listStored(context, options, isWanted);
+    const stored = await context.withWorks((works) =>
+      Promise.all(
+        listStored(context, options, isWanted).map(([folder, run]) => works.show(folder, run).catch(() => run)),
+      ),
+    );
     if (!(await context.server()).connection) return stored;
     try {
       const others = await (await remote()).listRemote(context, options, (id) => !!storedRun(context.home, id));
@@ -70,14 +75,14 @@ function listStored(
   { home, notice }: ClientContext,
   { limit = 20, since, status }: ListOptions,
   isWanted: RepoFilter,
-): Run[] {
-  const runs: Run[] = [];
+): [RunFolder, Run][] {
+  const runs: [RunFolder, Run][] = [];
   for (const folder of status === 'active' ? unreleasedRuns(home).reverse() : newestRuns(home)) {
     if (runs.length >= limit) break;
     try {
       if (since && folder.has('spec') && isBefore(folder.spec, since)) break;
       if (status && (folder.read('outcome')?.status ?? 'active') !== status) continue;
-      if (isAdmitted(folder) && isWanted(folder.spec)) runs.push(viewWithService(folder));
+      if (isAdmitted(folder) && isWanted(folder.spec)) runs.push([folder, viewWithService(folder)]);
     } catch (error) {
       notice(`Run ${folder.id} cannot be read: ${messageOf(error)}`);
     }

@@ -9,12 +9,14 @@ import { type Env, Git } from '../git/git.js';
 import { findRevision, forkPoint } from '../git/repository.js';
 import type { NewRun } from '../run/admission/admit.js';
 import { type Admission, admit } from '../run/admission/admit.js';
+import type { Placed } from '../run/admission/rejoin.js';
 import { onBoard, rejoinBoard } from '../run/admission/rejoin.js';
 import { draftRetry } from '../run/admission/retry.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { RunFolder } from '../store/run-folder.js';
+import { latestOf } from '../store/succession.js';
 import type { RepoOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
@@ -60,12 +62,16 @@ export async function retry(
   { only, signal: _, ...options }: RetryOptions,
 ): Promise<Admission> {
   const env = captureEnvironment(context.env);
-  return launchRetry(context, onBoard(await draftRetry(old, options, env), old, only), env);
+  const latest = latestOf(old);
+  if (latest.id !== old.id) context.notice(`The task has gone on since, as run ${latest.id}.`);
+  if (latest.read('settlement')?.result === 'discarded')
+    context.notice('Its work was discarded, so this starts afresh.');
+  return launchRetry(context, await onBoard(await draftRetry(old, options, env), old, env, only), env);
 }
 
 export async function launchRetry(
   context: ClientContext,
-  { draft, consequence }: ReturnType<typeof onBoard>,
+  { draft, consequence }: Placed,
   env: Env,
 ): Promise<Admission> {
   if (consequence) context.notice(consequence);

@@ -45,7 +45,7 @@ export async function admitTakeover(context: ClientContext, old: Held, options: 
 
   const retry = await draftRetry(old.folder, { ...flags, takeover: self() }, env);
   const timeout = Math.max(retry.config.timeout, flags.timeout === undefined ? LEAST_TIMEOUT_MS : 0);
-  const placed = onBoard({ ...retry, config: { ...retry.config, timeout } }, old.folder, options.only);
+  const placed = await onBoard({ ...retry, config: { ...retry.config, timeout } }, old.folder, env, options.only);
   const admission = await launchRetry(context, placed, env);
   if (admission.joined) throw laterRun(admission.run.id);
   return admission;

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Checkup, type Collection, GC_AGE, type Reconciliation } from '../domain/upkeep.js';
+import { captureEnvironment } from '../run/environment/capture.js';
 import type { Abortable } from './api.js';
 import type { ClientContext } from './context.js';
 import { writeBackFrom } from './marking.js';
@@ -15,7 +16,7 @@ export interface GcOptions {
 export interface UpkeepCalls {
   /** Makes one reconciliation pass over this home, from this process. What needs no answer from Temporal is done without one. */
   reconcile(options?: Abortable): Promise<Reconciliation>;
-  /** Removes the files of old ended runs, and those of their branches that were merged. */
+  /** Removes what old runs have left and nothing needs: their files, branches that landed or were discarded, and caches. */
   gc(options?: GcOptions): Promise<Collection>;
   /** Looks at all that a run in a repository depends on, and changes nothing. */
   doctor(options?: { repo?: string; config?: string }): Promise<Checkup>;
@@ -41,11 +42,13 @@ export const upkeepCalls = (context: ClientContext): UpkeepCalls => ({
   },
 
   async gc({ olderThan = GC_AGE, dryRun = false } = {}) {
-    const [{ parseDuration }, { collectGarbage }] = await Promise.all([
+    const [{ parseDuration }, { collectGarbage }, { Works }] = await Promise.all([
       import('../config/duration.js'),
       import('../upkeep/gc.js'),
+      import('../work/works.js'),
     ]);
-    return collectGarbage(context.home, Date.now() - parseDuration(olderThan, '--older-than'), dryRun);
+    const cutOff = Date.now() - parseDuration(olderThan, '--older-than');
+    return collectGarbage(new Works(context.home, captureEnvironment(context.env)), cutOff, dryRun);
   },
 
   doctor: async (options = {}) => (await import('./doctor.js')).doctor(context, options),

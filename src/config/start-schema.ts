@@ -37,7 +37,13 @@ const startKeys = {
   }).optional(),
   preflight: flag,
   after: z.array(z.string().regex(/^[0-9a-f]{40,64}$/, "must be a commit's full id.")).optional(),
-  board: table({ id: name, workflowId: text }).optional(),
+  board: table({
+    id: name,
+    workflowId: text,
+    needs: z
+      .array(table({ id: name, title: z.string(), summary: z.string().nullable(), commit: text.nullable() }))
+      .optional(),
+  }).optional(),
 };
 const { repo, base, overrides, preflight } = startKeys;
 

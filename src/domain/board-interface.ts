@@ -64,4 +64,5 @@ export interface Starts {
   /** Whether asking again, before any run has ended, could start more. */
   more: boolean;
   stopped: boolean;
+  standing?: Standing;
 }

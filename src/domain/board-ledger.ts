@@ -27,8 +27,6 @@ export interface LedgerEntry {
 
 /** What a board's log adds up to. Entries may repeat or come late: a task's newest run counts, with its first result. */
 export class Ledger {
-  /** Until a task has had a second run, no work can be stale. */
-  hasRetries = false;
   readonly #results = new Map<string, TaskResult>();
   readonly #started = new Map<string, Started>();
   readonly #due = new Map<string, Again & { last: TaskResult }>();
@@ -79,14 +77,15 @@ export class Ledger {
 
   #reopen(task: string, again: Again): void {
     const last = this.#results.get(task) ?? this.#due.get(task)?.last;
-    if (last) this.#due.set(task, { ...again, last });
+    // Guidance that no coder has heard yet is kept.
+    const text = [...new Set([this.#due.get(task)?.text, again.text])].filter(Boolean).join('\n\n') || undefined;
+    if (last) this.#due.set(task, { ...again, text, last });
     this.#results.delete(task);
   }
 
   #start(task: string, started: Started): void {
     const { runId } = started;
     const newest = this.newestRunOf(task);
-    this.hasRetries ||= Boolean(newest && runId !== newest);
     // Ids sort by time.
     if (runId && runId > newest) this.#newestRun.set(task, runId);
     else if (this.#results.has(task) || (runId && this.#started.get(task)?.runId !== runId)) return;

@@ -1,10 +1,11 @@
 import type { DeliveryMode } from './config.js';
 import type { Phase, PullRequest, Wait, Warning } from './events.js';
 import { type Reason, STATUSES, type Status, succeeded } from './outcome.js';
-import type { Run } from './run.js';
+import type { Run, WorkState } from './run.js';
 import type { Task } from './task.js';
 import { some } from './text.js';
 import { addUsage, NO_USAGE, type Usage } from './usage.js';
+import { stateOf } from './work.js';
 
 export const DEFAULT_JOBS = 4;
 export const MOST_JOBS = 500;
@@ -28,11 +29,17 @@ export interface BoardTask extends Omit<TaskResult, 'status'> {
   title: string;
   needs: string[];
   status: Status | 'pending' | 'running' | 'blocked';
+  /** That of its work now, or why it has none yet. */
+  state: WorkState | 'waiting' | 'blocked';
+  /** Of a blocked task: the tasks at the root of that, which need not be its own needs. */
+  blockedBy?: string[];
+  /** For work that waits for a person: the words of the command that moves it on. */
+  next?: string[];
   /** These three are null unless the task is running. */
   phase: Phase | null;
   round: number | null;
   waiting: Wait | null;
-  /** Set for shipped work that was built on a run which has been retried since. */
+  /** Set if its `state` is `stale`. */
   stale?: true;
 }
 
@@ -126,33 +133,47 @@ export function foldTasks(
   tasks: Planned[],
   results: Results,
   running: ReadonlyMap<string, Run | undefined>,
-  ended: boolean,
-  held: ReadonlySet<string> = new Set(),
+  { ended = false, held = new Set(), merges = false, discarded = false }: Circumstances = {},
 ): BoardTask[] {
-  const failed = new Set<string>();
-  const stateOf = ({ id, needs }: Planned): Pick<BoardTask, 'status'> & Partial<BoardTask> => {
+  /** By task, those at the root of its not going on. */
+  const causes = new Map<string, string[]>();
+  const standingOf = ({ id, needs }: Planned): Pick<BoardTask, 'status' | 'state'> & Partial<BoardTask> => {
     const run = running.get(id);
     const result = results.get(id) ?? (run && resultOf(run));
-    if (result) return result;
-    if (run) return { ...factsOf(run), status: 'running', phase: run.phase, round: run.round, waiting: run.waiting };
-    if (running.has(id)) return { status: 'running', phase: 'queued' };
-    const unmet = needs.filter((need) => failed.has(need));
-    if (unmet.length > 0) return { status: 'blocked', message: `It needs ${some(unmet)}, which did not succeed.` };
+    if (result)
+      return { ...result, state: stateOf({ outcome: result, landed: merges && result.status === 'shipped' }) };
+    const going = { status: 'running', state: 'running' } as const;
+    if (run) return { ...factsOf(run), ...going, phase: run.phase, round: run.round, waiting: run.waiting };
+    if (running.has(id)) return { ...going, phase: 'queued' };
+    const unmet = needs.filter((need) => causes.has(need));
     const alone = needs.filter((need) => held.has(need));
-    if (alone.length > 0) {
-      return {
-        status: 'blocked',
-        message: `It needs ${some(alone)}, retried alone. It starts when the board is retried.`,
-      };
+    if (unmet.length + alone.length > 0) {
+      const blockedBy = [...new Set(unmet.length > 0 ? unmet.flatMap((need) => causes.get(need) ?? []) : alone)];
+      const why = blockedBy.every((cause) => held.has(cause) && succeeded(results.get(cause)?.status ?? ''))
+        ? 'retried alone. It starts when the board is retried.'
+        : 'which did not succeed.';
+      return { status: 'blocked', state: 'blocked', blockedBy, message: `It needs ${some(blockedBy)}, ${why}` };
     }
-    return ended ? { status: 'stopped', message: 'The board was stopped first.' } : { status: 'pending' };
+    if (!ended) return { status: 'pending', state: 'waiting' };
+    return { status: 'stopped', state: 'waiting', message: 'The board was stopped first.' };
   };
   return tasks.map((task) => {
     const { id, title, needs } = task;
-    const { status, ...state } = stateOf(task);
-    if (status !== 'pending' && status !== 'running' && !succeeded(status)) failed.add(id);
-    return { id, status, title, needs, phase: null, round: null, waiting: null, ...NO_RUN, ...state };
+    const { status, state: own, ...rest } = standingOf(task);
+    if (status !== 'pending' && status !== 'running' && !succeeded(status)) causes.set(id, rest.blockedBy ?? [id]);
+    const state = discarded && !rest.runId && causes.has(id) ? 'discarded' : own;
+    return { id, status, state, title, needs, phase: null, round: null, waiting: null, ...NO_RUN, ...rest };
   });
+}
+
+interface Circumstances {
+  ended?: boolean;
+  /** The tasks that were retried alone. */
+  held?: ReadonlySet<string>;
+  /** Whether the board delivers by merge. */
+  merges?: boolean;
+  /** Whether a person has given up what it never started. */
+  discarded?: boolean;
 }
 
 export const usageOfTasks = (tasks: BoardTask[]): Usage => tasks.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);

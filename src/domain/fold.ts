@@ -24,9 +24,11 @@ export function foldRun(spec: Spec, events: RunEvent[]): Run {
     summary: spec.retry?.finished?.summary ?? null,
     boardId: spec.board?.id ?? null,
   });
-  for (const event of events) apply(run, event, spec);
+  // A merge checks many commits, and shows the checks of the one that it lands.
+  const landing = spec.mode === 'merge' && events.findLast((event) => event.type === 'commit.created')?.commit;
+  for (const event of events) if (!landing || !('commit' in event) || event.commit === landing) apply(run, event, spec);
   // Preflight ends a run either as done or, before it has finished, for a check that cannot start.
-  if (run.preflight?.done ?? true)
+  if (spec.mode !== 'merge' && (run.preflight?.done ?? true))
     run.checks = events.flatMap((e) => (e.type === 'baseline.finished' ? [e.check] : []));
   return run;
 }
@@ -39,6 +41,7 @@ export const blankRun = ({ workflowId, task, repo, startedAt, ...known }: Known)
   workflowId,
   task,
   mode: 'task',
+  state: 'running',
   repo,
   base: { ref: '', commit: '' },
   host: '',
@@ -86,7 +89,7 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
   switch (event.type) {
     case 'phase.started':
       Object.assign(run, { phase: event.phase, round: event.round, waiting: null });
-      if (event.phase === 'verifying') forgetLastRound(run);
+      if (event.phase === 'coding' || event.phase === 'verifying') forgetLastRound(run);
       break;
     case 'preflight.finished':
       run.preflight = { done: event.done, note: event.note };

@@ -1,5 +1,6 @@
 import type { Run } from './run.js';
 import type { Usage } from './usage.js';
+import type { Left } from './work.js';
 
 /** Most urgent first. */
 export const INBOX_KINDS = ['question', 'failed', 'stale', 'ready'] as const;
@@ -15,6 +16,10 @@ export interface InboxItem extends Pick<Run, 'boardId' | 'repo' | 'summary' | 'p
   message: string;
   /** A command to paste into a shell. */
   next: string;
+  /** The tasks of its board that cannot start because of it. */
+  blocks: string[];
+  /** The log of the check that failed in its merge. */
+  log?: Left['log'];
   /** Of the run and of all those that it went on from. */
   usage: Usage;
   /** When the run ended. */

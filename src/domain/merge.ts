@@ -1,16 +1,13 @@
+import type { CheckRun } from './check.js';
 import { fullTitle, type Task } from './task.js';
 import { clip } from './text.js';
 
-/** One run's shipped work, as a merge was asked to land it. */
+/** One run's work, as a landing is asked to take it. */
 export interface Landable {
   runId: string;
   taskId: string;
   commit: string;
   squash: boolean;
-  /** The runs of the same merge that must land first. */
-  after: string[];
-  /** Commits in its history whose work the target will have by then, though perhaps only as a squash. */
-  landedBefore: string[];
 }
 
 export interface LeftWork {
@@ -19,6 +16,8 @@ export interface LeftWork {
   message: string;
   /** A command to paste into a shell. */
   next: string;
+  /** The log of the check that failed. */
+  log?: { runId: string; name: string };
 }
 
 export interface MergeResult {
@@ -27,23 +26,33 @@ export interface MergeResult {
   left: LeftWork[];
 }
 
-/** Why a merge passed over a run. `faulty` work conflicts or fails the checks, and needs a retry. */
+/** Why a landing passed over a run. Without a `fault`, the cause is not in the work or its files. */
 export interface PassedOver {
   runId: string;
   message: string;
-  faulty?: 'conflict' | 'checks_failed';
+  fault?: 'conflict' | 'checks_failed' | 'in_the_way';
+  conflicts?: string[];
+  failed?: CheckRun[];
 }
 
-/** Runs' work merged one upon the other. Each layer's commit holds that run and all before it. */
+/** One run's `work`, put on the commit `under` it. `commit` holds both. */
+export interface Layer {
+  runId: string;
+  work: string;
+  paths: string[];
+  under: string;
+  commit: string;
+}
+
 export interface Stack {
-  layers: { runId: string; commit: string }[];
+  layers: Layer[];
   passedOver: PassedOver[];
 }
 
-/** How a batch fared on one tip of its target. `commit` has passed the checks, unless it is that tip. */
+/** How some work fared on one tip of its target. `commit` has passed the checks, unless it is that tip. */
 export interface Sorted {
   commit: string;
-  merged: string[];
+  merged: Layer[];
   passedOver: PassedOver[];
 }
 

@@ -1,12 +1,21 @@
 import { isUrl } from './repo-name.js';
 import type { Run } from './run.js';
 
+const isLook = ([, verb]: string[]): boolean => verb === 'diff' || verb === 'logs';
+
 /** The one step that moves an ended run on. */
 export const mainStep = (run: Run): string[] =>
-  nextSteps(run).find(([, verb]) => verb !== 'diff' && verb !== 'logs') ?? ['gaffer', 'show', run.id];
+  nextSteps(run).find((step) => !isLook(step)) ?? ['gaffer', 'show', run.id];
 
 /** What a person is most likely to want to type after looking at this run, as the words of each command. */
 export function nextSteps(run: Run): string[][] {
+  const own = ownSteps(run);
+  const { next } = run;
+  if (!next || next[1] === 'show' || run.supersededBy || own.some((step) => step.join() === next.join())) return own;
+  return [...own.filter(isLook), next];
+}
+
+function ownSteps(run: Run): string[][] {
   const gaffer = (command: string, ...rest: string[]) => ['gaffer', command, run.id, ...rest];
   const diff = run.diff ? [gaffer('diff')] : [];
 
@@ -14,12 +23,12 @@ export function nextSteps(run: Run): string[][] {
   if (run.custody === 'retained') return [['gaffer', 'doctor']];
   if (run.supersededBy) return [['gaffer', 'show', run.supersededBy]];
   if (run.mode === 'merge') return run.merge?.left.length ? [['gaffer', 'inbox']] : diff;
-  if (run.settlement) return [];
+  if (run.state === 'discarded' || (run.state === 'landed' && run.outcome.status !== 'already_done')) return diff;
   if (run.plan) return [run.plan.dir ? ['gaffer', 'board', run.plan.dir] : gaffer('retry', 'your answer')];
   if (run.mode === 'plan') return [gaffer('logs'), gaffer('retry')];
   if (run.mode === 'review') return run.outcome.status === 'errored' ? [gaffer('logs'), gaffer('retry')] : diff;
   if (run.outcome.status === 'shipped') {
-    if (run.deliver !== 'branch' || !run.branch) return diff;
+    if (run.deliver === 'pr' || !run.branch) return diff;
     return [...diff, isUrl(run.repo) ? ['git', 'pull', run.repo, run.branch] : gaffer('merge')];
   }
   switch (run.outcome.reason) {

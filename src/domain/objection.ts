@@ -21,6 +21,8 @@ export interface Objection {
   isOptional?: true;
   /** A commit to merge into the coder's worktree before the next round. */
   merge?: string;
+  /** With `merge`: the work's base. Only its own change since then is carried over. */
+  from?: string;
   /** Files that must be free of conflict markers after the next round. */
   conflicts?: string[];
   /** A merge whose work the change undoes. A retry is held to it too. */

@@ -9,9 +9,14 @@ import type { Proof } from './proof/proof.js';
 import type { Mode } from './spec.js';
 import type { Usage } from './usage.js';
 
+/** Where a task's work stands. */
+export type WorkState = 'running' | 'question' | 'failed' | 'ready' | 'stale' | 'landed' | 'discarded';
+
 export interface Settlement {
   result: 'integrated' | 'discarded';
   at: string;
+  /** The branch on which the work was found. Null for one at origin. */
+  on?: string | null;
 }
 
 /** A run as users and programs see it. */
@@ -21,6 +26,14 @@ export interface Run {
   task: { id: string; title: string };
   /** A review judges commits that exist already: it has no coder, no branch and nothing to deliver. Nor has a plan, and a merge lands other runs' work. */
   mode: Mode;
+  /** That of the task's work now. Null for a review and a merge. */
+  state: WorkState | null;
+  /** For work that waits for a person: what stands in its way, where the outcome does not say. */
+  note?: string;
+  /** For work that waits for a person: the words of the command that moves it on. */
+  next?: string[];
+  /** What people have added to the task in retries, up to this one. Only the run's own host tells. */
+  asked?: string[];
   repo: string;
   base: { ref: string; commit: string };
   host: string;

@@ -2,7 +2,7 @@ import type { Base } from './base.js';
 import type { AgentKind, Config, Overrides } from './config.js';
 import type { Warning } from './events.js';
 import type { Remembered } from './judge/memory.js';
-import type { Landable } from './merge.js';
+import type { Landable, LeftWork } from './merge.js';
 import type { Objection } from './objection.js';
 import type { Task } from './task.js';
 import type { Session } from './turn.js';
@@ -53,6 +53,8 @@ export interface MergeJob {
   task: Pick<Task, 'id' | 'title'>;
   /** In the order of their needs. */
   batch: Landable[];
+  /** What it was given too, and could not take. */
+  left: LeftWork[];
   retry?: undefined;
   board?: undefined;
 }

@@ -28,7 +28,7 @@ export const GC_AGE = '30d';
 export interface Collection {
   dryRun: boolean;
   /** With `dryRun`, what would be removed. */
-  removed: { runs: string[]; branches: string[]; boards: string[]; baselines: number };
+  removed: { runs: string[]; branches: string[]; boards: string[]; baselines: number; caches: number; records: number };
   /** Runs that are old enough to go, and why each stays. */
   kept: { run: string; reason: string }[];
 }

@@ -4,7 +4,7 @@ import type { Halt } from './objection.js';
 import type { Ending } from './outcome.js';
 import { repoName } from './repo-name.js';
 import type { Run } from './run.js';
-import type { Spec } from './spec.js';
+import type { BoardPlace, Mode } from './spec.js';
 import type { TaskInput } from './task.js';
 
 /** Where every workflow runs. Activities run on the queue of the host that has the run's files. */
@@ -23,7 +23,7 @@ export const repoQueueOf = (repo: string): string =>
 export interface Ticket {
   run: Run;
   queue: string;
-  mode: Spec['mode'];
+  mode: Mode;
   /** Whether any reviewer is configured. */
   reviewed: boolean;
   superviseEvery: number | null;
@@ -33,6 +33,8 @@ export interface Ticket {
   board: string | null;
   /** True for a run that only lands other runs' work. */
   batch?: boolean;
+  /** True for such a run while some of that work is still being checked. */
+  awaitsEvidence?: boolean;
 }
 
 /** A start from the Temporal UI, the `temporal` program or an SDK. */
@@ -46,7 +48,7 @@ export interface RawStart {
   preflight?: boolean;
   /** Commits to merge into the base: the work of the tasks that this one needs. */
   after?: string[];
-  board?: Spec['board'];
+  board?: BoardPlace;
 }
 
 /** A retry through Temporal, of a run or of a task's latest run. */
@@ -93,6 +95,8 @@ export interface Asking extends Whereabouts {
   since: string;
   /** The run that the start was given before it was reset. */
   run?: string;
+  /** Why it was given none. */
+  refused?: Ending;
 }
 
 /** How a host answers a raw start: with its run, the task's live run, the host that has the task, or no. */

@@ -28,6 +28,15 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
+/** For a caller that one damaged record must not stop. Listing runs and boards reports those. */
+export function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 export function readRecord<T>(path: string): T | undefined {
   // Most looks find no record yet, and the error of a failed read costs many times what a stat does.
   const text = statSync(path, { throwIfNoEntry: false }) && ifPresent(() => readFileSync(path, 'utf8'));

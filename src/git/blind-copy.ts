@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { scratchCommit } from './commit.js';
 import type { Confinement } from './confinement.js';
 import type { Env } from './git.js';
-import { scratchCommit } from './landed.js';
 import { gitOf } from './repository.js';
 import { Worktree } from './worktree.js';
 

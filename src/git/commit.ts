@@ -40,3 +40,9 @@ export async function mergeTrees(git: Git, ours: string, theirs: string) {
   const [tree = '', ...conflicts] = stdout.split('\0').filter(Boolean);
   return { tree, conflicts, clean: exitCode === 0 };
 }
+
+/** The files of one commit on top of others, made only to put a question to git. */
+export const scratchCommit = (git: Git, files: string, parents: string | string[], message = 'Scratch') =>
+  git.text(['commit-tree', `${files}^{tree}`, ...[parents].flat().flatMap((it) => ['-p', it]), '-m', message], {
+    config: ['user.name=Gaffer', 'user.email=gaffer@localhost'],
+  });

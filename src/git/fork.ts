@@ -1,7 +1,6 @@
-import { mergeTrees } from './commit.js';
+import { mergeTrees, scratchCommit } from './commit.js';
 import type { Git } from './git.js';
 import { pathsBetween } from './history.js';
-import { scratchCommit } from './landed.js';
 
 /** The commit at which a history parts from the base or, if that is later, from one of the target's tips. */
 export async function forkOf(git: Git, heads: string[], base: string, tips: string[]): Promise<string | undefined> {

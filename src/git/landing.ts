@@ -7,11 +7,12 @@ import { ifPresent, readRecord, replaceFile } from '../files/records.js';
 import { withLock } from '../process/lock.js';
 import { checkoutsOf, gitDirsOf, isBeingRebased } from './checkouts.js';
 import { type Env, Git } from './git.js';
-import { LockedCheckout, type Move } from './locked-checkout.js';
+import { type InTheWay, LockedCheckout, type Move } from './locked-checkout.js';
 import { gitOf } from './repository.js';
 
 /** `overtaken`: the branch was no longer where the move was to begin. */
-export type BranchMove = { result: 'moved' } | { result: 'overtaken' } | { result: 'refused'; why: string };
+export type BranchMove =
+  { result: 'moved' } | { result: 'overtaken' } | { result: 'refused'; why: string; files?: string[] };
 
 export interface Landing extends Move {
   ref: string;
@@ -76,7 +77,7 @@ export class Lander {
       if (await this.#git.contains(ref, landing.to)) return { result: 'moved' };
       if ((await this.#git.resolve(ref))[0] !== from) return { result: 'overtaken' };
       const words = messageOf(error).replace(/^git [\w-]+ failed: (error: |fatal: )?/, '');
-      return { result: 'refused', why: `it is checked out in ${dir}. ${words}` };
+      return { result: 'refused', why: `it is checked out in ${dir}. ${words}`, files: (error as InTheWay).files };
     }
     if (moved) await this.#catchUp(landing);
     return { result: moved ? 'moved' : 'overtaken' };

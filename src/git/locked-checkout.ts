@@ -66,13 +66,7 @@ export class LockedCheckout {
       if (!staged.has(name) || after.mode === '160000') return false;
       return status === 'A' ? this.#isOccupied(name, tracked) : dirty.has(name);
     });
-    if (inTheWay.length > 0) {
-      const list = inTheWay.map(({ name }) => `\t${asText(name)}\n`).join('');
-      throw new GafferError(
-        'git_failed',
-        `Your changes to these files would be overwritten:\n${list}Commit, stash or move them.`,
-      );
-    }
+    if (inTheWay.length > 0) throw new InTheWay(inTheWay.map(({ name }) => asText(name)));
     await this.git.run(['read-tree', '-m', '-u', '--dry-run', from, to]);
   }
 
@@ -170,5 +164,12 @@ async function take(lock: string): Promise<void> {
   for (const giveUpAt = Date.now() + WAIT_MS; !isOurs(lock); await sleep(50)) {
     if (!existsSync(lock) && (await createFile(lock, OURS))) return;
     if (Date.now() > giveUpAt) throw new GafferError('git_failed', `Another git has held ${lock} for a minute.`);
+  }
+}
+
+export class InTheWay extends GafferError {
+  constructor(readonly files: string[]) {
+    const list = files.map((file) => `\t${file}\n`).join('');
+    super('git_failed', `Your changes to these files would be overwritten:\n${list}Commit, stash or move them.`);
   }
 }

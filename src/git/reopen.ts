@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { short } from '../domain/text.js';
 import { namesIn } from '../files/records.js';
 import { BYTES, naming } from './git.js';
+import { withAttributesOf } from './merge.js';
+import { meet } from './own-change.js';
 import type { Worktree } from './worktree.js';
 
 /** A rebase that the coder began and did not finish: `stopped` at its last commit, or `halfway`, with more to come. */
@@ -22,10 +24,12 @@ export interface Reopening {
   commit: string;
   /** A commit to begin merging. */
   merge?: string;
+  /** The work's base, if only its own change since then is to be merged. */
+  from?: string;
 }
 
 /** Puts a saved worktree back on its branch for another round, and shows it the user's branches as they are now. */
-export async function reopen(worktree: Worktree, { branch, commit, merge }: Reopening): Promise<void> {
+export async function reopen(worktree: Worktree, { branch, commit, merge, from }: Reopening): Promise<void> {
   const { git, private: repository } = worktree;
   await worktree.unlock();
   await git.run(['read-tree', '--reset', commit]);
@@ -33,23 +37,30 @@ export async function reopen(worktree: Worktree, { branch, commit, merge }: Reop
   if (!merge && rebaseIn(worktree) && existsSync(join(worktree.dir, '.git'))) return;
 
   const [own, users] = await Promise.all([repository.ownRefs(), worktree.usersRefs()]);
-  const position = { commit, branch, refs: new Map([...own, ...users]) };
+  const meeting = merge && from ? await meet(worktree.repo, merge, { base: from, commit }) : undefined;
+  // Where the work's history must stay behind, the change is left on top of the other commit, as a cherry-pick leaves it.
+  const head = merge && meeting?.keepsHistory === false ? merge : commit;
+  const position = { commit: head, branch, refs: new Map([...own, ...users]) };
   await (repository.exists ? repository.moveTo(position) : repository.create(position));
   // A linked worktree would go on claiming the branch.
-  if (existsSync(worktree.linkedDir)) await writeFile(join(worktree.linkedDir, 'HEAD'), `${commit}\n`);
-  await (merge ? beginMerge(worktree, commit, merge) : worktree.attach());
+  if (existsSync(worktree.linkedDir)) await writeFile(join(worktree.linkedDir, 'HEAD'), `${head}\n`);
+  if (!merge) return worktree.attach();
+  await beginMerge(worktree, commit, meeting?.onto ?? merge);
+  if (head === merge) return;
+  await writeFile(repository.path('MERGE_HEAD'), `${merge}\n`);
+  await writeFile(repository.path('MERGE_MSG'), `Merge ${short(merge)}\n`);
 }
 
 /** Leaves the files and the coder's index as `git merge --no-commit` would. */
 async function beginMerge(worktree: Worktree, commit: string, merge: string): Promise<void> {
   const args = ['merge-tree', '--write-tree', '-z', '--no-messages', '--allow-unrelated-histories', commit, merge];
-  const [tree = '', ...stages] = await worktree.repo.list(args, { ...BYTES, answers: [1] });
+  const [tree = '', ...stages] = await withAttributesOf(worktree.repo, merge, (git) =>
+    git.list(args, { ...BYTES, answers: [1] }),
+  );
   await worktree.git.run(['read-tree', '--reset', '-u', tree]);
   await worktree.withScratchIndex(async (git, index) => {
     const cleared = stages.map((entry) => `0 ${'0'.repeat(commit.length)}${entry.slice(entry.indexOf('\t'))}`);
     await git.run(['update-index', '-z', '--index-info'], naming([...cleared, ...stages]));
     await worktree.attach(index);
   });
-  await writeFile(worktree.private.path('MERGE_HEAD'), `${merge}\n`);
-  await writeFile(worktree.private.path('MERGE_MSG'), `Merge ${short(merge)}\n`);
 }

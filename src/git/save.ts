@@ -55,7 +55,7 @@ export async function saveWork(worktree: Worktree, request: SaveRequest): Promis
   const tree = wandered || !worktree.exists ? `${isSound ? claimed[0] : since}^{tree}` : files.tree;
 
   const { base, isTrue } = await baseOf(isSound ? git : history.view, git, tree, claimed, request);
-  const fallback = (await git.contains(request.base, base)) && base !== request.base ? [base] : [since, base];
+  const fallback = base !== request.base && (await leavesHistoryBehind(git, request, base)) ? [base] : [since, base];
   const commitOn = (parents: string[]) => commitFiles(git, tree, parents, request);
   let commit = await commitOn(isSound && isTrue ? claimed : fallback);
 
@@ -68,6 +68,10 @@ export async function saveWork(worktree: Worktree, request: SaveRequest): Promis
   const takenIn = claimed.join() === since ? [] : await branchesIn(git, commit, [since, base]);
   return { commit, base, leaks, aside, takenIn, refused: [...files.refused, ...files.edited], excess: files.excess };
 }
+
+/** Whether the new base lacks the old one, so that the work's earlier commits would bring that back. */
+const leavesHistoryBehind = async (git: Git, { base: old, merge }: SaveRequest, base: string): Promise<boolean> =>
+  base === merge ? !(await git.contains(base, old)) : git.contains(old, base);
 
 /** The branches that `commit` contains and none of `known` does. Those of runs are nobody's unfinished work. */
 async function branchesIn(git: Git, commit: string, known: string[]): Promise<string[]> {

@@ -1,53 +1,55 @@
-import { mergeTrees } from './commit.js';
+import { SQUASHES } from '../domain/merge.js';
+import { mergeTrees, scratchCommit } from './commit.js';
 import type { Git } from './git.js';
 import { pathsBetween } from './history.js';
-import { scratchCommit } from './landed.js';
 
 /** Enough to tell who touched a change last, and few enough for a command line. */
 const MOST_PATHS = 100;
 
-/** The work from `base` up to `commit`. */
-interface Work {
+interface Change {
   base: string;
   commit: string;
 }
 
-/** Whether someone has taken work that landed out of `tip` again. */
-export const wasUndone = async (git: Git, work: Work, tip: string): Promise<boolean> =>
-  (await wasReverted(git, work.commit, tip)) ||
-  ((await leftNoTrace(git, work, tip)) && !(await wasSuperseded(git, work, tip)));
+/** Whether someone has taken a change that reached `tip` out of it again. */
+export async function wasUndone(git: Git, change: Change, tip: string): Promise<boolean> {
+  const { base, commit } = change;
+  if (tip === commit || base === commit) return false;
+  const [paths, since] = await Promise.all([pathsBetween(git, base, commit), pathsBetween(git, commit, tip)]);
+  const touched = new Set(since);
+  if (!paths.some((path) => touched.has(path))) return false;
+  if (await wasReverted(git, change, tip)) return !(await changesNothing(git, tip, base, commit));
+  return (await changesNothing(git, tip, commit, base)) && !(await wasSuperseded(git, base, paths, tip));
+}
 
-/** Whether `git revert` has undone the commit, or the merge that brought it, and was not undone in turn. */
-async function wasReverted(git: Git, commit: string, tip: string): Promise<boolean> {
-  const since = `${commit}..${tip}`;
-  const reverts = await git.list(['log', '-z', '--reverse', '--grep=^This reverts commit ', '--format=%H %B', since]);
-  if (reverts.length === 0) return false;
-  const merges = (await git.text(['rev-list', '--merges', '--parents', since])).split('\n');
-  const merge = merges.findLast((line) => line.endsWith(` ${commit}`))?.split(' ', 1) ?? [];
-  let latest = [commit, ...merge];
-  let reverted = false;
-  for (const revert of reverts) {
-    if (!latest.some((id) => revert.includes(`This reverts commit ${id}`))) continue;
-    latest = revert.split(' ', 1);
-    reverted = !reverted;
+/** Whether the last word on the commit, or on the merge or squash that brought it, is a `git revert`. */
+async function wasReverted(git: Git, { base, commit }: Change, tip: string): Promise<boolean> {
+  const range = [`${base}..${tip}`, '--'];
+  if (!(await git.text(['rev-list', '-n1', '--grep=^This reverts commit ', ...range]))) return false;
+  let [latest, reverted] = [[] as string[], false];
+  for (const entry of await git.list(['log', '-z', '--reverse', '--topo-order', '--format=%H %P%n%B', ...range])) {
+    const [id = '', , ...merged] = entry.slice(0, entry.indexOf('\n')).split(' ');
+    const isSquash = [`\n${SQUASHES}: `, '\ncommit '].some((name) => entry.includes(name + commit));
+    if (id === commit || isSquash) [latest, reverted] = [[id], false];
+    else if (merged.includes(commit) && !reverted) latest.push(id);
+    else if (latest.some((it) => entry.includes(`This reverts commit ${it}`))) [latest, reverted] = [[id], !reverted];
   }
   return reverted;
 }
 
-/** Undoing the change now would change nothing, however it landed and however it was taken out. */
-async function leftNoTrace(git: Git, { base, commit }: Work, tip: string): Promise<boolean> {
-  const [now, undone, [tipTree]] = await Promise.all([
-    scratchCommit(git, tip, commit),
-    scratchCommit(git, base, commit),
+/** Whether the edit that leads from one commit's files to another's would leave `tip` as it is. */
+async function changesNothing(git: Git, tip: string, from: string, to: string): Promise<boolean> {
+  const [now, edited, [tipTree]] = await Promise.all([
+    scratchCommit(git, tip, from),
+    scratchCommit(git, to, from),
     git.resolve(`${tip}^{tree}`),
   ]);
-  const { tree, clean } = await mergeTrees(git, now, undone);
+  const { tree, clean } = await mergeTrees(git, now, edited);
   return clean && tree === tipTree;
 }
 
 /** One task may add what a later one is asked to remove. That must not bring the first back. */
-async function wasSuperseded(git: Git, { base, commit }: Work, tip: string): Promise<boolean> {
-  const paths = await pathsBetween(git, base, commit);
-  const latest = ['log', '-n', '1', '--format=%(trailers:key=Gaffer-Task)', tip, '--', ...paths.slice(0, MOST_PATHS)];
-  return (await git.text(latest)) !== '';
+async function wasSuperseded(git: Git, base: string, paths: string[], tip: string): Promise<boolean> {
+  const latest = ['log', '-n1', '--format=%(trailers:key=Gaffer-Task)', `${base}..${tip}`];
+  return (await git.text([...latest, '--', ...paths.slice(0, MOST_PATHS)])) !== '';
 }

@@ -1,7 +1,7 @@
 import type { CheckRun } from '../domain/check.js';
 import type { EventOf, PullRequest } from '../domain/events.js';
 import type { Judgement, Review } from '../domain/findings.js';
-import type { PassedOver, Sorted, Stack } from '../domain/merge.js';
+import type { Landable, PassedOver, Sorted, Stack } from '../domain/merge.js';
 import type { Halt, Objection } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
 import type { Mutated } from '../domain/proof/gaps.js';
@@ -9,6 +9,7 @@ import type { Measured } from '../domain/proof/measured.js';
 import type { Attempt } from '../domain/recovery.js';
 import type { Session } from '../domain/turn.js';
 import type { Change } from '../git/history.js';
+import type { OwnChange } from '../git/own-change.js';
 import type { Leak } from '../git/secrets.js';
 import type { Supplied } from '../git/supplied.js';
 import type { SoundPlan } from './planning/examine.js';
@@ -88,16 +89,19 @@ export interface Steps {
   /** Null once a pull request's branch has been pushed. */
   [destinationAtEachTry: `${Round}.tip-${number}`]: string | null;
   [mergeWithThatTip: `${Round}.combined-${string}`]: string;
-  [takenAlongAtEachTry: `${Round}.riders-${number}`]: Rider[];
   [commit: `${Round}.pushed`]: string;
   [pullRequest: `${Round}.published`]: Published;
   [timeOfLatestChangeRequest: `${Round}.heard`]: string;
   /** By the digest of CI's checks: when a look first found them all finished, in epoch milliseconds. */
   [firstSeen: `${Round}.green-${string}`]: number;
-  /** Of a batch, by the try at its target and then by the pass over what is left. */
-  [runsThatMayNotLand: `withdrawn-${number}`]: PassedOver[];
-  [commits: `stack-${number}-${number}`]: Stack;
-  [whatPassedTogether: `sorted-${number}`]: Sorted;
+  /** Of a landing, by the try at its target, and then by the pass over what is left. */
+  [tip: `${Round}.try-${number}`]: string;
+  [work: `${Round}.offered-${number}`]: { offered: Landable[]; passedOver: PassedOver[] };
+  [commits: `${Round}.stack-${number}-${number}`]: Stack;
+  [whatPassedTogether: `${Round}.sorted-${number}`]: Sorted;
+  [whatTheNextTryPassesOver: `${Round}.again-${number}`]: PassedOver[];
+  [allThatLandsAndThatLessOneRun: `${Round}.without-${string}`]: OwnChange;
+  [withItsTestsTakenBack: `${Round}.taken-back-${string}`]: string;
   delivered: Ending;
 
   // Ending
@@ -145,13 +149,6 @@ export interface Proved extends Measured {
   route?: Route;
   /** How long the checks that run tests took. */
   checkMs?: number;
-}
-
-/** A waiting run whose work another lands with its own. `commit` holds it, and all who ride before it. */
-export interface Rider {
-  runId: string;
-  round: number;
-  commit: string;
 }
 
 /** A round's commit in its pull request. */

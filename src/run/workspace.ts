@@ -22,9 +22,9 @@ export const questionFile = (run: OpenRun, role: Role): string =>
 /** Makes the coder's worktree ready for a round. */
 export async function openWorkspace(run: OpenRun, round: number): Promise<void> {
   await createWorkspace(run, round);
-  const merge = objectionTo(run, round - 1)?.merge;
+  const { merge, from } = objectionTo(run, round - 1) ?? {};
   if (round === 1 && !merge) return;
-  const reopening = { branch: run.spec.branch, commit: startOf(run, round), merge };
+  const reopening = { branch: run.spec.branch, commit: startOf(run, round), merge, from };
   await run.guardedOnce(`${round}.reopened`, () => {
     assertWorkspaceExists(run);
     return reopen(run.worktree('coder'), reopening);

@@ -17,6 +17,7 @@ import type { Source } from '../domain/spec.js';
 import type { Task } from '../domain/task.js';
 import { some } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
+import { stateOf } from '../domain/work.js';
 import { appendLine, flushLines, LineReader } from '../files/lines.js';
 import { keepFirst, namesIn, readRecord, replaceFile } from '../files/records.js';
 import { withLock } from '../process/lock.js';
@@ -24,7 +25,6 @@ import { digest, type Home } from './home.js';
 import { RecordFolder } from './record-folder.js';
 import { RunFolder } from './run-folder.js';
 import { storedRun } from './runs.js';
-import { staleBecauseOf, staleness } from './succession.js';
 
 /** The version of a board's folder. Raise it only together with a migration. */
 export const BOARD_FORMAT = 1;
@@ -49,8 +49,6 @@ export interface BoardSpec {
   preflight: boolean;
   /** In dollars, for all its runs and their retries together. */
   totalBudget?: number;
-  /** Whether the retry of a run carries the board on. Version 0.1.0 promised that a board which has ended stays so. */
-  lives?: true;
   whole?: Whole;
   /** Needs first. */
   tasks: Task[];
@@ -66,7 +64,7 @@ export interface Whole {
 }
 
 /** What a person has changed about a board since its start. */
-export interface Amendment extends Partial<Pick<BoardSpec, 'source' | 'totalBudget' | 'lives'>> {
+export interface Amendment extends Partial<Pick<BoardSpec, 'source' | 'totalBudget'>> {
   added?: Task[];
   /** Begins a new sitting of a board that had ended. It has its own workflow, environment, fence and end. */
   resumed?: true;
@@ -109,6 +107,11 @@ export class BoardFolder extends RecordFolder<Records> {
 
   override file(name: keyof Records): string {
     return this.path(`${name === 'spec' ? name : this.#inSitting(name)}.json`);
+  }
+
+  /** Whether this is the workflow of one of its sittings. */
+  hadWorkflow(workflowId: string): boolean {
+    return workflowId === super.spec.workflowId || workflowId.replace(/-\d+$/, '') === `gaffer-${this.id}`;
   }
 
   /** Keeps the board from ending while `work` gives it more to do, and the other way round. */
@@ -173,15 +176,13 @@ export class BoardFolder extends RecordFolder<Records> {
       const run = runId ? this.#viewOfRun(task, runId) : elsewhere.get(task);
       if (!ended || (run && !joined)) running.set(task, run);
     }
-    const outdatedBy = staleness();
-    return foldTasks(this.spec.tasks, ledger.results, running, ended, ledger.held).map((folded) => {
+    const merges = this.spec.source.config.deliver === 'merge';
+    const circumstances = { ended, held: ledger.held, merges, discarded: this.has('discarded') };
+    return foldTasks(this.spec.tasks, ledger.results, running, circumstances).map((folded) => {
       // A task that was to go on, and could not, is what it was before.
       const last = ['blocked', 'stopped'].includes(folded.status) ? ledger.due.get(folded.id)?.last : undefined;
-      const task = last?.runId ? { ...folded, ...last } : folded;
-      const run = ledger.hasRetries && task.status === 'shipped' ? storedRun(this.home, task.runId ?? '') : undefined;
-      const outdated = run?.has('spec') && outdatedBy(run);
-      const usage = addUsage(task.usage, ledger.usageBesides(task.id, task.runId));
-      return { ...task, usage, ...(outdated && { stale: true, message: staleBecauseOf(outdated) }) };
+      const task = last?.runId ? { ...folded, ...last, state: stateOf({ outcome: last }) } : folded;
+      return { ...task, usage: addUsage(task.usage, ledger.usageBesides(task.id, task.runId)) };
     });
   }
 
@@ -279,6 +280,16 @@ const amended = (spec: BoardSpec, { added = [], resumed: _, ...change }: Amendme
 export function boardOf({ home, spec }: RunFolder): BoardFolder | undefined {
   const board = spec.board && BOARD_ID.test(spec.board.id) ? new BoardFolder(home, spec.board.id) : undefined;
   return board?.has('spec') ? board : undefined;
+}
+
+/** The latest board that was made of the tasks which a planner's run wrote. */
+export function boardOfPlan(run: RunFolder): BoardFolder | undefined {
+  const written = run.events.of('plan.finished').at(-1);
+  if (!written?.plan.dir) return undefined;
+  return storedBoards(run.home).findLast((board) => {
+    const spec = board.read('spec');
+    return spec?.folder === written.plan.dir && spec.startedAt >= written.at;
+  });
 }
 
 /** By id, or a unique prefix of one. */

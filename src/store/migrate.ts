@@ -23,7 +23,14 @@ export function migratedSpec(stored: Spec | Format1, home: Home): Spec {
   const spec = { ...stored, baseNamed, format: FORMAT, workRoot: stored.workRoot ?? home.path('work') } as const;
   if (stored.mode === 'task') return { ...spec, mode: 'task', builtOn: stored.builtOn ?? builtOn(stored, home) };
   if (stored.config.deliver !== 'merge') return spec as Spec;
-  return { ...spec, mode: 'merge', batch: stored.batch ?? settled(stored), retry: undefined, board: undefined };
+  return {
+    ...spec,
+    mode: 'merge',
+    batch: stored.batch ?? settled(stored),
+    left: [],
+    retry: undefined,
+    board: undefined,
+  };
 }
 
 /** Version 0.1 did not store what a board's task was built on, but its board's log tells. */
@@ -40,8 +47,6 @@ const settled = ({ retry, task, start, config }: Format1): Landable[] => [
     taskId: task.id,
     commit: start,
     squash: config.squash === true,
-    after: [],
-    landedBefore: [],
   },
 ];
 

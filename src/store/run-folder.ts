@@ -6,12 +6,15 @@ import type { MergeResult } from '../domain/merge.js';
 import type { Ending, Outcome } from '../domain/outcome.js';
 import type { Run, Settlement } from '../domain/run.js';
 import { FORMAT, type Spec } from '../domain/spec.js';
+import type { Left } from '../domain/work.js';
+import { asRecorded } from '../domain/work.js';
+import { replaceFile } from '../files/records.js';
 import { EventLog } from './event-log.js';
 import type { Home } from './home.js';
 import { migratedSpec } from './migrate.js';
 import { RecordFolder } from './record-folder.js';
 
-/** The write-once records at the top of a run's folder. */
+/** The records at the top of a run's folder. Only what became of its work is ever replaced. */
 interface Records {
   spec: Spec;
   /** The submitter's environment, until custody is released. */
@@ -28,7 +31,7 @@ interface Records {
   /** Of a run that lands other runs' work: what became of that. */
   merge: MergeResult;
   /** Why the latest merge could not land this run's work. A later merge replaces it. */
-  left: { target: string; message: string };
+  left: Left;
 }
 
 /** What was asked of one run, what happened, and how it ended. Readable with the service down. */
@@ -47,6 +50,10 @@ export class RunFolder extends RecordFolder<Records> {
   override read<K extends keyof Records>(name: K): Records[K] | undefined {
     const record = super.read(name);
     return name === 'spec' && record ? (migratedSpec(record as Spec, this.home) as Records[K]) : record;
+  }
+
+  replace<K extends 'settlement' | 'left'>(name: K, value: Records[K]): Promise<void> {
+    return replaceFile(this.file(name), JSON.stringify(value));
   }
 
   /** Holds the run's worktrees and other scratch folders, and goes when custody is released. */
@@ -71,7 +78,7 @@ export class RunFolder extends RecordFolder<Records> {
     const run = foldRun(this.spec, this.events.all());
     const workspace = this.worktree('coder');
     if (outcome || this.has('ending')) Object.assign(run, { phase: outcome ? 'ended' : 'ending', waiting: null });
-    return {
+    return asRecorded({
       ...run,
       dir: this.dir,
       workspace: existsSync(workspace) ? workspace : null,
@@ -80,6 +87,6 @@ export class RunFolder extends RecordFolder<Records> {
       settlement: this.read('settlement') ?? null,
       supersededBy: this.read('superseded')?.by ?? null,
       ...(this.spec.mode === 'merge' && { merge: this.read('merge') }),
-    };
+    });
   }
 }

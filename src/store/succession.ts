@@ -1,7 +1,5 @@
-// How runs follow one another. A retry supersedes the run that it goes on from, and outdates what was built on that.
-
-import type { Spec } from '../domain/spec.js';
-import { foundationIds } from '../domain/spec.js';
+// How runs follow one another. A retry supersedes the run that it goes on from.
+import { foundationIds, type Spec } from '../domain/spec.js';
 import type { RunFolder } from './run-folder.js';
 import { storedRun } from './runs.js';
 import { runsOfTask } from './task-lock.js';
@@ -23,10 +21,19 @@ export function latestOf(run: RunFolder): RunFolder {
   return next?.has('spec') ? latestOf(next) : run;
 }
 
+/** Whether a task that was started afresh makes its earlier run moot. Ids repeat from board to board. */
+export function replaces(later: RunFolder, earlier: RunFolder): boolean {
+  const [now, then] = [later.spec, earlier.spec];
+  if (now.mode === 'merge' || then.mode === 'merge') return false;
+  if (now.task.prompt === then.task.prompt) return hasShipped(later) || !hasShipped(earlier);
+  const isReworded = !then.board || (then.task.file !== undefined && then.task.file === now.task.file);
+  return isReworded && !hasShipped(earlier);
+}
+
 export const hasShipped = (run: RunFolder): boolean =>
   run.read('outcome')?.status === 'shipped' && run.read('settlement')?.result !== 'discarded';
 
-/** The runs whose work is part of this run's base, and was on branches of their own when it began. */
+/** The runs whose work is part of this run's base. */
 export const foundationsOf = ({ home, spec }: RunFolder): RunFolder[] =>
   foundationIds(spec)
     .flatMap((id) => storedRun(home, id) ?? [])
@@ -34,25 +41,3 @@ export const foundationsOf = ({ home, spec }: RunFolder): RunFolder[] =>
 
 /** The branch that a run's work belongs on. */
 export const targetOf = ({ spec }: RunFolder): string => spec.target ?? spec.base.ref;
-
-/** The command that brings stale work up to date. Where what it was built on must come first, that is the board's. */
-export function refreshCommand(run: RunFolder): string[] {
-  const outdatedBy = staleness();
-  const isSound = (it: RunFolder) => hasShipped(it) && !outdatedBy(it);
-  return ['gaffer', 'retry', foundationsOf(run).map(latestOf).every(isSound) ? run.id : (run.spec.board?.id ?? run.id)];
-}
-
-export const staleBecauseOf = ({ id, spec }: RunFolder): string =>
-  `It was built on run ${id} of ${spec.task.id}, which has been retried since.`;
-
-/** Makes a function that finds the superseded run, if any, on which a run's work rests. It remembers its answers. */
-export function staleness(): (run: RunFolder) => RunFolder | undefined {
-  const known = new Map<string, RunFolder | undefined>();
-  return function outdatedBy(run): RunFolder | undefined {
-    if (known.has(run.id)) return known.get(run.id);
-    const foundations = run.has('settlement') ? [] : foundationsOf(run);
-    const cause = foundations.find((it) => it.has('superseded')) ?? foundations.map(outdatedBy).find(Boolean);
-    known.set(run.id, cause);
-    return cause;
-  };
-}

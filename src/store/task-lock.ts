@@ -1,11 +1,15 @@
+import { randomUUID } from 'node:crypto';
+import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Spec } from '../domain/spec.js';
 import { namesIn, readRecord, writeOnce } from '../files/records.js';
+import { removeTree } from '../files/trees.js';
+import { withLock } from '../process/lock.js';
 import { digest, type Home } from './home.js';
 import { RunFolder } from './run-folder.js';
 
 // A task's lock is a chain of numbered records, each naming a run. The last one holds the lock until its custody
-// is released. Nothing is ever unlinked, so there is no moment at which two runs could both take it.
+// is released. A chain is removed only as a whole, once all of its runs are gone.
 
 type Key = Pick<Spec, 'commonDir'> & { task: { id: string } };
 
@@ -21,15 +25,41 @@ function runsIn(home: Home, chain: string): RunFolder[] {
   }
 }
 
-/** Takes the lock for a run's task. Answers with whichever run holds it afterwards. */
-export async function takeTask(run: RunFolder): Promise<RunFolder> {
+/** Keeps a chain from being removed between an admission's counting of its links and the adding of one. */
+const alone = <T>(home: Home, work: () => Promise<T>) => withLock(home.path('locks', 'tasks'), work);
+
+/** Takes the lock for a run's task, unless `assertMayFollow` throws. Answers with whichever run holds it afterwards. */
+export function takeTask(
+  run: RunFolder,
+  assertMayFollow: (earlier: RunFolder[]) => void = () => {},
+): Promise<RunFolder> {
   const chain = chainOf(run.home, run.spec);
-  for (;;) {
-    const runs = runsIn(run.home, chain);
-    const last = runs.at(-1);
-    if (last?.has('spec') && last.custody !== 'released') return last;
-    if (await writeOnce(join(chain, `${runs.length + 1}.json`), { run: run.id })) return run;
+  return alone(run.home, async () => {
+    for (;;) {
+      const runs = runsIn(run.home, chain);
+      const last = runs.at(-1);
+      if (last?.has('spec') && last.custody !== 'released') return last;
+      assertMayFollow(runs);
+      if (await writeOnce(join(chain, `${runs.length + 1}.json`), { run: run.id })) return run;
+    }
+  });
+}
+
+/** Removes the locks of the tasks that have no run left but those in `gone`. Answers with how many those were. */
+export async function dropTaskLocks(home: Home, gone: Set<string>, dryRun: boolean): Promise<number> {
+  let count = 0;
+  for (const task of namesIn(home.path('tasks')).map((name) => home.path('tasks', name))) {
+    const isSpent = () =>
+      namesIn(task).every((repo) =>
+        runsIn(home, join(task, repo)).every((run) => gone.has(run.id) || !run.has('spec')),
+      );
+    if (!isSpent()) continue;
+    // Moved first: a chain that had lost only its first links would hide the rest.
+    const doomed = home.path('tasks', `gone-${randomUUID()}`);
+    if (!dryRun) await alone(home, async () => isSpent() && rename(task, doomed)).then(() => removeTree(doomed));
+    count++;
   }
+  return count;
 }
 
 /** The runs of one task in one repository that are still stored, oldest first. */

@@ -1,5 +1,6 @@
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { defaultPayloadConverter, type Payload } from '@temporalio/common';
+import type { Run } from '../domain/run.js';
 import type { Admitted, Asking } from '../domain/workflow-interface.js';
 
 const firstOf = <T>(values?: { payloads?: Payload[] | null } | null): T | undefined =>
@@ -24,6 +25,11 @@ export async function earlierAdmission(client: Client, workflowId: string, runId
     const asked = events.findLast(
       (event) => event.activityTaskScheduledEventAttributes?.activityType?.name === 'admit',
     );
+    const result = firstOf<Run>(events.at(-1)?.workflowExecutionCompletedEventAttributes?.result);
+    const refused = result?.outcome?.reason === 'not_admitted' ? result.outcome : undefined;
+    if (refused && isFollowUp(firstOf(events[0]?.workflowExecutionStartedEventAttributes?.input))) {
+      return { host: '', queue: '', since: '', refused };
+    }
     if (!asked) continue;
 
     const { taskQueue, input } = asked.activityTaskScheduledEventAttributes ?? {};
@@ -37,3 +43,6 @@ export async function earlierAdmission(client: Client, workflowId: string, runId
     return { host: ticket?.run.host ?? queue, queue, since, run: ticket?.run.id ?? run };
   }
 }
+
+/** A retry or a merge was meant for the work as it stood then. A task that found no host may well try again. */
+const isFollowUp = (input: unknown): boolean => input instanceof Object && ('retry' in input || 'merge' in input);

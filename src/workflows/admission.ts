@@ -84,7 +84,7 @@ async function workOnTicket(ticket: Ticket, progress: Progress, work: Work): Pro
 
 /** Waits for the task's live run, which is another workflow's, and passes a stop on to it. */
 async function join({ run, queue }: Ticket, progress: Progress, interruption: Interruption): Promise<Run> {
-  const message = `This start joined run ${run.id}, which had the task already. Its own prompt and settings were not used.`;
+  const message = `This start joined run ${run.id}, which had the task already. Its own settings were not used.`;
   progress.note('joined', message);
   void interruption.stopped.then(() => CancellationScope.nonCancellable(() => tell(run.workflowId, stopSignal)));
   const host = new RunHost(queue, (away) => progress.hostIsAway(away));
@@ -112,6 +112,7 @@ function turnAway(run: Run, reason: Ending, progress: Progress): Run {
   const ended: Run = {
     ...run,
     phase: 'ended',
+    state: 'failed',
     custody: 'released',
     outcome: { ...reason, at: new Date().toISOString() },
   };

@@ -41,6 +41,13 @@ export class Phases {
     return ((await this.#step('planning', 'planning', 1, 'Turn the goal into tasks')) as Halt).ending;
   }
 
+  /** Of a run that lands other runs' work. */
+  async merge(): Promise<Ending> {
+    const { awaitsEvidence } = this.ticket;
+    const halt = awaitsEvidence && (await this.#step('preflight', 'preflight', 1, 'Wait for the missing evidence'));
+    return (halt || (await this.deliver(1))).ending;
+  }
+
   preflight(): Promise<Halt | undefined> {
     return this.#step('preflight', 'preflight', 1, 'Look at the base, and run its checks');
   }

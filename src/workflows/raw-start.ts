@@ -55,6 +55,7 @@ export async function seekAdmission(
     // After the offers, since a Reset to any of them must still come back to the host that has the run.
     asked = (await askedBefore()) ?? (offer && asking(offer));
     if (!asked) return { refused: nobodyOpened(start.repo, openInstead) };
+    if (asked.refused) return { refused: asked.refused };
     for (;;) {
       const request = { start, since: asked.since, run: asked.run, execution };
       const answer: Admitted = await turnTo(asked).work('Admit the task', (on) => on.admit(request));
@@ -73,7 +74,7 @@ export async function seekAdmission(
   scope.cancel();
   const withdraw = async () => {
     const from = asked ?? (await askedBefore());
-    if (!from) return undefined;
+    if (!from || from.refused) return undefined;
     const request = { task: run.task.id, since: from.since, run: from.run, execution };
     const host = new RunHost(from.queue, (away) => progress.hostIsAway(away));
     return host.control('Withdraw the start', (on) => on.withdraw(request));

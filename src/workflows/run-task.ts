@@ -20,7 +20,7 @@ export async function runTask(input: RunTaskInput): Promise<Run> {
 }
 
 async function work(run: Phases): Promise<Ending> {
-  if (run.isBatch) return (await run.deliver(1)).ending;
+  if (run.isBatch) return run.merge();
   const settled = await run.preflight();
   if (settled) return settled.ending;
 

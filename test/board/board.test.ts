@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -166,7 +166,7 @@ test('no task starts while a run waits out a rate limit', async () => {
 test('a task that is running already is joined, and so is a board; stopping the board stops only its own runs', async () => {
   const gate = world.gate();
   const repo = await world.repo({ config: { agent: script(`${LEAVE_FILE}; ${gate.wait}`) } });
-  const theirs = await repo.start({ task: { id: 'theirs' } });
+  const theirs = await repo.start({ task: { id: 'theirs', prompt: 'Do theirs.' } });
   const theirCoder = await gate.reached();
   await repo.write({ 'board.yaml': boardFile(tasksOf({ theirs: [], own: [], never: [] })) });
   const { stdout: id } = await repo.gaffer('board', 'board.yaml', '--jobs', '2', '--detach');
@@ -210,7 +210,9 @@ test('a dry run prints the order and what preflight finds done, and leaves nothi
     },
   });
 
-  const { tasks } = await repo.json('board', 'tasks', '--dry-run');
+  const TMPDIR = world.path('tmp');
+  mkdirSync(TMPDIR);
+  const { tasks } = await world.json(['board', 'tasks', '--dry-run'], { cwd: repo.dir, env: { TMPDIR } });
   expect(tasks.map(({ id, status }) => `${id} ${status}`)).toEqual([
     '2-week already_done',
     '1-month pending',
@@ -219,6 +221,6 @@ test('a dry run prints the order and what preflight finds done, and leaves nothi
     '5-hour pending',
   ]);
   expect(tasks[0].message).toContain('Check "test" passed');
-  expect((await repo.git('worktree', 'list')).split('\n')).toHaveLength(1);
+  expect(readdirSync(TMPDIR)).toEqual([]);
   await expect(world.client.get('2-week')).rejects.toMatchObject({ code: 'not_found' });
 });

@@ -54,7 +54,7 @@ test("a coder's question is shown whole, wrapped to a narrow terminal", () => {
 test.each([
   ['a live run', run(), ['gaffer attach r1', 'gaffer stop r1']],
   ['a shipped branch', ended('shipped', 'verified'), ['gaffer diff r1', 'gaffer merge r1']],
-  ['merged work', ended('shipped', 'verified', { deliver: 'merge' }), ['gaffer diff r1']],
+  ['merged work', ended('shipped', 'verified', { deliver: 'merge', state: 'landed' }), ['gaffer diff r1']],
   [
     'a branch at a URL',
     ended('shipped', 'verified', { repo: "https://example.com/l'été" }),
@@ -63,7 +63,12 @@ test.each([
   ['a missed deadline', ended('timed_out', 'deadline', { diff: null }), ['gaffer retry r1 --timeout 120m']],
   ['a review of nothing', ended('rejected', 'no_changes', { mode: 'review', diff: null }), []],
   ['a busy target', ended('unresolved', 'target_busy'), ['gaffer merge r1']],
-  ['a settled run', ended('unresolved', 'target_busy', { settlement: { result: 'integrated' } }), []],
+  ['discarded work', ended('unresolved', 'target_busy', { state: 'discarded' }), ['gaffer diff r1']],
+  [
+    'stale work',
+    ended('shipped', 'verified', { next: ['gaffer', 'retry', 'r1'] }),
+    ['gaffer diff r1', 'gaffer retry r1'],
+  ],
   ['retained custody', ended('stopped', 'requested', { custody: 'retained' }), ['gaffer doctor']],
 ])('the next command suits %s', (_, subject, commands) => {
   expect(nextCommands(subject)).toEqual(commands);

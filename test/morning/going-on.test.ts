@@ -26,6 +26,12 @@ test('finished work that was never checked goes straight to the checks, and to a
   expect(coded.lines()).toEqual(['1']);
 
   writeFileSync(verdict, '2');
+  await repo.git(
+    'branch',
+    '--force',
+    third.branch,
+    await repo.git('commit-tree', `${commit}^{tree}`, '-p', commit, '-m', 'Mine'),
+  );
   const fourth = await (await first.retry()).result();
   expect(fourth).toMatchObject({ round: 2, outcome: { reason: 'verified' } });
   expect(coded.lines()).toEqual(['1', '2']);

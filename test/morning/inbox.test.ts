@@ -65,6 +65,6 @@ test('work leaves the inbox when it lands by any route, and comes back if that i
 
   await repo.git('reset', '--hard', start);
   expect((await inboxOf(repo)).sort()).toEqual(all);
-  writeFileSync(join(world.home, 'inbox.json'), '{"cleared": 7');
+  writeFileSync(join(world.home, 'landed.json'), '{"refs": 7');
   expect((await inboxOf(repo)).sort()).toEqual(all);
 });

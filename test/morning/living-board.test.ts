@@ -1,5 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { writeFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { REPLY, result, standIn } from '../agents/stand-in.js';
 import { boardFile, journal, LEAVE_FILE, only, statuses, taskOf, tasksOf, taskWhen } from '../board/scene.js';
@@ -43,7 +42,7 @@ test('a live board takes new tasks, and the answer to a question starts what tha
   expect(ends.flatMap(({ type, taskId }) => (type === 'run.ended' ? taskId : [])).sort()).toEqual(coded());
 });
 
-test('after --only, a stop, or on a board of version 0.1.0, nothing more starts until the board is retried', async () => {
+test('after --only or a stop, nothing more starts until the board is retried', async () => {
   const gate = world.gate();
   const { repo, board, coded } = await scene(only('SLOW', gate.wait));
   const alone = await board({ ASK: [], AFTER: ['ASK'] });
@@ -61,15 +60,6 @@ test('after --only, a stop, or on a board of version 0.1.0, nothing more starts 
   expect(statuses(await stopped.result())).toEqual({ SLOW: 'shipped', NEXT: 'blocked' });
   expect(await repo.json('retry', stopped.id)).toMatchObject({ stopped: null, tasks: [{}, { status: 'shipped' }] });
   expect(coded()).toEqual(['AFTER', 'ASK', 'ASK', 'NEXT', 'SLOW', 'SLOW']);
-
-  const other = await scene();
-  const old = await other.board({ ASK: [], AFTER: ['ASK'] });
-  await old.result();
-  const spec = join(world.home, 'boards', old.id, 'spec.json');
-  writeFileSync(spec, JSON.stringify({ ...JSON.parse(readFileSync(spec, 'utf8')), lives: undefined }));
-  await other.repo.json('retry', 'ASK', 'UTC.');
-  expect(statuses(await old.result())).toEqual({ ASK: 'shipped', AFTER: 'blocked' });
-  expect((await other.repo.gaffer('retry', old.id)).exitCode).toBe(0);
 });
 
 test('stale work is brought up to date, with a coder only for a conflict or a red check', async () => {

@@ -34,13 +34,13 @@ test('a merge checks a board as one batch, halves it on red, and leaves what con
   expect(Object.fromEntries(left.map(({ taskId, message }) => [taskId, message]))).toEqual({
     RED: expect.stringContaining('Check "test" failed'),
     CLASH: 'It conflicts with main in shared.',
-    ON_RED: 'It builds on RED, which was left.',
+    ON_RED: 'It builds on RED, which must land first.',
   });
   expect(checked.lines().length - before).toBeLessThanOrEqual(5);
   expect(checked.lines()).toContain(`${await repo.git('rev-parse', 'main')} 0`);
   expect(await repo.git('reflog', '--format=%H', 'main')).toMatch(/^\w+\n\w+$/);
   expect(await branches(repo)).toHaveLength(3);
-  expect((await inboxOf(repo)).sort()).toEqual(['failed CLASH', 'failed RED', 'ready ON_RED']);
+  expect((await inboxOf(repo)).sort()).toEqual(['failed CLASH', 'failed RED', 'stale ON_RED']);
   expect(coded.lines()).toHaveLength(6);
 
   // The second brings ON_RED up to date with the retry of RED.

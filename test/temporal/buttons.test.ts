@@ -51,13 +51,21 @@ test.each([
   expect((await (await world.client.get(id)).status()).outcome).toMatchObject({ status: 'stopped', reason });
 });
 
-test('a start that joins a live run says so, on its page and in its result', async () => {
+test('a start that joins a live run says so, on its page and in its result, and one with another text is refused', async () => {
   const { repo, gate, id } = await mistaken();
-  const second = await rawStart(world, { repo: repo.dir, task: task('Corrected.') });
+  const other = await rawStart(world, { repo: repo.dir, task: task('Corrected.') });
+  expect((await other.result()).outcome).toMatchObject({
+    reason: 'not_admitted',
+    message: expect.stringContaining(id),
+  });
+  const second = await rawStart(world, {
+    repo: repo.dir,
+    task: await (await world.client.get(id)).task().then(({ prompt }) => task(prompt)),
+  });
   await statusWhen(second, (run) => run.id === id);
   const page = await pageOf(second);
   gate.open();
-  expect(page).toMatch(new RegExp(`joined run ${id}.*own prompt`));
+  expect(page).toMatch(new RegExp(`joined run ${id}.*own settings`));
   expect((await second.result()).warnings).toContainEqual({ kind: 'joined', message: expect.stringContaining(id) });
 });
 

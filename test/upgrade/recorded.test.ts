@@ -58,9 +58,9 @@ describe.each(readdirSync(RECORDED))('the home of version %s', (version) => {
     const gaffer = await connect({ env });
     for (const run of Object.values(runs)) {
       const handle = await gaffer.get(run.id);
-      // A merge used to be shown as a review.
-      const mode = run.mode === 'review' && run.deliver === 'merge' ? 'merge' : run.mode;
-      expect(await handle.status()).toMatchObject({ ...run, mode, dir: run.dir.replace(`${SCRATCH}/state`, home) });
+      // A merge used to be shown as a review, and without its checks.
+      const merge = run.mode === 'review' && run.deliver === 'merge' && { mode: 'merge', checks: expect.any(Array) };
+      expect(await handle.status()).toMatchObject({ ...run, ...merge, dir: run.dir.replace(`${SCRATCH}/state`, home) });
       const types = [];
       for await (const { type } of handle.events()) types.push(type);
       expect([types[0], types.at(-1)]).toEqual(['run.started', 'run.ended']);

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { check, script, useWorld } from '../world/index.js';
-import { folderOf, homeOf, pauseSchedule, runAtGate } from './scene.js';
+import { homeOf, pauseSchedule, runAtGate } from './scene.js';
 
 const world = useWorld();
 beforeAll(() => pauseSchedule(world));
@@ -10,8 +10,10 @@ beforeAll(() => pauseSchedule(world));
 const stored = async () => (await world.client.list({ limit: Infinity })).map(({ id }) => id).sort();
 const idsOf = (...runs) => runs.map(({ id }) => id).sort();
 
-test('gc removes old ended runs and merged branches, and never a live or unsettled run, nor the only ref to work', async () => {
-  const agent = script('touch $GAFFER_TASK_ID; [ $GAFFER_TASK_ID != asking ] || echo Why? > "$GAFFER_QUESTION_FILE"');
+test('gc removes old ended runs and merged branches, and never a live run, work that waits, nor the only ref to work', async () => {
+  const agent = script(
+    'echo $GAFFER_RUN_ID > $GAFFER_TASK_ID; [ $GAFFER_TASK_ID != asking ] || echo Why? > "$GAFFER_QUESTION_FILE"',
+  );
   const repo = await world.repo({ config: { agent, checks: [check('true')] } });
   const [live, merged, unmerged, extended, inUse, asking] = await Promise.all([
     runAtGate(world),
@@ -33,32 +35,36 @@ test('gc removes old ended runs and merged branches, and never a live or unsettl
     branches: [],
     boards: [],
     baselines: 0,
+    caches: 0,
+    records: 0,
   });
   expect(await stored()).toEqual(before);
   const real = await world.client.gc({ olderThan: 0 });
 
   expect(dry).toEqual({ ...real, dryRun: true });
-  expect(real.removed.runs.sort()).toEqual(idsOf(merged, unmerged, extended, inUse));
-  expect(real.kept).toEqual([{ run: asking.id, reason: expect.stringContaining('gaffer settle') }]);
-  expect(await stored()).toEqual(idsOf(live.run, asking));
+  expect(real.removed.runs.sort()).toEqual(idsOf(merged, extended, inUse));
+  expect(real.kept.find(({ run }) => run === asking.id).reason).toContain(`gaffer retry ${asking.id}`);
+  expect(await stored()).toEqual(idsOf(live.run, asking, unmerged));
   expect((await repo.git('branch', '--list', '--format=%(refname:short)', 'gaffer/*')).split('\n')).toEqual(
     [asking, extended, inUse, unmerged].map(({ branch }) => branch),
   );
   expect([merged.dir, staleEntry, halfRemoved].filter((path) => existsSync(path))).toEqual([]);
   expect(readdirSync(homeOf(world).path('baselines'))).toEqual([]);
 
-  // The task's lock still admits one run at a time, though its chain now names a run that is gone.
-  const again = await Promise.all([1, 2].map(() => repo.start({ task: { id: 'unmerged' } })));
+  // The task's lock still admits one run at a time, though it was removed.
+  const again = await Promise.all([1, 2].map(() => repo.start({ task: { id: 'merged', prompt: 'Again.' } })));
   expect(again[0].id).toBe(again[1].id);
   live.gate.open();
   for (const run of [again[0], live.run]) expect((await run.result()).outcome.status).toBe('shipped');
 
-  await folderOf(world, asking).keepFirst('settlement', { result: 'integrated', at: new Date().toISOString() });
+  for (const { id } of [asking, unmerged, again[0]]) await world.client.settle(id, { action: 'discard' });
   rmSync(live.repo.dir, { recursive: true });
-  expect((await world.gaffer(['gc', '--older-than', '0'])).stdout).toBe('Removed 3 runs and 2 remembered baselines.');
+  expect((await world.gaffer(['gc', '--older-than', '0'])).stdout).toBe(
+    'Removed 4 runs, 3 branches, 2 remembered baselines and 4 task records.',
+  );
 });
 
-test("a board's runs stay while it is going, and go with it", async () => {
+test("a board's runs stay while it is going, and go with it once its work has landed", async () => {
   const gate = world.gate();
   const repo = await world.repo({
     config: { agent: script(`touch $GAFFER_TASK_ID; [ $GAFFER_TASK_ID = a ] || { ${gate.wait}; }`) },
@@ -75,7 +81,8 @@ test("a board's runs stay while it is going, and go with it", async () => {
   expect(during.kept).toEqual([{ run: (await world.client.get('a')).id, reason: expect.stringContaining(board.id) }]);
   gate.open();
   await board.result();
-  expect((await world.client.gc({ olderThan: 0 })).removed).toMatchObject({ runs: { length: 2 }, boards: [board.id] });
+  await world.client.merge({ board: board.id });
+  expect((await world.client.gc({ olderThan: 0 })).removed).toMatchObject({ runs: { length: 3 }, boards: [board.id] });
   expect(readdirSync(homeOf(world).path('boards'))).toEqual([]);
 });
 

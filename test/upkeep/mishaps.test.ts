@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { eventually, script, useWorld } from '../world/index.js';
 import { pauseSchedule, repairsOf, runAtGate } from './scene.js';
@@ -23,7 +23,7 @@ test('a deleted worktree ends its run with the cause, and what the coder had com
   expect(ended).toMatchObject({ outcome: { status: 'errored', reason: 'git_failed' }, custody: 'released' });
   expect(ended.outcome.message).toContain(`${workspace}, was deleted`);
   expect(await repo.git('show', `${ended.branch}:work.txt`)).toBe('kept');
-  expect(await repo.git('worktree', 'list')).not.toContain(run.id);
+  expect(existsSync(dirname(workspace))).toBe(false);
 });
 
 test('a run whose repository has gone keeps its work through gc, and saves it once the repository is back', async () => {

@@ -3,7 +3,6 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { stringify } from 'smol-toml';
 import { answers, check, eventsOf, reviewer, script, useWorld } from '../world/index.js';
-import { folderOf } from './scene.js';
 
 const world = useWorld();
 
@@ -75,7 +74,7 @@ test('a retry starts a coder for a task that looked done, gives it the answer to
 
   expect(coder.read()).toMatch(/Which zone\?.*UTC\./s);
   expect(await asking.retry({ text: 'UTC.' })).toMatchObject({ id: answered.id, joined: true });
-  await expect(asking.retry({ text: 'No, CET.' })).rejects.toThrow(`later run, ${answered.id}`);
+  await expect(asking.retry({ text: 'No, CET.' })).rejects.toThrow(`${answered.id}, and that would not hear`);
   gate.open();
   expect((await answered.result()).outcome.status).toBe('shipped');
 });
@@ -129,7 +128,7 @@ test("a retry of a URL's run fetches the configuration anew, and one of discarde
     return (await run.diff()).toString().match(/\w+\.txt$/gm);
   };
 
-  expect(await filesOf(await old.retry())).toEqual(['first.txt', 'second.txt']);
-  await folderOf(world, old).keepFirst('settlement', { result: 'discarded', at: new Date().toISOString() });
+  expect(await filesOf(await old.retry({ text: 'Because.' }))).toEqual(['first.txt', 'second.txt']);
+  await world.client.settle(old.id, { action: 'discard' });
   expect(await filesOf(await old.retry())).toEqual(['second.txt']);
 });

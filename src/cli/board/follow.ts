@@ -5,7 +5,7 @@ import type { View } from '../options.js';
 import { lookOf, print, printDocument } from '../output.js';
 import { oneLine } from '../render/text.js';
 import { clock } from '../render/words.js';
-import { boardHeader, boardReport, liveBoard, stateOf } from './table.js';
+import { boardHeader, boardReport, liveBoard, standingOf } from './table.js';
 
 /** Shows a board until it has ended, prints its report, and sets the exit code. */
 export async function followBoard(handle: BoardHandle, { json, document, hint, signal }: View): Promise<void> {
@@ -33,7 +33,7 @@ function changeLines(before: Board | undefined, board: Board): string[] {
   const earlierTasks = before ? everyTask(before) : [];
   return everyTask(board).flatMap((task, index) => {
     const earlier = earlierTasks[index];
-    const state = stateOf(task);
-    return state === (earlier ? stateOf(earlier) : 'pending') ? [] : `${time}  ${oneLine(task.id)}: ${state}\n`;
+    const state = standingOf(task);
+    return state === (earlier ? standingOf(earlier) : 'pending') ? [] : `${time}  ${oneLine(task.id)}: ${state}\n`;
   });
 }

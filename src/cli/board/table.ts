@@ -51,17 +51,17 @@ function unverifiedAmong(tasks: BoardTask[]): Warning[] {
 /** Every task, why those that did not succeed did not, and what to type next. */
 export function boardReport(board: Board, look: Look): string[] {
   const tasks = everyTask(board);
-  const failed = tasks.filter(({ status }) => ['bad', 'warn'].includes(markOf(status)));
+  const failed = tasks.filter((task) => ['bad', 'warn'].includes(markOfTask(task)));
   const unrun = (task: BoardTask) => task.status === 'stopped' && !task.runId && board.stopped;
   // The message of a task that shipped has the link to its pull request.
   const linked =
     board.deliver === 'pr' ? (board.whole ? [board.whole] : tasks).filter(({ status }) => succeeded(status)) : [];
-  const reasons = [...linked, ...failed.filter((task) => !unrun(task))].flatMap(({ id, status, message }) =>
-    hang(`${glyph(markOf(status), look)} `, oneLine(`${id}: ${message}`), look),
+  const reasons = [...linked, ...failed.filter((task) => !unrun(task))].flatMap((task) =>
+    hang(`${glyph(markOfTask(task), look)} `, oneLine(`${task.id}: ${task.message}`), look),
   );
   reasons.push(...warningLines([...unverifiedAmong(tasks), ...board.warnings.filter(isLate)], look));
   const live = ['attach', 'stop'].map((verb) => [verb, board.id]);
-  const next = board.phase === 'ended' ? afterwards(board, failed) : live;
+  const next = board.phase === 'ended' ? afterwards(board) : live;
   return [
     ...taskTable(tasks, look),
     '',
@@ -71,17 +71,20 @@ export function boardReport(board: Board, look: Look): string[] {
   ];
 }
 
-function afterwards(board: Board, failed: BoardTask[]): string[][] {
-  const questions = failed.filter(({ reason }) => reason === 'needs_input');
-  // Retrying the board answers no question, and so starts nothing that waits for one.
-  const others = failed.filter((task) => !questions.includes(task) && task.status !== 'blocked');
-  const firstRun = others.find(({ runId }) => runId)?.runId;
-  const canGoOn = (questions.length > 0 ? others : failed).length > 0 || board.tasks.some(({ stale }) => stale);
+function afterwards(board: Board): string[][] {
+  const tasks = everyTask(board);
+  const those = (...states: BoardTask['state'][]) => tasks.filter(({ state }) => states.includes(state));
+  const firstRun = those('failed').find(({ runId }) => runId)?.runId;
+  // Retrying the board answers no question, and so starts nothing that waits for one, or for work that was given up.
+  const stuck = new Set(those('question', 'discarded').map(({ id }) => id));
+  const canGoOn = those('failed', 'stale', 'waiting', 'blocked').some(
+    ({ blockedBy = [] }) => !blockedBy.some((id) => stuck.has(id)),
+  );
   return [
-    ...questions.map(({ id, runId }) => ['retry', runId ?? id, 'your answer']),
+    ...those('question').map(({ id, runId }) => ['retry', runId ?? id, 'your answer']),
     ...(firstRun ? [['show', firstRun]] : []),
     ...(canGoOn ? [['retry', board.id]] : []),
-    ...(board.deliver === 'branch' && tally(board.tasks).shipped ? [['merge', board.id]] : []),
+    ...(board.deliver !== 'pr' && those('ready').length > 0 ? [['merge', board.id]] : []),
   ];
 }
 
@@ -104,8 +107,9 @@ export function liveBoard(board: Board, hint: string, look: Look, rows: number):
 }
 
 /** Where a task stands, in a word or two. */
-export function stateOf({ status, stale, phase, round, waiting }: BoardTask): string {
-  if (!phase) return stale ? `${status}, stale` : status;
+export function standingOf({ status, state, phase, round, waiting }: BoardTask): string {
+  const hasMovedOn = status === 'shipped' ? state !== 'ready' : state === 'landed' || state === 'discarded';
+  if (!phase) return hasMovedOn && status !== 'already_done' ? `${status}, ${state}` : status;
   const waits = waiting && (WAITS[waiting.reason] ?? 'waiting');
   return [phase, round && round > 1 && `round ${round}`, waits].filter(Boolean).join(', ');
 }
@@ -144,10 +148,10 @@ export function planTable(tasks: PlannedTask[], look: Look): string[] {
 }
 
 function taskTable(tasks: BoardTask[], look: Look): string[] {
-  const mark = (task: BoardTask) => (isUnverified(task) ? 'warn' : markOf(task.status));
+  const mark = (task: BoardTask) => (isUnverified(task) ? 'warn' : markOfTask(task));
   const rows = tasks.map((task) => [
     `${glyph(mark(task), look)} ${idCell(task.id)}`,
-    look.paint(styleOf(mark(task)), stateOf(task)),
+    look.paint(styleOf(mark(task)), standingOf(task)),
     timeOf(task, look.now) || '-',
     dollars(task.usage) || '-',
     oneLine(task.runId ?? '-'),
@@ -177,6 +181,11 @@ const idCell = (id: string): string => oneLine(shorten(id, ID_LENGTH));
 
 const timeOf = ({ startedAt, endedAt }: Pick<BoardTask, 'startedAt' | 'endedAt'>, now: number): string =>
   startedAt ? duration((endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt)) : '';
+
+function markOfTask({ state, status }: BoardTask): Mark {
+  if (state === 'landed' || state === 'discarded') return state === 'landed' ? 'good' : 'none';
+  return status === 'shipped' && state !== 'ready' ? 'warn' : markOf(status);
+}
 
 function markOf(status: string): Mark {
   if (succeeded(status)) return 'good';

@@ -11,7 +11,7 @@ import { lookOf, note, print, printJson } from '../output.js';
 const SOME_LEFT = 30;
 
 export const merge = new Command('merge')
-  .description('check shipped work together with its target, and land it')
+  .description('check work together with its target, and land it')
   .argument('<run...>', 'runs or tasks, or one board')
   .option('--squash', 'make one commit for each task')
   .option('--no-squash', 'keep the commits, whatever the configuration says')

@@ -10,13 +10,13 @@ interface Flags extends JsonFlag {
 }
 
 const WORDS = {
-  integrated: 'is settled: its work has landed.',
+  landed: 'is settled: its work has landed.',
   discarded: 'is settled: its work is discarded. No branch or pull request was touched.',
-  open: 'is still unresolved: its work has not landed. Merge it, retry it, or give it up with --discard.',
+  open: 'is still open: its work has not landed. Merge it, retry it, or give it up with --discard.',
 };
 
 export const settle = new Command('settle')
-  .description('resolve an unresolved run; with no flag, look whether its work has landed')
+  .description('look whether work has landed, at origin too, or give it up')
   .addArgument(runArgument())
   .option('--discard', 'give the work up; takes any run or board that has ended')
   .option('--base <branch>', "the branch that the work belongs on (default: the run's own base)")
@@ -29,7 +29,11 @@ export const settle = new Command('settle')
         return json ? printJson(board) : print([`Board ${board.id} ${WORDS.discarded}`]);
       }
       const run = await gaffer.settle(id, { action: discard ? 'discard' : undefined, base });
-      await (json ? printJson(run) : print([`Run ${run.id} ${WORDS[run.settlement?.result ?? 'open']}`]));
+      await (json
+        ? printJson(run)
+        : print([
+            `Run ${run.id} ${WORDS[run.state === 'landed' ? 'landed' : run.settlement?.result === 'discarded' ? 'discarded' : 'open']}`,
+          ]));
     }),
   );
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Board } from '../../domain/board.js';
 import { INBOX_KINDS, type InboxItem, type InboxKind } from '../../domain/inbox.js';
-import { clip as clipText, diffSize, plural } from '../../domain/text.js';
+import { clip as clipText, diffSize, plural, some } from '../../domain/text.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import { clip, hang } from './layout.js';
 import { glyph, type Look, type Mark } from './look.js';
@@ -66,6 +66,7 @@ function itemLines(item: InboxItem, look: Look): string[] {
     ...(proof
       ? hang(`${paint('dim', '  Proof:')} ${glyph(proofMark(proof), look)} `, oneLine(proof.summary), look)
       : []),
+    ...(item.blocks.length > 0 ? hang(paint('dim', '  Blocks: '), oneLine(some(item.blocks, 10)), look) : []),
     paint('cyan', `  ${spelt(next)}`),
   ];
 }

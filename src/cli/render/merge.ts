@@ -15,7 +15,7 @@ export function mergeLines({ merged, left }: MergeResult, look: Look): string[] 
       const named = `${tasks.map(({ taskId }) => taskId).join(', ')} ${tasks.length === 1 ? 'is' : 'are'} left.`;
       return [
         ...hang(`${glyph('bad', look)} `, oneLine(`${named} ${message}`), look),
-        ...tasks.map(({ next }) => look.paint('cyan', `  ${spelt(next)}`)),
+        ...[...new Set(tasks.map(({ next }) => next))].map((next) => look.paint('cyan', `  ${spelt(next)}`)),
       ];
     }),
   ];

@@ -51,7 +51,7 @@ export function report(run: Run, look: Look): string[] {
     Warnings: warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, safe(message), inner)),
     Change: prose(change),
     PR: prose(run.pullRequest?.url),
-    Settled: prose(run.settlement?.result),
+    State: prose(run.outcome && run.state && [`${run.state}.`, run.note].filter(Boolean).join(' ')),
     Held: prose(run.custody === 'retained' && 'Its worktree is kept, and its task cannot run again yet.'),
     Worktree: prose(run.workspace),
     Spent: prose(facts(elapsed(run, look.now), dollars(run.usage), tokens(run.usage))),

@@ -28,9 +28,12 @@ export function runTable(runs: Run[], look: Look): string[] {
 }
 
 /** A run's status once it has ended, and its phase until then. */
-function statusCell({ outcome, phase, waiting, settlement, supersededBy }: Run, { paint }: Look): string {
+function statusCell({ outcome, phase, waiting, state, supersededBy }: Run, { paint }: Look): string {
   if (!outcome) return paint('cyan', waiting ? `${phase}, waiting` : phase);
   if (supersededBy) return paint('dim', `${outcome.status}, retried`);
-  if (settlement) return paint('dim', `${outcome.status}, ${settlement.result}`);
+  const isOver = state === 'discarded' || (state === 'landed' && outcome.status !== 'already_done');
+  if (isOver) return paint('dim', `${outcome.status}, ${state}`);
+  if (outcome.status === 'shipped' && (state === 'stale' || state === 'failed'))
+    return paint('yellow', `shipped, ${state}`);
   return paint(styleOf(outcomeMark(outcome)), outcome.status);
 }

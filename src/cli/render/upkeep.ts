@@ -20,12 +20,14 @@ export function reconciliationLines({ examined, done, unproven }: Reconciliation
 }
 
 export function collectionLines({ dryRun, removed, kept }: Collection, olderThan: string, look: Look): string[] {
-  const { runs, branches, boards, baselines } = removed;
+  const { runs, branches, boards, baselines, caches, records } = removed;
   const counts = [
     runs.length > 0 && plural(runs.length, 'run'),
-    branches.length > 0 && `${branches.length} merged ${branches.length === 1 ? 'branch' : 'branches'}`,
+    branches.length > 0 && `${branches.length} ${branches.length === 1 ? 'branch' : 'branches'}`,
     boards.length > 0 && plural(boards.length, 'board'),
     baselines > 0 && plural(baselines, 'remembered baseline'),
+    caches > 0 && `the package caches of ${caches} ${caches === 1 ? 'repository' : 'repositories'}`,
+    records > 0 && plural(records, 'task record'),
   ].filter((count) => count !== false);
   const names = dryRun ? [...runs, ...branches, ...boards] : [];
   return [

@@ -11,6 +11,7 @@ import { supersedeEarlier } from '../../store/succession.js';
 import { takeTask } from '../../store/task-lock.js';
 import { workRoot } from '../../store/work-root.js';
 import { withShownId, withShownTitle } from '../environment/redact.js';
+import { assertFollows, assertJoinable } from './joining.js';
 
 /** A spec before it has an identity and a deadline. */
 export type NewRun = Source & Job & Partial<Pick<Spec, 'start'>>;
@@ -33,16 +34,18 @@ const RELEASE_MS = 90_000;
 export async function admit(home: Home, draft: Draft, env: Env, vacate?: Vacate): Promise<Admission> {
   await home.create();
   const run = new RunFolder(home, newId());
+  const take = () => takeTask(run, (earlier) => assertFollows(run.spec, earlier));
   let holder: RunFolder | undefined;
   try {
     await markUnreleased(run);
     await Promise.all([run.keepFirst('env', env), run.keepFirst('spec', freeze(home, run.id, draft, env))]);
-    holder = await takeTask(run);
+    holder = await take();
     if (holder !== run && !holder.has('ending')) await vacate?.(holder);
     while (holder.has('ending') || holder.has('outcome')) {
       await awaitRelease(holder);
-      holder = await takeTask(run);
+      holder = await take();
     }
+    if (holder !== run) assertJoinable(run.spec, holder);
   } finally {
     if (holder !== run) await removeRun(run);
   }

@@ -1,15 +1,16 @@
 import type { Base } from '../../domain/base.js';
 import { refused } from '../../domain/errors.js';
 import { short, some } from '../../domain/text.js';
-import { createCommit } from '../../git/commit.js';
+import { createCommit, scratchCommit } from '../../git/commit.js';
 import type { Git } from '../../git/git.js';
-import { holds, mergeAfter } from '../../git/stacking.js';
+import { mergeAsGitDoes } from '../../git/merge.js';
+import { squashedInto } from '../../git/own-change.js';
 
 /** A commit that contains `base` and all of `commits`. Throws `refused` if they conflict. */
 export async function baseWith(git: Git, base: string, commits: string[]): Promise<string> {
   let result = base;
   for (const commit of commits) {
-    if (await holds(git, result, commit)) continue;
+    if (await git.contains(result, commit)) continue;
     result = (await git.contains(commit, result)) ? commit : await merge(git, result, commit);
   }
   return result;
@@ -32,7 +33,11 @@ async function branchAt(git: Git, commit: string): Promise<string> {
 }
 
 async function merge(git: Git, ours: string, theirs: string): Promise<string> {
-  const { tree, conflicts, clean } = await mergeAfter(git, ours, theirs);
+  // Git cannot see work that was squashed, and would find it in conflict with the later changes to it.
+  const squashed = await squashedInto(git, ours, theirs);
+  if (squashed.includes(theirs)) return ours;
+  const onto = squashed.length > 0 ? await scratchCommit(git, ours, [ours, ...squashed]) : ours;
+  const { tree, conflicts, clean } = await mergeAsGitDoes(git, onto, theirs);
   if (!clean) {
     throw refused(
       `The work that it needs conflicts in ${some(conflicts)}. Make one of those tasks need the other, or use --deliver merge.`,

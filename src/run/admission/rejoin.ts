@@ -1,33 +1,42 @@
 // How a person's retry of a run reaches the run's board.
+
 import { budgetSpent, resultOf, unblockedBy } from '../../domain/board.js';
 import { type Overrides, overridden } from '../../domain/config.js';
 import { refused } from '../../domain/errors.js';
 import type { Source } from '../../domain/spec.js';
-import { some } from '../../domain/text.js';
+import { shellLine, some } from '../../domain/text.js';
 import type { Env } from '../../git/git.js';
 import { type BoardFolder, boardOf } from '../../store/board-folder.js';
 import type { RunFolder } from '../../store/run-folder.js';
-import { hasShipped, runsBefore, staleBecauseOf, staleness } from '../../store/succession.js';
+import { latestOf, runsBefore } from '../../store/succession.js';
+import { Works } from '../../work/works.js';
 import { guidanceOf } from '../agent/briefing.js';
 import type { NewRun } from './admit.js';
 import { isCatchingUp } from './catch-up.js';
 import { readSource } from './source.js';
 
-/** A board that was stopped, or that version 0.1.0 ran, goes on only when it is itself retried. */
-const goesOn = (board: BoardFolder): boolean => board.spec.lives === true && !board.has('stopped');
+/** A board that was stopped goes on only when it is itself retried. */
+const goesOn = (board: BoardFolder): boolean => !board.has('stopped');
 
 const waitingFor = (board: BoardFolder, task: string): string[] => unblockedBy(task, board.tasks(), board.ledger.held);
 
+export interface Placed {
+  draft: NewRun;
+  consequence?: string;
+}
+
 /** Gives the retry of `old` its place on the board, and says what its success will start there. */
-export function onBoard(draft: NewRun, old: RunFolder, only = false): { draft: NewRun; consequence?: string } {
+export async function onBoard(draft: NewRun, named: RunFolder, env: Env, only = false): Promise<Placed> {
+  const old = latestOf(named);
   const board = boardOf(old);
-  if (!board || !draft.board) return { draft };
+  if (!board || draft.mode !== 'task' || !draft.board) return { draft };
   const { retry } = draft;
   if (board.isSpent && !retry?.finished && !retry?.takeover) throw refused(budgetSpent(board.spec));
-  const outdated = hasShipped(old) && !retry?.takeover && staleness()(old);
+  const { state, note, next } = await new Works(old.home, env).retriesOf(old);
   // A coder would be paid to do nothing, and the work would be as stale as before.
-  if (outdated && retry && !isCatchingUp(retry) && retry.guidance.length === guidanceOf(old).length) {
-    throw refused(`${staleBecauseOf(outdated)} What it needs is not up to date yet. Try: gaffer retry ${board.id}`);
+  const isIdle = state === 'stale' && retry && !retry.takeover && !isCatchingUp(retry);
+  if (isIdle && retry.guidance.length === guidanceOf(old).length) {
+    throw refused(`${note} What it needs is not up to date yet. Try: ${shellLine(...next)}`);
   }
   const placed = { ...draft, board: { ...draft.board, only, capped: board.spec.totalBudget !== undefined } };
   const waiting = some(waitingFor(board, draft.task.id), 20);

@@ -1,54 +1,61 @@
-import { loadBoard } from '../../config/board.js';
-import { loadTask } from '../../config/task-file.js';
-import { type Overrides, overridden } from '../../domain/config.js';
-import { refused } from '../../domain/errors.js';
+import type { Overrides } from '../../domain/config.js';
+import { overridden } from '../../domain/config.js';
+import { invalidInput, refused } from '../../domain/errors.js';
+import { inMiB, LIMITS } from '../../domain/limits.js';
+import type { Objection } from '../../domain/objection.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { EndedRun } from '../../domain/run.js';
-import type { Retry, Source } from '../../domain/spec.js';
+import type { Retry, Source, Spec } from '../../domain/spec.js';
+import { foundationIds } from '../../domain/spec.js';
 import type { Task } from '../../domain/task.js';
+import { shellLine } from '../../domain/text.js';
+import { forkOf } from '../../git/fork.js';
 import type { Env } from '../../git/git.js';
 import type { RunFolder } from '../../store/run-folder.js';
-import { lineOf } from '../../store/succession.js';
-import { runsOfTask } from '../../store/task-lock.js';
+import { latestOf, lineOf, runsBefore, targetOf } from '../../store/succession.js';
 import { guidanceOf } from '../agent/briefing.js';
 import { originalOf } from '../agent/originals.js';
 import { retentionOf } from '../ending/retention.js';
 import { OpenRun } from '../open-run.js';
 import { reviewsBefore } from '../review-context.js';
 import type { NewRun } from './admit.js';
-import { catchUp, type Work } from './catch-up.js';
+import type { Start } from './catch-up.js';
+import { catchUp } from './catch-up.js';
 import { coderHadFinished, commitsByHand, conversationOf, standingObjection } from './left-off.js';
 import { readSource } from './source.js';
+import { taskToday } from './task-today.js';
+
+type Asked = { text?: string } & Pick<Retry, 'takeover'> & Overrides;
 
 /**
- * A new run of an ended run's task: from its branch, against its base, and under today's configuration. A review is
- * made again, of the same commits.
+ * A new run of an ended run's task: from the branch of its latest retry, against its base, and under today's
+ * configuration and task file. A review is made again, of the same commits.
  */
-export async function draftRetry(
-  folder: RunFolder,
-  { text, takeover, ...flags }: { text?: string } & Pick<Retry, 'takeover'> & Overrides,
-  env: Env,
-): Promise<NewRun> {
+export async function draftRetry(named: RunFolder, { text, takeover, ...flags }: Asked, env: Env): Promise<NewRun> {
+  assertFits(text);
+  const folder = lastEnded(named);
   const old = new OpenRun(folder);
   const { spec } = old;
   if (spec.mode === 'merge') throw refused(`Run ${spec.id} is a merge. See what is left to merge with: gaffer inbox`);
   const ended = endedView(folder);
+  const task = spec.mode === 'task' ? await taskToday(spec.task) : spec.task;
+  const isReworded = task.prompt !== spec.task.prompt;
   const asker = spec.mode === 'plan' ? 'planner' : 'coder';
-  const question =
-    ended.outcome.reason === 'needs_input'
-      ? `The ${asker} asked: ${originalOf(folder, ended.outcome.message)}\n\nThe answer: `
-      : '';
+  const isQuestion = ended.outcome.reason === 'needs_input' && !ended.settlement;
+  if (isQuestion && folder.id !== named.id) {
+    throw refused(`The task has gone on as run ${folder.id}, in which the ${asker} asks: ${ended.outcome.message}`);
+  }
+  if (isQuestion && !text?.trim() && !takeover && !isReworded) {
+    throw refused(`The ${asker} waits for your answer: ${shellLine('gaffer', 'retry', spec.id, 'your answer')}`);
+  }
+  const question = isQuestion ? `The ${asker} asked: ${originalOf(folder, ended.outcome.message)}\n\nThe answer: ` : '';
   const added = text?.trim() ? [question + text] : [];
-  assertWillBeHeard(folder, added);
 
   const source = await sourceAgain(old, flags, env);
-  const asked = added.length > 0 || takeover !== undefined;
-  const task = ended.outcome.reason === 'tests_changed' ? await withTestsToChange(spec.task) : spec.task;
-  const { base, start, builtOn, conflicted, ...inherited } = await inheritFrom(old, ended, asked);
-  if (task !== spec.task && inherited.objection && !conflicted) {
-    // The user has answered the objection, and a coder that heard it would put the tests back.
-    Object.assign(inherited, { objection: undefined, finished: asked ? undefined : { summary: ended.summary } });
-  }
+  const { base, start, builtOn, conflicted, ...inherited } = await inheritFrom(old, ended, {
+    isAsked: added.length > 0 || takeover !== undefined || isReworded,
+    isAllowed: isNowAllowed(ended, spec.task, task),
+  });
   // Work that was only brought up to date spends a round on its checks, and must have one left for a coder.
   const rounds = Math.max(source.config.rounds, inherited.finished && inherited.caughtUpWith ? 2 : 1);
   const draft = {
@@ -67,20 +74,54 @@ export async function draftRetry(
   };
   if (spec.mode === 'review') return { ...draft, mode: 'review' };
   if (spec.mode === 'plan') return { ...draft, mode: 'plan', planDir: spec.planDir };
-  const board = spec.board && { id: spec.board.id, folder: spec.board.folder };
-  return { ...draft, mode: 'task', preflight: false, builtOn: builtOn ?? [], partsOn: spec.partsOn, board };
+  return { ...draft, mode: 'task', preflight: false, builtOn, partsOn: spec.partsOn, board: placeAgain(spec) };
 }
 
-/** The user was told to add to the task's `changes_tests`, so that is read again. The task outlives its file. */
-async function withTestsToChange(task: Task): Promise<Task> {
-  const { file, id } = task;
-  if (!file) return task;
-  const inBoard = async () => (await loadBoard(file, { deliver: 'merge' })).find((it) => it.id === id);
-  const today = await loadTask(file, { id })
-    .catch(inBoard)
-    .catch(() => undefined);
-  const changes_tests = today?.changes_tests ?? [];
-  return changes_tests.every((glob) => task.changes_tests?.includes(glob)) ? task : { ...task, changes_tests };
+/** A run with no coder, which gives the work on a run's branch its checks, its proof and its review, and delivers nothing. */
+export async function draftEvidence(folder: RunFolder, env: Env): Promise<NewRun> {
+  const old = new OpenRun(folder);
+  const { spec } = old;
+  const ended = endedView(folder);
+  const source = await sourceAgain(old, { deliver: 'branch' }, env);
+  const { base, start, builtOn, objection } = await whereItStands(old, ended);
+  const board = placeAgain(spec);
+  return {
+    ...source,
+    mode: 'task',
+    overrides: spec.overrides,
+    config: { ...source.config, rounds: 1 },
+    base: { ...spec.base, commit: base },
+    task: await taskToday(old.task),
+    start,
+    builtOn,
+    preflight: false,
+    board: board && { ...board, only: true },
+    retry: {
+      of: spec.id,
+      guidance: guidanceOf(folder),
+      publishAs: lineOf(spec),
+      ...(await historyOf(old, ended, start)),
+      ...withoutCoder(ended, objection),
+    },
+  };
+}
+
+const placeAgain = ({ board }: Spec) => board && { id: board.id, folder: board.folder, needs: board.needs };
+
+export function assertFits(text = ''): void {
+  if (Buffer.byteLength(text) > LIMITS.taskBytes) throw invalidInput(`The text is over ${inMiB(LIMITS.taskBytes)}.`);
+}
+
+/** A retry that is still going is joined, if it was asked the same. */
+function lastEnded(run: RunFolder): RunFolder {
+  const latest = latestOf(run);
+  return latest.has('outcome') || latest === run ? latest : (runsBefore(latest).at(-1) ?? run);
+}
+
+/** Whether the user has answered a run's objection in the task's file. A coder that heard it would undo its work. */
+function isNowAllowed({ outcome: { reason } }: EndedRun, before: Task, now: Task): boolean {
+  const key = reason === 'tests_changed' ? 'changes_tests' : reason === 'protected_path' ? 'paths' : undefined;
+  return key !== undefined && String(before[key] ?? []) !== String(now[key] ?? []);
 }
 
 /** A run's source under today's configuration, with the flags that it was given and then these. */
@@ -103,13 +144,6 @@ function endedView(folder: RunFolder): EndedRun {
   throw refused(`Run ${run.id} still holds its work. ${cause} ${fix}`);
 }
 
-/** A retry joins the task's live run, if it has one, and that run would never see the new text. */
-function assertWillBeHeard(old: RunFolder, added: string[]): void {
-  const latest = runsOfTask(old.home, old.spec).at(-1);
-  if (!latest || latest.has('outcome') || added.every((text) => guidanceOf(latest).includes(text))) return;
-  throw refused(`The task has a later run, ${latest.id}, which is still going. Steer that, or stop it first.`);
-}
-
 /** The base by name where that still exists, since delivery may need a branch to aim at. */
 async function baseToRead({ git, spec: { base, repo } }: OpenRun): Promise<string> {
   const branches = isUrl(repo) ? 'refs/remotes/origin' : 'refs/heads';
@@ -117,40 +151,53 @@ async function baseToRead({ git, spec: { base, repo } }: OpenRun): Promise<strin
 }
 
 /** The work to go on from, what it is measured against, and what stands against it. */
-async function workOf(old: OpenRun, ended: EndedRun): Promise<Work> {
-  const { id, mode, base, branch, start } = old.spec;
+async function whereItStands(old: OpenRun, ended: EndedRun): Promise<Start> {
+  const { git, spec } = old;
   // The user may have added commits to the branch since.
-  const [tip, saved] = await old.git.resolve(`refs/heads/${branch}`, ended.commit ?? start);
-  const work = tip ?? saved;
-  if (!work) throw refused(`The work of run ${id} is no longer in the repository. Start afresh with "gaffer run".`);
-  return {
-    base: old.events.of('commit.created').at(-1)?.base ?? base.commit,
-    start: work,
-    objection: mode === 'task' ? standingObjection(old, ended) : undefined,
-  };
+  const names = [`refs/heads/${spec.branch}`, ended.commit ?? spec.start, `refs/heads/${targetOf(old.folder)}`];
+  const [tip, saved, target] = await git.resolve(...names);
+  const start = tip ?? saved;
+  if (!start)
+    throw refused(`The work of run ${spec.id} is no longer in the repository. Start afresh with "gaffer run".`);
+  let base = old.events.of('commit.created').at(-1)?.base ?? spec.base.commit;
+  // What they have merged in from the target, or rebased the work onto, is no part of its change.
+  const fork = start !== saved && target && (await forkOf(git, [start], base, [target]));
+  if (fork && fork !== start && !(saved && (await git.contains(saved, fork)) && (await git.contains(start, base))))
+    base = fork;
+  const objection = spec.mode === 'task' ? standingObjection(old, ended) : undefined;
+  return { base, start, builtOn: foundationIds(spec), objection };
 }
 
-type Inherited = Work & Pick<Retry, 'conversation' | 'byHand' | 'finished' | 'reviewed'>;
+const historyOf = async (old: OpenRun, ended: EndedRun, start: string) => ({
+  byHand: await commitsByHand(old, ended, start),
+  conversation: conversationOf(old),
+  reviewed: reviewsBefore(old, ended.round + 1).at(-1),
+});
 
-/** `asked` is whether the person has given the coder something more to do, or will do it themselves. */
-async function inheritFrom(old: OpenRun, ended: EndedRun, asked: boolean): Promise<Inherited> {
+/** The checks still look for the markers of a conflict that the coder was given. */
+const withoutCoder = ({ summary }: EndedRun, objection?: Objection) => ({
+  objection: objection && { ...objection, merge: undefined },
+  finished: { summary },
+});
+
+type Inherited = Start & Pick<Retry, 'conversation' | 'byHand' | 'finished' | 'reviewed'>;
+
+/** `isAsked` if the person has given the coder something more to do, or will do it themselves. */
+async function inheritFrom(
+  old: OpenRun,
+  ended: EndedRun,
+  { isAsked, isAllowed }: Record<'isAsked' | 'isAllowed', boolean>,
+): Promise<Inherited> {
   const { mode, base } = old.spec;
-  if (ended.settlement?.result === 'discarded') return catchUp(old, { base: base.commit, start: base.commit });
-  const left = await workOf(old, ended);
+  if (ended.settlement?.result === 'discarded')
+    return catchUp(old, { base: base.commit, start: base.commit, builtOn: [] });
+  const left = await whereItStands(old, ended);
   if (mode !== 'task') return left;
 
-  const byHand = await commitsByHand(old, ended, left.start);
-  const work = await catchUp(old, left);
+  const history = await historyOf(old, ended, left.start);
+  const work = await catchUp(old, isAllowed ? { ...left, objection: undefined } : left);
   // Shipped work that has not changed has nothing left to check, so its retry can only be meant for the coder.
-  const unchecked = ended.outcome.status !== 'shipped' || work.caughtUpWith || byHand.length > 0;
-  const going = {
-    ...work,
-    byHand,
-    conversation: conversationOf(old),
-    reviewed: reviewsBefore(old, ended.round + 1).at(-1),
-  };
-  if (asked || work.conflicted || !unchecked || !coderHadFinished(old, ended)) return going;
-  // The checks still look for the markers of a conflict that the coder was given.
-  const objection = work.objection && { ...work.objection, merge: undefined };
-  return { ...going, objection, finished: { summary: ended.summary } };
+  const isUnchecked = ended.outcome.status !== 'shipped' || work.caughtUpWith || history.byHand.length > 0;
+  const isFinished = !isAsked && !work.conflicted && isUnchecked && (isAllowed || coderHadFinished(old, ended));
+  return { ...work, ...history, ...(isFinished && withoutCoder(ended, work.objection)) };
 }

@@ -24,10 +24,10 @@ export async function checkCommit(
   return failed.map(withLog);
 }
 
-export function recordCheck(run: OpenRun, round: number, commit: string, check: CheckRun): void {
+export function recordCheck(run: OpenRun, round: number, commit: string, check: CheckRun, variant = ''): void {
   run.record(
     { type: 'check.finished', round, commit, check: withLogEnd(run, check) },
-    `${round}:${commit}:${check.name}`,
+    `${round}:${commit}${variant}:${check.name}`,
   );
 }
 
@@ -38,6 +38,8 @@ export async function checksOn(
   commit: string,
   checks: Check[],
   onResult?: (check: CheckRun) => void,
+  /** Tells a second go at one commit from the first. */
+  variant?: string,
 ): Promise<CheckRun[]> {
   const results: CheckRun[] = [];
   const finished = (check: CheckRun) => {
@@ -51,7 +53,7 @@ export async function checksOn(
   const command = items?.result === 'failed' ? undefined : doneWhenCommand(run);
   const toRun = command ? [...checks, command] : checks;
   if (toRun.length > 0) {
-    const worktree = new CheckWorktree(run, round, commit);
+    const worktree = new CheckWorktree(run, round, commit, 'check', variant);
     const failedSetup = await worktree.prepare();
     if (failedSetup) finished(failedSetup);
     else {

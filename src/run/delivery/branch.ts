@@ -17,5 +17,7 @@ export async function deliverOnBranch(run: OpenRun, round: number): Promise<Halt
   if (run.spec.mode === 'review' || isThere) return final(await run.guarded(() => markDelivered(run, commit, branch)));
   const refusal = final(destination.refusal('it has commits from someone else.'));
   if (tip && !(await run.git.contains(commit, tip))) return refusal;
-  return (await land(run, destination, commit, tip)) ?? refusal;
+  const move = await land(run, destination, commit, tip);
+  if (move.result === 'overtaken') return refusal;
+  return final(move.result === 'moved' ? move.ending : destination.refusal(move.why));
 }

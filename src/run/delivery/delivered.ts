@@ -1,17 +1,17 @@
 import { messageOf } from '../../domain/errors.js';
-import { final, type Halt } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { plural, short } from '../../domain/text.js';
 import { keepFirst, namesIn, readRecord } from '../../files/records.js';
+import type { BranchMove } from '../../git/landing.js';
 import { RemoteFailure } from '../../git/remote.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { blockingChecks } from '../checks/baseline.js';
 import { hasDoneWhen } from '../checks/done-when.js';
+import { finishLandings } from '../landing/move.js';
+import { doubtOnMerge } from '../landing/sorting.js';
 import type { OpenRun } from '../open-run.js';
 import { doubtOnTests } from '../proof/verdict.js';
 import { type Destination, destinationOf } from './destination.js';
-import { finishLandings } from './landing.js';
-import { doubtOnBatch } from './sorting.js';
 
 /** An ending cannot wait long for a remote. */
 const LOOK_MS = 20_000;
@@ -29,7 +29,7 @@ export function markDelivered(run: OpenRun, commit: string, target: string, rema
     ].filter(Boolean);
     const where = `${short(commit)} ${onlyJudged ? 'can ship' : `is on ${target}`}`;
     const more = remark ? ` ${remark}` : '';
-    const doubt = run.spec.mode === 'merge' ? doubtOnBatch(run, run.spec.batch) : doubtOnTests(run);
+    const doubt = run.spec.mode === 'merge' ? doubtOnMerge(run) : doubtOnTests(run);
     if (doubt) return ending('shipped', 'tests_changed', `${where}, but not verified. ${doubt}${more}`);
     return evidence.length > 0
       ? ending('shipped', 'verified', `${where}: ${evidence.join(', and ')}.${more}`)
@@ -38,7 +38,7 @@ export function markDelivered(run: OpenRun, commit: string, target: string, rema
 }
 
 /**
- * Moves the destination to `commit`, unless the run is fenced. Answers with nothing if someone else moved it first, or
+ * Moves the destination to `commit`, unless the run is fenced. It is overtaken if someone else moved it first, or
  * one of the `riders`, whose work the commit holds too, has been stopped.
  */
 export function land(
@@ -47,17 +47,16 @@ export function land(
   commit: string,
   from?: string,
   riders: OpenRun[] = [],
-): Promise<Halt | undefined> {
+): Promise<Exclude<BranchMove, { result: 'moved' }> | { result: 'moved'; ending: Ending }> {
   return underLocks([run, ...riders], async () => {
     run.assertOpen();
-    if (!riders.every((rider) => rider.isOpen)) return undefined;
+    if (!riders.every((rider) => rider.isOpen)) return { result: 'overtaken' };
     // Claimed first, so that whoever comes after a crash knows what to look for.
     await Promise.all(
       [run, ...riders].map(({ folder }) => keepFirst(folder.path('landings', commit), { by: run.spec.id })),
     );
     const move = await onto.advance([run, ...riders], from, commit);
-    if (move.result === 'overtaken') return undefined;
-    return final(move.result === 'moved' ? await markDelivered(run, commit, onto.branch) : onto.refusal(move.why));
+    return move.result === 'moved' ? { ...move, ending: await markDelivered(run, commit, onto.branch) } : move;
   });
 }
 

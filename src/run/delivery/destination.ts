@@ -6,8 +6,8 @@ import type { Git } from '../../git/git.js';
 import type { BranchMove } from '../../git/landing.js';
 import type { Bounds } from '../../git/remote.js';
 import { ORIGIN, Remote } from '../../git/remote.js';
+import { landLocally } from '../landing/move.js';
 import type { OpenRun } from '../open-run.js';
-import { landLocally } from './landing.js';
 
 /** A branch that work lands on, here or at the remote. */
 export interface Destination {

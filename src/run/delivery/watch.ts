@@ -98,7 +98,7 @@ async function holdsWork(run: OpenRun, remote: Remote, { url, commit }: Publishe
   const tip = await (state === 'open' ? remote.tipOf(headOf(run.spec)) : remote.fetch(ref));
   // For a while after a push, a forge may show the commit before it. CI that has begun on this one settles that.
   if (tip !== head) return state === 'open' && tip === commit && ci.checks.length > 0;
-  if (await hasLanded(run.git, commit, tip)) return true;
+  if (await hasLanded(run.git, { commit }, tip)) return true;
   if (state !== 'open') return false;
   throw new RunEnded(ending('unresolved', 'push_refused', `Someone has taken ${short(commit)} out of ${url}`));
 }

@@ -6,9 +6,9 @@ import type { ProcessTable } from '../../process/table.js';
 import { unmark } from '../../store/runs.js';
 import { isUnwritable } from '../../store/spare-fence.js';
 import { awaitGovernance } from '../governance.js';
+import { closeMerge } from '../landing/close.js';
 import type { OpenRun } from '../open-run.js';
 import { announce, isAnnouncement } from './announce.js';
-import { closeBatch } from './batch.js';
 import { fence } from './fence.js';
 import { collectAgents, recordOutcome } from './outcome.js';
 import { release, retain, saveLastRound } from './release.js';
@@ -69,7 +69,7 @@ async function end(run: OpenRun, proposed: Ending, { mustProve, table }: EndOpti
       gone && (await run.succeeds('work_unsaved', 'The work is still in its worktree', () => saveLastRound(run)));
     // A stop that had to be forced says so.
     await recordOutcome(run, fenced.reason === 'requested' && proposed.reason === 'forced' ? proposed : fenced);
-    await closeBatch(run);
+    await closeMerge(run);
     return read && saved;
   });
   const announced = await announce(run, table);

@@ -3,26 +3,24 @@ import { keepFirst } from '../../files/records.js';
 import { boardOf } from '../../store/board-folder.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import { storedRun } from '../../store/runs.js';
-import { staleness } from '../../store/succession.js';
-import { isCleared, isOnTarget, itemOf } from '../inbox-item.js';
+import { hasShipped } from '../../store/succession.js';
+import { itemsOf } from '../../work/inbox.js';
+import { Works } from '../../work/works.js';
 import type { OpenRun } from '../open-run.js';
 
 /** What this run's end has put in the inbox, and no other run tells of: itself, and the work that it outdated or left. */
 export async function newsOf(run: OpenRun): Promise<InboxItem[]> {
   const { folder, spec } = run;
-  const outdatedBy = staleness();
-  const stored = (ids: (string | null)[]) =>
-    ids.flatMap((id) => storedRun(folder.home, id ?? '') ?? []).filter((it) => it.has('outcome'));
-  const siblings = spec.retry ? stored([...(boardOf(folder)?.results.values() ?? [])].map(({ runId }) => runId)) : [];
-  const others = [
-    ...siblings.filter((it) => it.id !== spec.id && it.read('outcome')?.status === 'shipped' && outdatedBy(it)),
-    ...stored(spec.mode === 'merge' ? spec.batch.map(({ runId }) => runId) : []).filter((it) => it.has('left')),
-  ];
+  const works = new Works(folder.home, run.env);
+  const results = spec.retry ? [...(boardOf(folder)?.results.values() ?? [])] : [];
+  const others = (spec.mode === 'merge' ? spec.batch : results)
+    .flatMap(({ runId }) => storedRun(folder.home, runId ?? '') ?? [])
+    .filter((it) => it.id !== spec.id && it.has('spec') && hasShipped(it));
 
   const news: InboxItem[] = [];
   for (const owner of [...(wasStoppedByHand(folder) ? [] : [folder]), ...others]) {
-    if (isCleared(owner) || (owner !== folder && (await isOnTarget(owner, run.git)))) continue;
-    const item = itemOf(owner, outdatedBy);
+    const [item] = await itemsOf(works, owner);
+    if (!item || (owner !== folder && item.kind === 'ready')) continue;
     // Two retries may each outdate the same work.
     const { by } = await keepFirst(owner.path(`notified-${item.kind}.json`), { by: spec.id });
     if (by === spec.id) news.push(item);

@@ -1,13 +1,12 @@
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { ORIGIN, RemoteFailure } from '../../git/remote.js';
-import { deliverBatch } from '../delivery/batch.js';
 import { deliverOnBranch } from '../delivery/branch.js';
 import { deliveredEnding } from '../delivery/delivered.js';
 import { isEarned } from '../delivery/earned.js';
-import { deliverByMerge } from '../delivery/merge.js';
 import { lookAgain } from '../delivery/patience.js';
 import { deliverByPullRequest } from '../delivery/pull-request.js';
+import { landWork } from '../landing/land.js';
 import type { OpenRun } from '../open-run.js';
 import { objectionTo, sendBack } from '../rounds.js';
 
@@ -30,11 +29,9 @@ export async function deliver(run: OpenRun, round: number): Promise<Halt> {
 }
 
 function inConfiguredWay(run: OpenRun, round: number): Promise<Halt> {
-  const { spec } = run;
-  const { target } = spec;
+  const { target } = run.spec;
   if (!target) return deliverOnBranch(run, round);
-  if (spec.mode === 'merge') return deliverBatch(run, spec.batch, target);
-  return (run.config.deliver === 'pr' ? deliverByPullRequest : deliverByMerge)(run, round, target);
+  return (run.config.deliver === 'pr' ? deliverByPullRequest : landWork)(run, round, target);
 }
 
 /** The store has the last word, not the workflow: anyone who reaches Temporal can schedule an activity. */

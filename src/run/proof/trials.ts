@@ -1,4 +1,5 @@
 // Runs checks on the trees that the proof puts together. None of them is on a branch.
+
 import { mkdir } from 'node:fs/promises';
 import type { CheckRun } from '../../domain/check.js';
 import type { Check } from '../../domain/config.js';
@@ -6,7 +7,7 @@ import type { Seen } from '../../domain/proof/roster.js';
 import { short } from '../../domain/text.js';
 import { namesIn } from '../../files/records.js';
 import { removeTree } from '../../files/trees.js';
-import { scratchCommit } from '../../git/landed.js';
+import { scratchCommit } from '../../git/commit.js';
 import { CheckWorktree, inCheckTurn } from '../checks/check-worktree.js';
 import { logTail } from '../checks/command.js';
 import { nameIn, rosterOf } from '../checks/rosters.js';

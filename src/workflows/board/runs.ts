@@ -177,7 +177,10 @@ export class BoardRuns {
     this.#releasedMeanwhile = [];
     this.#mayBeReady = false;
     const asked = { id: this.#board.id, seats, flying: this.#seats.flights.map(({ task }) => task) };
-    const { starts, more, stopped } = await this.#host.control('Admit the next tasks', (on) => on.startTasks(asked));
+    const { starts, more, stopped, standing } = await this.#host.control('Admit the next tasks', (on) =>
+      on.startTasks(asked),
+    );
+    this.#standing = standing ?? this.#standing;
     this.#mayBeReady ||= more;
     this.#stopping ||= stopped;
     await Promise.all(starts.map((start) => this.#launch(start)));

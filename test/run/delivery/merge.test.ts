@@ -71,7 +71,7 @@ test.each(['checked out', 'not checked out'])(
   },
 );
 
-test('a base that was taken off the target comes back with a warning', async () => {
+test('a base that was taken off the target stays off it', async () => {
   const gate = world.gate();
   const repo = await merging(`${gate.wait}; touch new`);
   await repo.commit({ regretted: '' });
@@ -80,8 +80,8 @@ test('a base that was taken off the target comes back with a warning', async () 
   await repo.git('reset', '--hard', 'HEAD~');
   gate.open();
 
-  expect((await started.result()).warnings).toMatchObject([{ kind: 'target_rewritten' }]);
-  expect(await repo.filesAt('main')).toEqual(expect.arrayContaining(['new', 'regretted']));
+  expect((await started.result()).state).toBe('landed');
+  expect(await repo.git('log', '--format=', '--name-only', 'main')).toBe('new\nREADME.md\ngaffer.toml');
 });
 
 describe("the user's checkout", () => {

@@ -53,7 +53,7 @@ test("the remote's target moves only from the tip that was checked, even when th
   expect(await atOrigin('rev-parse', 'main')).toBe(commit);
 });
 
-test('a push that the remote declines ships nothing', async () => {
+test('a push that the remote declines ships nothing, and is merged once it is allowed', async () => {
   const hook = join(origin, 'hooks/pre-receive');
   await writeFile(hook, '#!/bin/sh\necho Protected; exit 1\n', { mode: 0o755 });
   const starts = await Promise.all(['branch', 'merge'].map((mode) => start(mode, '--deliver', mode)));
@@ -62,6 +62,9 @@ test('a push that the remote declines ships nothing', async () => {
   for (const { outcome } of runs) {
     expect(outcome).toMatchObject({ reason: 'push_refused', message: expect.stringContaining('Protected') });
   }
+
+  expect(await alpha.json(['merge', 'merge'])).toEqual({ merged: ['merge'], left: [] });
+  expect(await atOrigin('rev-parse', 'main')).toBe(runs[1].commit);
 });
 
 test('a push that a crash kept from being recorded is found by the ending', async () => {

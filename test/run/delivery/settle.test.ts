@@ -1,40 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { describe, expect, test } from '@jest/globals';
-import { Git } from '../../../src/git/git.js';
-import { hasLanded } from '../../../src/git/landed.js';
+import { expect, test } from '@jest/globals';
 import { check, script, useWorld } from '../../world/index.js';
 import { withOrigin } from './scene.js';
 
 const world = useWorld();
-
-describe('work of two commits', () => {
-  const SQUASH = ['merge --squash work', 'commit -m Squashed'];
-  const RESOLVING = '-X ours';
-
-  test.each([
-    ['has landed by a merge', ['merge work'], true],
-    ['has landed by a rebase', ['cherry-pick main..work'], true],
-    ['has landed by a squash', SQUASH, true],
-    ['has landed by a rebase whose conflict was resolved', ['EDIT', `cherry-pick ${RESOLVING} main..work`], true],
-    ['has landed by a squash that conflicted', ['EDIT', `merge --squash ${RESOLVING} work`, 'commit --no-edit'], true],
-    ['has landed by a squash, though its lines have changed since', [...SQUASH, 'EDIT'], true],
-    ['has not landed when nobody took it', [], false],
-    ['has not landed when only its first commit did', ['cherry-pick work~'], false],
-    ['has not landed when only its last commit did', ['cherry-pick -x work'], false],
-  ])('%s', async (_, commands, landed) => {
-    const repo = await world.repo();
-    await repo.git('switch', '--create', 'work');
-    await repo.commit({ a: 'work\n', b: 'work\n' }, 'First');
-    const commit = await repo.commit({ c: 'work\n' }, 'Second');
-    await repo.git('switch', 'main');
-    await repo.commit({ unrelated: '' });
-    for (const command of commands)
-      await (command === 'EDIT' ? repo.commit({ a: 'main\n' }) : repo.git(...command.split(' ')));
-
-    expect(await hasLanded(new Git(repo.dir, world.env), commit, await repo.git('rev-parse', 'main'))).toBe(landed);
-  });
-});
 
 /** A run that could not land because of a file of the user's, which is gone now. */
 async function busyRun() {

@@ -18,6 +18,6 @@ export function unstartedOf(board: BoardFolder, later: BoardFolder[]): InboxItem
     .map(([taskId, { message, usage }]) => ({
       ...{ kind: 'failed', runId: null, taskId, boardId, repo, message, next: shellLine('gaffer', 'retry', boardId) },
       ...{ title: tasks.find(({ id }) => id === taskId)?.title ?? '', summary: null, proof: null, commit: null },
-      ...{ diff: null, at: board.read('ended')?.at ?? startedAt, usage },
+      ...{ diff: null, blocks: [], at: board.read('ended')?.at ?? startedAt, usage },
     }));
 }

@@ -33,6 +33,8 @@ export async function locate(urls: string[], chosen: ForgeKind | undefined, { en
     candidates.flatMap((remote) => kinds.map((kind) => ({ kind, remote }))).find((it) => isOn(it.kind, it.remote, env));
 
   const found = among(remotes) ?? among([parseRemote(await withoutAlias(urls.at(-1) ?? '', env, signal))]);
+  // GH_REPO may name GitHub's side of a repository whose origin is a mirror.
+  if (found && !chosen && env.GH_REPO && !env[KINDS[found.kind].token]) return undefined;
   if (found) return locationOf(found.kind, found.remote, env);
   return chosen && locationOf(chosen, remotes.at(-1) ?? parseRemote(''), env);
 }

@@ -52,3 +52,7 @@ test('no remote on another host is given a token', async () => {
   });
   await fc.assert(property, { seed: 1 });
 });
+
+test('GH_REPO still leads from a mirror to GitHub', async () => {
+  expect(await located('git@gitlab.com:a/b', { GH_REPO: 'github.com/a/b', GITLAB_TOKEN: '' })).toBeUndefined();
+});

@@ -28,7 +28,7 @@ export async function pullRequestsFrom(api: Api, branch: string, target: string)
   const known = await unlessGone(
     api.get<Pull>(`pulls/${encodeURIComponent(target)}/${branch.split('/').map(encodeURIComponent).join('/')}`),
   );
-  if (known?.state === 'open') return [pullRequestOf(known)];
+  if (known?.state === 'open' || known?.merged) return [pullRequestOf(known)];
   // Someone may have aimed it elsewhere, or opened another.
   const open = await api.list<Pull>('pulls', { state: 'open' });
   return [...open, ...(known ? [known] : [])]

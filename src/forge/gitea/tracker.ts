@@ -1,4 +1,4 @@
-import { ForgeRefusal } from '../errors.js';
+import { ForgeError, RateLimited } from '../errors.js';
 import type { Act, Issue, IssueEvent, Tracker } from '../tracker.js';
 import { canWrite, tryWriting } from './access.js';
 import { type Api, authorOf, commentsOn, type Said, type Written } from './api.js';
@@ -73,7 +73,8 @@ async function editsOf({ connection, location }: Api, id: string): Promise<Act[]
   const url = `${location.root}/${location.path}/issues/${id}/content-history/overview`;
   type Overview = { editedHistoryCountMap?: Record<string, number> };
   const { body } = await connection.request<Overview | undefined>('GET', url).catch((error) => {
-    if (error instanceof ForgeRefusal) return { body: undefined };
+    // Something in front of the server may answer for its pages, in any way.
+    if (error instanceof ForgeError && !(error instanceof RateLimited)) return { body: undefined };
     throw error;
   });
   return body?.editedHistoryCountMap && !body.editedHistoryCountMap[0] ? [] : undefined;

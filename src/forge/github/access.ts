@@ -11,6 +11,8 @@ export async function canWrite({ octokit, repo }: Api, username: string): Promis
 export async function tryWriting({ octokit, repo, fineGrained }: Api, what: 'pulls' | 'issues'): Promise<void> {
   const refuse = (why: string) =>
     new ForgeRefusal(403, `The GitHub token cannot write to ${repo.owner}/${repo.repo}. ${why}`);
+  // A token that cannot even read them is told that the repository does not exist.
+  if (what === 'pulls') await octokit.pulls.list({ ...repo, per_page: 1 });
   const found = await unlessHidden(octokit.repos.get(repo));
   if (found?.data.archived) throw refuse('The repository is archived.');
   if (fineGrained) {

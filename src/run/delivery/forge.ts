@@ -33,14 +33,13 @@ export const pullRequestOf = async (spec: Spec, env: Env, signal?: AbortSignal) 
 /** The branch at origin that a run's pull request comes from. All retries of a run share it. */
 export const headOf = ({ retry, branch }: Spec): string => retry?.publishAs ?? branch;
 
+type Start = Source & Partial<Pick<Spec, 'mode' | 'retry'>>;
+
 /** Someone is waiting at the terminal. */
 const PROBE_MS = 60_000;
 
 /** Refuses a delivery that cannot work, before any agent is paid. Answers with what the user should know. */
-export async function assertDeliverable(
-  source: Source & Partial<Pick<Spec, 'mode' | 'retry'>>,
-  env: Env,
-): Promise<Warning[]> {
+export async function assertDeliverable(source: Start, env: Env): Promise<Warning[]> {
   const { mode = 'task', config, repo, base } = source;
   const target = config.deliver === 'pr' && source.target;
   const git = new Git(source.checkout, env);
@@ -60,16 +59,20 @@ export async function assertDeliverable(
   }
 }
 
-async function tryForge(forge: Forge, target: string, retried = 'gaffer/none'): Promise<Warning[]> {
+async function tryForge(forge: Forge, target: string, retried?: string): Promise<Warning[]> {
   await forge.tryWriting();
-  // The request also shows that the token can see the repository.
-  const pull = await pullRequestFrom(forge, retried, target);
+  const pull = retried && (await pullRequestFrom(forge, retried, target));
   if (!pull || pull.state === 'open') return forge.blindSpots(target);
   const remedy = pull.state === 'closed' ? 'Reopen it, or start' : 'Start';
   throw refused(`${pull.url} is ${pull.state}. ${remedy} a new run with "gaffer run".`);
 }
 
-async function compare(git: Git, remote: Remote, { base, baseNamed }: Source, target: string): Promise<Warning[]> {
+async function compare(
+  git: Git,
+  remote: Remote,
+  { base, baseNamed, retry }: Start,
+  target: string,
+): Promise<Warning[]> {
   const tip = await remote.tipOf(target);
   if (!tip) {
     throw invalidInput(
@@ -77,8 +80,8 @@ async function compare(git: Git, remote: Remote, { base, baseNamed }: Source, ta
     );
   }
   const unpushed = await unpushedIn(git, base.commit, target, tip);
-  if (unpushed && !baseNamed)
-    throw invalidInput(`${unpushed} Push ${target} first. To publish it as it is, give --base ${target}.`);
+  const otherwise = retry ? '' : ` To publish it as it is, give --base ${target}.`;
+  if (unpushed && !baseNamed) throw invalidInput(`${unpushed} Push ${target} first.${otherwise}`);
   const behind = await commitsBetween(git, `refs/heads/${target}`, tip);
   const message = `${target} is ${plural(behind, 'commit')} behind ${ORIGIN}, so the checks run on older code.`;
   return [

@@ -11,6 +11,7 @@ import { digest } from '../../store/home.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
 import type { Published } from '../steps.js';
+import { ciFilesIn } from './ci-files.js';
 import { sendBackConflict } from './combine.js';
 import { markDelivered } from './delivered.js';
 import { headOf } from './forge.js';
@@ -31,7 +32,7 @@ export async function watch(run: OpenRun, round: number, forge: Forge, published
     ...heardBefore(run, round),
     base,
     early: sincePushMs < CHECKS_GRACE_MS,
-    ciFiles: () => ciFilesIn(run, base),
+    ciFiles: () => ciFilesIn(run.git, base),
     ignoreChecks: ignore_checks,
     listenTo: listen_to,
     conversation: wait_for_review > 0,
@@ -73,14 +74,6 @@ export async function watch(run: OpenRun, round: number, forge: Forge, published
     }
   }
   throw lookAgain(run, 'pull_request', message);
-}
-
-/** The files of a commit that ask for CI on pull requests. */
-async function ciFilesIn({ git }: OpenRun, commit: string): Promise<string[]> {
-  const paths = [':(top,glob).git*/workflows/*.y*ml', ':(top,glob).forgejo/workflows/*.y*ml', ':(top).gitlab-ci.yml'];
-  const trigger = '^[^#]*(^|[^.[:alnum:]_])(pull_request|merge_request_event|merge_requests)([^.[:alnum:]_]|$)';
-  const found = await git.text(['grep', '-lE', trigger, commit, '--', ...paths], { answers: [1] });
-  return found.split('\n').flatMap((line) => line.slice(`${commit}:`.length) || []);
 }
 
 /** Throws `MustWait` unless an earlier look, long enough ago, found the very same checks. */

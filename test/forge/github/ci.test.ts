@@ -147,6 +147,12 @@ describe('no CI', () => {
     },
   );
 
+  test('is left to a person where a file of the base asks for it', async () => {
+    const ciFiles = async () => ['.github/workflows/ci.yml'];
+    expect(await decision({ ciFiles })).toEqual(absent('.github/workflows/ci.yml'));
+    expect(await decision({ ciFiles, ignoreChecks: ['*'] })).toEqual(SHIPS);
+  });
+
   test('is left to a person where the base has CI, which a scheduled workflow is not', async () => {
     workflow('stale issues', 'success', { event: 'schedule' }, base);
     expect(await decision()).toEqual(SHIPS);

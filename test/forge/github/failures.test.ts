@@ -102,7 +102,7 @@ test('a fine-grained token is tried with a request that can make nothing', async
   scene.server.token = 'github_pat_scripted';
   const { forge, tracker } = await scene.open();
   await forge.tryWriting();
-  scene.server.forbidden = /^(pulls|issues)$/;
+  scene.server.intercept = ({ method }) => (method === 'POST' ? failure(403, 'Resource not accessible') : undefined);
   await expect(forge.tryWriting()).rejects.toThrow('write access to "Pull requests"');
   await expect(tracker.tryWriting()).rejects.toThrow('write access to "Issues"');
   expect(scene.server.pulls).toEqual([]);

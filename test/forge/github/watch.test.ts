@@ -1,5 +1,5 @@
 // These tests mostly wait on a Schedule and on the pause between writes to GitHub, so they run side by side.
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { pushTo, read, useGitHubs } from '../../run/delivery/scene.js';
@@ -50,12 +50,13 @@ async function scene({ coder = '', ...config } = {}) {
 
 describe('side by side', () => {
   test.concurrent("an issue becomes one pull request from origin's tip, under one comment and one label", async () => {
-    const { github, issues, colleague, atOrigin, watch, stop, reaches, coded, watched, passes, gaffer, json } =
+    const { repo, github, issues, colleague, atOrigin, watch, stop, reaches, coded, watched, passes, gaffer, json } =
       await scene({ deliver: 'pr' });
     issues.add({ title: 'Not labelled' });
     const { id, scheduleId, status } = await watch();
     expect(status).toBe('watching');
 
+    await repo.commit({ private: 'Not for a pull request.' });
     const tip = await pushTo(colleague, 'main', { later: 'Pushed after the watch began.' });
     const number = issues.add({ title: 'Parse weeks', body: 'As in ISO 8601.', labels: ['agent'] });
     await reaches(number, 'working');
@@ -194,6 +195,26 @@ describe('side by side', () => {
 });
 
 describe('alone', () => {
+  test('a question that version 0.2 asked is answered under the same comment', async () => {
+    const coder = `grep -q Monday $GAFFER_PROMPT_FILE || echo 'When does a week start?' > $GAFFER_QUESTION_FILE`;
+    const { issues, watch, stop, reaches, coded, passes } = await scene({ coder });
+    const number = issues.add({ title: 'Parse weeks', labels: ['agent'] });
+    const { id } = await watch();
+    await reaches(number, 'question');
+    await passes(0);
+    await world.killWorker();
+
+    const file = join(world.home, 'watches', id, 'issues', `${number}.json`);
+    const { id: _, task, shown, question, ...rest } = JSON.parse(read(file));
+    const numbered = (part) => ({ ...part, comment: Number(part.comment) });
+    writeFileSync(file, JSON.stringify({ ...rest, number, shown: numbered(shown), question: numbered(question) }));
+    issues.comment(number, 'Monday');
+    await world.client.up();
+    await reaches(number, 'done');
+    await stop();
+    expect([coded().length, issues.commentsOn(number).length]).toEqual([2, 3]);
+  });
+
   test('a worker that dies as it posts, and a lost Schedule, cause no second run or comment', async () => {
     const gate = world.gate();
     const { github, issues, watch, stop, reaches, coded } = await scene({ coder: gate.wait });

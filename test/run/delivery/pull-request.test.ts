@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { certificateIn, startProxy } from '../../forge/company.js';
 import { primaryRateLimit, ScriptedGitHub } from '../../forge/github/scripted-github.js';
+import { ScriptedGitLab } from '../../forge/gitlab/scripted-gitlab.js';
 import { answers, check, eventually, reviewer, useWorld } from '../../world/index.js';
 import { pushTo, useGitHubs, waitsFor } from './scene.js';
 
@@ -275,6 +276,44 @@ test.concurrent('a delivery that cannot work is refused before a coder starts', 
   github.intercept = () => ({ status: 401, body: { message: 'Bad credentials' } });
   await expectRefusal('Renew the token', 'Do it');
   expect(prompt(1)).toBeUndefined();
+});
+
+test.concurrent('a commit that is taken off origin in mid-run is not published again', async () => {
+  const gate = world.gate();
+  const { repo, github, start, atOrigin } = await withGitHub({ coder: `${gate.wait}; touch new` });
+  await repo.commit({ private: '' });
+  await repo.git('push', 'origin', 'main');
+  const started = await start();
+  await atOrigin('update-ref', 'refs/heads/main', 'main~');
+  gate.open();
+
+  const { outcome } = await started.result();
+  expect(outcome).toMatchObject({ reason: 'push_refused', message: expect.stringContaining('would publish') });
+  expect([github.pulls, await atOrigin('branch', '--format=%(refname:short)')]).toEqual([[], 'main']);
+});
+
+test.concurrent("on GitLab, an issue becomes a merge request whose failed job's log goes to the coder", async () => {
+  const { repo, origin, prompt } = await withGitHub();
+  const gitlab = await ScriptedGitLab.start(origin);
+  await repo.git('remote', 'set-url', 'origin', gitlab.remoteUrl);
+  await repo.git('config', `url.${origin}.insteadOf`, gitlab.remoteUrl);
+  gitlab.addIssue('writer', { title: 'Parse weeks', description: 'It fixes #7.\n/merge' });
+  const running = world.json(['run', '--issue', '1'], { cwd: repo.dir, env: gitlab.env });
+  const request = await eventually(() => gitlab.mergeRequests[0]);
+  gitlab.addPipeline(request.sha, 'failed', [{ name: 'test', status: 'failed', log: 'week 53 is wrong' }]);
+  await eventually(() => request.description.includes('round 2 of'));
+  request.state = 'merged';
+
+  const run = await running;
+  await gitlab.close();
+  expect(run).toMatchObject({
+    task: { id: 'GL-1' },
+    outcome: { status: 'shipped' },
+    pullRequest: { url: request.web_url },
+  });
+  expect(prompt(2)).toContain('week 53 is wrong');
+  expect(request.description).toMatch(/^Closes #1\./);
+  expect(request.description).not.toMatch(/fixes #7|^\/merge/m);
 });
 
 test.concurrent('the files that Git LFS keeps are pushed too', async () => {

@@ -36,7 +36,7 @@ export interface RepoOptions extends Overrides, Abortable {
 }
 
 export interface StartOptions extends RepoOptions {
-  /** The task itself, a Markdown or YAML file that holds it, or the number of a GitHub issue. */
+  /** The task itself, a Markdown or YAML file that holds it, or the number of an issue. */
   task: TaskInput | { file: string; id?: string; tag?: string } | { issue: number; id?: string };
   /** False to start a coder even if the task looks done. */
   preflight?: boolean;
@@ -45,7 +45,7 @@ export interface StartOptions extends RepoOptions {
 export interface ReviewOptions extends RepoOptions {
   /** The commits from `base` to here are judged. Default: HEAD. */
   ref?: string;
-  /** The number of a GitHub pull request, in place of `base` and `ref`. */
+  /** The number of a pull request, in place of `base` and `ref`. */
   pr?: number;
   /** True to post the result on that pull request, as one review. */
   comment?: boolean;

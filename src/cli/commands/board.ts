@@ -11,7 +11,7 @@ type Flags = BoardFlags & { label?: string; tag?: string; dryRun?: boolean; list
 export const board = new Command('board')
   .description('run many tasks, each as its needs succeed')
   .argument('[path]', `a folder of task files, a YAML file with a "tasks:" list, or another tool's plan`)
-  .option('--label <name>', 'take the open GitHub issues with this label')
+  .option('--label <name>', 'take the open issues with this label')
   .option('--tag <name>', "which of Task Master's lists to read (default: master)")
   .addOption(new Option('--dry-run', 'print the order and what is done already').conflicts('detach'))
   .addOption(new Option('--list', 'list the boards so far, newest first').conflicts(['label', 'dryRun', 'detach']))

@@ -14,7 +14,7 @@ export const plan = new Command('plan')
   .description('turn a goal into a folder of task files')
   .argument('[text]', 'the goal, in quotes')
   .option('-f, --file <file>', 'read the goal from a file; - for stdin')
-  .option('--issue <n>', 'take the goal from a GitHub issue', positiveInteger)
+  .option('--issue <n>', 'take the goal from an issue', positiveInteger)
   .option('-o, --out <dir>', 'where the files go (default: a new folder under plans/)')
   .option('--run', 'then run the tasks as a board, with the flags below')
   .action(async (text: string | undefined, flags: Flags) => {

@@ -11,7 +11,7 @@ export const review = new Command('review')
   .description('check and judge commits that exist already')
   .argument('[ref]', 'the last commit to judge (default: HEAD)')
   .option('--base <ref>', 'what the commits are compared with')
-  .option('--pr <number>', 'judge a GitHub pull request, against its own base', positiveInteger)
+  .option('--pr <number>', 'judge a pull request, against its own base', positiveInteger)
   .option('--comment', 'post the result on that pull request, as one review')
   .option('-f, --file <file>', 'a task file that says what they were meant to do')
   .action((ref: string | undefined, flags: Flags) => {

@@ -13,7 +13,7 @@ export const run = new Command('run')
   .argument('[text]', 'the task, in quotes')
   .option('-f, --file <file>', "read the task from a Markdown or YAML file, or another tool's plan; - for stdin")
   .option('--tag <name>', "which of Task Master's lists to read (default: master)")
-  .option('--issue <n>', 'take the task from a GitHub issue', positiveInteger)
+  .option('--issue <n>', 'take the task from an issue', positiveInteger)
   .option('--id <task-id>', "the task's id (default: from the file's name, or the text)")
   .action(async (text: string | undefined, flags: Flags) => {
     const task = taskOf(text, flags);

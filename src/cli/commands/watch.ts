@@ -15,9 +15,9 @@ type Flags = WorkFlags & {
 };
 
 export const watch = new Command('watch')
-  .description('keep taking the GitHub issues that have a label')
+  .description('keep taking the issues that have a label')
   .option('--label <name>', 'the label')
-  .option('--every <duration>', 'the time between two looks at GitHub (default: 1m)')
+  .option('--every <duration>', 'the time between two looks at the issues (default: 1m)')
   .option('-j, --jobs <n>', 'how many issues are worked on at once (default: 4)', positiveInteger)
   .option('--total-budget <usd>', 'start no more runs once they have cost this much')
   .addOption(new Option('--stop', 'take no more issues; live runs go on').conflicts(['every', 'jobs', 'dryRun']))

@@ -28,10 +28,6 @@ export async function initialConfig(root: string, env: Record<string, string>, c
       'proof = "strict"',
     ],
     [
-      `# Keeps set-up, checks and agents away from your files and keys.${canSandbox ? '' : ' See "gaffer doctor" first.'}`,
-      ...setting(canSandbox, ['sandbox = true']),
-    ],
-    [
       '# copy = [".env"]              # ignored files that the worktrees need',
       '# protect = ["test/golden/**"] # paths that a change may not touch',
       '# timeout = "2h"               # for the whole run',
@@ -56,6 +52,11 @@ export async function initialConfig(root: string, env: Record<string, string>, c
       ...setting(first, ['[[reviewers]]', 'name = "first"', `kind = "${first ?? 'codex'}"`]),
     ],
     setting(second, ['[[reviewers]]', 'name = "second"', `kind = "${second ?? 'claude'}"`]),
+    // Last, so that a grant which Gaffer advises can be added at the end of the file.
+    [
+      `# Keeps set-up, checks and agents away from your files and keys.${canSandbox ? '' : ' See "gaffer doctor" first.'}`,
+      ...setting(canSandbox, ['[sandbox]']),
+    ],
   ];
   return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;
 }

@@ -61,8 +61,11 @@ export type EventBody =
       usage: Usage;
       summary?: string;
     } & OfAgent)
-  /** `base` is what the change is measured against: the run's base, or a later tip that was merged in. */
-  | { type: 'commit.created'; round: number; commit: string; base: string; diff: DiffSize }
+  /**
+   * `base` is what the change is measured against: the run's base, or a later tip that was merged in.
+   * A commit that stands again, after a round that failed, brings its coder's `summary` back.
+   */
+  | { type: 'commit.created'; round: number; commit: string; base: string; diff: DiffSize; summary?: string }
   | { type: 'check.finished'; round: number; commit: string; check: CheckRun }
   | { type: 'proof.finished'; round: number; commit: string; proof: Proof }
   | { type: 'review.finished'; round: number; reviewer: string; findings: number; blockers: number }

@@ -99,6 +99,7 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
       break;
     case 'commit.created':
       Object.assign(run, { commit: event.commit, diff: event.diff, branch: spec.mode === 'task' ? spec.branch : null });
+      run.summary = event.summary ?? run.summary;
       break;
     case 'check.finished':
       run.checks = [...run.checks.filter(({ name }) => name !== event.check.name), event.check];

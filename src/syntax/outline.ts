@@ -73,8 +73,20 @@ export const isTestInSource = (node: Node): boolean =>
     ? attributesOf(node).some(({ text }) => /^#\[(?:cfg\((?:all\()?|(?:\w+::)*(?:rs)?)test\b/.test(text))
     : node.type === 'if_statement' && node.child('condition')?.text === '(import.meta.vitest)';
 
+/** Python's way to write an interface: the bodies are there for the grammar's sake. */
+function isOnlyDeclared(node: Node): boolean {
+  const isMarked = node.parts.some(
+    ({ type, text }) => type === 'decorator' && /\b(?:overload|abstractmethod)$/.test(text),
+  );
+  const isProtocol = () => /\bProtocol\b/.test(node.parent?.parent?.child('superclasses')?.text ?? '');
+  if (!isMarked && !(node.type === 'function_definition' && isProtocol())) return false;
+  const statements = (node.child('definition') ?? node).child('body')?.parts ?? [];
+  return statements.every((it) => isBareString(it) || /^(?:\.\.\.|pass|raise NotImplementedError\b.*)$/s.test(it.text));
+}
+
 function neverRuns(node: Node, language: Language): boolean {
   if (node.isComment || NEVER_RUNS[language].has(node.type) || isBareString(node)) return true;
+  if (language === 'python' && isOnlyDeclared(node)) return true;
   if (node.type === 'mod_item' && !node.child('body')) return true;
   if (node.type !== 'import_statement' && node.type !== 'export_statement') return isTestInSource(node);
   const declared = node.child('declaration');

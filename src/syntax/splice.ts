@@ -11,6 +11,9 @@ export const inserting = (at: number, text: string): Splice => ({ start: at, end
 
 export const replacing = ({ start, end }: Node, text: string): Splice => ({ start, end, text });
 
+/** Jest reads its settings for a file only from the first comment. */
+const PREAMBLE = /^\ufeff?((?:#!.*\n)?(?:\s*\/\*[\s\S]*?\*\/)?)/;
+
 /** The file with splices that do not overlap. Those at one place keep their order. */
 export function spliced({ path, root: { source } }: Parsed, splices: Splice[]): string {
   let [text, from] = ['', 0];
@@ -20,5 +23,5 @@ export function spliced({ path, root: { source } }: Parsed, splices: Splice[]): 
   }
   text += source.slice(from);
   // What is put in is not well typed, and the tests are to judge it, not the compiler.
-  return /\.[cm]?[jt]sx?$/.test(path) ? text.replace(/^\ufeff?(#!.*\n)?/, '$1// @ts-nocheck\n') : text;
+  return /\.[cm]?[jt]sx?$/.test(path) ? text.replace(PREAMBLE, '$1// @ts-nocheck\n') : text;
 }

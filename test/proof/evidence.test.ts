@@ -23,7 +23,9 @@ const THIRD = adding('exports.third = (a) => a / 3;');
 async function start(rounds, { base = {}, task, ...config } = {}) {
   const [all, prompt] = [{ ...files, ...base }, world.path('prompt')];
   const cases = rounds.map((it, i) => `${i + 1}) ${typeof it === 'string' ? it : making(world, all, ...it)};;`);
-  const agent = script(`cat > ${prompt}.$GAFFER_ROUND; case $GAFFER_ROUND in ${cases.join(' ')} esac`);
+  const agent = script(
+    `cat > ${prompt}.$GAFFER_ROUND; echo Round $GAFFER_ROUND.; case $GAFFER_ROUND in ${cases.join(' ')} esac`,
+  );
   const defaults = { agent, checks: [check('node --test')], proof: 'strict', rounds: rounds.length, mutants: 0 };
   const repo = await world.repo({ files: all, config: { ...defaults, ...config } });
   return { repo, prompt, handle: await repo.start({ task }) };
@@ -244,6 +246,7 @@ describe('code that never ran goes back once', () => {
       commit,
       checks: [{ result: 'passed' }],
       findings: [],
+      summary: 'Round 1.',
       proof: { missing: ['unreached'] },
       warnings: [{ kind: 'round_dropped' }],
     });

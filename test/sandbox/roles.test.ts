@@ -152,8 +152,8 @@ describe('where the sandbox cannot start', () => {
     await Promise.all([here.gaffer('init'), world.gaffer(['init'], { cwd: there.dir, env })]);
     const config = (repo) => readFileSync(join(repo.dir, 'gaffer.toml'), 'utf8');
     expect([config(here), config(there)]).toEqual([
-      expect.stringMatching(/^sandbox = true/m),
-      expect.stringMatching(/^# sandbox = true/m),
+      expect.stringMatching(/^\[sandbox]\n$/m),
+      expect.stringMatching(/^# \[sandbox]\n$/m),
     ]);
 
     await here.write({ 'gaffer.toml': stringify({ sandbox: true, agent: script('true') }) });

@@ -18,6 +18,13 @@ describe('changed code', () => {
     ['another layout', 'a.js', "f('a', [1]);", 'f(\n  "a",\n  [1,],\n)'],
     ['a type', 'a.ts', 'const f = (a) => a;', 'export interface A { a: 1 }\nconst f = (a: A): A => a;'],
     ['a docstring', 'a.py', 'def f():\n    return 1\n', 'def f():\n    """One."""\n    return 1\n'],
+    ['an overload', 'a.py', 'import a\n', 'import a\n@typing.overload\ndef f(a: int) -> int: ...\n'],
+    [
+      'a method of a protocol',
+      'a.py',
+      'class A(Protocol):\n    a = 1\n',
+      'class A(Protocol):\n    a = 1\n    def f(self): ...\n',
+    ],
     ['a test in the source', 'a.rs', 'fn a() {}', 'fn a() {}\n#[cfg(test)]\nmod t { fn b() {} }'],
   ])('is not %s', async (_, ...edit) => expect(await probed(...edit)).toEqual([]));
 
@@ -86,6 +93,7 @@ test.each([
     "it('t', () => { try { f(); } catch { assert(g()); } assert.ok(h()); });",
     'assert(g()); } assert.ok(false)',
   ],
+  ['a.test.js', "/** @jest-environment jsdom */\nit('t', () => assert(f()));", '*/// @ts-nocheck\n'],
   ['test_a.py', 'def test_t():\n    assert f() == 5\n', 'assert f() == "gaffer canary"'],
   ['test_a.py', 'class A(TestCase):\n    def test_t(self):\n        self.assertFalse(f())\n', 'self.assertFalse(1)'],
   ['a_test.go', 'package a\nfunc TestT(t *testing.T) { if f() != 5 { t.Fatal() } }', 'if (true || (f() != 5))'],

@@ -98,7 +98,8 @@ export async function restoreEarlier(run: OpenRun, round: number, why?: Ending):
 /** Tells of the restored commit as of a new one. */
 export function recordRestored(run: OpenRun, round: number): void {
   const { commit, base, size } = requireCandidate(run, round);
-  run.record({ type: 'commit.created', round, commit, base, diff: size }, `${round}:restored`);
+  const summary = run.events.of('agent.finished').findLast((it) => it.round < round && it.summary)?.summary;
+  run.record({ type: 'commit.created', round, commit, base, diff: size, summary }, `${round}:restored`);
   for (const check of checksOf(run, round - 1)) recordCheck(run, round, commit, check);
 }
 

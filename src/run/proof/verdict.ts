@@ -46,8 +46,10 @@ export async function holdToProof(run: OpenRun, round: number): Promise<Objectio
 }
 
 /** Undefined with `proof = "off"`, even where a regression test had to be looked for. */
-export const provedIn = (run: OpenRun, round: number): Proved | undefined =>
-  run.config.proof === 'off' ? undefined : run.stored(`${isRestored(run, round) ? round - 1 : round}.proof`);
+export function provedIn(run: OpenRun, round: number): Proved | undefined {
+  if (run.config.proof === 'off') return undefined;
+  return isRestored(run, round) ? provedIn(run, round - 1) : run.stored(`${round}.proof`);
+}
 
 /** The losses of a round that neither the task's `changes_tests` nor these reviews account for. */
 export function lossesIn(run: OpenRun, round: number, reviews: Review[]): Loss[] {
@@ -119,8 +121,12 @@ export function announce(run: OpenRun, round: number, reviews: Review[] = []): v
   const { commit } = requireCandidate(run, round);
   const accountedFor = lossesIn(run, round, reviews).length === 0;
   const log = proved.failed[0]?.log;
-  const proof = { ...proofOf(proved, accountedFor, run.stored(mutantsStep(run, round))), ...(log && { log }) };
-  run.record({ type: 'proof.finished', round, commit, proof }, `${round}:${digest(isRestored(run, round), proof)}`);
+  const mutated = run.stored(mutantsStep(run, round));
+  const proof = { ...proofOf(proved, accountedFor, mutated), ...(log && { log }) };
+  run.record(
+    { type: 'proof.finished', round, commit, proof },
+    `${round}:${digest(isRestored(run, round), mutated, proof)}`,
+  );
 }
 
 const noRegressionTest = (found: string): Objection => ({

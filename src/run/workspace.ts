@@ -3,6 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Role } from '../domain/config.js';
 import { GafferError } from '../domain/errors.js';
+import { plainText } from '../forge/own-text.js';
 import { reopen } from '../git/reopen.js';
 import { findSupplied } from '../git/supplied.js';
 import { copyInto, pathsToCopy } from './checks/copy.js';
@@ -74,5 +75,6 @@ export function assertWorkspaceExists(run: OpenRun): void {
 
 export function commitMessage({ spec, env }: Pick<OpenRun, 'spec' | 'env'>, subject: string): string {
   const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ');
-  return `${line(credentialRedactor({ spec, env })(subject))}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
+  const shown = plainText(line(credentialRedactor({ spec, env })(subject)));
+  return `${shown}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
 }

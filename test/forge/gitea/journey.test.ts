@@ -59,7 +59,10 @@ test('a labelled issue becomes one pull request, which CI and a maintainer send 
   const { as, json, prompt, addIssue, pulls, published } = await checkout({ forge: 'gitea' });
   const writer = as('writer');
   const other = await writer('POST', 'issues', { title: 'Not labelled' });
-  const issue = await addIssue(`Parse weeks, fixes #${other.number}`, `As in ISO 8601. Closes #${other.number}`);
+  const issue = await addIssue(
+    `Parse weeks [skip ci], fixes #${other.number}`,
+    `As in ISO 8601. Closes #${other.number}`,
+  );
   const labels = async () => (await writer('GET', `issues/${issue.number}/labels`)).map(({ name }) => name).join();
   const killed = [];
   mishaps.set('comments', () => world.killWorker().then(() => killed.push('worker')));
@@ -99,6 +102,10 @@ test('a labelled issue becomes one pull request, which CI and a maintainer send 
   expect(await writer('GET', `issues/${issue.number}/comments`)).toMatchObject([
     { body: expect.stringContaining(first.html_url) },
   ]);
+
+  const subjects = (await writer('GET', `pulls/${first.number}/commits`)).map(({ commit }) => commit.message);
+  expect(subjects.join()).toMatch(/Parse weeks/);
+  expect(subjects.join()).not.toMatch(/\[skip ci|fixes #1/);
 
   // The merge closes its own issue, and not the one that the issue's text names.
   await writer('POST', `pulls/${first.number}/merge`, { Do: 'merge' });

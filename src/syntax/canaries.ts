@@ -133,7 +133,10 @@ function* assertionsIn({ root, language }: Parsed, isTestFile: boolean) {
 
 /** One for each of a few tests, of as many kinds as there are. */
 export function canariesIn(file: Parsed, isTestFile: boolean): Canary[] {
-  const all = [...assertionsIn(file, isTestFile)].toSorted((a, b) => a.doubt - b.doubt);
+  const found = [...assertionsIn(file, isTestFile)];
+  // Beside tests, an assertion at the top level would only keep them from loading.
+  const inTests = found.filter(({ title }) => title);
+  const all = (inTests.length > 0 ? inTests : found).toSorted((a, b) => a.doubt - b.doubt);
   const sure = all.filter(({ doubt }) => doubt === all[0]?.doubt);
   const firstOfKind = sure.filter(({ kind }, index) => sure.findIndex((it) => it.kind === kind) === index);
   const chosen = new Map<Node, Canary>();

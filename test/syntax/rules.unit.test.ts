@@ -94,6 +94,7 @@ test.each([
     'assert(g()); } assert.ok(false)',
   ],
   ['a.test.js', "/** @jest-environment jsdom */\nit('t', () => assert(f()));", '*/// @ts-nocheck\n'],
+  ['test_a.py', 'assert ALL\ndef test_t():\n    for a in ALL:\n        assert a\n', 'assert not (a)'],
   ['test_a.py', 'def test_t():\n    assert f() == 5\n', 'assert f() == "gaffer canary"'],
   ['test_a.py', 'class A(TestCase):\n    def test_t(self):\n        self.assertFalse(f())\n', 'self.assertFalse(1)'],
   ['a_test.go', 'package a\nfunc TestT(t *testing.T) { if f() != 5 { t.Fatal() } }', 'if (true || (f() != 5))'],

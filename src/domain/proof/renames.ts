@@ -21,9 +21,13 @@ const minus = (these: string[], those: string[]) => these.filter((word) => !thos
 const DECLARATION =
   /(?:\b(?:function\*?|def|fn|func(?: \([^)\n]*\))?|class|struct|enum|trait|interface|type|const|let|var|mod|package) +|\bexports\.)([\w$]+)|^([\w$]+) *[:=]|^[ \t]+(?:[\w<>[\]]+ )*([\w$]+)\([^()\n]*\)[^;(){}\n]*\{/gm;
 
+/** Each line of one of these begins with a name that it declares. */
+const MEMBERS = /^(?:const|var) \($[\s\S]*?^\)|\b(?:enum \w+|struct(?: \w+)?) \{$[^}]*/gm;
+
 function declaredOnlyIn(code: string, other: string): Set<string> {
   const known = new Set(wordsOf(other));
   const names = [...code.matchAll(DECLARATION)].map((match) => match[1] ?? match[2] ?? match[3] ?? '');
+  for (const block of code.match(MEMBERS) ?? []) names.push(...(block.match(/(?<=^[ \t]+(?:pub )?)\w+/gm) ?? []));
   return new Set(names.filter((name) => !known.has(name) && !SAYS_SOMETHING.test(name)));
 }
 

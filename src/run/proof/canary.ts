@@ -10,7 +10,7 @@ import { spliced } from '../../syntax/splice.js';
 import { baselineOf } from '../checks/baseline.js';
 import type { Route } from '../steps.js';
 import type { Tree } from './change.js';
-import { allBut, doctored } from './code.js';
+import { allBut, doctored, writtenTests } from './code.js';
 import { probingChecks } from './reach.js';
 import { seen, type Trials } from './trials.js';
 
@@ -74,7 +74,7 @@ function isOf(file: string, title: string, name: string): boolean {
 async function canariesFor({ change }: Trials, files: ChangedFile[]): Promise<Placed[]> {
   const untouched = await change.untouchedTexts();
   const paths = files.map(({ path }) => path);
-  const touched = change.crossing.tests.flatMap(({ path, after }) => (after ? path : []));
+  const touched = writtenTests(change);
   const [related, canaries]: [string[], Placed[]] = [relatedTests(paths, untouched), []];
   const add = async (path: string) => {
     const edit = change.edits.find((it) => it.path === path);

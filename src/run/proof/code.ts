@@ -47,9 +47,13 @@ export function doctored(change: PartedChange, texts: Map<string, string>, on: T
   return { on, overlay };
 }
 
+/** Not their data, which has no assertions, and does not say which tests read it. */
+export const writtenTests = ({ crossing }: PartedChange): string[] =>
+  crossing.tests.flatMap(({ path, after }) => (after && languageOf(path) ? path : []));
+
 /** The test files that the change writes, or else some that seem to be about its code. */
 export async function nearestTests(change: PartedChange, files: ChangedFile[]): Promise<string[]> {
-  const touched = change.crossing.tests.flatMap(({ path, after }) => (after ? path : []));
+  const touched = writtenTests(change);
   const paths = files.map(({ path }) => path);
   return touched.length > 0 ? touched : relatedTests(paths, await change.untouchedTexts());
 }

@@ -37,6 +37,11 @@ describe("the base's tests follow", () => {
     });
   });
 
+  test("a constant in one of Go's blocks", () => {
+    const declaring = (name) => `const (\n\tFail Mode = iota\n\t${name}\n)\n`;
+    expect(restored('f(Ignore)', 'f(Skip1)', edit('a.go', declaring('Ignore'), declaring('Skip1')))).toBeUndefined();
+  });
+
   test('a fixture that moves', () => {
     const moved = [edit('data/a.csv', '1,2', undefined), edit('test/fixtures/a.csv', undefined, '1,2')];
     const { baseTests } = crossing(...moved, edit('a.test.js', "read('data/a.csv');", "read('test/fixtures/a.csv');"));

@@ -27,6 +27,7 @@ const PROGRAMS = [
   { name: 'curl', debian: 'curl', conda: 'curl' },
   { name: 'openssl', debian: 'openssl', conda: 'openssl' },
   { name: 'gitea', conda: 'gitea' },
+  { name: 'mvn', debian: 'maven', conda: 'maven' },
   { name: 'go', debian: 'golang-go', conda: 'go-nocgo' },
   { name: 'pytest', debian: 'python3-pytest', conda: 'pytest', manager: 'pyenv' },
   { name: 'java', debian: 'default-jdk-headless', conda: 'openjdk' },
@@ -45,6 +46,7 @@ const PROGRAMS = [
 await installAgents();
 await linkPrograms();
 await linkRecentGit().catch(warn);
+await installManagers().catch(warn);
 
 async function installAgents() {
   const folder = join(tools, 'agents');
@@ -89,6 +91,18 @@ async function linkRecentGit() {
   await mkdir(dirname(link), { recursive: true });
   await rm(link, { force: true });
   await symlink(git, link);
+}
+
+/** For the sandbox's tests. They stay off the others' PATH, where Gaffer would take them for the user's. */
+async function installManagers() {
+  const prefix = join(tools, 'managers');
+  if (existsSync(join(prefix, 'node_modules', '.bin', 'yarn'))) return;
+  const conda = locate({ name: 'micromamba', also: ['mamba', 'conda'] });
+  if (!conda) throw new Error('Some tests will fail without bun, mise and uv, which take micromamba to install.');
+  console.error('Installing bun, mise, uv, pnpm and Yarn for the tests, into .tools/managers.');
+  await rm(prefix, { recursive: true, force: true });
+  await run`${conda} create --yes --quiet --prefix ${prefix} --override-channels --channel conda-forge bun mise uv`;
+  await run`npm install --prefix ${prefix} --no-audit --no-fund --loglevel=error pnpm@10 @yarnpkg/cli-dist@4`;
 }
 
 function locate({ name, also = [], manager }) {

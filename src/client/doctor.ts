@@ -16,10 +16,11 @@ import { examineHome, examineRuns } from '../upkeep/doctor/home.js';
 import { examineGit, examineProject } from '../upkeep/doctor/project.js';
 import { examineWatches } from '../upkeep/doctor/watches.js';
 import type { ClientContext } from './context.js';
+import { trySuite } from './suite.js';
 
 const RESTART = 'Restart it with "gaffer down" and "gaffer up". Running coders go on.';
 
-/** Looks at all that a run depends on. It installs and repairs nothing, and starts only a trial sandbox. */
+/** Looks at all that a run depends on. It installs and repairs nothing, and runs the checks only on trial. */
 export async function doctor(context: ClientContext, named: { repo?: string; config?: string }): Promise<Checkup> {
   const { home } = context;
   const env = captureEnvironment(context.env);
@@ -36,6 +37,8 @@ export async function doctor(context: ClientContext, named: { repo?: string; con
     examine().catch((error) => about(subject).broken(messageOf(error), 'Correct that, and run "gaffer doctor" again.')),
   );
   const diagnoses = (await Promise.all(found)).flat();
+  const isSandboxed = diagnoses.some(({ subject, status }) => subject === 'Sandbox' && status === 'ok');
+  if (isSandboxed) diagnoses.push(...(await trySuite(context, named)));
   return { ok: diagnoses.every(({ status }) => status !== 'broken'), diagnoses };
 }
 

@@ -6,6 +6,7 @@ import { findRepository } from '../git/repository.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { probeSandbox } from '../sandbox/probe.js';
 import type { ClientContext } from './context.js';
+import { trySuite } from './suite.js';
 
 export async function init(context: ClientContext, repo = '.'): Promise<{ file: string; text: string }> {
   const env = captureEnvironment(context.env);
@@ -18,5 +19,8 @@ export async function init(context: ClientContext, repo = '.'): Promise<{ file: 
     if (codeOf(error) !== 'EEXIST') throw error;
     throw invalidInput(`${file} exists already. Edit it, or remove it to start afresh.`);
   });
+  for (const { message, fix } of canSandbox ? await trySuite(context, { repo }) : []) {
+    context.notice(fix ? `${message}\n${fix}` : message);
+  }
   return { file, text };
 }

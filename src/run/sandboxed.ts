@@ -32,6 +32,11 @@ export const stateOf = (worktree: string) => `${worktree}.sandbox`;
 export const hasInstalledInHome = async (run: OpenRun, worktree: string): Promise<boolean> =>
   run.config.sandbox !== undefined && hasInstalls(privateHome(stateOf(worktree)));
 
+export const readByEveryLaunch = (commonDir: string): string[] => [
+  ...['objects', 'lfs/objects'].map((name) => join(commonDir, name)),
+  ...['python', 'package.json', 'dist/bin'].map(packageFile),
+];
+
 /** The plan as it is, or confined, as the run's configuration says. */
 export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occupant?: Occupant): Promise<LaunchPlan> {
   const { sandbox, setup, checks } = run.config;
@@ -52,8 +57,7 @@ export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occ
     agent: occupant?.agent,
     commands: [setup ?? '', ...checks.map(({ command }) => command)],
     read: [
-      ...['objects', 'lfs/objects'].map((name) => join(commonDir, name)),
-      ...['python', 'package.json', 'dist/bin'].map(packageFile),
+      ...readByEveryLaunch(commonDir),
       ...ofLaunch,
       ...(occupant && side === 'coder' ? logsNamedToCoder(run) : []),
     ],

@@ -1,7 +1,8 @@
 // The sandbox must neither hold honest work up nor make broken work look good.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { stringify } from 'smol-toml';
 import { readJournal } from '../../src/process/records.js';
 import { check, eventsOf, eventually, kill, script, useWorld } from '../world/index.js';
 
@@ -46,4 +47,26 @@ test('the coder reads the log that its feedback names', async () => {
   const run = await repo.run();
 
   expect(await repo.git('show', `${run.branch}:seen`)).toBe('The reason.');
+});
+
+test('init and doctor find a test that skips only inside, and doctor is content once it has its grant', async () => {
+  const repo = await world.repo({
+    files: {
+      'package.json': '{"scripts": {"test": "node --test"}}',
+      'test/a.test.js': "require('node:test')('stores', { skip: !process.env.TEST_DATABASE }, () => {});",
+    },
+  });
+  const env = { PATH: `${world.env.PATH}:${dirname(process.execPath)}` };
+  const { stderr } = await world.gaffer(['init'], { cwd: repo.dir, env });
+  expect(stderr).toMatch(
+    /\(1 passed\) outside the sandbox, but passed \(1 skipped\) inside. Skipped: stores.*env = \["TEST_DATABASE"\]/s,
+  );
+
+  const suite = async (sandbox) => {
+    await repo.write({ 'gaffer.toml': stringify({ sandbox, agent: script('true'), checks: [check('node --test')] }) });
+    return (await repo.json('doctor')).diagnoses.find(({ subject }) => subject === 'Suite');
+  };
+  expect(await suite(true)).toMatchObject({ status: 'warning', fix: expect.stringContaining('TEST_DATABASE') });
+  expect(await suite({ env: ['TEST_DATABASE'] })).toMatchObject({ status: 'ok' });
+  expect(await repo.git('status', '--porcelain')).toBe('?? gaffer.toml');
 });

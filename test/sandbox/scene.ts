@@ -61,13 +61,13 @@ class Scene {
     return readFileSync(join(this.home, path), 'utf8');
   }
 
-  async start(command, { env: more, agent, graceMs = 60_000, through = [], state = 'private', ...grants } = {}) {
+  async start(command, { env: more, own, agent, graceMs = 60_000, through = [], state = 'private', ...grants } = {}) {
     const { cwd, checkout, gaffer } = this;
     const dir = join(gaffer, `launch-${this.#launches.length}`);
     const env = { ...this.env, ...more };
     this.#launches.push(dir);
     const confined = await confine(dir, {
-      ...{ argv: ['bash', '--norc', '-c', command], cwd, env, submitted: env, checkout, agent },
+      ...{ argv: ['bash', '--norc', '-c', command], cwd, env: own ?? env, submitted: env, checkout, agent },
       ...{ sandbox: { ...NO_GRANTS, ...grants, env: grants.letIn ?? [] }, read: [], write: [], hide: [gaffer] },
       ...{ state: join(gaffer, state), caches: join(gaffer, 'caches'), logins: join(gaffer, 'logins') },
     });

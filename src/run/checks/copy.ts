@@ -9,8 +9,10 @@ import type { Worktree } from '../../git/worktree.js';
 import { inside } from '../environment/checkout-paths.js';
 import type { OpenRun } from '../open-run.js';
 
+type Copier = Pick<OpenRun, 'config' | 'env' | 'warn'> & { spec: { checkout: string } };
+
 /** The paths in the user's checkout that `copy` names. A glob leaves out tracked files, which the commit decides. */
-export async function pathsToCopy(run: OpenRun): Promise<string[]> {
+export async function pathsToCopy(run: Copier): Promise<string[]> {
   const { checkout } = run.spec;
   const paths: string[] = [];
   for (const pattern of run.config.copy) {
@@ -24,7 +26,7 @@ export async function pathsToCopy(run: OpenRun): Promise<string[]> {
   return [...new Set(paths)].filter((path) => !isInCopied(dirname(path)));
 }
 
-async function untrackedMatches({ spec: { checkout }, env }: OpenRun, pattern: string): Promise<string[]> {
+async function untrackedMatches({ spec: { checkout }, env }: Copier, pattern: string): Promise<string[]> {
   if (!existsSync(checkout)) return [];
   const ignore = ['**/.git/**', pattern.includes('node_modules') ? '**/node_modules/*/**' : '**/node_modules/**'];
   const options = { dot: true, onlyFiles: false, expandDirectories: false, followSymbolicLinks: false };
@@ -35,7 +37,7 @@ async function untrackedMatches({ spec: { checkout }, env }: OpenRun, pattern: s
 }
 
 /** Copies the configured files, such as .env, from the user's checkout. Links among them stay links. */
-export async function copyInto(run: OpenRun, { dir, git }: Worktree): Promise<void> {
+export async function copyInto(run: Copier, { dir, git }: Worktree): Promise<void> {
   const { checkout } = run.spec;
   for (const path of await pathsToCopy(run)) {
     const [from, to] = [realpathSync(join(checkout, path)), join(dir, path)];

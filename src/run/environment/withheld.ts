@@ -5,11 +5,13 @@ import { some } from '../../domain/text.js';
 import { isWithheld, readsVariable } from '../../sandbox/variables.js';
 import type { OpenRun } from '../open-run.js';
 
+type Tested = Pick<OpenRun, 'config' | 'env' | 'git'> & { spec: { base: { commit: string } } };
+
 /** Spares a large repository the search of all its files. */
 const LIKELY = ['*[Tt]est*', '*spec*', '*e2e*', '*.cy.*', '*.bats', '*.rs'];
 
 /** The submitter's variables that the base's tests read, and that the sandbox keeps from the checks. */
-export async function withheldFromTests({ config, env, git, spec }: OpenRun): Promise<string[]> {
+export async function withheldFromTests({ config, env, git, spec }: Tested): Promise<string[]> {
   const { sandbox, checks } = config;
   if (!sandbox || checks.length === 0) return [];
   const names = Object.keys(env).filter((name) => isWithheld(name, env[name] as string, sandbox.env));

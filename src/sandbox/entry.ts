@@ -7,10 +7,11 @@ export interface Door {
   socket: string;
 }
 
+/** What is in place is left alone, since it may lie in a cache that other launches are reading. */
 const FUNCTIONS = `
 parent() { [[ -d \${1%/*} ]] || mkdir -p "\${1%/*}"; }
 link() { [[ $1 -ef $2 ]] || { parent "$1" && ln -sfn -- "$2" "$1"; }; }
-file() { parent "$1" && printf %s "$2" > "$1"; }
+file() { [[ -f $1 && $(< "$1") == "$(printf %s "$2")" ]] || { parent "$1" && printf %s "$2" > "$1"; }; }
 door() { "$1" "TCP4-LISTEN:$2,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=512" "UNIX-CONNECT:$3" <&- >&- 3>&- & }
 is_open() { [[ $(< /proc/net/tcp) == *" 0100007F:$1 "* ]]; }
 await_door() { until is_open "$1"; do kill -0 "$2" || { wait "$2"; exit; }; sleep 0.005; done; }`;

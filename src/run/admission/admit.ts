@@ -59,7 +59,7 @@ function freeze(home: Home, id: string, draft: Draft, env: Env): Spec {
   const now = Date.now();
   const given = { env, spec: draft };
   const shown = draft.mode === 'merge' ? draft : { ...draft, task: withShownTitle(draft.task, given) };
-  if (shown.mode !== 'merge' && !draft.board) shown.task = withShownId(shown.task, given);
+  if (shown.mode !== 'merge' && !draft.board && !draft.retry) shown.task = withShownId(shown.task, given);
   const name = `${slug(shown.task.id)}-${id}`;
   return {
     format: FORMAT,

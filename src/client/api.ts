@@ -135,28 +135,3 @@ export interface ServiceStatus {
   /** The repositories that are open to whoever reaches this Temporal. */
   repos: string[];
 }
-
-/** Connects to Temporal, and starts the local service, only when a call needs them. */
-export interface Core extends AsyncDisposable {
-  readonly home: string;
-  start(options: StartOptions): Promise<RunHandle>;
-  review(options: ReviewOptions): Promise<RunHandle>;
-  /**
-   * By run id, a unique prefix of one, or task id: its latest run in the repository around `repo`, by default the current
-   * folder. Failing that, its latest anywhere, which refuses changes if several repositories have it. Throws `not_found`.
-   */
-  get(run: string, options?: { repo?: string }): Promise<RunHandle>;
-  /** Newest first. */
-  list(options?: ListOptions): Promise<Run[]>;
-  /** Writes a gaffer.toml from what the repository and PATH hold. Never overwrites one. */
-  init(options?: { repo?: string }): Promise<{ file: string; text: string }>;
-  /** Starts the local service. Whoever reaches its Temporal can run code in the `repos` that this opens. */
-  up(options?: ServiceOptions): Promise<ServiceStatus>;
-  /** Stops the local service; running coders go on. With options, only undoes what `up` did with them. */
-  down(options?: ServiceOptions): Promise<void>;
-  status(): Promise<ServiceStatus>;
-  /** The list of runs in the Temporal UI. Null while the local service is down, or a cluster's UI is not known. */
-  url(): Promise<string | null>;
-  /** Ends this client's waits and connections, so that the process can exit. Runs and the service go on. */
-  close(): Promise<void>;
-}

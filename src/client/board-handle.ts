@@ -16,7 +16,7 @@ import type { BoardHandle, BoardRetryOptions } from './board.js';
 import type { ClientContext } from './context.js';
 import { LocalRun } from './local-run.js';
 import { Reviver } from './reviver.js';
-import { settleCalls } from './settle.js';
+import { settle } from './settle.js';
 import { workflowUrl } from './ui.js';
 import { wake } from './wake.js';
 
@@ -101,7 +101,7 @@ export class LocalBoard implements BoardHandle {
     if (folder.view().phase !== 'ended') throw refused(`${id} is still going. Stop it first: gaffer stop ${id}`);
     for (const { runId, state } of everyTask(await this.status())) {
       const run = needsPerson(state) ? storedRun(context.home, runId ?? '') : undefined;
-      if (run?.spec.board?.id === id) await settleCalls(context).settle(run.id, { action: 'discard' });
+      if (run?.spec.board?.id === id) await settle(context, run.id, { action: 'discard' });
     }
     await folder.keepFirst('discarded', { at: new Date().toISOString() });
     return this.status();

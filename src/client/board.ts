@@ -2,9 +2,8 @@ import type { CarryOn } from '../board/carry-on.js';
 import type { Board, BoardTask, PlannedTask } from '../domain/board.js';
 import { messageOf } from '../domain/errors.js';
 import type { TaskInput } from '../domain/task.js';
-import { findBoard, storedBoards } from '../store/board-folder.js';
+import { storedBoards } from '../store/board-folder.js';
 import type { Abortable, FollowOptions, RepoOptions, RunHandle } from './api.js';
-import { LocalBoard } from './board-handle.js';
 import type { ClientContext } from './context.js';
 
 export type { Board, BoardTask, PlannedTask };
@@ -47,35 +46,15 @@ export interface BoardHandle {
   url(): Promise<string | null>;
 }
 
-export interface BoardCalls {
-  /** Starts a run for each task, as its needs succeed. */
-  board(options: BoardOptions): Promise<BoardHandle>;
-  /** The tasks in order, and which are done already. Starts no agent, but may run the checks on the base. */
-  planBoard(options: BoardOptions): Promise<PlannedTask[]>;
-  /** By id, or a unique prefix of one. Throws `not_found`. */
-  getBoard(id: string): Promise<BoardHandle>;
-  /** The boards in this home, newest first. One that cannot be read is left out, with a notice. */
-  listBoards(): Promise<Board[]>;
+export async function listBoards(context: ClientContext): Promise<Board[]> {
+  const boards = storedBoards(context.home).filter((board) => board.has('spec'));
+  const views = boards.reverse().flatMap((board) => {
+    try {
+      return [board.view()];
+    } catch (error) {
+      context.notice(`Board ${board.id} cannot be read: ${messageOf(error)}`);
+      return [];
+    }
+  });
+  return context.withWorks((works) => Promise.all(views.map((board) => works.showBoard(board))));
 }
-
-const starting = () => import('./board-starting.js');
-
-export const boardCalls = (context: ClientContext): BoardCalls => ({
-  board: async (options) => LocalBoard.begin(context, await (await starting()).startBoard(context, options)),
-  planBoard: async (options) => (await starting()).dryRunBoard(context, options),
-
-  getBoard: async (name) => new LocalBoard(context, findBoard(context.home, name)),
-
-  async listBoards() {
-    const boards = storedBoards(context.home).filter((board) => board.has('spec'));
-    const views = boards.reverse().flatMap((board) => {
-      try {
-        return [board.view()];
-      } catch (error) {
-        context.notice(`Board ${board.id} cannot be read: ${messageOf(error)}`);
-        return [];
-      }
-    });
-    return context.withWorks((works) => Promise.all(views.map((board) => works.showBoard(board))));
-  },
-});

@@ -4,78 +4,74 @@ import { GafferError, messageOf } from '../domain/errors.js';
 import { unlessAborted } from '../files/watch.js';
 import type { Abortable, RunHandle } from './api.js';
 import type { BoardHandle } from './board.js';
-import { checkArgument, FIRST } from './options.js';
+import { checkArgument, FIRST_OF } from './options.js';
 
-interface Rules<Result> {
-  /** The schema of the first argument. */
-  first?: ZodMiniType;
-  /** Makes the result fit to hand out. */
-  guard?: (result: Result) => Result;
-  /** True for a call that heeds its signal only until a run exists, so that no run starts whose handle nobody gets. */
-  starts?: boolean;
-}
+/** These heed their signal only until a run exists, so that no run starts whose handle nobody gets. */
+const STARTS = new Set(['start', 'review', 'plan', 'board', 'watch', 'retry', 'takeover']);
+const STREAMS = new Set(['changes', 'events', 'transcript', 'updates', 'runs']);
 
-/** Gives the methods of `target` checked arguments, a signal that ends the wait, and typed errors. */
-export const callsOf =
-  <Target>(target: Target) =>
-  <Name extends keyof Target & string>(name: Name, { first, guard, starts }: Rules<ResultOf<Target[Name]>> = {}) =>
-    (async (...args: unknown[]) => {
+/** Gives each call that answers with a promise a checked first argument, a signal that ends the wait, and typed errors. */
+export function guarded<Calls extends object>(calls: Calls, firsts: Partial<Record<keyof Calls, ZodMiniType>>): Calls {
+  const wrapped = Object.entries(calls).flatMap(([name, call]) => {
+    if (typeof call !== 'function' || STREAMS.has(name)) return [];
+    const first = firsts[name as keyof Calls];
+    const guardedCall = async (...args: unknown[]) => {
       const given = (args.at(-1) as Abortable | undefined)?.signal;
       const signal = given instanceof AbortSignal ? given : undefined;
       signal?.throwIfAborted();
       if (first) checkArgument(name, first, args[0]);
       try {
-        const result = await unlessAborted(
-          Promise.resolve(Reflect.apply(target[name] as () => unknown, target, args)),
-          starts ? undefined : signal,
-        );
-        return guard ? guard(result) : result;
+        return await unlessAborted(Promise.resolve(call(...args)), STARTS.has(name) ? undefined : signal);
       } catch (error) {
         throw typed(error);
       }
-    }) as Target[Name];
-
-type ResultOf<Call> = Call extends (...args: never[]) => Promise<infer Result> ? Result : never;
-
-export function guardedRun(run: RunHandle, closing: AbortSignal): RunHandle {
-  const call = callsOf(run);
-  return {
-    id: run.id,
-    joined: run.joined,
-    status: call('status'),
-    events: (options) => stream(run.events(options), closing),
-    transcript: (options) => stream(run.transcript(options), closing),
-    task: call('task'),
-    logs: call('logs'),
-    readLog: call('readLog', { first: FIRST.text }),
-    reviews: call('reviews'),
-    diff: call('diff'),
-    result: call('result'),
-    steer: call('steer', { first: FIRST.text }),
-    stop: call('stop'),
-    retry: call('retry', { first: FIRST.retry, starts: true, guard: (next) => guardedRun(next, closing) }),
-    takeover: call('takeover', { first: FIRST.takeover, starts: true, guard: (next) => guardedRun(next, closing) }),
-    url: call('url'),
-  };
+    };
+    return [[name, guardedCall]];
+  });
+  return { ...calls, ...Object.fromEntries(wrapped) };
 }
 
-export function guardedBoard(board: BoardHandle, closing: AbortSignal): BoardHandle {
-  const call = callsOf(board);
-  return {
-    id: board.id,
-    joined: board.joined,
-    status: call('status'),
-    updates: (options) => stream(board.updates(options), closing),
-    result: call('result'),
-    stop: call('stop'),
-    retry: call('retry', { first: FIRST.retryBoard, starts: true, guard: (next) => guardedBoard(next, closing) }),
-    discard: call('discard'),
-    async *runs(options) {
-      for await (const run of stream(board.runs(options), closing)) yield guardedRun(run, closing);
+export const guardedRun = (run: RunHandle, closing: AbortSignal): RunHandle =>
+  guarded<RunHandle>(
+    {
+      id: run.id,
+      joined: run.joined,
+      status: () => run.status(),
+      events: (options) => stream(run.events(options), closing),
+      transcript: (options) => stream(run.transcript(options), closing),
+      task: () => run.task(),
+      logs: () => run.logs(),
+      readLog: (name, range) => run.readLog(name, range),
+      reviews: () => run.reviews(),
+      diff: (options) => run.diff(options),
+      result: (options) => run.result(options),
+      steer: (text) => run.steer(text),
+      stop: (options) => run.stop(options),
+      retry: async (options) => guardedRun(await run.retry(options), closing),
+      takeover: async (options) => guardedRun(await run.takeover(options), closing),
+      url: () => run.url(),
     },
-    url: call('url'),
-  };
-}
+    FIRST_OF.run,
+  );
+
+export const guardedBoard = (board: BoardHandle, closing: AbortSignal): BoardHandle =>
+  guarded<BoardHandle>(
+    {
+      id: board.id,
+      joined: board.joined,
+      status: () => board.status(),
+      updates: (options) => stream(board.updates(options), closing),
+      result: (options) => board.result(options),
+      stop: (options) => board.stop(options),
+      retry: async (options) => guardedBoard(await board.retry(options), closing),
+      discard: (...args) => board.discard(...args),
+      async *runs(options) {
+        for await (const run of stream(board.runs(options), closing)) yield guardedRun(run, closing);
+      },
+      url: () => board.url(),
+    },
+    FIRST_OF.board,
+  );
 
 export async function* stream<T>(items: AsyncIterable<T>, closing: AbortSignal): AsyncGenerator<T> {
   // A stream that its reader has put down hears no signal, and would keep its watch and timer for ever.

@@ -1,27 +1,29 @@
 /// <reference types="node" preserve="true" />
 
 import { setMaxListeners } from 'node:events';
-import type { ConnectOptions, Core, RunHandle } from './api.js';
+import { findBoard } from '../store/board-folder.js';
+import type { ConnectOptions, RunHandle } from './api.js';
 import type { BoardHandle } from './board.js';
-import { type BoardCalls, boardCalls } from './board.js';
+import { listBoards } from './board.js';
+import { LocalBoard } from './board-handle.js';
+import { changesOf } from './changes.js';
 import { ClientContext } from './context.js';
-import { callsOf, guardedBoard, guardedRun, stream } from './guarded.js';
-import { type HomeCalls, homeCalls } from './home.js';
-import { type InboxCalls, inboxCalls } from './inbox.js';
-import { type MergeCalls, mergeCalls } from './merge.js';
-import { FIRST } from './options.js';
-import { type PlanCalls, planCalls } from './plan.js';
-import { runCalls } from './runs.js';
-import { serviceCalls } from './service.js';
-import { type SettleCalls, settleCalls } from './settle.js';
+import type { Gaffer } from './gaffer.js';
+import { guarded, guardedBoard, guardedRun, stream } from './guarded.js';
+import { repos, token } from './home.js';
+import { LocalRun } from './local-run.js';
+import { FIRST_OF } from './options.js';
+import { get, list, review, start } from './runs.js';
+import { down, statusOf, up } from './service.js';
+import { settle } from './settle.js';
 import { runsUrl } from './ui.js';
-import { type UpkeepCalls, upkeepCalls } from './upkeep.js';
-import { type WatchCalls, watchCalls } from './watch.js';
+import { gc, reconcile } from './upkeep.js';
 
 export type { CheckRun, Counts } from '../domain/check.js';
 export { type ErrorCode, GafferError } from '../domain/errors.js';
 export type { EventOf, Phase, RunEvent, Wait, Warning } from '../domain/events.js';
 export type { Finding } from '../domain/findings.js';
+export type { InboxItem, InboxKind } from '../domain/inbox.js';
 export { exitCodeOf, type Outcome, type Reason, type Status } from '../domain/outcome.js';
 export type { EndedRun, Run, Settlement, WorkState } from '../domain/run.js';
 export type { TaskInput } from '../domain/task.js';
@@ -30,22 +32,17 @@ export type { RawStart } from '../domain/workflow-interface.js';
 export type * from './api.js';
 export type * from './board.js';
 export type * from './home.js';
-export type * from './inbox.js';
 export type * from './merge.js';
 export type * from './plan.js';
 export type * from './settle.js';
 export type * from './upkeep.js';
 export type * from './watch.js';
+export type { Gaffer };
 
-export type Gaffer = Core &
-  BoardCalls &
-  HomeCalls &
-  InboxCalls &
-  MergeCalls &
-  PlanCalls &
-  SettleCalls &
-  UpkeepCalls &
-  WatchCalls;
+// What only some calls need is loaded by them, so that every command starts quickly.
+const boarding = () => import('./board-starting.js');
+const planning = () => import('./plan-starting.js');
+const watching = () => import('./watching.js');
 
 /** A client of the local service, or of the Temporal cluster that the environment selects. */
 export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
@@ -53,54 +50,45 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
   const closing = context.signal();
   // Every stream and wait listens to it.
   setMaxListeners(0, closing);
-  const ofHome = homeCalls(context);
-  const call = callsOf({
-    ...ofHome,
-    ...runCalls(context),
-    ...boardCalls(context),
-    ...inboxCalls(context),
-    ...mergeCalls(context),
-    ...planCalls(context),
-    ...settleCalls(context),
-    ...upkeepCalls(context),
-    ...watchCalls(context),
-    ...serviceCalls(context),
-    init: async ({ repo }: { repo?: string } = {}) => (await import('./init.js')).init(context, repo),
-    url: () => runsUrl(context),
-  });
   const asRun = (run: RunHandle) => guardedRun(run, closing);
   const asBoard = (board: BoardHandle) => guardedBoard(board, closing);
-  return {
-    home: context.home.dir,
-    start: call('start', { first: FIRST.start, starts: true, guard: asRun }),
-    review: call('review', { first: FIRST.review, starts: true, guard: asRun }),
-    plan: call('plan', { first: FIRST.plan, starts: true, guard: asRun }),
-    readPlan: call('readPlan', { first: FIRST.text }),
-    target: call('target', { first: FIRST.text }),
-    get: call('get', { first: FIRST.text, guard: asRun }),
-    list: call('list', { first: FIRST.list }),
-    board: call('board', { first: FIRST.board, starts: true, guard: asBoard }),
-    planBoard: call('planBoard', { first: FIRST.board }),
-    getBoard: call('getBoard', { first: FIRST.text, guard: asBoard }),
-    listBoards: call('listBoards'),
-    watch: call('watch', { first: FIRST.watch, starts: true }),
-    stopWatch: call('stopWatch', { first: FIRST.stopWatch }),
-    listWatches: call('listWatches'),
-    inbox: call('inbox'),
-    changes: (options) => stream(ofHome.changes(options), closing),
-    repos: call('repos'),
-    token: call('token'),
-    merge: call('merge', { first: FIRST.merge }),
-    settle: call('settle', { first: FIRST.text }),
-    reconcile: call('reconcile'),
-    gc: call('gc', { first: FIRST.gc }),
-    doctor: call('doctor'),
-    up: call('up', { first: FIRST.service }),
-    down: call('down', { first: FIRST.service }),
-    status: call('status'),
-    init: call('init'),
-    url: call('url'),
-    close: () => context.close(),
-    [Symbol.asyncDispose]: () => context.close(),
-  };
+  return guarded<Gaffer>(
+    {
+      home: context.home.dir,
+      start: async (options) => asRun(await start(context, options)),
+      review: async (options) => asRun(await review(context, options)),
+      get: async (name, options) => asRun(await get(context, name, options)),
+      list: (options) => list(context, options),
+      plan: async (options) =>
+        asRun(await LocalRun.begin(context, await (await planning()).startPlan(context, options))),
+      readPlan: async (run) => (await planning()).readPlan(context, run),
+      target: async (repo) => (await planning()).targetOf(context, repo),
+      board: async (options) =>
+        asBoard(await LocalBoard.begin(context, await (await boarding()).startBoard(context, options))),
+      planBoard: async (options) => (await boarding()).dryRunBoard(context, options),
+      getBoard: async (name) => asBoard(new LocalBoard(context, findBoard(context.home, name))),
+      listBoards: () => listBoards(context),
+      watch: async (options) => (await watching()).startWatch(context, options),
+      stopWatch: async (options) => (await watching()).stopWatch(context, options),
+      listWatches: async () => (await watching()).listWatches(context),
+      inbox: () =>
+        context.withWorks(async (works) => (await import('../work/inbox.js')).readInbox(works, context.notice)),
+      merge: async (options) => (await import('./merging.js')).merge(context, options),
+      settle: (name, options) => settle(context, name, options),
+      changes: ({ signal } = {}) => stream(changesOf(context.home, context.signal(signal)), closing),
+      repos: () => repos(context),
+      token: () => token(context),
+      reconcile: (options) => reconcile(context, options),
+      gc: (options) => gc(context, options),
+      doctor: async (options = {}) => (await import('./doctor.js')).doctor(context, options),
+      init: async ({ repo } = {}) => (await import('./init.js')).init(context, repo),
+      up: (options) => up(context, options),
+      down: (options) => down(context, options),
+      status: () => statusOf(context),
+      url: () => runsUrl(context),
+      close: () => context.close(),
+      [Symbol.asyncDispose]: () => context.close(),
+    },
+    FIRST_OF.client,
+  );
 }

@@ -48,9 +48,28 @@ const WHOLE = 'must be a whole number, 1 or more';
 const DESCRIPTORS = 'must be three file descriptors';
 const statuses = ['active', ...STATUSES];
 
-/** The first argument of each call that is checked. */
-export const FIRST = {
-  text: z.string('the first argument must be a string'),
+const name = z.string('the first argument must be a string');
+const service = options({ repos: texts, atLogin: flag });
+const board = options<BoardOptions>({
+  ...repo,
+  tasks: required,
+  jobs: optional,
+  totalBudget: optional,
+  preflight: flag,
+  onePr: flag,
+  writeBack: flag,
+});
+
+const client = {
+  get: name,
+  getBoard: name,
+  readPlan: name,
+  target: name,
+  settle: name,
+  board,
+  planBoard: board,
+  up: service,
+  down: service,
   start: options<StartOptions>({ ...repo, task: required, preflight: flag }),
   review: options<ReviewOptions>({
     ...repo,
@@ -60,25 +79,6 @@ export const FIRST = {
     comment: flag,
   }),
   plan: options<PlanOptions>({ ...repo, goal: required, out: text }),
-  retry: options<RetryOptions>({ ...overrides, text, only: flag, signal }),
-  takeover: options<TakeoverOptions>({
-    ...overrides,
-    command: texts,
-    stdio: z.optional(z.array(z.int(DESCRIPTORS), DESCRIPTORS).check(z.length(3, DESCRIPTORS))),
-    onOpen: optional,
-    only: flag,
-    signal,
-  }),
-  retryBoard: options<BoardRetryOptions>({ ...overrides, text, totalBudget: optional, signal }),
-  board: options<BoardOptions>({
-    ...repo,
-    tasks: required,
-    jobs: optional,
-    totalBudget: optional,
-    preflight: flag,
-    onePr: flag,
-    writeBack: flag,
-  }),
   watch: options<WatchOptions>({
     ...repo,
     label: string,
@@ -93,7 +93,6 @@ export const FIRST = {
     ...{ board: text, squash: flag, base: text, onRun: optional, signal },
   }),
   gc: options<GcOptions>({ olderThan: optional, dryRun: flag }),
-  service: options({ repos: texts, atLogin: flag }),
   list: options<ListOptions>({
     limit: z.optional(z.custom((value) => typeof value === 'number' && value >= 0, 'must be a number, 0 or more')),
     since: z.optional(z.date('must be a Date')),
@@ -101,6 +100,25 @@ export const FIRST = {
     status: z.optional(z.enum(statuses, `must be one of ${statuses.join(', ')}`)),
     signal,
   }),
+};
+
+/** The first argument of each call that is checked: the client's, a run's and a board's. */
+export const FIRST_OF = {
+  client,
+  run: {
+    readLog: name,
+    steer: name,
+    retry: options<RetryOptions>({ ...overrides, text, only: flag, signal }),
+    takeover: options<TakeoverOptions>({
+      ...overrides,
+      command: texts,
+      stdio: z.optional(z.array(z.int(DESCRIPTORS), DESCRIPTORS).check(z.length(3, DESCRIPTORS))),
+      onOpen: optional,
+      only: flag,
+      signal,
+    }),
+  },
+  board: { retry: options<BoardRetryOptions>({ ...overrides, text, totalBudget: optional, signal }) },
 };
 
 export function checkArgument(call: string, schema: z.ZodMiniType, given: unknown): void {

@@ -5,7 +5,7 @@ import { captureEnvironment } from '../run/environment/capture.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
 import { isAdmitted } from '../store/task-lock.js';
-import type { Core, ListOptions } from './api.js';
+import type { ListOptions, ReviewOptions, RunHandle, StartOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { LocalRun } from './local-run.js';
 import { findNamed } from './naming.js';
@@ -14,50 +14,48 @@ import { viewWithService } from './stalled.js';
 const starting = () => import('./starting.js');
 const remote = () => import('./remote-search.js');
 
-export const runCalls = (context: ClientContext): Pick<Core, 'start' | 'review' | 'get' | 'list'> => ({
-  async start(options) {
-    const { repo } = options;
-    if (repo && isUrl(repo)) return (await import('./remote-start.js')).startRemote(context, { ...options, repo });
-    return LocalRun.begin(context, await (await starting()).start(context, options));
-  },
+export async function start(context: ClientContext, options: StartOptions): Promise<RunHandle> {
+  const { repo } = options;
+  if (repo && isUrl(repo)) return (await import('./remote-start.js')).startRemote(context, { ...options, repo });
+  return LocalRun.begin(context, await (await starting()).start(context, options));
+}
 
-  async review(options) {
-    if (options.pr || options.comment) {
-      const { reviewPullRequest } = await import('./pull-request-review.js');
-      return LocalRun.begin(context, await reviewPullRequest(context, options));
-    }
-    if (options.base === undefined) throw invalidInput('review(): "base" is missing. Give that, or "pr".');
-    return LocalRun.begin(context, await (await starting()).review(context, options));
-  },
+export async function review(context: ClientContext, options: ReviewOptions): Promise<RunHandle> {
+  if (options.pr || options.comment) {
+    const { reviewPullRequest } = await import('./pull-request-review.js');
+    return LocalRun.begin(context, await reviewPullRequest(context, options));
+  }
+  if (options.base === undefined) throw invalidInput('review(): "base" is missing. Give that, or "pr".');
+  return LocalRun.begin(context, await (await starting()).review(context, options));
+}
 
-  async get(name, { repo } = {}) {
-    const { run, ambiguity } = await findNamed(context, name, repo);
-    if (!ambiguity) return run;
-    const refuse = () => Promise.reject(ambiguity);
-    return Object.assign(run, { steer: refuse, stop: refuse, retry: refuse, takeover: refuse });
-  },
+export async function get(context: ClientContext, name: string, { repo }: { repo?: string } = {}): Promise<RunHandle> {
+  const { run, ambiguity } = await findNamed(context, name, repo);
+  if (!ambiguity) return run;
+  const refuse = () => Promise.reject(ambiguity);
+  return Object.assign(run, { steer: refuse, stop: refuse, retry: refuse, takeover: refuse });
+}
 
-  async list(options = {}) {
-    const isWanted = await repoFilter(context, options.repo);
-    const stored = await context.withWorks((works) =>
-      Promise.all(
-        listStored(context, options, isWanted).map(([folder, run]) => works.show(folder, run).catch(() => run)),
-      ),
-    );
-    if (!(await context.server()).connection) return stored;
-    try {
-      const others = await (await remote()).listRemote(context, options, (id) => !!storedRun(context.home, id));
-      return [...stored, ...others.filter((run) => isWanted(run) && !isBefore(run, options.since))]
-        .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
-        .slice(0, options.limit ?? 20);
-    } catch (error) {
-      options.signal?.throwIfAborted();
-      if (stored.length === 0) throw error;
-      context.notice(`Only this host's runs are listed. ${messageOf(error)}`);
-      return stored;
-    }
-  },
-});
+export async function list(context: ClientContext, options: ListOptions = {}): Promise<Run[]> {
+  const isWanted = await repoFilter(context, options.repo);
+  const stored = await context.withWorks((works) =>
+    Promise.all(
+      listStored(context, options, isWanted).map(([folder, run]) => works.show(folder, run).catch(() => run)),
+    ),
+  );
+  if (!(await context.server()).connection) return stored;
+  try {
+    const others = await (await remote()).listRemote(context, options, (id) => !!storedRun(context.home, id));
+    return [...stored, ...others.filter((run) => isWanted(run) && !isBefore(run, options.since))]
+      .sort((a, b) => b.startedAt.localeCompare(a.startedAt))
+      .slice(0, options.limit ?? 20);
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    if (stored.length === 0) throw error;
+    context.notice(`Only this host's runs are listed. ${messageOf(error)}`);
+    return stored;
+  }
+}
 
 const isBefore = ({ startedAt }: Pick<Run, 'startedAt'>, time?: Date) => !!time && new Date(startedAt) < time;
 

@@ -10,30 +10,24 @@ import { runToChange } from './naming.js';
 
 export type { SettleOptions };
 
-export interface SettleCalls {
-  /**
-   * Looks whether an ended run's work has landed, at origin too, and records that as its `settlement`. With `discard`,
-   * work that has not is given up. A run that has been retried stands for its latest retry. No outcome changes.
-   */
-  settle(run: string, options?: SettleOptions): Promise<EndedRun>;
+export async function settle(
+  context: ClientContext,
+  name: string,
+  { action, base, signal }: SettleOptions = {},
+): Promise<EndedRun> {
+  if (action !== undefined && action !== 'discard') {
+    throw invalidInput(`settle(): "action" can only be "discard". To land the work, use merge().`);
+  }
+  const named = await runToChange(context, name);
+  if (!(named instanceof LocalRun)) {
+    throw new GafferError('elsewhere', `Run ${named.id} can be settled only on ${(await named.status()).host}.`);
+  }
+  const run = new LocalRun(context, latestOf(named.folder));
+  const options = { action, base, signal: context.signal(signal) };
+  // The outcome is written a moment before the ending is complete.
+  if (run.folder.has('outcome')) await run.result(options);
+  const { settleRun } = await import('../run/delivery/settle.js');
+  await settleRun(run.folder, captureEnvironment(context.env), options, context.notice);
+  await markLanded(context, true);
+  return (await run.status()) as EndedRun;
 }
-
-export const settleCalls = (context: ClientContext): SettleCalls => ({
-  async settle(name, { action, base, signal } = {}) {
-    if (action !== undefined && action !== 'discard') {
-      throw invalidInput(`settle(): "action" can only be "discard". To land the work, use merge().`);
-    }
-    const named = await runToChange(context, name);
-    if (!(named instanceof LocalRun)) {
-      throw new GafferError('elsewhere', `Run ${named.id} can be settled only on ${(await named.status()).host}.`);
-    }
-    const run = new LocalRun(context, latestOf(named.folder));
-    const options = { action, base, signal: context.signal(signal) };
-    // The outcome is written a moment before the ending is complete.
-    if (run.folder.has('outcome')) await run.result(options);
-    const { settleRun } = await import('../run/delivery/settle.js');
-    await settleRun(run.folder, captureEnvironment(context.env), options, context.notice);
-    await markLanded(context, true);
-    return (await run.status()) as EndedRun;
-  },
-});

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Checkup, type Collection, GC_AGE, type Reconciliation } from '../domain/upkeep.js';
+import { type Collection, GC_AGE, type Reconciliation } from '../domain/upkeep.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { Abortable } from './api.js';
 import type { ClientContext } from './context.js';
@@ -13,43 +13,33 @@ export interface GcOptions {
   dryRun?: boolean;
 }
 
-export interface UpkeepCalls {
-  /** Makes one reconciliation pass over this home, from this process. What needs no answer from Temporal is done without one. */
-  reconcile(options?: Abortable): Promise<Reconciliation>;
-  /** Removes what old runs have left and nothing needs: their files, branches that landed or were discarded, and caches. */
-  gc(options?: GcOptions): Promise<Collection>;
-  /** Looks at all that a run in a repository depends on, and changes nothing. */
-  doctor(options?: { repo?: string; config?: string }): Promise<Checkup>;
+export async function reconcile(context: ClientContext, { signal }: Abortable = {}): Promise<Reconciliation> {
+  const used = ['unreleased', 'boards'].some((name) => existsSync(context.home.path(name)));
+  if (!used) return { examined: 0, done: [], unproven: [] };
+  const [{ name }, { reconcile }, { runWorkflows }] = await Promise.all([
+    context.server(),
+    import('../upkeep/reconcile.js'),
+    import('../temporal/run-workflows.js'),
+  ]);
+  // One try at starting the service serves the whole pass.
+  let client: ReturnType<ClientContext['client']> | undefined;
+  const connect = () => {
+    client ??= context.client();
+    return client;
+  };
+  const report = await reconcile(context.home, runWorkflows(name, connect), context.signal(signal));
+  return { ...report, done: [...report.done, ...(await writeBackFrom(context, true))] };
 }
 
-export const upkeepCalls = (context: ClientContext): UpkeepCalls => ({
-  async reconcile({ signal } = {}) {
-    const used = ['unreleased', 'boards'].some((name) => existsSync(context.home.path(name)));
-    if (!used) return { examined: 0, done: [], unproven: [] };
-    const [{ name }, { reconcile }, { runWorkflows }] = await Promise.all([
-      context.server(),
-      import('../upkeep/reconcile.js'),
-      import('../temporal/run-workflows.js'),
-    ]);
-    // One try at starting the service serves the whole pass.
-    let client: ReturnType<ClientContext['client']> | undefined;
-    const connect = () => {
-      client ??= context.client();
-      return client;
-    };
-    const report = await reconcile(context.home, runWorkflows(name, connect), context.signal(signal));
-    return { ...report, done: [...report.done, ...(await writeBackFrom(context, true))] };
-  },
-
-  async gc({ olderThan = GC_AGE, dryRun = false } = {}) {
-    const [{ parseDuration }, { collectGarbage }, { Works }] = await Promise.all([
-      import('../config/duration.js'),
-      import('../upkeep/gc.js'),
-      import('../work/works.js'),
-    ]);
-    const cutOff = Date.now() - parseDuration(olderThan, '--older-than');
-    return collectGarbage(new Works(context.home, captureEnvironment(context.env)), cutOff, dryRun);
-  },
-
-  doctor: async (options = {}) => (await import('./doctor.js')).doctor(context, options),
-});
+export async function gc(
+  context: ClientContext,
+  { olderThan = GC_AGE, dryRun = false }: GcOptions = {},
+): Promise<Collection> {
+  const [{ parseDuration }, { collectGarbage }, { Works }] = await Promise.all([
+    import('../config/duration.js'),
+    import('../upkeep/gc.js'),
+    import('../work/works.js'),
+  ]);
+  const cutOff = Date.now() - parseDuration(olderThan, '--older-than');
+  return collectGarbage(new Works(context.home, captureEnvironment(context.env)), cutOff, dryRun);
+}

@@ -1,6 +1,5 @@
 import type { IssueState, Watch } from '../domain/watch.js';
 import type { Abortable, RepoOptions } from './api.js';
-import type { ClientContext } from './context.js';
 
 export type { IssueState, Watch };
 
@@ -19,20 +18,3 @@ export interface StopWatchOptions extends Abortable {
   label: string;
   repo?: string;
 }
-
-export interface WatchCalls {
-  /** Keeps taking the open issues with a label. Called again, it takes up today's settings and environment. */
-  watch(options: WatchOptions): Promise<Watch>;
-  /** Takes no more issues. Live runs go on, and their issues are kept up to date. Throws `not_found`. */
-  stopWatch(options: StopWatchOptions): Promise<Watch>;
-  /** The watches in this home that have not stopped. */
-  listWatches(): Promise<Watch[]>;
-}
-
-const watching = () => import('./watching.js');
-
-export const watchCalls = (context: ClientContext): WatchCalls => ({
-  watch: async (options) => (await watching()).startWatch(context, options),
-  stopWatch: async (options) => (await watching()).stopWatch(context, options),
-  listWatches: async () => (await watching()).listWatches(context),
-});

@@ -7,7 +7,7 @@ import type { Env } from '../git/git.js';
 import { Git } from '../git/git.js';
 import { hasLanded } from '../git/landed.js';
 import { gitOf } from '../git/repository.js';
-import { hasLandedAtOrigin } from '../run/delivery/settle.js';
+import { landedAtOrigin } from '../run/delivery/settle.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import { storedRun } from '../store/runs.js';
 import { latestOf } from '../store/succession.js';
@@ -65,8 +65,8 @@ export class Arrivals {
     if (this.board.whole && !partsBranchOf(run.spec)) return undefined;
     if ((await this.works.retriesOf(run)).state === 'landed') return delivered;
     const signal = AbortSignal.timeout(ONLINE_MS);
-    const isMerged = this.online && (await hasLandedAtOrigin(run, this.env, { signal }).catch(() => false));
-    return isMerged ? delivered : undefined;
+    const found = this.online && (await landedAtOrigin(run, this.env, { signal }).catch(() => undefined));
+    return found ? this.#asOf(delivered, found) : undefined;
   }
 
   /** The work itself if the tip contains it, or else the tip, which holds it rebased or squashed. */

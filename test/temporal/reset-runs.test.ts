@@ -130,6 +130,7 @@ test('a Reset brings back neither a run whose files were collected, nor a steer 
   coding.open();
   expect(await repo.git('show', `${(await workflow.result()).branch}:inbox`)).toBe('[]');
 
+  await repo.json('settle', task.id, '--discard');
   await world.client.gc({ olderThan: 0.001 });
   expect((await (await reset(temporal, points[0])).result()).outcome.message).toContain('gaffer gc');
   expect(await runsOf(world, repo.dir)).toEqual([]);

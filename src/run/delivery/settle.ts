@@ -40,7 +40,7 @@ export async function settleRun(
       throw refused(`${folder.spec.repo} has no branch ${base}. Name the one that the work belongs on with --base.`);
     }
     if (await works.landings.tipWith(folder, base)) return base;
-    return (await hasLandedAtOrigin(folder, env, { base, signal })) ? null : undefined;
+    return (await landedAtOrigin(folder, env, { base, signal })) ? null : undefined;
   };
   if (folder.has('settlement') && (!action || (await works.retriesOf(folder)).state === 'landed')) return;
   const on = await look().catch((error) => {
@@ -56,21 +56,19 @@ export async function settleRun(
   }
 }
 
-/** For work that came from origin or went there: whether its target there has it, or its pull request was merged. */
-export async function hasLandedAtOrigin(
-  folder: RunFolder,
-  env: Env,
-  { base = targetOf(folder), signal }: SettleOptions,
-) {
+/** For work that came from origin or went there: its target's tip there if that has it, or itself if its pull request was merged. */
+export async function landedAtOrigin(folder: RunFolder, env: Env, { base = targetOf(folder), signal }: SettleOptions) {
   const { spec } = folder;
   const change = changeOf(folder);
-  if (!change || !(spec.config.deliver === 'pr' || isUrl(spec.repo) || AT_ORIGIN.test(base))) return false;
+  if (!change || !(spec.config.deliver === 'pr' || isUrl(spec.repo) || AT_ORIGIN.test(base))) return undefined;
   const git = gitOf(spec, env);
   const [moved, saved] = await git.resolve(`refs/heads/${spec.branch}`, change.commit);
   const commit = moved ?? saved;
   const isIn = async (tip?: string) => !!tip && !!commit && hasLanded(git, { ...change, commit }, tip);
   const remote = new Remote(git, { signal });
-  if (await isIn(await remote.tipOf(base.replace(AT_ORIGIN, '')))) return true;
+  const tip = await remote.tipOf(base.replace(AT_ORIGIN, ''));
+  if (await isIn(tip)) return tip;
   const pull = spec.config.deliver === 'pr' ? await pullRequestOf(spec, env, signal) : undefined;
-  return pull?.state === 'merged' && (pull.head === commit || isIn(await remote.fetch(pull.ref)));
+  const wasMerged = pull?.state === 'merged' && (pull.head === commit || (await isIn(await remote.fetch(pull.ref))));
+  return wasMerged ? commit : undefined;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { eventually } from '../world/processes.js';
 import { PLOTS } from './task.js';
 
 /** All that the task's programs, its user, git, Temporal and the store say of a task that has been played. */
@@ -31,10 +32,16 @@ export async function evidenceOf(task) {
 
 /** A run that was stopped, or expired, before its workflow could be started has none. */
 async function workflowResult(world, { workflowId }) {
-  const client = await world.temporal();
-  return client
-    .withDeadline(Date.now() + 120_000, () => client.workflow.getHandle(workflowId).result())
-    .catch((error) => (error.name === 'WorkflowNotFoundError' ? undefined : { outcome: error.message }));
+  const ask = async () => {
+    const client = await world.temporal();
+    return {
+      result: await client.withDeadline(Date.now() + 120_000, () => client.workflow.getHandle(workflowId).result()),
+    };
+  };
+  // Any other error is of a Temporal that has just been killed.
+  const answerTo = ({ name, message }) =>
+    name === 'WorkflowNotFoundError' ? {} : name === 'WorkflowFailedError' && { result: { outcome: message } };
+  return (await eventually(() => ask().catch(answerTo), { withinMs: 600_000, everyMs: 500 })).result;
 }
 
 const count = (items, matches) => items.filter(matches).length;

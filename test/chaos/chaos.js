@@ -1,15 +1,22 @@
 import { BOARD_PROMISES, brokenPromises, evidenceOf, evidenceOfBoard } from './audit.js';
 import { Board } from './board.js';
+import { BusyMorning } from './busy-morning.js';
 import { hands, Killer } from './killer.js';
 import { Random } from './random.js';
 import { PLOTS, Task } from './task.js';
 
 /**
- * Plays one merge board and `runs` other tasks at a time, until `kills` blows have been dealt or `signal` is aborted, and
+ * Plays one merge board, one morning and `runs` other tasks at a time, until `kills` blows have been dealt or `signal` is aborted, and
  * audits every one. The seed fixes the tasks and the blows. Which run a blow meets depends on the machine's timing too.
  */
-export async function chaos(world, { kills, seed, runs, sandbox, signal, onKill = () => {}, onTask = () => {} }) {
-  const [live, played, boards] = [new Set(), [], []];
+export async function chaos(
+  world,
+  { kills, seed, runs, sandbox, signal, onKill = () => {}, onTask = () => {}, onMorning = () => {} },
+) {
+  const [live, commands] = [new Set(), new Set()];
+  const [audits, boardAudits, morningAudits] = [[], [], []];
+  /** When each task or board that has yet to be audited began. */
+  const unaudited = new Map();
   const killer = new Killer(world, live, new Random(`${seed}:resets`), onKill);
   const plots = new Random(`${seed}:plots`).shuffled(Object.keys(PLOTS).filter((plot) => plot !== 'board'));
   const over = new AbortController();
@@ -17,14 +24,18 @@ export async function chaos(world, { kills, seed, runs, sandbox, signal, onKill 
   let started = 0;
 
   async function play(player, tasks) {
+    unaudited.set(player, Date.now());
     for (const task of tasks) live.add(task);
     await player.play();
+    for (const task of tasks) live.delete(task);
     for (const task of tasks) {
-      live.delete(task);
+      commands.add(task.commands);
       // A task that its board never started is missed by the board's audit.
-      if (task.folder) played.push(task);
+      const evidence = task.folder && (await evidenceOf(task));
+      if (evidence) audits.push({ id: task.id, evidence, broken: brokenPromises(evidence) });
       onTask(task);
     }
+    unaudited.delete(player);
   }
 
   async function playTasks() {
@@ -39,7 +50,21 @@ export async function chaos(world, { kills, seed, runs, sandbox, signal, onKill 
       const id = `B${boards.length + 1}`;
       const board = new Board(world, id, { random: new Random(`${seed}:${id}`), sandbox });
       await play(board, board.tasks);
-      boards.push(board);
+      const evidence = await evidenceOfBoard(board);
+      boardAudits.push({ id, evidence, broken: brokenPromises(evidence, BOARD_PROMISES) });
+    }
+  }
+
+  async function playMornings() {
+    // Its person's `gc` must leave the other players' runs until they have been audited.
+    const gcAge = () => Math.ceil((Date.now() - Math.min(Date.now(), ...unaudited.values())) / 1000) + 10;
+    while (!over.signal.aborted) {
+      const id = `M${morningAudits.length + 1}`;
+      const morning = new BusyMorning(world, id, new Random(`${seed}:${id}`), { sandbox, gcAge });
+      live.add(morning);
+      morningAudits.push(await morning.play(over.signal));
+      live.delete(morning);
+      onMorning(morningAudits.at(-1));
     }
   }
 
@@ -50,18 +75,8 @@ export async function chaos(world, { kills, seed, runs, sandbox, signal, onKill 
     }
   }
 
-  const parts = [kill(), playBoards(), ...Array.from({ length: runs }, playTasks)];
+  const parts = [kill(), playBoards(), playMornings(), ...Array.from({ length: runs }, playTasks)];
   await Promise.all(parts.map((part) => part.finally(() => over.abort())));
 
-  const audits = [];
-  for (const task of played) {
-    const evidence = await evidenceOf(task);
-    audits.push({ id: task.id, evidence, broken: brokenPromises(evidence) });
-  }
-  const boardAudits = [];
-  for (const board of boards) {
-    const evidence = await evidenceOfBoard(board);
-    boardAudits.push({ id: board.id, evidence, broken: brokenPromises(evidence, BOARD_PROMISES) });
-  }
-  return { kills: killer.kills, audits, boardAudits, commands: [...new Set(played.map((task) => task.commands))] };
+  return { kills: killer.kills, audits, boardAudits, morningAudits, commands: [...commands] };
 }

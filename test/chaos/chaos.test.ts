@@ -16,7 +16,9 @@ beforeAll(async () => {
 test('every promise holds while processes are killed and workflows reset, in every phase', () => {
   expect(new Set(result.kills.map(({ phase }) => phase))).toEqual(new Set(PHASES));
   expect(new Set(result.kills.map(({ victim }) => victim))).toEqual(new Set(VICTIMS));
-  expect([...result.audits, ...result.boardAudits].filter(({ broken }) => broken.length > 0)).toEqual([]);
+  expect(
+    [...result.audits, ...result.boardAudits, ...result.morningAudits].filter(({ broken }) => broken.length > 0),
+  ).toEqual([]);
 });
 
 describe('the audit can fail:', () => {

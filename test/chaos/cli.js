@@ -15,7 +15,7 @@ const options = new Command('npm run chaos --')
   .description("Kills Gaffer's processes and resets its workflows under real runs and boards, and audits each.")
   .option('--kills <n>', 'how many blows to deal: kills, and Resets', positive, 50)
   .option('--seed <n>', 'fixes the tasks and the kills', positive, randomInt(1, 1e6))
-  .option('--runs <n>', 'how many runs go on at once, beside a board', positive, 2)
+  .option('--runs <n>', 'how many runs go on at once, beside a board and a morning', positive, 2)
   .option('--sandbox', 'confine the coders, checks and reviewers')
   .option('--ps', 'know processes only through ps, as on macOS')
   .option('--timings', 'measure stops and recoveries instead')
@@ -34,11 +34,12 @@ async function keptItsPromises(world) {
     enough.abort();
   });
   let count = 0;
-  const { kills, audits, boardAudits, commands } = await chaos(world, {
+  const { kills, audits, boardAudits, morningAudits, commands } = await chaos(world, {
     ...options,
     signal: enough.signal,
     onKill: ({ victim, detail = '', phase, task }) =>
       log(`blow ${++count}: ${victim}${detail && ` (${detail})`}, with ${task} ${phase}`),
+    onMorning: ({ id, broken }) => log(`${id} is over${broken.length > 0 ? `, and broke: ${broken.join('; ')}` : ''}`),
     onTask: ({ id, plot, followed }) => log(`${id} (${plot}) is ${followed.json?.outcome?.status}`),
   });
 
@@ -50,11 +51,12 @@ async function keptItsPromises(world) {
   for (const { id, complaints } of commands) {
     for (const complaint of complaints) console.log(`A command for ${id} had to be repeated:\n${complaint}`);
   }
-  const failed = [...audits, ...boardAudits].filter(({ broken }) => broken.length > 0);
+  const failed = [...audits, ...boardAudits, ...morningAudits].filter(({ broken }) => broken.length > 0);
   for (const { id, broken, evidence } of failed) {
     console.log(`${id} broke: ${broken.join('; ')}\n${JSON.stringify(evidence)}`);
   }
-  const played = `${audits.length} runs and ${boardAudits.length} boards`;
+  const actions = morningAudits.reduce((sum, { evidence }) => sum + evidence.story.length, 0);
+  const played = `${audits.length} runs, ${boardAudits.length} boards and ${morningAudits.length} mornings of ${actions} actions`;
   console.log(`${kills.length} blows, ${played}, ${failed.length} with a broken promise.`);
   return failed.length === 0;
 }

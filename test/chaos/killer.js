@@ -85,6 +85,7 @@ export class Killer {
 
   /** Resets the run's workflow, its board's or its merge queue's, to any event. */
   async #reset({ folder }) {
+    if (!folder.has('spec')) return undefined;
     const { board, mergeQueue } = await ticketFor(folder);
     const workflows = Object.entries({ run: folder.spec.workflowId, board, queue: mergeQueue });
     const [kind, workflowId] = this.random.pick(workflows.filter(([, id]) => id));

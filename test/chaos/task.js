@@ -38,6 +38,15 @@ export function configOf(plot, { dir, ledgers = quoted(dir), sandbox }) {
   };
 }
 
+/** Where a run is now. Undefined before its admission and after its release. */
+export function phaseOf(folder) {
+  if (folder?.custody !== 'held' || !folder.has('spec')) return undefined;
+  const { phase } = folder.view();
+  const lander = phase === 'delivering' && namesIn(folder.path('landers')).at(-1);
+  if (lander && !readExit(folder.path('landers', lander))) return 'landing';
+  return phase === 'ended' ? 'announcing' : phase;
+}
+
 /** One task, and a user who sees it through with the command line. */
 export class Task {
   /** The launch of each keeper that was killed. */
@@ -59,14 +68,8 @@ export class Task {
     return this.#folder;
   }
 
-  /** Where the run is now. Undefined before its admission and after its release. */
   get phase() {
-    const { folder } = this;
-    if (folder?.custody !== 'held') return undefined;
-    const { phase } = folder.view();
-    const lander = phase === 'delivering' && namesIn(folder.path('landers')).at(-1);
-    if (lander && !readExit(folder.path('landers', lander))) return 'landing';
-    return phase === 'ended' ? 'announcing' : phase;
+    return phaseOf(this.folder);
   }
 
   async play() {

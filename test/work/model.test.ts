@@ -22,7 +22,7 @@ beforeAll(async () => {
     return broken.length === 0;
   };
   await morning.look();
-  const actions = [...Object.keys(morning.commands), ...Object.keys(morning.byHand), 'run', 'merge'];
+  const actions = [...Object.keys(morning.withGaffer), ...Object.keys(morning.byHand), 'run', 'merge'];
   for (const action of Array.from({ length: HANDS }, () => random.shuffled(actions)).flat()) {
     if (!(await morning.act(action))) continue;
     await morning.look();

@@ -18,14 +18,17 @@ export class Morning {
   story = [];
   /** By task: the texts that a retry has accepted since its work was last discarded. */
   said = new Map();
+  /** The tasks that the person has tried to discard since the latest audit. */
+  givenUp = new Set();
   boards = [];
   /** The work as the latest look found it: each task's latest run. */
   work = [];
   running = new Set();
   #count = 0;
+  #movesSeen = 0;
 
-  constructor(world, id, random, { sandbox } = {}) {
-    Object.assign(this, { world, id, random, sandbox, dir: world.path(id) });
+  constructor(world, id, random, { sandbox, gcAge = () => 0 } = {}) {
+    Object.assign(this, { world, id, random, sandbox, gcAge, dir: world.path(id) });
   }
 
   async open() {
@@ -54,7 +57,7 @@ export class Morning {
   }
 
   /** What the person does with Gaffer. Each answers with nothing if there is nothing to do it to. */
-  commands = {
+  withGaffer = {
     run: () => {
       const flags = this.random.pick([[], [], ['--squash'], ['--deliver', 'merge']]);
       return this.#gaffer('run', this.#word(), '--id', `${this.id}-${this.#count}`, ...flags);
@@ -75,6 +78,7 @@ export class Morning {
     carryOn: () => this.boards.length > 0 && this.#gaffer('retry', this.random.pick(this.boards)),
     discard: (run = this.#some()) => {
       this.said.delete(run?.task.id);
+      this.givenUp.add(run?.task.id);
       return run && this.#gaffer('settle', run.id, '--discard');
     },
     merge: () => {
@@ -82,7 +86,7 @@ export class Morning {
       return names.length > 0 && this.#gaffer('merge', ...names, ...this.random.pick([[], ['--squash']]));
     },
     mergeBoard: () => this.boards.length > 0 && this.#gaffer('merge', this.random.pick(this.boards)),
-    gc: () => this.#gaffer('gc', '--older-than', '0'),
+    gc: () => this.#gaffer('gc', '--older-than', `${this.gcAge()}`),
   };
 
   /** What the person does with git. What conflicts, or meets a lock, is given up. */
@@ -115,7 +119,7 @@ export class Morning {
   };
 
   async act(name) {
-    const done = await (this.commands[name] ?? this.byHand[name])();
+    const done = await (this.withGaffer[name] ?? this.byHand[name])();
     if (done && this.byHand[name]) this.story.push(name);
     return Boolean(done);
   }
@@ -151,6 +155,7 @@ export class Morning {
     this.before = this.work;
     this.runs = await list();
     this.work = this.runs.filter(({ mode, supersededBy }) => mode === 'task' && !supersededBy);
+    for (const { task, settlement } of this.work) if (settlement?.result === 'discarded') this.said.delete(task.id);
     this.inbox = (await client.inbox()).filter(({ repo }) => repo === this.repo.dir);
     this.boardViews = await ownBoards();
     this.boards = this.boardViews.map(({ id }) => id);
@@ -182,11 +187,21 @@ export class Morning {
       const kinds = inbox.filter(({ taskId }) => taskId === task.id).map(({ kind }) => kind);
       tasks.push({ id: task.id, state, shown, kinds, files, isHeld, said: this.said.get(task.id) ?? [] });
     }
-    const gone = before.filter(({ task }) => !work.some((run) => run.task.id === task.id));
+    const gone = [];
+    for (const { task, state } of before.filter(({ task }) => !work.some((run) => run.task.id === task.id))) {
+      // It may have been landed or given up while it was being collected.
+      const landedSince = log.slice(0, log.length - this.#movesSeen).map(([tip]) => tip);
+      const isOnMain = (await Promise.all(landedSince.map((tip) => repo.filesAt(tip))))
+        .flat()
+        .some((file) => file.startsWith(`${task.id}.`));
+      gone.push({ id: task.id, state: this.givenUp.has(task.id) ? 'discarded' : isOnMain ? 'landed' : state });
+    }
+    this.givenUp.clear();
+    this.#movesSeen = log.length;
     return {
       story: this.story,
       tasks,
-      gone: gone.map(({ task, state }) => ({ id: task.id, state })),
+      gone,
       main: await repo.filesAt('main'),
       moves,
       passed: noted('passed'),

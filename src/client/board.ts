@@ -39,7 +39,10 @@ export interface BoardHandle {
   /** Goes on with the tasks that failed, brings stale ones up to date, and starts those that have not run. */
   retry(options?: BoardRetryOptions): Promise<BoardHandle>;
   /** Gives up all its work that has not landed, which then leaves the inbox. Throws `refused` until it has ended. */
-  discard(): Promise<Board>;
+  discard(options?: {
+    /** Only the tasks that it never started. */
+    unstarted?: boolean;
+  }): Promise<Board>;
   /** Its runs on this host, retried ones included. By default it goes on to those that start later. */
   runs(options?: FollowOptions): AsyncIterable<RunHandle>;
   /** The board's page in the Temporal UI, where that is known. */

@@ -2,7 +2,7 @@ import type { CheckRun } from './check.js';
 import type { DeliveryMode } from './config.js';
 import type { DiffSize, Phase, PullRequest, Wait, Warning } from './events.js';
 import type { Finding, Requirement } from './findings.js';
-import type { MergeResult } from './merge.js';
+import type { LeftWork, MergeResult } from './merge.js';
 import type { Outcome } from './outcome.js';
 import type { WrittenPlan } from './plan.js';
 import type { Proof } from './proof/proof.js';
@@ -32,6 +32,8 @@ export interface Run {
   note?: string;
   /** For work that waits for a person: the words of the command that moves it on. */
   next?: string[];
+  /** For work that a merge has left: the log of the check that failed. */
+  log?: LeftWork['log'];
   /** What people have added to the task in retries, up to this one. Only the run's own host tells. */
   asked?: string[];
   repo: string;
@@ -73,6 +75,8 @@ export interface Run {
   supersededBy: string | null;
   /** Only a planner's run has this, once the planner has answered. */
   plan?: WrittenPlan;
+  /** Only for a merge's run: the ids of the runs whose work it is to land. */
+  lands?: string[];
   /** Only for a run that `merge` started, once it has ended. */
   merge?: MergeResult;
 }

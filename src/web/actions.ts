@@ -27,7 +27,7 @@ export const actionsOf = (gaffer: Gaffer): Handlers<Action> => ({
   discard: ({ run }) => done(gaffer.settle(run, { action: 'discard' })),
   merge: ({ runs }) => gaffer.merge({ runs }),
   carryOn: async ({ board, totalBudget }) => done((await gaffer.getBoard(board)).retry({ totalBudget })),
-  discardBoard: async ({ board }) => done((await gaffer.getBoard(board)).discard()),
+  discardUnstarted: async ({ board }) => done((await gaffer.getBoard(board)).discard({ unstarted: true })),
   stopBoard: async ({ board }) => done((await gaffer.getBoard(board)).stop()),
   up: () => done(gaffer.up()),
 });

@@ -3,12 +3,14 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 
 const underWay = new AsyncLocalStorage<string[]>();
 
+/** Every start, and every merge, says this. So do the screens. */
+const ROUTINE = /^(not )?sandboxed\b|^Merge .*, as run \w+\.$/i;
+
 /** Answers whether there is an action to take the notice. */
 export const passOn = (notice: string): boolean => Boolean(underWay.getStore()?.push(notice));
 
 export async function withNotes(action: () => Promise<object | null>): Promise<{ notes: string[] }> {
   const notes: string[] = [];
   const answer = await underWay.run(notes, action);
-  // Every start says this, and so does the run's screen.
-  return { ...answer, notes: notes.filter((note) => !/^(not )?sandboxed\b/i.test(note)) };
+  return { ...answer, notes: notes.filter((note) => !ROUTINE.test(note)) };
 }

@@ -1,6 +1,6 @@
 // What the page may ask of the server. The page imports only the types.
 import * as z from 'zod/mini';
-import type { Board, Tally } from '../domain/board.js';
+import type { Board, BoardTask } from '../domain/board.js';
 import type { RunEvent } from '../domain/events.js';
 import type { Review } from '../domain/findings.js';
 import type { InboxItem, InboxKind } from '../domain/inbox.js';
@@ -21,7 +21,7 @@ const nothing = z.object({});
 
 /** Asked with GET, in the query. */
 export const READS = {
-  inbox: z.object({ run: z.optional(run), board: z.optional(board), most: z.optional(whole) }),
+  inbox: z.object({ board: z.optional(board), most: z.optional(whole) }),
   activity: nothing,
   history: z.object({ most: z.optional(whole) }),
   spend: nothing,
@@ -48,15 +48,20 @@ export const ACTIONS = {
   discard: z.strictObject({ run }),
   merge: z.strictObject({ runs: z.array(z.strictObject({ run, commit })) }),
   carryOn: z.strictObject({ board, totalBudget: z.optional(z.number()) }),
-  discardBoard: z.strictObject({ board }),
+  discardUnstarted: z.strictObject({ board }),
   stopBoard: z.strictObject({ board }),
   up: nothing,
 };
 
-export type RunRow = Pick<Run, 'id' | 'task' | 'repo' | 'phase' | 'round' | 'rounds' | 'startedAt'> &
-  Pick<Run, 'waiting' | 'outcome' | 'usage'>;
+export type RunRow = Pick<Run, 'id' | 'task' | 'repo' | 'mode' | 'state' | 'phase' | 'round' | 'startedAt'> &
+  Pick<Run, 'waiting' | 'outcome' | 'supersededBy' | 'merge' | 'lands' | 'usage'>;
+
+export type Tally = Partial<Record<BoardTask['state'], number>>;
 
 export type BoardRow = Pick<Board, 'id' | 'name' | 'repo' | 'phase' | 'startedAt' | 'usage'> & { tally: Tally };
+
+/** One row stands for all the tasks that a board could not start, and has their ids. */
+export type InboxRow = InboxItem & { unstarted?: string[] };
 
 export interface RunPage {
   run: Run;
@@ -70,7 +75,7 @@ export interface RunPage {
 
 export interface Answers {
   /** Up to `most` items of each kind. The counts and the usage are of all. */
-  inbox: { items: InboxItem[]; counts: Record<InboxKind, number>; usage: Usage };
+  inbox: { items: InboxRow[]; counts: Record<InboxKind, number>; usage: Usage };
   activity: { running: RunRow[]; ended: RunRow[]; boards: BoardRow[] };
   history: { runs: RunRow[]; boards: BoardRow[] };
   /** Of the last 24 hours. */
@@ -84,7 +89,7 @@ export interface Answers {
   diff: { patch: string };
   logs: Log[];
   log: LogPart;
-  board: { board: Board; temporalUrl: string | null };
+  board: { board: Board; tally: Tally; temporalUrl: string | null };
 
   start: { run: string };
   plan: { run: string };
@@ -95,7 +100,7 @@ export interface Answers {
   discard: null;
   merge: MergeResult;
   carryOn: null;
-  discardBoard: null;
+  discardUnstarted: null;
   stopBoard: null;
   up: null;
 }

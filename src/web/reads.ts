@@ -1,11 +1,12 @@
 import { dirname, join } from 'node:path';
 import type { Board, Gaffer, InboxKind, Run, RunEvent, RunHandle } from '../client/index.js';
-import { tally } from '../domain/board.js';
+import { everyTask } from '../domain/board.js';
 import { codeOf, messageOf, refused } from '../domain/errors.js';
+import { INBOX_KINDS, type InboxItem } from '../domain/inbox.js';
 import { inMiB } from '../domain/limits.js';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.js';
 import { knownRepo } from './actions.js';
-import type { BoardRow, Handlers, Read, RunPage, RunRow } from './protocol.js';
+import type { BoardRow, Handlers, InboxRow, Read, RunPage, RunRow, Tally } from './protocol.js';
 
 const DAY_MS = 86_400_000;
 const ALL = Number.POSITIVE_INFINITY;
@@ -14,10 +15,12 @@ const ENDED_BOARDS_SHOWN = 4;
 const LARGEST_PATCH = 32 * 2 ** 20;
 
 export const readsOf = (gaffer: Gaffer): Handlers<Read> => ({
-  async inbox({ run, board, most = ALL }) {
-    const all = (await gaffer.inbox()).filter((it) => (!run || it.runId === run) && (!board || it.boardId === board));
+  async inbox({ board, most = ALL }) {
+    const all = (await gaffer.inbox()).filter((it) => !board || it.boardId === board);
     const counts: Record<InboxKind, number> = { question: 0, failed: 0, stale: 0, ready: 0 };
-    const items = all.filter(({ kind }) => ++counts[kind] <= most);
+    for (const { kind } of all) counts[kind]++;
+    const rows = rowsOf(all);
+    const items = INBOX_KINDS.flatMap((kind) => rows.filter((row) => row.kind === kind).slice(0, most));
     return { items, counts, usage: usageOf(all) };
   },
 
@@ -74,7 +77,8 @@ export const readsOf = (gaffer: Gaffer): Handlers<Read> => ({
 
   async board({ board }) {
     const handle = await gaffer.getBoard(board);
-    return { board: await handle.status(), temporalUrl: await handle.url() };
+    const status = await handle.status();
+    return { board: status, tally: tallyOf(status), temporalUrl: await handle.url() };
   },
 });
 
@@ -96,10 +100,29 @@ async function historyOf(handle: RunHandle): Promise<Pick<RunPage, 'prompt' | 'e
 
 const usageOf = (spenders: { usage: Usage }[]): Usage => spenders.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
 
-function runRow({ id, task, repo, phase, round, rounds, startedAt, waiting, outcome, usage }: Run): RunRow {
-  return { id, task, repo, phase, round, rounds, startedAt, waiting, outcome, usage };
+function rowsOf(items: InboxItem[]): InboxRow[] {
+  const rows = new Map<string | null, InboxRow>();
+  for (const item of items) {
+    const row = rows.get(item.runId ?? item.boardId) ?? { ...item, unstarted: item.runId ? undefined : [] };
+    row.unstarted?.push(item.taskId);
+    rows.set(item.runId ?? item.boardId, row);
+  }
+  return [...rows.values()];
 }
 
-function boardRow({ id, name, repo, phase, startedAt, usage, tasks }: Board): BoardRow {
-  return { id, name, repo, phase, startedAt, usage, tally: tally(tasks) };
+function runRow(run: Run): RunRow {
+  const { id, task, repo, mode, state, phase, round, startedAt, waiting, outcome, supersededBy, merge, lands, usage } =
+    run;
+  return { id, task, repo, mode, state, phase, round, startedAt, waiting, outcome, supersededBy, merge, lands, usage };
+}
+
+function boardRow(board: Board): BoardRow {
+  const { id, name, repo, phase, startedAt, usage } = board;
+  return { id, name, repo, phase, startedAt, usage, tally: tallyOf(board) };
+}
+
+function tallyOf(board: Board): Tally {
+  const tally: Tally = {};
+  for (const { state } of everyTask(board)) tally[state] = (tally[state] ?? 0) + 1;
+  return tally;
 }

@@ -58,11 +58,12 @@ export class Works {
   /** A run's view, with the state of its task's work. */
   async show(folder: RunFolder, run: Run = folder.view()): Promise<Run> {
     const asked = folder.spec.retry?.guidance ?? [];
+    if (folder.spec.mode === 'merge') return { ...run, asked, lands: folder.spec.batch.map(({ runId }) => runId) };
     if (!run.state || !run.outcome) return { ...run, asked };
-    const { state, note, next, run: latest } = await this.of(folder);
+    const { state, note, next, left, run: latest } = await this.of(folder);
     const isUndone = run.settlement?.result === 'integrated' && latest.id === run.id && state !== 'landed';
     const settlement = isUndone ? null : run.settlement;
-    return { ...run, asked, state, settlement, ...(needsPerson(state) && { note, next }) };
+    return { ...run, asked, state, settlement, ...(needsPerson(state) && { note, next, log: left?.log }) };
   }
 
   /** A board's view, with the state of each task's work. */

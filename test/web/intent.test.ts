@@ -35,15 +35,17 @@ test('an answer or a text goes together with the comments, whichever button send
   await press('Undo clear');
   await press('Send feedback');
   await page.waitForURL((url) => !url.pathname.includes(asking.id));
-  await verdict('Shipped');
+  await verdict('Ready');
   expect(readFileSync(prompt, 'utf8')).toMatch(/That of Zanzibar.*zone\.js:1\s+> let zone;\s+Use const\./s);
+
+  await sees(/That of Zanzibar.*Use const\./s, region('What was asked'));
 
   const second = await shownRun();
   await comment('line 1 of zone.js', 'Export it.');
   await page.getByLabel('Guidance').fill('And add a test.');
   await press('Retry');
   await page.waitForURL((url) => !url.pathname.includes(second.id));
-  await verdict('Shipped');
+  await verdict('Ready');
   expect(readFileSync(prompt, 'utf8')).toMatch(/And add a test\..*Export it\./s);
 }, 300_000);
 
@@ -137,7 +139,7 @@ test('the form outlives a reload and names its branch, and the history tells its
   await sees('Starts from release, and waits for you to merge it into release.');
   await expectAccessible();
   await press('Start task');
-  await verdict('Shipped');
+  await verdict('Ready');
   const { repo, base, checks } = await (await shownRun()).status();
   expect([repo, base.ref, checks.map(({ command }) => command)]).toEqual([
     second.dir,

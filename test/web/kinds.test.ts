@@ -43,7 +43,7 @@ test("Claude Code's tools, words and cost are shown, and so is a steer once it h
   await sees('The coder reads it before its next step.');
   gate.open();
   await sees(/It hears\s*Take care\./, transcript);
-  await verdict('Shipped');
+  await verdict('Ready');
   await sees('Written, with care.', transcript);
   await transcript.getByText('echo hello').click();
   await transcript.getByText('hello', { exact: true }).waitFor();
@@ -63,7 +63,8 @@ test('a pull request is linked while its CI is awaited, and a plan with needs be
   await sees('Waiting for CI', region('Verdict'));
   expect(await link('Pull request #1').getAttribute('href')).toBe(run.status().pullRequest.url);
   github.addCheckRun(commit, { name: 'ci', conclusion: 'success' });
-  await verdict('Shipped');
+  await verdict('Ready');
+  expect(await region('Verdict').getByRole('button', { name: 'Merge' }).count()).toBe(0);
   await expectAccessible();
 
   await open(`/runs/${(await json('plan', 'Do both.')).runId}`);

@@ -65,7 +65,7 @@ test('a run shows its evidence, takes comments as one piece of feedback, and mer
   await card('SUM').waitFor();
   await page.keyboard.press('j');
   await page.keyboard.press('Enter');
-  await verdict('Shipped');
+  await verdict('Ready');
   await sees(first.proof.summary, region('Verdict'));
   await sees('Two needs a name.', region('What was asked'));
   await sees('style: 1 finding', region('Timeline'));
@@ -100,7 +100,7 @@ test('a run shows its evidence, takes comments as one piece of feedback, and mer
   await sees('2 comments');
   await press('Send feedback');
   await page.waitForURL((url) => !url.pathname.includes(first.id));
-  await verdict('Shipped');
+  await verdict('Ready');
   const told = readFileSync(prompt, 'utf8');
   expect(told).toContain('sum.js:2\n  > const two = 2;\n  Call it a pair.');
   expect(told).toContain('sum.js:2 (a line that you removed)\n  > const old = 0;\n  Keep this one.');
@@ -198,11 +198,11 @@ test('a plan becomes a board, which is stopped, carried on and merged', async ()
   const graph = page.getByRole('figure', { name: 'Dependency graph' });
   const node = (name) => graph.getByRole('link', { name });
   await gate.reached();
-  const [base, wall] = [await node('BASE Shipped').boundingBox(), await node('WALL Coding').boundingBox()];
+  const [base, wall] = [await node('BASE Ready').boundingBox(), await node('WALL Coding').boundingBox()];
   expect(wall.x).toBeGreaterThan(base.x + base.width);
   await expectAccessible();
-  await node('BASE Shipped').click();
-  await verdict('Shipped');
+  await node('BASE Ready').click();
+  await verdict('Ready');
   await page.goBack();
 
   await press('Stop');
@@ -213,7 +213,7 @@ test('a plan becomes a board, which is stopped, carried on and merged', async ()
   await sees('1 of 2');
   await expectAccessible();
   await press('Carry on');
-  await page.getByRole('row', { name: /WALL.*Shipped/ }).waitFor();
+  await page.getByRole('row', { name: /WALL.*Ready/ }).waitFor();
   await press('Merge 2 ready tasks');
   await eventually(async () => (await repo.filesAt('main')).includes('WALL'));
   await sees('Merged BASE, WALL.');

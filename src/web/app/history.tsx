@@ -5,7 +5,7 @@ import { tallyText } from './boards/progress.js';
 import { useRead } from './data/calls.js';
 import { Boards, Runs } from './inbox/activity.js';
 import { Button } from './parts/controls.js';
-import { outcomeName } from './parts/marks.js';
+import { standingOfRun } from './parts/standing.js';
 import { Loaded, Section, useTitle } from './parts/states.js';
 
 const AT_FIRST = 50;
@@ -37,8 +37,8 @@ export function HistoryScreen() {
       </div>
       <Loaded query={query} what="the history">
         {(all) => {
-          const runs = all.runs.filter(({ id, task, repo, outcome }) =>
-            matches(id, task.id, task.title, repo, outcome && outcomeName(outcome)),
+          const runs = all.runs.filter((run) =>
+            matches(run.id, run.task.id, run.task.title, run.repo, run.state, standingOfRun(run).name),
           );
           const boards = all.boards.filter(({ id, name, repo, tally }) => matches(id, name, repo, tallyText(tally)));
           return (

@@ -1,17 +1,16 @@
 import { useMemo } from 'react';
 import { Link } from 'wouter';
-import type { BoardTask } from '../../../domain/board.js';
-import { succeeded } from '../../../domain/outcome.js';
+import { clip } from '../../../domain/text.js';
 import { runAddress } from '../data/address.js';
-import { Sign, STATUS } from '../parts/marks.js';
+import { Sign } from '../parts/marks.js';
 import { draw, NODE } from './layout.js';
-import { standingOf } from './standing.js';
+import type { ShownTask } from './shown.js';
 
-export function Graph({ tasks }: { tasks: BoardTask[] }) {
+export function Graph({ tasks }: { tasks: ShownTask[] }) {
   // The layout is the costly part, and does not depend on how the tasks stand.
   const shape = JSON.stringify(tasks.map(({ id, needs }) => ({ id, needs })));
   const { width, height, places, edges } = useMemo(() => draw(JSON.parse(shape)), [shape]);
-  const met = new Set(tasks.filter(({ status }) => succeeded(status)).map(({ id }) => id));
+  const met = new Set(tasks.filter(({ state }) => state === 'ready' || state === 'landed').map(({ id }) => id));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard must be able to do
     <figure className="card graph" aria-label="Dependency graph" tabIndex={0}>
@@ -36,16 +35,25 @@ export function Graph({ tasks }: { tasks: BoardTask[] }) {
   );
 }
 
-function TaskNode({ task }: { task: BoardTask }) {
-  const { id, title, status, needs, runId, message, waiting } = task;
-  const { mark } = STATUS[status];
+function TaskNode({ task }: { task: ShownTask }) {
+  const {
+    id,
+    title,
+    name,
+    mark,
+    needs,
+    causes: [cause],
+    message,
+    waiting,
+  } = task;
+  const runId = task.runId ?? cause?.runId;
   const shared = { className: `node ${mark}`, title: [title, waiting?.message ?? message].join('\n').trim() };
   const content = (
     <>
       <span className="node-head">
         <span className="task-id">{id}</span>{' '}
         <span className="node-status">
-          <Sign mark={mark} size={12} /> {standingOf(task)}
+          <Sign mark={mark} size={12} /> {cause ? `Blocked by ${clip(cause.id, 10)}` : name}
         </span>
       </span>{' '}
       <span className="node-title">{title}</span>

@@ -1,21 +1,21 @@
-import type { BoardTask, Tally } from '../../../domain/board.js';
-import { STATUS } from '../parts/marks.js';
+import type { Tally } from '../../protocol.js';
+import { STATES } from '../parts/standing.js';
 
 export const sharesOf = (tally: Tally) =>
-  (Object.keys(STATUS) as BoardTask['status'][]).flatMap((status) => {
-    const count = tally[status];
-    return count ? [{ status, count, ...STATUS[status] }] : [];
+  Object.entries(STATES).flatMap(([state, { name, mark }]) => {
+    const count = tally[state as keyof Tally];
+    return count ? [{ state, count, mark, name: state === 'question' ? 'asking' : name.toLowerCase() }] : [];
   });
 
 export const tallyText = (tally: Tally): string =>
   sharesOf(tally)
-    .map(({ count, name }) => `${count} ${name.toLowerCase()}`)
+    .map(({ count, name }) => `${count} ${name}`)
     .join(', ');
 
 export const Progress = ({ tally }: { tally: Tally }) => (
   <span className="progress" aria-hidden="true">
-    {sharesOf(tally).map(({ status, count, mark }) => (
-      <span key={status} className={mark} style={{ flexGrow: count }} />
+    {sharesOf(tally).map(({ state, count, mark }) => (
+      <span key={state} className={mark} style={{ flexGrow: count }} />
     ))}
   </span>
 );

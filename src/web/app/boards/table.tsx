@@ -1,26 +1,25 @@
-import { memo, useDeferredValue, useState } from 'react';
+import { useDeferredValue, useState } from 'react';
 import { useInView } from 'react-intersection-observer';
 import { Link } from 'wouter';
-import type { BoardTask } from '../../../domain/board.js';
-import { succeeded } from '../../../domain/outcome.js';
 import { clip, some } from '../../../domain/text.js';
 import { runAddress } from '../data/address.js';
 import { Button } from '../parts/controls.js';
-import { Sign, STATUS } from '../parts/marks.js';
+import { Sign } from '../parts/marks.js';
 import { spent } from '../parts/text.js';
 import { Took } from '../parts/time.js';
-import { standingOf } from './standing.js';
+import type { ShownTask } from './shown.js';
 
 const ROWS_AT_A_TIME = 250;
+const CAUSES_SHOWN = 5;
 
-export function Table({ tasks }: { tasks: BoardTask[] }) {
+export function Table({ tasks }: { tasks: ShownTask[] }) {
   const [filter, setFilter] = useState('');
   const [most, setMost] = useState(ROWS_AT_A_TIME);
   const showMore = () => setMost(most + ROWS_AT_A_TIME);
   const end = useInView({ rootMargin: '1500px', onChange: (inView) => inView && showMore() });
   const sought = useDeferredValue(filter).trim().toLowerCase();
   const found = tasks.filter((task) =>
-    [task.id, task.title, STATUS[task.status].name, standingOf(task)].join(' ').toLowerCase().includes(sought),
+    [task.id, task.title, task.state, task.name].join(' ').toLowerCase().includes(sought),
   );
   return (
     <div className="card">
@@ -28,7 +27,7 @@ export function Table({ tasks }: { tasks: BoardTask[] }) {
         <input
           type="search"
           aria-label="Filter the tasks"
-          placeholder="Filter by id, title or status"
+          placeholder="Filter by id, title or state"
           value={filter}
           onChange={({ target }) => setFilter(target.value)}
         />
@@ -40,7 +39,7 @@ export function Table({ tasks }: { tasks: BoardTask[] }) {
         <thead>
           <tr>
             <th>Task</th>
-            <th className="status">Status</th>
+            <th className="status">State</th>
             <th className="needs wide-only">Needs</th>
             <th className="figure wide-only">Time</th>
             <th className="figure wide-only">Cost</th>
@@ -62,14 +61,15 @@ export function Table({ tasks }: { tasks: BoardTask[] }) {
   );
 }
 
-const Row = memo(function Row({ task }: { task: BoardTask }) {
-  const { id, title, status, needs, runId, message, waiting, startedAt, endedAt, usage } = task;
+function Row({ task }: { task: ShownTask }) {
+  const { id, title, state, causes, needs, runId, message, waiting, startedAt, endedAt, usage } = task;
   const name = (
     <>
       <span className="task-id">{id}</span> {title}
     </>
   );
-  const why = waiting?.message ?? (succeeded(status) ? '' : message);
+  const why =
+    waiting?.message ?? (['ready', 'landed', 'discarded'].includes(state) || causes.length > 0 ? '' : message);
   return (
     <tr>
       <td>
@@ -81,10 +81,25 @@ const Row = memo(function Row({ task }: { task: BoardTask }) {
           name
         )}
         {why && <p className="dim">{clip(why, 200)}</p>}
+        {causes.length > 0 && (
+          <p className="facts">
+            Blocked by
+            {causes.slice(0, CAUSES_SHOWN).map((cause) =>
+              cause.runId ? (
+                <Link key={cause.id} href={runAddress(cause.runId)}>
+                  {cause.id}
+                </Link>
+              ) : (
+                <span key={cause.id}>{cause.id}</span>
+              ),
+            )}
+            {causes.length > CAUSES_SHOWN && <span>and {causes.length - CAUSES_SHOWN} more</span>}
+          </p>
+        )}
       </td>
       <td>
         <span className="signed">
-          <Sign mark={STATUS[status].mark} size={14} /> {standingOf(task)}
+          <Sign mark={task.mark} size={14} /> {task.name}
         </span>
       </td>
       <td className="dim wide-only">{some(needs, 3)}</td>
@@ -92,4 +107,4 @@ const Row = memo(function Row({ task }: { task: BoardTask }) {
       <td className="figure wide-only">{spent(usage)}</td>
     </tr>
   );
-});
+}

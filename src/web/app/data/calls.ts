@@ -55,7 +55,7 @@ export const useAction = <Name extends Action>(name: Name, onDone?: (answer: Ans
     onMutate: dismissFailures,
     onSuccess(answer) {
       const notice = onDone?.(answer);
-      const text = [notice?.text ?? [], answer.notes].flat().join('\n');
+      const text = [notice?.text || [], answer.notes].flat().join('\n');
       const mark = answer.notes.length > 0 && notice?.mark !== 'bad' ? 'none' : notice?.mark;
       if (mark) announce({ ...notice, mark, text });
     },

@@ -45,7 +45,7 @@ export function Changes({ run, findings, to }: { run: Run; findings: PlacedFindi
       : [...comments, next];
     write({ comments: all.filter((it) => it !== undefined) });
   };
-  const canComment = mode === 'task' && !supersededBy;
+  const canComment = mode === 'task' && !supersededBy && run.state !== 'discarded';
   const total = (count: (file: ChangedFile) => number) => files.reduce((sum, file) => sum + count(file), 0);
   const isLarge = total(({ lines }) => lines.length) > MOST_LINES_AT_ONCE;
   const general = findings.filter((finding) => !files.some(({ path }) => path === finding.path));

@@ -1,4 +1,3 @@
-import { isActiveBlocker } from '../../../domain/findings.js';
 import { facts } from '../../../domain/words.js';
 import { Button, Form } from '../parts/controls.js';
 import { Pill } from '../parts/marks.js';
@@ -6,17 +5,15 @@ import { Prose, spelt } from '../parts/text.js';
 import { type Comment, type PlacedFinding, placeOf } from './remarks.js';
 
 export function FindingNote({ finding, withPlace }: { finding: PlacedFinding; withPlace: boolean }) {
-  const { severity, description, dismissed, dismissal_rationale, provenance, path, line } = finding;
-  const mark = isActiveBlocker(finding) ? 'bad' : dismissed || severity === 'nit' ? 'none' : 'warn';
-  const reviewers = [...new Set(provenance.map((source) => source.reviewer_name))].join(', ');
+  const { mark, label, from, text, aside, path, line } = finding;
   return (
     <div className={`remark ${mark}`} role="note" aria-label="Finding">
       <p className="remark-head">
-        <Pill mark={mark}>{dismissed ? `${severity}, dismissed` : severity}</Pill>
-        {facts(reviewers && `from ${reviewers}`, withPlace && path && (line ? `${path}:${line}` : path))}
+        <Pill mark={mark}>{label}</Pill>
+        {facts(from && `from ${from}`, withPlace && path && (line ? `${path}:${line}` : path))}
       </p>
-      <Prose text={description} />
-      {dismissed && dismissal_rationale && <Prose className="dim" text={dismissal_rationale} />}
+      <Prose text={text} />
+      {aside && <Prose className="dim" text={aside} />}
     </div>
   );
 }

@@ -1,16 +1,55 @@
 // What stands on a diff's lines: the reviewers' findings, and the user's comments.
-import type { Finding, Review } from '../../../domain/findings.js';
+
+import { isActiveBlocker, type Review } from '../../../domain/findings.js';
 import { originalOf, plainPath } from '../../../domain/judge/originals.js';
+import type { Run } from '../../../domain/run.js';
 import { clip } from '../../../domain/text.js';
+import type { Mark } from '../../../domain/words.js';
 import type { ChangedFile, Line } from './files.js';
 
-export type PlacedFinding = Omit<Finding, 'id'> & { id: number; path: string; line?: number };
+export interface PlacedFinding {
+  id: number;
+  mark: Mark;
+  label: string;
+  from: string;
+  text: string;
+  /** Why it was dismissed. */
+  aside?: string | null;
+  path: string;
+  line?: number;
+}
 
-export const placeFindings = (findings: Finding[], reviews: Review[]): PlacedFinding[] =>
-  findings.map((finding, id) => {
-    const pointed = finding.provenance.map((source) => originalOf(reviews, source)).find((it) => it?.file && it.line);
-    return { ...finding, id, path: plainPath(pointed?.file ?? finding.file), line: pointed?.line };
+/** What the reviewers found, and the lines that the tests say nothing of. */
+export function placeFindings({ findings, proof }: Run, reviews: Review[]): PlacedFinding[] {
+  const reviewed = findings.map((finding): Omit<PlacedFinding, 'id'> => {
+    const { severity, dismissed, provenance } = finding;
+    const pointed = provenance.map((source) => originalOf(reviews, source)).find((it) => it?.file && it.line);
+    return {
+      mark: isActiveBlocker(finding) ? 'bad' : dismissed || severity === 'nit' ? 'none' : 'warn',
+      label: dismissed ? `${severity}, dismissed` : severity,
+      from: [...new Set(provenance.map((source) => source.reviewer_name))].join(', '),
+      text: finding.description,
+      aside: dismissed ? finding.dismissal_rationale : null,
+      path: plainPath(pointed?.file ?? finding.file),
+      line: pointed?.line,
+    };
   });
+  const untested = [
+    ...(proof?.reach?.missed ?? []).map((place) => ({ ...place, text: 'No test runs this code.' })),
+    ...(proof?.survivors ?? []).map((place) => ({
+      ...place,
+      text: `No test fails if this is changed: ${place.change}`,
+    })),
+  ].map(({ file, line, text }) => ({
+    mark: 'warn' as const,
+    label: 'untested',
+    from: 'the proof',
+    text,
+    path: file,
+    line,
+  }));
+  return [...reviewed, ...untested].map((finding, id) => ({ ...finding, id }));
+}
 
 export interface Comment {
   id: string;

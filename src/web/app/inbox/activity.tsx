@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { PHASE_NAMES } from '../../../domain/stages.js';
-import { facts, outcomeMark } from '../../../domain/words.js';
+import { facts } from '../../../domain/words.js';
 import type { BoardRow, RunRow } from '../../protocol.js';
 import { Progress, tallyText } from '../boards/progress.js';
 import { address, boardAddress, runAddress } from '../data/address.js';
 import { useRead } from '../data/calls.js';
-import { outcomeName, Sign } from '../parts/marks.js';
+import { Sign } from '../parts/marks.js';
 import { isGiven, lastPart } from '../parts/names.js';
+import { standingOfRun } from '../parts/standing.js';
 import { Loaded, Section } from '../parts/states.js';
 import { spent, useRepoName } from '../parts/text.js';
 import { Ago, Took } from '../parts/time.js';
@@ -55,17 +55,16 @@ export const Runs = ({ runs }: { runs: RunRow[] }) => (
   </ul>
 );
 
-function RunLine({ run: { id, task, repo, phase, round, waiting, outcome, startedAt, usage } }: { run: RunRow }) {
-  const doing = waiting ? 'Waiting' : `${PHASE_NAMES[phase]}${round > 1 ? `, round ${round}` : ''}`;
+function RunLine({ run }: { run: RunRow }) {
+  const { id, task, repo, waiting, outcome, startedAt, usage } = run;
+  const { name, mark } = standingOfRun(run);
   return (
     <li>
       <Link className="line" data-stop href={runAddress(id)} title={waiting?.message}>
-        <Sign mark={outcome ? outcomeMark(outcome) : waiting ? 'none' : 'busy'} size={14} />
+        <Sign mark={mark} size={14} />
         <span className="line-title">{task.title}</span>
         <span className="dim">{outcome ? <Ago at={outcome.at} /> : <Took from={startedAt} />}</span>
-        <span className="line-facts">
-          {facts(outcome ? outcomeName(outcome) : doing, isGiven(task) && task.id, useRepoName(repo), spent(usage))}
-        </span>
+        <span className="line-facts">{facts(name, isGiven(task) && task.id, useRepoName(repo), spent(usage))}</span>
       </Link>
     </li>
   );

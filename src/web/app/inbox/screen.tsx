@@ -1,36 +1,21 @@
 import { InboxIcon, TasklistIcon } from '@primer/octicons-react';
-import { keepPreviousData } from '@tanstack/react-query';
-import { useState } from 'react';
 import { Link } from 'wouter';
-import { INBOX_KINDS, type InboxKind } from '../../../domain/inbox.js';
 import { plural } from '../../../domain/text.js';
 import { dollars, facts, tokens } from '../../../domain/words.js';
 import type { Answers } from '../../protocol.js';
 import { address } from '../data/address.js';
 import { useRead } from '../data/calls.js';
-import { Button } from '../parts/controls.js';
-import { Merge } from '../parts/run-actions.js';
+import { Groups, useInbox } from '../parts/groups.js';
 import { Empty, Loaded, Section, useTitle } from '../parts/states.js';
 import { spent } from '../parts/text.js';
 import { Activity } from './activity.js';
-import { Item } from './item.js';
 
 type Inbox = Answers['inbox'];
-
-const AT_FIRST = 25;
-
-const HEADINGS: Record<InboxKind, string> = {
-  question: 'Questions',
-  failed: 'Failed',
-  stale: 'Stale',
-  ready: 'Ready to land',
-};
 
 const sum = ({ counts }: Inbox) => Object.values(counts).reduce((a, b) => a + b);
 
 export function InboxScreen() {
-  const [most, setMost] = useState(AT_FIRST);
-  const inbox = useRead('inbox', { most }, { placeholderData: keepPreviousData });
+  const { inbox, onMore } = useInbox();
   const count = inbox.data && sum(inbox.data);
   useTitle(count ? `Inbox (${count})` : 'Inbox');
   return (
@@ -50,7 +35,7 @@ export function InboxScreen() {
       <div className="columns">
         <div>
           <Loaded query={inbox} what="the inbox">
-            {(data) => (count ? <Groups inbox={data} onMore={() => setMost(most * 4)} /> : <NothingToDo />)}
+            {(data) => (count ? <Groups inbox={data} onMore={onMore} /> : <NothingToDo />)}
           </Loaded>
         </div>
         <div>
@@ -60,27 +45,6 @@ export function InboxScreen() {
       </div>
     </>
   );
-}
-
-function Groups({ inbox: { items, counts }, onMore }: { inbox: Inbox; onMore(): void }) {
-  return INBOX_KINDS.filter((kind) => counts[kind] > 0).map((kind) => {
-    const shown = items.filter((item) => item.kind === kind);
-    const all = kind === 'ready' && shown.length > 1 && <Merge work={shown}>Merge these {shown.length}</Merge>;
-    return (
-      <Section key={kind} title={HEADINGS[kind]} count={counts[kind]} beside={all}>
-        <ul className="card rows">
-          {shown.map((item) => (
-            <Item key={item.runId ?? `${item.boardId} ${item.taskId}`} item={item} />
-          ))}
-          {shown.length < counts[kind] && (
-            <li className="more">
-              <Button onClick={onMore}>Show more</Button>
-            </li>
-          )}
-        </ul>
-      </Section>
-    );
-  });
 }
 
 const NothingToDo = () => (

@@ -1,6 +1,8 @@
 import { ShieldCheckIcon, ShieldIcon } from '@primer/octicons-react';
+import { Link } from 'wouter';
 import type { Proof } from '../../../domain/proof/proof.js';
 import { proofMark } from '../../../domain/words.js';
+import { runAddress } from '../data/address.js';
 import { Prose } from './text.js';
 
 export function ProofLine({ proof }: { proof: Proof }) {
@@ -13,6 +15,12 @@ export function ProofLine({ proof }: { proof: Proof }) {
     </div>
   );
 }
+
+export const LogLink = ({ runId, name, children }: { runId: string; name: string; children: string }) => (
+  <p>
+    <Link href={runAddress(runId, name)}>{children}</Link>
+  </p>
+);
 
 /** Set apart from the proof, since it is no evidence. */
 export const CoderSays = ({ summary }: { summary: string }) => (

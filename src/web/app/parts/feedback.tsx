@@ -13,6 +13,7 @@ const SAYINGS = {
   answer: { label: 'Your answer', hint: 'Your answer', button: 'Answer' },
   retry: { label: 'Guidance for the retry', hint: 'What to do differently (optional)', button: 'Retry' },
   change: { label: 'Guidance for the retry', hint: 'Ask for a change', button: 'Retry' },
+  afresh: { label: 'Guidance for a fresh start', hint: 'What to do differently (optional)', button: 'Start afresh' },
   steer: { label: 'Steer the coder', hint: 'Tell the coder something while it works', button: 'Steer' },
 };
 
@@ -88,14 +89,14 @@ export function Say({ to, children }: { to: Hearer; children?: ReactNode }) {
         aria-label={label}
         placeholder={hint}
         rows={1}
-        required={to.as !== 'retry' && written.length === 0}
+        required={!hint.endsWith('(optional)') && written.length === 0}
         value={text}
         onChange={({ target }) => write({ text: target.value })}
       />
       <Button
         type="submit"
         tone={to.as === 'answer' ? 'primary' : undefined}
-        icon={button === 'Retry' ? SyncIcon : PaperAirplaneIcon}
+        icon={['answer', 'steer'].includes(to.as) ? PaperAirplaneIcon : SyncIcon}
         disabled={Boolean(to.deaf)}
         busy={busy}
       >
@@ -122,7 +123,8 @@ export function FeedbackBar({ to }: { to: Hearer }) {
     write({ comments: [...cleared, ...comments] });
     setCleared([]);
   };
-  const goesTo = to.as === 'steer' ? 'For the coder that is running.' : 'For a new run, which goes on from this work.';
+  const newRun = to.as === 'afresh' ? 'starts without this work, since it was discarded' : 'goes on from this work';
+  const goesTo = to.as === 'steer' ? 'For the coder that is running.' : `For a new run, which ${newRun}.`;
   return (
     <section className="feedback" aria-label="Feedback">
       <CommentDiscussionIcon />

@@ -1,18 +1,21 @@
-// What a person can do to a run, the same in the inbox and on the run's own screen.
-import { GitMergeIcon, SquareFillIcon, TrashIcon } from '@primer/octicons-react';
+// What a person can do to work, the same on every screen.
+import { GitMergeIcon, PlayIcon, SquareFillIcon, TrashIcon } from '@primer/octicons-react';
 import { type ReactNode, useState } from 'react';
+import { Link } from 'wouter';
 import type { InboxItem } from '../../../domain/inbox.js';
 import type { MergeResult } from '../../../domain/merge.js';
 import { short, some } from '../../../domain/text.js';
-import { useAction } from '../data/calls.js';
-import { Button, Confirm } from './controls.js';
+import { runAddress } from '../data/address.js';
+import { useAction, useRead } from '../data/calls.js';
+import { Button, Confirm, Form } from './controls.js';
+import { Sign } from './marks.js';
 import type { Notice } from './notices.js';
 
-/** Asks first, since it cannot be taken back. `of` is a run, or a board with all its work that has not landed. */
+/** Asks first, since it cannot be taken back. `of` is a run, or the tasks that a board could not start. */
 export function Discard({ of }: { of: { run: string } | { board: string } }) {
-  const discard = useAction('run' in of ? 'discard' : 'discardBoard', () => ({ mark: 'good', text: 'Discarded.' }));
+  const discard = useAction('run' in of ? 'discard' : 'discardUnstarted', () => ({ mark: 'good', text: 'Discarded.' }));
   const [isAsking, setAsking] = useState(false);
-  const title = 'run' in of ? 'Discard this work?' : "Discard all of this board's work that has not landed?";
+  const title = 'run' in of ? 'Discard this work?' : 'Discard the tasks that never started?';
   return (
     <>
       <Button icon={TrashIcon} busy={discard.isPending} onClick={() => setAsking(true)}>
@@ -46,15 +49,33 @@ export function Stop({ run }: { run: string }) {
 function merged({ merged, left }: MergeResult): Notice {
   const landed = merged.length > 0 ? [`Merged ${some(merged)}.`] : [];
   const others = left.map(({ taskId, message }) => `${taskId} was not merged. ${message}`);
-  return { mark: left.length > 0 ? 'bad' : 'good', text: [...landed, ...others].join('\n') };
+  const links = left.flatMap(({ taskId, log }) =>
+    log ? { href: runAddress(log.runId, log.name), text: `The log of the check that ${taskId} failed` } : [],
+  );
+  return { mark: left.length > 0 ? 'bad' : 'good', text: [...landed, ...others].join('\n'), links };
+}
+
+/** By the id of a run whose work is being merged, the run that is doing that. */
+export function useMerges(): Map<string | null, string> {
+  const running = useRead('activity', {}).data?.running ?? [];
+  return new Map(running.flatMap(({ id, lands = [] }) => lands.map((run) => [run, id] as const)));
 }
 
 /** Sends the commits that are on the screen, so that no other work can be merged in their place. */
 export function Merge({ work, children }: { work: Pick<InboxItem, 'runId' | 'commit'>[]; children?: ReactNode }) {
   const merge = useAction('merge', merged);
+  const merges = useMerges();
   const runs = work.flatMap(({ runId, commit }) => (runId && commit ? [{ run: runId, commit }] : []));
+  const going = runs.every(({ run }) => merges.has(run)) && merges.get(runs[0]?.run ?? '');
   const [first] = runs;
   if (!first) return null;
+  if (going) {
+    return (
+      <Link className="button" href={runAddress(going)}>
+        <Sign mark="busy" size={14} /> Being merged
+      </Link>
+    );
+  }
   return (
     <Button tone="merge" icon={GitMergeIcon} busy={merge.isPending} onClick={() => merge.mutate({ runs })}>
       {children ?? (
@@ -64,4 +85,43 @@ export function Merge({ work, children }: { work: Pick<InboxItem, 'runId' | 'com
       )}
     </Button>
   );
+}
+
+/** Asks for a new total budget where the board has spent its own. What goes on is in the client's notices. */
+export function CarryOn({ board }: { board: string }) {
+  const carryOn = useAction('carryOn');
+  const [budget, setBudget] = useState('');
+  const { totalBudget, usage } = useRead('board', { board }).data?.board ?? {};
+  const cost = usage?.costUsd ?? 0;
+  const isSpent = Boolean(totalBudget && cost > totalBudget - 0.01);
+  return (
+    <Form
+      className="buttons"
+      onSend={() => carryOn.mutate({ board, totalBudget: isSpent ? Number(budget) : undefined })}
+    >
+      {isSpent && (
+        <label className="budget">
+          New total budget, in dollars
+          <input
+            type="number"
+            required
+            min={cost}
+            step="any"
+            value={budget}
+            onChange={({ target }) => setBudget(target.value)}
+          />
+        </label>
+      )}
+      <Button type="submit" icon={PlayIcon} busy={carryOn.isPending}>
+        Carry on
+      </Button>
+    </Form>
+  );
+}
+
+/** Which control does what the client's `next` command would. */
+export function stepOf(next: string | string[] = []): 'merge' | 'carryOn' | 'plan' | undefined {
+  const [, verb, subject] = typeof next === 'string' ? next.split(' ') : next;
+  if (verb === 'retry' && subject?.startsWith('board-')) return 'carryOn';
+  return verb === 'merge' ? 'merge' : verb === 'board' ? 'plan' : undefined;
 }

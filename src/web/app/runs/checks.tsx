@@ -1,6 +1,7 @@
 import { type CheckRun, describeResult, failures } from '../../../domain/check.js';
 import type { Log } from '../../../domain/log.js';
 import type { Run } from '../../../domain/run.js';
+import { short } from '../../../domain/text.js';
 import { checkMark } from '../../../domain/words.js';
 import { Fold } from '../parts/fold.js';
 import { Pill, Sign } from '../parts/marks.js';
@@ -11,9 +12,14 @@ import { LogView } from './log.js';
 
 const FAILING_SHOWN = 10;
 
-export function Checks({ run: { id, checks }, logs }: { run: Run; logs: Log[] }) {
+export function Checks({ run: { id, checks, commit }, logs }: { run: Run; logs: Log[] }) {
   return (
-    <Section title="Checks" id="checks" count={checks.length}>
+    <Section
+      title="Checks"
+      id="checks"
+      count={checks.length}
+      beside={commit && <code className="dim">{short(commit)}</code>}
+    >
       <div className="card rows">
         {checks.map((check) => {
           const log = logs.find(({ path }) => path === check.log);

@@ -42,9 +42,10 @@ function withoutTitle(prompt: string, title: string): string {
   return first.replace(/^#+/, '').trim() === title ? rest.join('\n').trim() : prompt;
 }
 
-function hearerOf({ id: run, outcome, phase }: Run, events: RunEvent[], isReady: boolean): Hearer {
-  if (outcome?.reason === 'needs_input') return { run, as: 'answer' };
-  if (outcome) return { run, as: outcome.status === 'shipped' && isReady ? 'change' : 'retry' };
+function hearerOf({ id: run, state, outcome, phase }: Run, events: RunEvent[]): Hearer {
+  if (state === 'discarded') return { run, as: 'afresh' };
+  if (state === 'question') return { run, as: 'answer' };
+  if (outcome) return { run, as: state === 'ready' || state === 'landed' ? 'change' : 'retry' };
   const coder = events.filter((event) => event.type === 'agent.started').findLast(({ role }) => role === 'coder');
   const deaf =
     phase === 'coding'
@@ -56,15 +57,11 @@ function hearerOf({ id: run, outcome, phase }: Run, events: RunEvent[], isReady:
 function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPage) {
   const { id, task, repo, base, boardId, startedAt, sandboxed, pullRequest } = run;
   const logs = useRead('logs', { run: id }, { enabled: !elsewhere });
-  const hasChanges = !elsewhere && run.mode !== 'plan' && !run.merge;
+  const hasChanges = !elsewhere && run.mode !== 'plan' && run.mode !== 'merge';
   const asked = withoutTitle(prompt ?? '', task.title);
-  const to = hearerOf(
-    run,
-    events,
-    (useRead('inbox', { run: id }, { enabled: run.outcome !== null }).data?.items[0]?.kind ?? 'ready') === 'ready',
-  );
+  const to = hearerOf(run, events);
   const parts = {
-    changes: hasChanges && <Changes key="changes" run={run} to={to} findings={placeFindings(run.findings, reviews)} />,
+    changes: hasChanges && <Changes key="changes" run={run} to={to} findings={placeFindings(run, reviews)} />,
     checks: run.checks.length > 0 && <Checks key="checks" run={run} logs={logs.data ?? []} />,
     transcript: !elsewhere && <Transcript key="transcript" run={run} events={events} logs={logs} />,
   };
@@ -108,9 +105,17 @@ function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPa
         <div>
           <Verdict run={run} to={to} isHere={!elsewhere} logs={logs.data ?? []} />
           {elsewhere && <p className="card none-yet">{elsewhere}</p>}
-          {asked && !run.merge && (
+          {(asked || run.asked?.[0]) && (
             <Section title="What was asked">
-              <Prose className="card asked" text={asked} />
+              <div className="card rows">
+                {asked && <Prose className="asked" text={asked} />}
+                {run.asked?.map((text, index) => (
+                  <div key={index} className="asked">
+                    <strong className="dim">Added later</strong>
+                    <Prose text={text} />
+                  </div>
+                ))}
+              </div>
             </Section>
           )}
           {run.plan?.dir && <Plan run={id} repo={repo} plan={run.plan} />}

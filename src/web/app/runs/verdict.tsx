@@ -3,47 +3,52 @@ import type { Log } from '../../../domain/log.js';
 import type { Run } from '../../../domain/run.js';
 import { PHASE_NAMES } from '../../../domain/stages.js';
 import { outcomeMark } from '../../../domain/words.js';
+import { needsPerson } from '../../../domain/work.js';
 import { runAddress } from '../data/address.js';
-import { useRead } from '../data/calls.js';
-import { CoderSays, ProofLine } from '../parts/evidence.js';
+import { CoderSays, LogLink, ProofLine } from '../parts/evidence.js';
 import { type Hearer, Say, useFeedback } from '../parts/feedback.js';
-import { outcomeName, Pill, Sign } from '../parts/marks.js';
-import { Discard, Merge, Stop } from '../parts/run-actions.js';
+import { Pill, Sign } from '../parts/marks.js';
+import { CarryOn, Discard, Merge, Stop, stepOf } from '../parts/run-actions.js';
+import { standingOfRun } from '../parts/standing.js';
 import { Prose } from '../parts/text.js';
 
-const SETTLED = { integrated: 'Merged', discarded: 'Discarded' };
-
-/** How the run stands, the evidence for that, and what can be done about it. */
+/** How the work stands, the evidence for that, and what can be done about it. */
 export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHere: boolean; logs: Log[] }) {
-  const { id, outcome, phase, round, rounds, waiting, proof, summary, settlement, supersededBy, warnings } = run;
-  const item = useRead('inbox', { run: id }, { enabled: outcome !== null }).data?.items[0];
+  const { id, mode, state, note, outcome, phase, round, rounds, waiting, proof, summary, supersededBy, merge } = run;
   const { whole } = useFeedback(to);
-  const isHeard = !supersededBy && (isHere || !outcome) && (run.mode === 'task' || item);
-  const failedLog = proof?.baseTests === 'failed' && logs.find((log) => log.role === 'proof' && log.round === round);
-  const mark = outcome ? outcomeMark(outcome) : 'busy';
+  const { name, mark } = outcome ? standingOfRun(run) : { name: PHASE_NAMES[phase], mark: 'busy' as const };
+  const isOpen = isHere && !supersededBy && needsPerson(state);
+  const isHeard = outcome ? isOpen || (isHere && !supersededBy && mode === 'task') : mode === 'task';
   const isQuestion = outcome?.reason === 'needs_input';
-  const cautions = [...(item && item.message !== outcome?.message ? [item] : []), ...warnings].map(
-    ({ message }) => message,
-  );
+  const step = stepOf(run.next);
+  const failedLog = logs.find(({ path }) => path === proof?.log);
+  const cautions = [...(note && !supersededBy ? [note] : []), ...run.warnings.map(({ message }) => message)];
   return (
     <section className={`card verdict ${mark}`} aria-label="Verdict">
       <header>
         <Sign mark={mark} size={22} />
-        <h2 aria-live="polite">{outcome ? outcomeName(outcome) : PHASE_NAMES[phase]}</h2>
-        {!isQuestion && outcome?.reason !== 'planned' && (
-          <Pill mark={mark}>{outcome ? outcome.reason.replaceAll('_', ' ') : `round ${round || 1} of ${rounds}`}</Pill>
+        <h2 aria-live="polite">{name}</h2>
+        {!outcome && mode === 'task' && <Pill mark="busy">{`round ${round || 1} of ${rounds}`}</Pill>}
+        {outcome && !isQuestion && !merge && outcome.reason !== 'planned' && (
+          <Pill mark={outcomeMark(outcome)}>{outcome.reason.replaceAll('_', ' ')}</Pill>
         )}
-        {settlement && <Pill mark="none">{SETTLED[settlement.result]}</Pill>}
         <div className="beside">{!outcome && <Stop run={id} />}</div>
       </header>
       <div className="verdict-body">
         {outcome && <Prose text={outcome.message} className={isQuestion ? 'question' : ''} />}
         {waiting && <Prose text={waiting.message} />}
+        {merge?.left.map(({ taskId, runId, message, log }) => (
+          <div key={runId}>
+            <Link href={runAddress(runId)}>{taskId}</Link> was left.
+            <Prose text={message} />
+            {log && <LogLink {...log}>The log of the check that failed</LogLink>}
+          </div>
+        ))}
         {proof && <ProofLine proof={proof} />}
         {failedLog && (
-          <p>
-            <Link href={runAddress(id, failedLog.name)}>The log of the base's tests on this change</Link>
-          </p>
+          <LogLink runId={id} name={failedLog.name}>
+            The log of the base's tests on this change
+          </LogLink>
         )}
         {[...new Set(cautions)].map((message) => (
           <div key={message} className="signed">
@@ -51,19 +56,21 @@ export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHer
             <Prose text={message} />
           </div>
         ))}
+        {run.log && <LogLink {...run.log}>The log of the check that failed</LogLink>}
         {summary && !isQuestion && <CoderSays summary={summary} />}
         {supersededBy && (
           <p>
             <Link href={runAddress(supersededBy)}>A later run went on from this one.</Link>
           </p>
         )}
-        {(isHeard || whole) && <Say to={to} />}
+        {((isHeard && step !== 'plan') || whole) && <Say to={to} />}
       </div>
       {/* Far from Stop, for which a click may still be on its way. */}
-      {item && (
+      {isOpen && (
         <footer className="buttons">
           <Discard of={{ run: id }} />
-          {item.kind === 'ready' && <Merge work={[{ runId: id, commit: run.commit }]} />}
+          {step === 'carryOn' && run.boardId && <CarryOn board={run.boardId} />}
+          {step === 'merge' && <Merge work={[{ runId: id, commit: run.commit }]} />}
         </footer>
       )}
     </section>

@@ -20,6 +20,9 @@ RUN git config --system credential.https://github.com.helper \
   '!f() { test -z "$GH_TOKEN" || printf "username=x-access-token\npassword=%s\n" "$GH_TOKEN"; }; f'
 COPY --from=build /opt/gaffer /opt/gaffer
 RUN chmod +x /opt/gaffer/dist/bin/gaffer.js && ln -s /opt/gaffer/dist/bin/gaffer.js /usr/local/bin/gaffer
+# Docker's defaults allow no sandbox inside a container, so the container is the only wall around the agents.
+RUN echo 'sandbox = false' > /etc/gaffer.toml
+ENV GAFFER_SETTINGS=/etc/gaffer.toml
 
 USER node
 WORKDIR /home/node

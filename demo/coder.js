@@ -1,11 +1,11 @@
-// Stands in for a coding agent: it copies a prepared attempt into its worktree. The first one for TIME-2 has a bug.
+// Stands in for a coding agent: it copies a prepared attempt into its worktree. The first one for TIME-2 has a bug that its tests never reach.
 import { cp, readFile, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const { GAFFER_TASK_ID: task, GAFFER_ROUND: round, GAFFER_PROMPT_FILE, GAFFER_QUESTION_FILE } = process.env;
 const STEPS = {
   1: ['I follow the style of src/format.js.', 'Added parseDuration, with three tests.'],
-  2: ['The failing test shows that only the first unit was read.', 'parseDuration now adds up every unit.'],
+  2: ['A test of bare numbers shows that they came back as text.', 'Fixed that, and kept the test.'],
   'TIME-3': ['Added workdays(), which counts eight hours as a day.'],
   'TIME-4': ['The README has an example of each function.'],
 };

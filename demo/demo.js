@@ -41,15 +41,11 @@ async function expectOutcome(task, expected) {
 }
 
 async function shipOnSecondAttempt() {
-  say('A new task. The first attempt fails its tests, so Gaffer sends it back.');
+  say('A new task. The first attempt passes its tests, but no test runs one of its lines. So Gaffer sends it back.');
   await show('run', '-f', 'tasks/TIME-2.md');
   await expectOutcome('TIME-2', 'shipped');
-  const checks = (await eventsOf('TIME-2', 'check.finished')).filter(({ check }) => check.name === 'test');
-  assert.deepEqual(
-    checks.map(({ check }) => check.result),
-    ['failed', 'passed'],
-  );
-  assert.equal((await eventsOf('TIME-2', 'review.finished')).length, 2);
+  const proofs = await eventsOf('TIME-2', 'proof.finished');
+  assert.deepEqual([proofs[0].proof.missing, proofs.at(-1).proof.missing], [['unreached'], []]);
 }
 
 async function findAlreadyDone() {
@@ -73,11 +69,13 @@ async function openTheMorning() {
 
 async function clearTheMorning() {
   const [{ id: board }] = await scratch.json('board', '--list');
-  say('The morning: see what needs you, answer once, and land it all.');
+  say('The morning: land what is verified without reading it, and see what needs you.');
+  await show('merge', '--verified');
   await show('inbox');
   await show('retry', 'TIME-3', 'Eight hours.');
   await show('attach', board);
-  await show('merge', 'TIME-2', board, '--squash');
+  say('No test can vouch for a README, so that task is only checked. Read it, and land the board.');
+  await show('merge', board);
   await show('inbox');
   assert.deepEqual(await scratch.json('inbox'), []);
 }
@@ -87,6 +85,7 @@ say(
   'The rest is real: Gaffer, a Temporal server, git and the tests.',
 );
 const scratch = await createScratch();
+if (scratch.noSandbox) say(`These scripts run without the sandbox, which does not work here: ${scratch.noSandbox}`);
 try {
   await scratch.commitSample();
   await shipOnSecondAttempt();

@@ -1,9 +1,11 @@
 // A sample repository and a Gaffer home of the demo's own, with the real `gaffer` command pointed at them.
-import { cp, mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { stringify } from 'smol-toml';
+import { probeSandbox } from '../dist/sandbox/probe.js';
 
 const DEMO_DIR = fileURLToPath(new URL('.', import.meta.url));
 const GAFFER = join(DEMO_DIR, '../dist/bin/gaffer.js');
@@ -18,6 +20,7 @@ export async function createScratch() {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !isTheUsers(name))),
     DEMO_DIR,
     GAFFER_HOME: join(dir, 'home'),
+    GAFFER_SETTINGS: join(dir, 'settings.toml'),
     TEMPORAL_CONFIG_FILE: join(dir, 'no-temporal.toml'),
     GIT_CONFIG_GLOBAL: devNull,
     GIT_CONFIG_NOSYSTEM: '1',
@@ -30,7 +33,11 @@ export async function createScratch() {
   await cp(join(DEMO_DIR, 'sample'), repo, { recursive: true });
   await cp(join(DEMO_DIR, 'tasks'), join(repo, 'tasks'), { recursive: true });
 
+  const noSandbox = (await probeSandbox(env, repo))?.problem;
+  await writeFile(env.GAFFER_SETTINGS, stringify({ sandbox: !noSandbox && { read: [DEMO_DIR], env: ['DEMO_DIR'] } }));
+
   return {
+    noSandbox,
     gaffer,
     json,
     async commitSample() {

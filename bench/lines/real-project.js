@@ -35,7 +35,7 @@ export async function realProject(world, { repeats = 3 }) {
   const gaffer = async () => {
     const args = ['run', `Write note ${round}.`, '--config', config];
     const { ms, result } = await timed(() => world.json(args, { cwd: repo.dir, env }));
-    assert.equal(result.outcome.reason, 'verified', result.outcome.message);
+    assert.equal(result.outcome.status, 'shipped', result.outcome.message);
     return ms;
   };
   const plain = async () => {

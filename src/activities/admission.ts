@@ -4,7 +4,7 @@ import { deliveredBefore } from '../board/delivered-before.js';
 import { draftFollowUp, isKnown } from '../board/follow-up.js';
 import { parseRequest } from '../config/start-schema.js';
 import { abridged } from '../domain/abridged.js';
-import { codeOf, GafferError, messageOf, refused } from '../domain/errors.js';
+import { GafferError, messageOf, refused } from '../domain/errors.js';
 import { ending, TERMINATED } from '../domain/outcome.js';
 import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
@@ -119,7 +119,8 @@ export function admissionActivities(host: Host) {
     if (code === 'invalid_input') throw ApplicationFailure.nonRetryable(message, code);
     const mayPass = code === undefined || code === 'git_failed';
     if (mayPass && Context.current().info.attempt < MOST_ATTEMPTS) throw new Error(message);
-    return { refused: ending('errored', codeOf(error) === 'git_failed' ? 'git_failed' : 'not_admitted', message) };
+    const reason = code === 'git_failed' ? code : code === 'no_sandbox' ? 'sandbox_failed' : 'not_admitted';
+    return { refused: ending('errored', reason, message) };
   }
 
   const watch = <T>(run: RunFolder, look: () => T | undefined) =>

@@ -1,4 +1,5 @@
 import { budgetSpent, resultOf, type TaskResult, usageOfTasks } from '../domain/board.js';
+import { type Budget, limitOf } from '../domain/budget.js';
 import type { Overrides } from '../domain/config.js';
 import { invalidInput, refused } from '../domain/errors.js';
 import { succeeded } from '../domain/outcome.js';
@@ -16,7 +17,7 @@ export interface CarryOn extends Overrides {
   /** Guidance for the coders of the tasks that failed. */
   text?: string;
   /** A new cap, in dollars, on all that the board has spent and will spend. */
-  totalBudget?: number;
+  totalBudget?: Budget;
 }
 
 /** The tasks that go on, the failed ones whose work has landed all the same, and the questions left to be answered. */
@@ -40,7 +41,7 @@ export async function carryOn(board: BoardFolder, { text, totalBudget, ...flags 
       throw refused(`No task of ${board.id} has failed and is yet to be retried, so no coder would hear that text.`);
     }
     const hasWork = failed.length + stale.length + landed.length + unstarted.length > 0;
-    const cap = totalBudget ?? board.spec.totalBudget;
+    const cap = limitOf(totalBudget ?? board.spec.totalBudget);
     if (hasWork && cap !== undefined && (usageOfTasks(board.tasks()).costUsd ?? 0) >= cap) {
       throw refused(budgetSpent({ id: board.id, totalBudget: cap }));
     }

@@ -1,15 +1,17 @@
 import type { BoardTicket } from '../domain/board-interface.js';
+import { type Budget, limitOf, TOTAL_BUDGET } from '../domain/budget.js';
 import { refused } from '../domain/errors.js';
 import type { Task } from '../domain/task.js';
 import type { Env } from '../git/git.js';
 import { withLock } from '../process/lock.js';
+import { assertChecked } from '../run/admission/safeguards.js';
 import { withShownTitle } from '../run/environment/redact.js';
 import { activeBoards, BOARD_FORMAT, BoardFolder, type BoardSpec } from '../store/board-folder.js';
 import { digest, type Home } from '../store/home.js';
 import { newId } from '../store/runs.js';
 
-export type BoardDraft = Omit<BoardSpec, 'format' | 'id' | 'workflowId' | 'startedAt'> &
-  Partial<Pick<BoardSpec, 'workflowId'>>;
+export type BoardDraft = Omit<BoardSpec, 'format' | 'id' | 'workflowId' | 'startedAt' | 'totalBudget'> &
+  Partial<Pick<BoardSpec, 'workflowId'>> & { totalBudget?: Budget };
 
 /** Runs past their coder queue for the checks and the target, and spend their deadlines there. This many may. */
 const BACKLOG = 16;
@@ -23,9 +25,14 @@ export async function createBoard(
   draft: BoardDraft,
   env: Env,
 ): Promise<{ board: BoardFolder; joined: boolean; added?: Task[] }> {
+  assertBoardChecked(draft);
   await home.create();
   // Or two commands that start the same board at once would each find none.
   return withLock(home.path('locks', 'boards'), () => joinOrCreate(home, draft, env));
+}
+
+export function assertBoardChecked({ source, tasks }: Pick<BoardDraft, 'source' | 'tasks'>): void {
+  for (const task of tasks) if (!task.finished) assertChecked(source.config, task);
 }
 
 async function joinOrCreate(home: Home, draft: BoardDraft, env: Env) {
@@ -41,7 +48,8 @@ async function joinOrCreate(home: Home, draft: BoardDraft, env: Env) {
   await board.keepFirst('env', env);
   const startedAt = new Date().toISOString();
   const workflowId = `gaffer-${id}`;
-  await board.keepFirst('spec', { format: BOARD_FORMAT, id, workflowId, ...draft, tasks, startedAt });
+  const totalBudget = limitOf(draft.totalBudget ?? TOTAL_BUDGET);
+  await board.keepFirst('spec', { format: BOARD_FORMAT, id, workflowId, ...draft, tasks, totalBudget, startedAt });
   return { board, joined: false };
 }
 
@@ -56,7 +64,7 @@ async function addTo(board: BoardFolder, { tasks, totalBudget, source }: BoardDr
   if (added.length > 0 && board.spec.whole) {
     throw refused(`${board.id} takes no new task on its way to one pull request. Run this again once it has ended.`);
   }
-  if (added.length > 0 || (totalBudget ?? board.spec.totalBudget) !== board.spec.totalBudget) {
+  if (added.length > 0 || limitOf(totalBudget ?? board.spec.totalBudget) !== board.spec.totalBudget) {
     await board.amend({ added, totalBudget });
   }
   return added;

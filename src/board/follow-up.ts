@@ -5,12 +5,14 @@ import type { LeftWork } from '../domain/merge.js';
 import { repoName } from '../domain/repo-name.js';
 import type { RawFollowUp, RawMerge } from '../domain/workflow-interface.js';
 import type { Env } from '../git/git.js';
+import { draftAcceptance } from '../run/admission/accept.js';
 import type { NewRun } from '../run/admission/admit.js';
 import { admit } from '../run/admission/admit.js';
 import { onBoard } from '../run/admission/rejoin.js';
 import { draftRetry } from '../run/admission/retry.js';
 import type { Offered } from '../run/landing/draft.js';
 import { draftMerges, workOfBoard } from '../run/landing/draft.js';
+import { readyWork, verifiedAmong } from '../run/landing/verified.js';
 import { storedBoards } from '../store/board-folder.js';
 import type { Home } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -23,29 +25,39 @@ import { Works } from '../work/works.js';
 export async function draftFollowUp(asked: RawFollowUp, home: Home, env: Env, server: string): Promise<NewRun> {
   if ('merge' in asked) return draftMerge(asked, home, env, server);
   const old = requireRun(home, asked.repo, asked.retry);
-  const draft = await draftRetry(old, { ...asked.overrides, text: asked.text }, env);
+  const { overrides = {}, text, accept } = asked;
+  if (accept && text) throw refused('An acceptance starts no coder, so nobody would hear its text.');
+  const draft = await (accept
+    ? draftAcceptance(old, overrides, env, 'An operator')
+    : draftRetry(old, { ...overrides, text }, env));
   return (await onBoard(draft, old, env, asked.only)).draft;
 }
 
-async function draftMerge({ repo, merge, squash, base }: RawMerge, home: Home, env: Env, server: string) {
+async function draftMerge({ repo, merge, verified, squash, base }: RawMerge, home: Home, env: Env, server: string) {
   const works = new Works(home, env);
-  const offered: Offered[] = [];
+  const passedOver: string[] = [];
+  const unnamed = (work: Offered[]) => (verified ? verifiedAmong(works, work, (why) => passedOver.push(why)) : work);
+  const offered =
+    merge.length > 0 ? [] : await unnamed(await readyWork(works, (spec) => repoName(spec.repo) === repoName(repo)));
   for (const name of merge) {
     const board = boardNamed(home, repo, name);
-    offered.push(...(board ? await workOfBoard(works, board) : [{ run: requireRun(home, repo, name) }]));
+    offered.push(...(board ? await unnamed(await workOfBoard(works, board)) : [{ run: requireRun(home, repo, name) }]));
   }
   const start = async (draft: NewRun) => {
     const { run } = await admit(home, { ...draft, server }, env);
     await askWorker(run);
     return run;
   };
-  const { drafts, left } = await draftMerges(offered, { squash, base }, { works, env, start });
+  const { drafts, left } = await draftMerges(offered, { verified, squash, base }, { works, env, start });
   const [draft, other] = drafts;
   const reasonFor = ({ taskId, message }: LeftWork) => `${taskId} is left. ${message}`;
-  if (!draft) throw refused(['There is nothing to merge.', ...left.map(reasonFor)].join(' '));
+  if (!draft) throw refused(['There is nothing to merge.', ...passedOver, ...left.map(reasonFor)].join(' '));
   if (other || left.length > 0) throw refused('These runs belong on different branches. Name one as "base".');
   const unfit = draft.mode === 'merge' ? draft.left : [];
-  return { ...draft, warnings: unfit.map((work) => ({ kind: 'work_left', message: reasonFor(work) })) };
+  return {
+    ...draft,
+    warnings: [...passedOver, ...unfit.map(reasonFor)].map((message) => ({ kind: 'work_left', message })),
+  };
 }
 
 /** Whether this host has the run, task or board of this name. */

@@ -8,7 +8,11 @@ export async function withGaffer<T>(use: (gaffer: Gaffer) => Promise<T>, onNotic
   const { connect } = await import('../client/index.js');
   const gaffer = await connect({ onNotice });
   try {
-    return await use(gaffer);
+    return await use(gaffer).catch(async (error) => {
+      const isAgreed =
+        codeOf(error) === 'no_sandbox' && (await (await import('./unconfined.js')).agreesToNoSandbox(error));
+      return isAgreed ? use(gaffer) : Promise.reject(error);
+    });
   } finally {
     await gaffer.close();
   }

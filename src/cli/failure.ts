@@ -6,6 +6,7 @@ import { nearestExisting } from '../files/records.js';
 import { note } from './output.js';
 
 const BAD_USAGE = 2;
+const BEFORE_ANY_RUN: unknown[] = ['invalid_input', 'missing_program', 'no_sandbox'];
 
 const MAKE_ROOM = 'Make room, and try again. "gaffer gc" removes old runs.';
 const NOT_WRITABLE = 'Correct its permissions, or, if it is in the Gaffer home, set GAFFER_HOME to another folder.';
@@ -27,7 +28,7 @@ export function fail(error: unknown): void {
     return;
   }
   note(`error: ${explain(error)}`);
-  process.exitCode = codeOf(error) === 'invalid_input' || codeOf(error) === 'missing_program' ? BAD_USAGE : 1;
+  process.exitCode = BEFORE_ANY_RUN.includes(codeOf(error)) ? BAD_USAGE : 1;
 }
 
 export function explain(error: unknown): string {

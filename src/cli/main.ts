@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packageFile } from '../files/package.js';
+import { accept } from './commands/accept.js';
 import { attach } from './commands/attach.js';
 import { board } from './commands/board.js';
 import { completion } from './commands/completion.js';
@@ -40,7 +41,7 @@ import { safe } from './render/text.js';
 const GROUPS = {
   'Start work:': [run, plan, board, watch, review],
   'See how it goes:': [inbox, web, list, show, attach, logs, events, diff, ui],
-  'Step in:': [steer, stop, retry, takeover],
+  'Step in:': [steer, stop, retry, accept, takeover],
   'Land the work:': [merge, settle],
   'Set up:': [init, doctor, completion, skill],
   'Look after the service:': [up, down, status, reconcile, gc, worker],

@@ -1,4 +1,5 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { type Budget, RUN_BUDGET, TOTAL_BUDGET } from '../domain/budget.js';
 import { AGENT_KINDS, DELIVERY_MODES, type Overrides, overridesIn } from '../domain/config.js';
 
 export interface JsonFlag {
@@ -32,9 +33,10 @@ export function positiveInteger(value: string): number {
   return Number(value);
 }
 
-function amount(value: string): number {
+function amount(value: string): Budget {
+  if (value === 'none') return value;
   const dollars = /^\$?\d*\.?\d+$/.test(value) ? Number(value.replace('$', '')) : 0;
-  if (dollars <= 0) throw new InvalidArgumentError('Give a number of dollars above 0, such as 20 or 7.50.');
+  if (dollars <= 0) throw new InvalidArgumentError('Give a number of dollars above 0, such as 20 or 7.50, or none.');
   return dollars;
 }
 
@@ -46,15 +48,20 @@ const SHARED = {
   preflight: () => new Option('--no-preflight', 'start a coder even if a task looks done'),
   agent: () => new Option('--agent <kind>', `the coder: ${AGENT_KINDS.join(', ')}`),
   model: () => new Option('--model <name>', "the coder's model, in the agent's own spelling"),
-  budget: () => new Option('--budget <usd>', 'the most that one run may cost').argParser(amount),
+  budget: () =>
+    new Option('--budget <usd>', `the most that one run may cost, or none (default: ${RUN_BUDGET})`).argParser(amount),
   check: () => new Option('--check <command>', 'a blocking check; repeat it for more').argParser(repeated),
   timeout: () => new Option('--timeout <duration>', 'time for the whole run, such as 90s or 1h30m'),
   rounds: () => new Option('--rounds <n>', 'how many attempts the coder gets'),
   deliver: () => new Option('--deliver <mode>', `where the work goes: ${DELIVERY_MODES.join(', ')}`),
-  sandbox: () => new Option('--sandbox', 'confine the set-up, the checks and the agents'),
-  squash: () => new Option('--squash', 'land each task as one commit'),
+  sandbox: () => new Option('--sandbox', 'confine the set-up, the checks and the agents (default)'),
+  noSandbox: () => new Option('--no-sandbox', 'let them do all that you can'),
+  squash: () => new Option('--squash', 'land each task as one commit (default)'),
+  noSquash: () => new Option('--no-squash', "land each round's commits as they are"),
   totalBudget: () =>
-    new Option('--total-budget <usd>', 'the most that a board may cost, with its retries').argParser(amount),
+    new Option('--total-budget <usd>', `the most that a board may cost, or none (default: ${TOTAL_BUDGET})`).argParser(
+      amount,
+    ),
   detach: () => new Option('-d, --detach', 'print the id and leave it running'),
   follow: () => new Option('-f, --follow', 'keep going until the run has ended').default(false),
   json: () => new Option('--json', 'print one JSON document on stdout'),
@@ -69,7 +76,9 @@ export const OVERRIDES = [
   'rounds',
   'deliver',
   'sandbox',
+  'noSandbox',
   'squash',
+  'noSquash',
 ] as const;
 
 export const withOptions = (command: Command, ...names: (keyof typeof SHARED)[]): Command =>

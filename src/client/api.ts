@@ -77,6 +77,8 @@ export interface RetryOptions extends Overrides, Abortable {
   only?: boolean;
 }
 
+export type AcceptOptions = Omit<RetryOptions, 'text'>;
+
 export interface TakeoverOptions extends Overrides, Pick<RetryOptions, 'only'> {
   /** A program and its arguments. Default: the agent's own interface on the coder's conversation, or else `SHELL`. */
   command?: string[];
@@ -113,6 +115,8 @@ export interface RunHandle {
   stop(options?: { force?: boolean } & Abortable): Promise<EndedRun>;
   /** Starts a new run of the same task from this run's branch. */
   retry(options?: RetryOptions): Promise<RunHandle>;
+  /** Vouches for the changed tests or the paths that had this run rejected. A new run takes the same commit on, with no coder. */
+  accept(options?: AcceptOptions): Promise<RunHandle>;
   /**
    * Stops this run, and opens a program on its work. Resolves once that has exited, with the new run, which checks, judges
    * and delivers the work after exit 0, and otherwise only saves it.

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import prettyMs from 'pretty-ms';
 import { carryOn } from '../board/carry-on.js';
-import { type BoardDraft, createBoard } from '../board/create.js';
+import { assertBoardChecked, type BoardDraft, createBoard } from '../board/create.js';
 import { createBranch, withOnePullRequest } from '../board/one-pr.js';
 import { askWriteBack, canBeMarked, protectingMarks } from '../board/write-back.js';
 import { loadBoard } from '../config/board.js';
@@ -10,6 +10,7 @@ import { planBoard } from '../config/board-plan.js';
 import { parseTask } from '../config/task-schema.js';
 import { invalid, quoted } from '../config/validate.js';
 import { DEFAULT_JOBS, MOST_JOBS, type PlannedTask } from '../domain/board.js';
+import { isChosen, limitOf, TOTAL_BUDGET } from '../domain/budget.js';
 import type { DeliveryMode } from '../domain/config.js';
 import { invalidInput, refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
@@ -80,8 +81,8 @@ export async function retryBoard(context: ClientContext, board: BoardFolder, opt
 }
 
 function assertBudget(dollars: unknown): void {
-  if (dollars === undefined || (Number.isFinite(dollars) && (dollars as number) > 0)) return;
-  throw invalidInput(`"totalBudget" must be a number of dollars above 0, not ${dollars}.`);
+  if (dollars === undefined || dollars === 'none' || (Number.isFinite(dollars) && (dollars as number) > 0)) return;
+  throw invalidInput(`"totalBudget" must be a number of dollars above 0, or "none", not ${dollars}.`);
 }
 
 export async function dryRunBoard(context: ClientContext, options: BoardOptions): Promise<PlannedTask[]> {
@@ -112,13 +113,15 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
   }
   for (const choice of picked) context.notice(choice);
   const written = await readTasks(given, source, options.onePr ? 'merge' : source.config.deliver, env, context.notice);
+  assertBoardChecked({ source, ...written });
   const asking = written.tasks.filter(({ finished }) => !finished && !isUrl(source.repo));
   for (const task of asking) await withOwnCoder(source, task, { home: context.home, env });
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
-  context.notice(mostSpent(written.tasks.filter(({ finished }) => !finished).length, source, totalBudget));
+  const total = limitOf(totalBudget ?? TOTAL_BUDGET);
+  context.notice(mostSpent(written.tasks.filter(({ finished }) => !finished).length, source, total));
   const { agent, fallbacks, reviewers } = source.config;
   // Each run warns of its own budget, but knows nothing of the board's.
-  for (const { message } of unpriced({ budget_usd: totalBudget }, [agent, ...fallbacks, ...reviewers]))
+  for (const { message } of unpriced(isChosen(undefined, total), [agent, ...fallbacks, ...reviewers]))
     context.notice(`Warning: ${message}`);
   const { name: server } = await context.server();
   return { ...written, server, source: { ...source, warnings }, jobs, preflight, totalBudget };
@@ -148,7 +151,8 @@ async function readTasks(
 
 function mostSpent(tasks: number, { config: { budget_usd, rounds, timeout } }: Source, total?: number): string {
   const each = `${plural(tasks, 'task')}, each with up to ${plural(rounds, 'round')} and ${prettyMs(timeout)}`;
-  if (total !== undefined) return `${each}. The board stops paying for agents at $${total.toFixed(2)} in all.`;
+  if (total !== undefined && total < tasks * (budget_usd ?? Number.POSITIVE_INFINITY))
+    return `${each}. The board stops paying for agents at $${total.toFixed(2)} in all.`;
   if (budget_usd === undefined) return `${each}. There is no limit on what they spend: set budget_usd for one.`;
   return `${each}. At $${budget_usd.toFixed(2)} each, the board's budget is at most $${(tasks * budget_usd).toFixed(2)}.`;
 }

@@ -1,5 +1,6 @@
 import type { CarryOn } from '../board/carry-on.js';
 import type { Board, BoardTask, PlannedTask } from '../domain/board.js';
+import type { Budget } from '../domain/budget.js';
 import { messageOf } from '../domain/errors.js';
 import type { TaskInput } from '../domain/task.js';
 import { storedBoards } from '../store/board-folder.js';
@@ -9,14 +10,14 @@ import type { ClientContext } from './context.js';
 export type { Board, BoardTask, PlannedTask };
 
 export interface BoardOptions extends RepoOptions {
-  /** The tasks themselves, a folder or a file that holds them, in any format that Gaffer reads, or a label of open GitHub issues. */
+  /** The tasks themselves, a folder or a file that holds them, in any format that Gaffer reads, or a label of open issues. */
   tasks: TaskInput[] | { path: string; tag?: string } | { label: string };
   /** How many coders work at once. Default: 4. */
   jobs?: number;
   /** False to start a coder even for a task whose `done_when` holds. */
   preflight?: boolean;
-  /** The most that all its runs and their retries may cost together, in dollars. */
-  totalBudget?: number;
+  /** The most that all its runs and their retries may cost together, in dollars, or "none". Default: 250. */
+  totalBudget?: Budget;
   /** Merges the tasks on one branch, checks and reviews the whole, and opens one pull request for it. */
   onePr?: boolean;
   /** Marks each task finished in its file, once its work has landed. */

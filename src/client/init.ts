@@ -12,14 +12,14 @@ export async function init(context: ClientContext, repo = '.'): Promise<{ file: 
   const env = captureEnvironment(context.env);
   const { root } = await findRepository(repo, env);
   const file = join(root, 'gaffer.toml');
-  // On macOS a trial proves too little: servers and logins in the Keychain do not work inside.
-  const canSandbox = process.platform === 'linux' && !(await probeSandbox(env, root));
-  const text = await initialConfig(root, env, canSandbox);
+  const text = await initialConfig(root, env);
   await writeFile(file, text, { flag: 'wx' }).catch((error) => {
     if (codeOf(error) !== 'EEXIST') throw error;
     throw invalidInput(`${file} exists already. Edit it, or remove it to start afresh.`);
   });
-  for (const { message, fix } of canSandbox ? await trySuite(context, { repo }) : []) {
+  const failure = await probeSandbox(env, root);
+  if (failure) context.notice(`The sandbox does not work here: ${failure.problem}\n${failure.fix}`);
+  for (const { message, fix } of failure ? [] : await trySuite(context, { repo })) {
     context.notice(fix ? `${message}\n${fix}` : message);
   }
   return { file, text };

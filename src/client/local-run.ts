@@ -10,7 +10,15 @@ import type { Admission } from '../run/admission/admit.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { askWorker, requestStart } from '../store/start-requests.js';
 import { inTime } from '../temporal/timeouts.js';
-import type { Abortable, FollowOptions, RetryOptions, RunHandle, TakeoverOptions, TranscriptOptions } from './api.js';
+import type {
+  Abortable,
+  AcceptOptions,
+  FollowOptions,
+  RetryOptions,
+  RunHandle,
+  TakeoverOptions,
+  TranscriptOptions,
+} from './api.js';
 import type { ClientContext } from './context.js';
 import { markLanded } from './marking.js';
 import { Reviver } from './reviver.js';
@@ -122,6 +130,11 @@ export class LocalRun implements RunHandle {
   async retry(options: RetryOptions = {}): Promise<RunHandle> {
     const { retry } = await import('./starting.js');
     return LocalRun.begin(this.context, await retry(this.context, this.folder, options));
+  }
+
+  async accept(options: AcceptOptions = {}): Promise<RunHandle> {
+    const { accept } = await import('./starting.js');
+    return LocalRun.begin(this.context, await accept(this.context, this.folder, options));
   }
 
   async takeover(options: TakeoverOptions = {}): Promise<RunHandle> {

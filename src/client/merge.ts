@@ -8,6 +8,12 @@ export interface MergeOptions extends Abortable {
   runs?: (string | { run: string; commit: string })[];
   /** A board, of which all the work that is ready is meant. */
   board?: string;
+  /** Only what is `verified`. With no runs and no board, all that is ready in `repo`. What landed and was undone must be named. */
+  verified?: boolean;
+  /** Any folder in the repository. Default: the current folder. */
+  repo?: string;
+  /** By default, as the configuration and each run's own flags say. */
+  sandbox?: boolean;
   /** One commit for each task. By default, as the configuration and each run's own flags say. */
   squash?: boolean;
   /** The branch to land on. By default, the one that each run started from. */

@@ -1,10 +1,12 @@
 import { GafferError, invalidInput, refused } from '../domain/errors.js';
 import type { MergeResult } from '../domain/merge.js';
 import { some } from '../domain/text.js';
+import { findRepository } from '../git/repository.js';
 import type { NewRun } from '../run/admission/admit.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { Offered } from '../run/landing/draft.js';
 import { draftMerges, workOfBoard } from '../run/landing/draft.js';
+import { readyWork, verifiedAmong } from '../run/landing/verified.js';
 import { findBoard } from '../store/board-folder.js';
 import { Works } from '../work/works.js';
 import type { ClientContext } from './context.js';
@@ -15,11 +17,17 @@ import { runToChange } from './naming.js';
 import { launch } from './starting.js';
 
 export async function merge(context: ClientContext, options: MergeOptions): Promise<MergeResult> {
-  const { runs = [], board, squash, base, signal } = options;
-  if (runs.length === 0 && board === undefined) throw invalidInput('Name the runs to merge, or a board.');
+  const { runs = [], board, verified, repo = '.', squash, sandbox, base, signal } = options;
+  const isUnnamed = runs.length === 0 && board === undefined;
+  if (isUnnamed && !verified) throw invalidInput('Name the runs to merge, or a board, or give --verified.');
   const env = captureEnvironment(context.env);
   const works = new Works(context.home, env);
-  const offered = board === undefined ? [] : await offeredBy(context, works, board);
+  let offered = board === undefined ? [] : await offeredBy(context, works, board);
+  if (isUnnamed) {
+    const { commonDir } = await findRepository(repo, env);
+    offered = await readyWork(works, (spec) => spec.commonDir === commonDir);
+  }
+  if (verified) offered = await verifiedAmong(works, offered, context.notice);
   for (const named of runs) offered.push(await workOfRun(context, named));
 
   const begin = async (draft: NewRun) => LocalRun.begin(context, await launch(context, draft, env, signal));
@@ -28,7 +36,11 @@ export async function merge(context: ClientContext, options: MergeOptions): Prom
     context.notice(`Checking ${draft.task.id} first, as run ${folder.id}.`);
     return folder;
   };
-  const { drafts, left, landed } = await draftMerges(offered, { squash, base }, { works, env, start });
+  const { drafts, left, landed } = await draftMerges(
+    offered,
+    { verified, squash, sandbox, base },
+    { works, env, start },
+  );
   if (landed.length > 0) context.notice(`${some(landed)} ${landed.length > 1 ? 'have' : 'has'} landed already.`);
   // All are started before any is waited for, so that they go on if this process does not.
   const merges: LocalRun[] = [];

@@ -3,7 +3,7 @@
 import * as z from 'zod/mini';
 import { invalidInput } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
-import type { ListOptions, RetryOptions, ReviewOptions, StartOptions, TakeoverOptions } from './api.js';
+import type { AcceptOptions, ListOptions, RetryOptions, ReviewOptions, StartOptions, TakeoverOptions } from './api.js';
 import type { BoardOptions, BoardRetryOptions } from './board.js';
 import type { MergeOptions } from './merge.js';
 import type { PlanOptions } from './plan.js';
@@ -90,7 +90,7 @@ const client = {
   stopWatch: options<StopWatchOptions>({ label: string, repo: text, signal }),
   merge: options<MergeOptions>({
     runs: z.optional(z.array(z.union([string, z.object({ run: string, commit: string })]), 'must be an array of runs')),
-    ...{ board: text, squash: flag, base: text, onRun: optional, signal },
+    ...{ board: text, verified: flag, repo: text, squash: flag, sandbox: flag, base: text, onRun: optional, signal },
   }),
   gc: options<GcOptions>({ olderThan: optional, dryRun: flag }),
   list: options<ListOptions>({
@@ -109,6 +109,7 @@ export const FIRST_OF = {
     readLog: name,
     steer: name,
     retry: options<RetryOptions>({ ...overrides, text, only: flag, signal }),
+    accept: options<AcceptOptions>({ ...overrides, only: flag, signal }),
     takeover: options<TakeoverOptions>({
       ...overrides,
       command: texts,

@@ -100,6 +100,10 @@ export class RemoteRun implements RunHandle {
     throw this.#elsewhere('It can be retried');
   }
 
+  async accept(): Promise<never> {
+    throw this.#elsewhere('It can be accepted');
+  }
+
   async takeover(): Promise<never> {
     throw this.#elsewhere('It can be taken over');
   }

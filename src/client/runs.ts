@@ -33,7 +33,7 @@ export async function get(context: ClientContext, name: string, { repo }: { repo
   const { run, ambiguity } = await findNamed(context, name, repo);
   if (!ambiguity) return run;
   const refuse = () => Promise.reject(ambiguity);
-  return Object.assign(run, { steer: refuse, stop: refuse, retry: refuse, takeover: refuse });
+  return Object.assign(run, { steer: refuse, stop: refuse, retry: refuse, accept: refuse, takeover: refuse });
 }
 
 export async function list(context: ClientContext, options: ListOptions = {}): Promise<Run[]> {

@@ -7,17 +7,19 @@ import { NO_DESCRIPTION } from '../domain/task.js';
 import { short } from '../domain/text.js';
 import { type Env, Git } from '../git/git.js';
 import { findRevision, forkPoint } from '../git/repository.js';
+import { draftAcceptance } from '../run/admission/accept.js';
 import type { NewRun } from '../run/admission/admit.js';
 import { type Admission, admit } from '../run/admission/admit.js';
 import type { Placed } from '../run/admission/rejoin.js';
 import { onBoard, rejoinBoard } from '../run/admission/rejoin.js';
 import { draftRetry } from '../run/admission/retry.js';
+import { assertChecked } from '../run/admission/safeguards.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { latestOf } from '../store/succession.js';
-import type { RepoOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
+import type { AcceptOptions, RepoOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
 import { wake } from './wake.js';
@@ -69,6 +71,15 @@ export async function retry(
   return launchRetry(context, await onBoard(await draftRetry(old, options, env), old, env, only), env);
 }
 
+export async function accept(
+  context: ClientContext,
+  old: RunFolder,
+  { only, signal: _, ...flags }: AcceptOptions,
+): Promise<Admission> {
+  const env = captureEnvironment(context.env);
+  return launchRetry(context, await onBoard(await draftAcceptance(old, flags, env), old, env, only), env);
+}
+
 export async function launchRetry(
   context: ClientContext,
   { draft, consequence }: Placed,
@@ -96,6 +107,7 @@ async function sourceFor(
 }
 
 export async function launch(context: ClientContext, draft: NewRun, env: Env, signal?: AbortSignal) {
+  if (draft.mode === 'task' || draft.mode === 'review') assertChecked(draft.config, draft.task);
   const warnings = [
     ...draft.warnings,
     ...(await assertDeliverable(draft, env)),

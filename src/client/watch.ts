@@ -9,7 +9,7 @@ export interface WatchOptions extends RepoOptions {
   every?: string | number;
   /** How many issues are worked on at once. Default: 4. */
   jobs?: number;
-  /** In US dollars. Once its runs have cost this much, the watch starts no more. */
+  /** In US dollars. Once its runs have cost this much, the watch starts no more. Or "none". Default: 250 in any 24 hours. */
   totalBudget?: string | number;
   preflight?: boolean;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { watchView } from '../board/watch/view.js';
-import { amount, duration, name, wholeNumber } from '../config/fields.js';
+import { budget, duration, name, wholeNumber } from '../config/fields.js';
 import { quoted, validate } from '../config/validate.js';
 import { DEFAULT_JOBS, MOST_JOBS } from '../domain/board.js';
 import { GafferError, invalidInput } from '../domain/errors.js';
@@ -12,6 +12,7 @@ import { ForgeRefusal, ForgeShutOut, willPass } from '../forge/errors.js';
 import { issuesLabelled } from '../forge/rules/issues.js';
 import type { Env } from '../git/git.js';
 import { findRepository } from '../git/repository.js';
+import { assertChecked } from '../run/admission/safeguards.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
@@ -27,7 +28,7 @@ const Flags = z.object({
   jobs: wholeNumber(1)
     .refine((jobs) => jobs <= MOST_JOBS, `must be ${MOST_JOBS} or less.`)
     .default(DEFAULT_JOBS),
-  'total-budget': amount.optional(),
+  'total-budget': budget.optional(),
 });
 
 const schedules = () => import('../temporal/watch-schedule.js');
@@ -40,6 +41,7 @@ export async function startWatch(context: ClientContext, options: WatchOptions):
   const { home } = context;
   const env = captureEnvironment(context.env);
   const { source, picked } = await readSource({ ...options, home, env });
+  assertChecked(source.config);
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
   for (const message of [...picked, ...warnings.map(({ message }) => `Warning: ${message}`)]) context.notice(message);
   context.notice(describeSandbox(source.config.sandbox));

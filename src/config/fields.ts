@@ -73,7 +73,9 @@ export const yesOrNo = z.preprocess(
   z.boolean({ error: must('true or false') }),
 );
 
-export const amount = numeric(z.number({ error: must('a number above 0') }).positive());
+const amount = numeric(z.number({ error: must('a number above 0') }).positive());
+
+export const budget = z.union([amount, z.literal('none')], { error: must('a number of dollars above 0, or "none"') });
 
 const notDuration = must(`a duration (${DURATION_FORMS})`);
 

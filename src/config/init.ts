@@ -6,7 +6,7 @@ import { agentsOnPath } from './programs.js';
 import { checksOf, detectHabits, runsOwnBuild } from './project.js';
 
 /** The gaffer.toml that `gaffer init` writes. What was not found is there as a commented example. */
-export async function initialConfig(root: string, env: Record<string, string>, canSandbox = false): Promise<string> {
+export async function initialConfig(root: string, env: Record<string, string>): Promise<string> {
   const habits = detectHabits(root, env);
   const { setup, inputs, test } = habits;
   const [coder, ...others] = agentsOnPath(env);
@@ -24,14 +24,11 @@ export async function initialConfig(root: string, env: Record<string, string>, c
       ]),
     ],
     [
-      '# A change must pass the base\'s own tests, unless its task calls for changing them. Or "warn", "off".',
-      'proof = "strict"',
-    ],
-    [
       '# copy = [".env"]              # ignored files that the worktrees need',
       '# protect = ["test/golden/**"] # paths that a change may not touch',
       '# timeout = "2h"               # for the whole run',
       '# rounds = 3                   # attempts that the coder gets',
+      '# budget_usd = 25              # a run that costs more is stopped',
       '# deliver = "branch"           # or "merge", "pr"',
     ],
     [
@@ -52,10 +49,10 @@ export async function initialConfig(root: string, env: Record<string, string>, c
       ...setting(first, ['[[reviewers]]', 'name = "first"', `kind = "${first ?? 'codex'}"`]),
     ],
     setting(second, ['[[reviewers]]', 'name = "second"', `kind = "${second ?? 'claude'}"`]),
-    // Last, so that a grant which Gaffer advises can be added at the end of the file.
     [
-      `# Keeps set-up, checks and agents away from your files and keys.${canSandbox ? '' : ' See "gaffer doctor" first.'}`,
-      ...setting(canSandbox, ['[sandbox]']),
+      '# Set-up, checks and agents run in a sandbox, away from your files and keys. To let more in:',
+      '# [sandbox]',
+      '# env = ["DATABASE_URL"]',
     ],
   ];
   return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;

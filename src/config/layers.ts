@@ -21,9 +21,14 @@ export interface Layer {
 /** Tables whose keys each stand alone. Any other value replaces the one beneath it whole. */
 const MERGED = ['instructions', 'pull_request', 'sandbox'];
 
-export function usersFile({ XDG_CONFIG_HOME, HOME }: Record<string, string>): string | undefined {
+/** Where the user's own settings are, or would be. */
+export function settingsPath({ GAFFER_SETTINGS, XDG_CONFIG_HOME, HOME }: NodeJS.ProcessEnv): string | undefined {
   const folder = XDG_CONFIG_HOME || (HOME && join(HOME, '.config'));
-  const file = folder && join(folder, 'gaffer', 'config.toml');
+  return GAFFER_SETTINGS || (folder && join(folder, 'gaffer', 'config.toml'));
+}
+
+export function usersFile(env: Record<string, string>): string | undefined {
+  const file = settingsPath(env);
   return file && existsSync(file) ? file : undefined;
 }
 

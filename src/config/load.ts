@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { limitOf } from '../domain/budget.js';
 import type { Agent, AgentKind, Config, Overrides } from '../domain/config.js';
 import { NO_GRANTS } from '../domain/sandbox.js';
 import { flatten, kindOf, type Layer, readLayer, usersFile, type WrittenCoder } from './layers.js';
@@ -25,6 +26,8 @@ export interface LoadedConfig {
   file: string | null;
   /** The user's own settings, if they have any. */
   usersFile?: string;
+  /** Whether the repository's file says anything of the sandbox, and so would beat the user's settings. */
+  setsSandbox: boolean;
   /** What Gaffer chose by itself, in sentences for the user. */
   picked: string[];
 }
@@ -47,7 +50,10 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
   const otherKinds = new Set(coders.flatMap((it) => kindOf(it) ?? []).filter((kind) => coder && kind !== coder.kind));
   const otherCoders = [...otherKinds].map((kind) => chooseCoder(kind, coders, env));
   const hasChecks = 'checks' in written || flags.check.length > 0;
-  const guessed = file === undefined ? guessAll(root, env, coder?.kind) : hasChecks ? {} : guessChecks(root, env);
+  const habits: Guess = file !== undefined && hasChecks ? {} : guessHabits(root, env);
+  // A file that names no set-up gets one only along with the check that needs it.
+  const guessed = file === undefined || habits.checks ? habits : {};
+  const reviewer = 'reviewers' in written ? undefined : pickReviewer(coder?.kind, coders, env);
   // The inputs that Gaffer knows are those of its own set-up, and not of the user's.
   const inputs = 'setup' in written || 'setup_inputs' in written ? undefined : guessed.setup_inputs;
   const settings = ConfigFile.parse({ ...guessed, setup_inputs: inputs, ...written });
@@ -56,29 +62,36 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
     ...(inputs && { setupIsPicked: true }),
     agent: coder ? { ...coder, ...(flags.model && { model: flags.model }) } : NO_CODER,
     ...(otherCoders.length > 0 && { otherCoders }),
-    budget_usd: flags.budget ?? settings.budget_usd,
+    budget_usd: limitOf(flags.budget ?? settings.budget_usd),
+    ...(reviewer && { reviewers: [{ ...reviewer, name: reviewer.kind }] }),
+    ...(!hasChecks && !guessed.checks && { lacksChecks: true }),
     checks: flags.check.length > 0 ? flags.check : settings.checks,
     timeout: flags.timeout ?? settings.timeout,
     rounds: flags.rounds ?? settings.rounds,
     deliver: flags.deliver ?? settings.deliver,
     squash: flags.squash ?? settings.squash,
-    sandbox: settings.sandbox ?? (flags.sandbox ? NO_GRANTS : undefined),
+    sandbox: isSandboxed(flags.sandbox, written.sandbox) ? (settings.sandbox ?? NO_GRANTS) : undefined,
   };
 
-  const isPicked = (key: keyof Guess) => guessed[key] !== undefined && !(key in written);
-  const choices = {
-    coder: coder && !named ? [`${coder.kind} as the coder`] : [],
-    reviewer: isPicked('reviewers') ? [`${guessed.reviewers} as the reviewer`] : [],
-    checks: [
-      ...(isPicked('setup') ? [`\`${guessed.setup}\` as the set-up`] : []),
-      ...(guessed.checks && !hasChecks
-        ? guessed.checks.map(({ name, command }) => `\`${command}\` as the ${name === 'test' ? 'check' : 'type check'}`)
-        : []),
-    ],
-  };
-  const picked = file === undefined ? withoutFile(choices, config, written) : despiteFile(choices, file);
-  return { config, file: file === undefined ? null : resolve(file), usersFile: own, picked };
+  const choices = [
+    coder && !named && `${coder.kind} as the coder`,
+    reviewer && `${reviewer.kind} as the reviewer`,
+    guessed.setup && !('setup' in written) && `\`${guessed.setup}\` as the set-up`,
+    ...(hasChecks ? [] : (guessed.checks ?? [])).map(
+      ({ name, command }) => `\`${command}\` as the ${name === 'test' ? 'check' : 'type check'}`,
+    ),
+  ].filter((choice) => typeof choice === 'string');
+  const why = file === undefined ? 'There is no gaffer.toml, so' : `For what ${file} leaves out,`;
+  const picked = [
+    ...(choices.length > 0 ? [`${why} Gaffer picked ${new Intl.ListFormat('en-GB').format(choices)}.`] : []),
+    ...(reviewer || 'reviewers' in written ? [] : ['No agent is on PATH, so nothing reviews the change.']),
+  ];
+  const setsSandbox = layers.some((layer) => layer.file === file && 'sandbox' in layer.keys);
+  return { config, file: file === undefined ? null : resolve(file), usersFile: own, setsSandbox, picked };
 }
+
+const isSandboxed = (flag: boolean | null | undefined, written: unknown): boolean =>
+  flag ?? (written === undefined ? flag !== null : written !== false);
 
 export const lacksCommand = (asker: string, kind: AgentKind): Error =>
   invalid(asker, `"${kind}" needs a command. In gaffer.toml, give [agent] that "kind" and a "command".`);
@@ -97,50 +110,22 @@ function chooseCoder(named: AgentKind | undefined, written: WrittenCoder[], env:
   return coder;
 }
 
+/** Another kind than the coder's where there is one. The user's own command is described as a coder, and may be unable to review. */
+function pickReviewer(coder: AgentKind | undefined, written: WrittenCoder[], env: Record<string, string>) {
+  const kind = agentsOnPath(env).find((it) => it !== coder) ?? coder ?? written.map(kindOf).findLast(Boolean);
+  if (!kind || needsCommand(kind)) return undefined;
+  const described = written.filter((it) => kindOf(it) === kind || (!kindOf(it) && kind === coder));
+  return chooseCoder(kind, described, env);
+}
+
 /** Keys of a gaffer.toml that Gaffer fills in by itself. */
 interface Guess {
   setup?: string;
   setup_inputs?: string[];
   checks?: ReturnType<typeof checksOf>;
-  reviewers?: AgentKind;
 }
 
-function guessAll(root: string, env: Record<string, string>, coder?: AgentKind): Guess {
+function guessHabits(root: string, env: Record<string, string>): Guess {
   const habits = detectHabits(root, env);
-  const { setup, inputs, test } = habits;
-  const reviewers = agentsOnPath(env).find((kind) => kind !== coder) ?? coder;
-  return {
-    setup,
-    setup_inputs: inputs,
-    checks: test ? checksOf(habits) : undefined,
-    // The user's own command is described as a coder, and may be unable to review.
-    reviewers: reviewers && !needsCommand(reviewers) ? reviewers : undefined,
-  };
-}
-
-/** The project's usual test, with the set-up that it needs. */
-function guessChecks(root: string, env: Record<string, string>): Guess {
-  const { setup, setup_inputs, checks } = guessAll(root, env);
-  return checks ? { setup, setup_inputs, checks } : {};
-}
-
-type Choices = Record<'coder' | 'reviewer' | 'checks', string[]>;
-
-const listed = (choices: string[]): string => new Intl.ListFormat('en-GB').format(choices);
-
-const despiteFile = ({ coder, checks }: Choices, file: string): string[] => [
-  ...coder.map((choice) => `${file} names no agent, so Gaffer picked ${choice}.`),
-  ...(checks.length > 0
-    ? [`${file} names no checks, so Gaffer picked ${listed(checks)}. For none, write checks = [].`]
-    : []),
-];
-
-function withoutFile(choices: Choices, config: Config, written: object): string[] {
-  const list = listed([...choices.coder, ...choices.reviewer, ...choices.checks]);
-  const lacks = (key: 'checks' | 'reviewers') => config[key].length === 0 && !(key in written);
-  return [
-    ...(list ? [`There is no gaffer.toml, so Gaffer picked ${list}.`] : []),
-    ...(lacks('checks') ? ['No test command was found: give one with --check.'] : []),
-    ...(lacks('reviewers') ? ['No agent is on PATH, so nothing reviews the change.'] : []),
-  ];
+  return { setup: habits.setup, setup_inputs: habits.inputs, checks: habits.test ? checksOf(habits) : undefined };
 }

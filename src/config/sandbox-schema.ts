@@ -38,8 +38,8 @@ const grants = table({
   env: listOf(variable).describe("Variables to let in, beyond the harmless ones and the agent's own."),
 });
 
-/** `true`, `false`, or a table, which also turns the sandbox on. */
+/** `true`, `false`, or a table, which also turns the sandbox on. Off, or left out, it is undefined. */
 export const sandbox = z
   .preprocess((value) => (value === true ? {} : value === false ? undefined : value), grants.optional())
   .optional()
-  .describe('Confines set-up, checks and agents.');
+  .describe('Confines set-up, checks and agents. It is on unless this is false.');

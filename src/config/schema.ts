@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { RUN_BUDGET } from '../domain/budget.js';
 import { AGENT_KINDS, type AgentKind, DELIVERY_MODES, FORGE_KINDS, PROOF_MODES } from '../domain/config.js';
 import {
-  amount,
   anyText,
+  budget,
   duration,
   listOf,
   name,
@@ -18,6 +19,8 @@ import { sandbox } from './sandbox-schema.js';
 import { quoted } from './validate.js';
 
 export const needsCommand = (kind: AgentKind): boolean => kind === 'acp' || kind === 'command';
+
+const flag = z.boolean('must be true or false.');
 
 const agentKeys = {
   kind: oneOf(AGENT_KINDS).describe('Which agent.'),
@@ -88,10 +91,8 @@ export const ConfigFile = table({
     .unwrap()
     .optional()
     .describe('Globs for the files that are tests. The default covers the usual conventions.'),
-  squash: z.boolean('must be true or false.').optional().describe('Land each task on the target as one commit.'),
-  proof: oneOf(PROOF_MODES)
-    .optional()
-    .describe("What becomes of a change that the base's tests do not pass. The default is warn."),
+  squash: flag.default(true).describe('Land each task on the target as one commit.'),
+  proof: oneOf(PROOF_MODES).default('strict').describe("What becomes of a change that the base's tests do not pass."),
   mutants: wholeNumber(0).optional().describe('The most faults to put into changed lines, one at a time. Default: 9.'),
   sandbox,
   timeout: positiveDuration.prefault('2h').describe('For the whole run.'),
@@ -101,8 +102,8 @@ export const ConfigFile = table({
   max_new_files: wholeNumber(1).optional().describe('The most files that one round may add. Default: 10000.'),
   max_new_mb: wholeNumber(1).optional().describe('The most MiB that one round may add. Default: 100.'),
   check_jobs: wholeNumber(1).default(1).describe('Checks at once, per repository and host.'),
-  budget_usd: amount.optional().describe('A run that costs more is stopped.'),
-  deliver: oneOf(DELIVERY_MODES).default('branch').describe('Where verified work goes.'),
+  budget_usd: budget.default(RUN_BUDGET).describe('A run that costs more is stopped.'),
+  deliver: oneOf(DELIVERY_MODES).default('branch').describe('Where work that ships goes.'),
   forge: oneOf(FORGE_KINDS).optional().describe('What origin is, where its host does not tell. Forgejo is gitea.'),
   pull_request: table({
     ignore_checks: listOf(name, null).describe('Checks or workflows in CI that do not count. * stands for any text.'),
@@ -125,7 +126,7 @@ export const ConfigFile = table({
   reviewers: listOf(reviewer)
     .check(hasUniqueNames)
     .transform((reviewers) => withNames(reviewers, ({ kind }) => kind))
-    .describe('Agents that review the change, side by side.'),
+    .describe('Agents that review the change, side by side. Left out, one is picked.'),
   synthesizer: agent.optional().describe("Consolidates the reviewers' findings."),
   planner: agent.optional().describe('Turns a goal into tasks, for gaffer plan. The default is the coder.'),
   supervisor: supervisor.optional().describe('Watches the coder, and may steer or stop it.'),
@@ -149,11 +150,11 @@ export type ConfigFile = z.infer<typeof ConfigFile>;
 export const Flags = z.object({
   agent: agentKeys.kind.optional(),
   model: name.optional(),
-  budget: amount.optional(),
+  budget: budget.optional(),
   check: ConfigFile.shape.checks,
   timeout: positiveDuration.optional(),
   rounds: wholeNumber(1).optional(),
   deliver: oneOf(DELIVERY_MODES).optional(),
-  sandbox: z.boolean('must be true or false.').optional(),
-  squash: ConfigFile.shape.squash,
+  sandbox: flag.nullish(),
+  squash: flag.optional(),
 });

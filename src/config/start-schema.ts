@@ -6,7 +6,7 @@ import { assertNoCredentials, isUrl } from '../domain/repo-name.js';
 import type { Task } from '../domain/task.js';
 import { clip, some } from '../domain/text.js';
 import type { RawFollowUp, RawStart } from '../domain/workflow-interface.js';
-import { name, table, text } from './fields.js';
+import { budget, name, table, text } from './fields.js';
 import { parseTask } from './task-schema.js';
 import { validate } from './validate.js';
 
@@ -16,7 +16,7 @@ const textOrNumber = z.union([text, z.number()], { error: 'must be text or a num
 
 const flag = z.boolean({ error: 'must be true or false.' }).optional();
 
-const dollars = z.number('must be a number of dollars.').positive('must be above 0.').optional();
+const dollars = budget.optional();
 
 const startKeys = {
   repo: text
@@ -32,7 +32,11 @@ const startKeys = {
     timeout: textOrNumber.optional(),
     rounds: textOrNumber.optional(),
     deliver: text.optional(),
-    sandbox: flag,
+    // Whoever reaches Temporal must not undo what the host's owner has written.
+    sandbox: flag
+      .nullable()
+      .transform((isOn) => (isOn === false ? null : isOn))
+      .optional(),
     squash: flag,
   }).optional(),
   preflight: flag,
@@ -48,12 +52,16 @@ const startKeys = {
 const { repo, base, overrides, preflight } = startKeys;
 
 const Start = table(startKeys);
-const Retry = table({ repo, retry: text, text: text.optional(), only: flag, overrides });
+const Retry = table({ repo, retry: text, text: text.optional(), only: flag, accept: flag, overrides });
 const Merge = table({
   repo,
-  merge: z.array(text, { error: 'must be a list of runs, tasks or boards.' }).min(1, 'must name something to merge.'),
+  merge: z.array(text, { error: 'must be a list of runs, tasks or boards.' }),
+  verified: flag,
   squash: flag,
   base: name.optional(),
+}).refine(({ merge, verified }) => merge.length > 0 || verified, {
+  path: ['merge'],
+  error: 'must name something to merge.',
 });
 const Board = table({
   ...{ repo, base, overrides, preflight },
@@ -81,7 +89,9 @@ export function parseRequest(
   const asked = validate<RawFollowUp>('retry' in input ? Retry : Merge, input, () => 'The input');
   assertNoCredentials(asked.repo);
   const [id, title] =
-    'retry' in asked ? [asked.retry, `Retry ${asked.retry}`] : ['merge', `Merge ${some(asked.merge)}`];
+    'retry' in asked
+      ? [asked.retry, `Retry ${asked.retry}`]
+      : ['merge', `Merge ${some(asked.merge) || 'verified work'}`];
   return { ...asked, task: { id: clip(id, 200), title: clip(title, 200) } };
 }
 

@@ -1,4 +1,5 @@
 import type { BoardTask, Tally } from './board.js';
+import type { Budget } from './budget.js';
 import type { TaskInput } from './task.js';
 import type { RawStart, RunTaskInput } from './workflow-interface.js';
 
@@ -6,7 +7,7 @@ import type { RawStart, RunTaskInput } from './workflow-interface.js';
 export interface RawBoard extends Pick<RawStart, 'repo' | 'base' | 'overrides' | 'preflight'> {
   tasks: TaskInput[];
   jobs?: number;
-  totalBudget?: number;
+  totalBudget?: Budget;
 }
 
 /** What `runBoard` is told of a board. The tasks and their results stay in the board's folder. */

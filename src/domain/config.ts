@@ -1,3 +1,4 @@
+import type { Budget } from './budget.js';
 import type { Sandbox } from './sandbox.js';
 
 export const AGENT_KINDS = ['claude', 'codex', 'pi', 'opencode', 'acp', 'command'] as const;
@@ -45,7 +46,7 @@ export interface Config {
   protect: string[];
   /** Globs for the files that are tests. Left out: the usual conventions. */
   tests?: string[];
-  /** Left out: `warn`. */
+  /** Left out, by version 0.2: `warn`. */
   proof?: ProofMode;
   mutants?: number;
   /** Left out: no sandbox. */
@@ -57,6 +58,7 @@ export interface Config {
   max_new_files?: number;
   max_new_mb?: number;
   check_jobs: number;
+  /** Left out: no limit. */
   budget_usd?: number;
   deliver: DeliveryMode;
   /** Whether a task lands as one commit. */
@@ -72,6 +74,8 @@ export interface Config {
   otherCoders?: Agent[];
   fallbacks: Agent[];
   checks: Check[];
+  /** No check was named or found, and nobody has said that there is to be none. */
+  lacksChecks?: true;
   reviewers: (Agent & { name: string })[];
   synthesizer?: Agent;
   planner?: Agent;
@@ -86,14 +90,14 @@ export interface Overrides {
   agent?: string;
   /** The coder's model, in the agent's own spelling. */
   model?: string;
-  /** The most that one run may cost, in dollars. */
-  budget?: number;
+  /** The most that one run may cost, in dollars, or "none". */
+  budget?: Budget;
   checks?: string[];
   timeout?: string | number;
   rounds?: string | number;
   deliver?: string;
-  /** Turns the sandbox on. No override turns it off. */
-  sandbox?: boolean;
+  /** Null turns it off unless a file has turned it on, which is all that a start through Temporal can do. */
+  sandbox?: boolean | null;
   squash?: boolean;
 }
 

@@ -10,6 +10,8 @@ export type ErrorCode =
   | 'unproven'
   | 'unsupported_format'
   | 'missing_program'
+  /** The sandbox does not work on this machine. No run exists yet. */
+  | 'no_sandbox'
   | 'service_unavailable'
   | 'git_failed'
   | 'github_failed';
@@ -24,6 +26,19 @@ export class GafferError extends Error {
     options?: ErrorOptions,
   ) {
     super(message, options);
+  }
+}
+
+export class NoSandbox extends GafferError {
+  /** `isUsersChoice` unless the repository asks for the sandbox, which the user's own settings cannot undo. */
+  constructor(
+    readonly why: string,
+    readonly isUsersChoice: boolean,
+  ) {
+    super(
+      'no_sandbox',
+      `The sandbox does not work here: ${why}\nTo let agents do all that you can instead, give --no-sandbox, or set sandbox = false.`,
+    );
   }
 }
 

@@ -63,9 +63,17 @@ export type EventBody =
     } & OfAgent)
   /**
    * `base` is what the change is measured against: the run's base, or a later tip that was merged in.
-   * A commit that stands again, after a round that failed, brings its coder's `summary` back.
+   * A commit that stands again, after a round that failed, brings its coder's `summary` back. One that holds a secret is on no branch.
    */
-  | { type: 'commit.created'; round: number; commit: string; base: string; diff: DiffSize; summary?: string }
+  | {
+      type: 'commit.created';
+      round: number;
+      commit: string;
+      base: string;
+      diff: DiffSize;
+      summary?: string;
+      holdsSecret?: true;
+    }
   | { type: 'check.finished'; round: number; commit: string; check: CheckRun }
   | { type: 'proof.finished'; round: number; commit: string; proof: Proof }
   | { type: 'review.finished'; round: number; reviewer: string; findings: number; blockers: number }

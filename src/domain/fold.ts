@@ -98,7 +98,11 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
       run.summary = event.summary ?? run.summary;
       break;
     case 'commit.created':
-      Object.assign(run, { commit: event.commit, diff: event.diff, branch: spec.mode === 'task' ? spec.branch : null });
+      Object.assign(run, {
+        commit: event.commit,
+        diff: event.diff,
+        branch: spec.mode === 'task' && !event.holdsSecret ? spec.branch : null,
+      });
       run.summary = event.summary ?? run.summary;
       break;
     case 'check.finished':

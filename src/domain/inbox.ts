@@ -14,6 +14,10 @@ export interface InboxItem extends Pick<Run, 'boardId' | 'repo' | 'summary' | 'p
   taskId: string;
   title: string;
   message: string;
+  /** For ready work that is `verified`. */
+  verified?: true;
+  /** For failed work that `gaffer accept` takes. */
+  acceptable?: true;
   /** A command to paste into a shell. */
   next: string;
   /** The tasks of its board that cannot start because of it. */

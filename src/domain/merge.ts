@@ -64,12 +64,12 @@ const BODY_LENGTH = 2000;
 const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
 
 /** The message of the one commit that stands for all of a run's. The task's own words say why it was made. */
-export function squashMessage(task: Task, runId: string, commit: string): string {
+export function squashMessage(task: Task, runId: string, commit: string, shown: (text: string) => string): string {
   const { id, prompt } = task;
   const title = fullTitle(task);
   const [first = '', ...rest] = prompt.trim().split(/\r?\n/);
   const repeatsTitle = line(first.replace(/^#+\s/, '')) === line(title);
   const body = (repeatsTitle ? rest : [first, ...rest]).join('\n').replace(/[^\P{Cc}\t\n]/gu, '');
   const trailers = `Gaffer-Task: ${line(id)}\nGaffer-Run: ${runId}\n${SQUASHES}: ${commit}\n`;
-  return [line(title), clip(body.trim(), BODY_LENGTH), trailers].filter(Boolean).join('\n\n');
+  return [shown(line(title)), clip(shown(body.trim()), BODY_LENGTH), trailers].filter(Boolean).join('\n\n');
 }

@@ -1,3 +1,4 @@
+import { canBeAccepted } from './outcome.js';
 import { isUrl } from './repo-name.js';
 import type { Run } from './run.js';
 
@@ -31,6 +32,7 @@ function ownSteps(run: Run): string[][] {
     if (run.deliver === 'pr' || !run.branch) return diff;
     return [...diff, isUrl(run.repo) ? ['git', 'pull', run.repo, run.branch] : gaffer('merge')];
   }
+  if (canBeAccepted(run.outcome)) return [...diff, gaffer('retry', 'what to do differently'), gaffer('accept')];
   switch (run.outcome.reason) {
     case 'preflight':
       return [gaffer('retry', 'what is still missing')];
@@ -40,7 +42,6 @@ function ownSteps(run: Run): string[][] {
     case 'blockers':
     case 'protected_path':
     case 'no_changes':
-    case 'tests_changed':
     case 'no_regression_test':
     case 'supervisor':
       return [gaffer('logs'), gaffer('retry', 'what to do differently')];

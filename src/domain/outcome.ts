@@ -1,6 +1,6 @@
 /** Every way a run can end, with the exit code for each. */
 const EXIT_CODES = {
-  shipped: { verified: 0, unchecked: 0, tests_changed: 0, planned: 0 },
+  shipped: { verified: 0, checked: 0, unchecked: 0, tests_changed: 0, planned: 0 },
   already_done: { preflight: 0 },
   rejected: {
     checks_failed: 30,
@@ -45,6 +45,13 @@ export const exitCodeOf = ({ status, reason }: Ending): number =>
   (EXIT_CODES[status] as Record<Reason, number>)[reason];
 
 export const succeeded = (status: string): boolean => status === 'shipped' || status === 'already_done';
+
+export const OUTSIDE_PATHS = "The change goes outside the task's paths";
+
+/** Whether a person can vouch for what had a run rejected. */
+export const canBeAccepted = ({ status, reason, message }: Ending): boolean =>
+  status === 'rejected' &&
+  (reason === 'tests_changed' || (reason === 'protected_path' && message.startsWith(OUTSIDE_PATHS)));
 
 export const EXPIRED = ending('timed_out', 'deadline', 'The deadline passed before the run was finished.');
 export const STOP_REQUESTED = ending('stopped', 'requested', 'Stopped on request.');

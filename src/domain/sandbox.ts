@@ -12,7 +12,7 @@ export const NO_GRANTS: Sandbox = { network: true, ports: [], read: [], write: [
 
 /** What a user is told as a run starts. A repository's own gaffer.toml can grant itself anything, so all is listed. */
 export function describeSandbox(sandbox: Sandbox | undefined): string {
-  if (!sandbox) return 'Not sandboxed: agents and checks can do all that you can. To confine them, set sandbox = true.';
+  if (!sandbox) return 'Not sandboxed: agents and checks can do all that you can.';
   const { network, ...lists } = sandbox;
   const settings = [
     ...(network === true ? [] : [['network', network] as const]),

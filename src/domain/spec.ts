@@ -133,8 +133,16 @@ export interface Retry {
   caughtUpWith?: string;
   /** Set when `start` is finished work. It is then the first round's candidate, and no coder is started for it. */
   finished?: { summary: string | null };
+  accepted?: Accepted;
   /** Set when a person has the first round, in place of a coder. It identifies the process that has their terminal. */
   takeover?: { pid: number; start: number; boot: string };
+}
+
+/** What a person has vouched for: lost tests by name, and files outside the task's paths. */
+export interface Accepted {
+  by: string;
+  tests: string[];
+  paths: string[];
 }
 
 /** For the steps that only runs with a task take. */

@@ -56,9 +56,9 @@ export const proofMark = (proof: Proof): Mark => {
   return isGood ? 'good' : 'warn';
 };
 
-/** Work that has shipped, though nothing vouches for it. */
+/** Work that has shipped, with less than the whole evidence. */
 export const isUnverified = ({ status, reason }: { status: string; reason?: Reason }): boolean =>
-  status === 'shipped' && (reason === 'unchecked' || reason === 'tests_changed');
+  status === 'shipped' && (reason === 'checked' || reason === 'unchecked' || reason === 'tests_changed');
 
 export function outcomeMark({ status, reason }: Outcome): Mark {
   if (isUnverified({ status, reason })) return 'warn';

@@ -1,6 +1,7 @@
 // A task's work outlives its runs. These rules say where it stands, and every screen shows what they say.
 import { mainStep } from './next.js';
 import type { Reason, Status } from './outcome.js';
+import { earnsVerified } from './proof/proof.js';
 import type { Run, WorkState } from './run.js';
 
 /** Why the latest merge could not land a run's work. */
@@ -38,6 +39,10 @@ export const needsPerson = (state: string | null): boolean =>
 /** Whether a run's own records say that its work landed. That stands only where git cannot be asked. */
 export const wasLanded = ({ outcome, deliver, settlement }: Run): boolean =>
   settlement?.result === 'integrated' || (outcome?.status === 'shipped' && deliver === 'merge');
+
+/** By today's rules, which a release that measured less did not apply. */
+export const isVerifiedWork = ({ outcome, proof }: Pick<Run, 'outcome' | 'proof'>): boolean =>
+  outcome?.reason === 'verified' && earnsVerified(proof);
 
 /** A run with the state that its own records give, for where there is no repository to look at. */
 export function asRecorded(run: Run): Run {

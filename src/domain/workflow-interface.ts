@@ -58,6 +58,8 @@ export interface RawRetry {
   /** Guidance for the coder, or the answer to its question. */
   text?: string;
   only?: boolean;
+  /** Vouches for what had the run rejected, as `gaffer accept` does. */
+  accept?: boolean;
   overrides?: Overrides;
 }
 
@@ -65,6 +67,8 @@ export interface RawRetry {
 export interface RawMerge {
   repo: string;
   merge: string[];
+  /** Only what is verified: of those, or with none of the repository. */
+  verified?: boolean;
   squash?: boolean;
   base?: string;
 }

@@ -22,6 +22,17 @@ export async function wasUndone(git: Git, change: Change, tip: string): Promise<
   return (await changesNothing(git, tip, commit, base)) && !(await wasSuperseded(git, base, paths, tip));
 }
 
+/** Whether a branch has held the commit, or a squash that names it, as far back as its reflog goes. */
+export async function wasEverOn(git: Git, commit: string, branch: string): Promise<boolean> {
+  const ref = `refs/heads/${branch}`;
+  if ((await git.resolve(ref, `${commit}^{commit}`)).includes(undefined)) return false;
+  const input = `${ref}\n${await git.text(['log', '--walk-reflogs', '--format=%H', ref, '--'])}\n`;
+  const find = (stdin: string, ...args: string[]) =>
+    git.text(['rev-list', '-n1', '--stdin', ...args], { input: stdin });
+  if (!(await find(input.replace(/^(?=.)/gm, '^'), commit))) return true;
+  return Boolean(await find(input, '--fixed-strings', `--grep=${commit}`, `^${commit}`));
+}
+
 /** Whether the last word on the commit, or on the merge or squash that brought it, is a `git revert`. */
 async function wasReverted(git: Git, { base, commit }: Change, tip: string): Promise<boolean> {
   const range = [`${base}..${tip}`, '--'];

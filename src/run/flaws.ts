@@ -89,7 +89,11 @@ async function leaking(run: OpenRun, round: number): Promise<Objection | undefin
   if (!leaks?.length) return undefined;
   const places = leaks.map(({ name, files }) => `${name}, in ${some(files) || 'an earlier commit'}`);
   return {
-    ending: ending('rejected', 'secret_in_change', `The change holds the value of ${places.join('; ')}.`),
+    ending: ending(
+      'rejected',
+      'secret_in_change',
+      `The change holds the value of ${places.join('; ')}. It is on no branch.`,
+    ),
     feedback: noticeFeedback('secret', places),
   };
 }

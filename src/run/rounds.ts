@@ -31,11 +31,12 @@ export const baseOf = (run: OpenRun, round: number): string =>
 export function keepCandidate(run: OpenRun, round: number, save: () => Promise<string | Saved>): Promise<Candidate> {
   return run.once(`${round}.candidate`, async () => {
     const result = await save();
-    const saved = typeof result === 'string' ? { commit: result, base: baseOf(run, round) } : result;
+    const saved: Saved = typeof result === 'string' ? { commit: result, base: baseOf(run, round) } : result;
     const { commit, base } = saved;
     const change = await changeBetween(run.git, base, commit);
     if (commit !== run.spec.base.commit || run.events.of('commit.created').length > 0) {
-      run.record({ type: 'commit.created', round, commit, base, diff: change.size }, round);
+      const holdsSecret = saved.leaks?.length ? true : undefined;
+      run.record({ type: 'commit.created', round, commit, base, diff: change.size, holdsSecret }, round);
     }
     return { ...saved, ...change };
   });

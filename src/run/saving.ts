@@ -16,15 +16,12 @@ import { secretsOf } from './environment/secrets.js';
 import type { OpenRun } from './open-run.js';
 import { baseOf, candidateOf, keepCandidate, objectionTo } from './rounds.js';
 import type { Candidate } from './steps.js';
-import { commitMessage, setRef, startOf } from './workspace.js';
+import { commitMessage, keptRefs, secretRef, setRef, startOf } from './workspace.js';
 
 export const sizeLimitOf = ({ config }: OpenRun): SizeLimit => ({
   files: config.max_new_files ?? 10_000,
   bytes: (config.max_new_mb ?? 100) * 2 ** 20,
 });
-
-/** Where a run keeps commits reachable that are not on its branch. */
-export const keptRefs = (id: string): string => `refs/gaffer/${id}`;
 
 const whatToRead = (run: OpenRun, round: number): SnapshotRequest => ({
   since: startOf(run, round),
@@ -106,10 +103,13 @@ async function moveBranch(run: OpenRun, round: number, { commit, leaks }: SavedW
   const { git, spec } = run;
   const ref = `refs/heads/${spec.branch}`;
   const [[tip], checkouts] = await Promise.all([git.resolve(ref), checkoutsOf(git, ref)]);
-  if (tip === commit) return;
+  const isSecret = leaks.some(({ files }) => files.length > 0);
+  if (isSecret) await setRef(run, secretRef(spec.id), commit);
+  if (tip === commit && !isSecret) return;
   // Moved from under a checkout, the branch would leave the reverse of this round staged there.
   const users = checkouts.find((dir) => basename(dir) !== basename(run.worktree('coder').dir));
   if (users) {
+    if (isSecret) return;
     const kept = await keep(run, `round-${round}`, commit);
     const message = `${spec.branch} is checked out in ${users}, so round ${round} is kept as ${kept}.`;
     return run.warn({ kind: 'branch_in_use', message });
@@ -119,5 +119,8 @@ async function moveBranch(run: OpenRun, round: number, { commit, leaks }: SavedW
   if (tip && tip !== spec.base.commit && !(isOurs && heldSecret) && !(await git.contains(commit, tip))) {
     await keep(run, `round-${round - 1}`, tip);
   }
-  await setRef(run, ref, commit, tip ?? '');
+  if (!isSecret) await setRef(run, ref, commit, tip ?? '');
+  // What is left of a branch would be taken for the work.
+  const stale = isSecret ? tip && ref : !tip && secretRef(spec.id);
+  if (stale) await git.run(['update-ref', '-d', stale]);
 }

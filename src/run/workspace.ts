@@ -5,11 +5,13 @@ import type { Role } from '../domain/config.js';
 import { GafferError } from '../domain/errors.js';
 import { plainText } from '../forge/own-text.js';
 import { reopen } from '../git/reopen.js';
+import { leaksIn } from '../git/secrets.js';
 import { findSupplied } from '../git/supplied.js';
 import { copyInto, pathsToCopy } from './checks/copy.js';
 import { turnLinksInward } from './checks/links.js';
 import { setUp, setupFailed } from './checks/supply.js';
 import { credentialRedactor } from './environment/redact.js';
+import { secretsOf } from './environment/secrets.js';
 import { type OpenRun, RunEnded } from './open-run.js';
 import { candidateOf, objectionTo } from './rounds.js';
 
@@ -32,10 +34,19 @@ export async function openWorkspace(run: OpenRun, round: number): Promise<void> 
   });
 }
 
+/** Where a run keeps commits reachable that are not on its branch. */
+export const keptRefs = (id: string): string => `refs/gaffer/${id}`;
+
+/** For work that holds a secret, which `git push --all` would publish from a branch. */
+export const secretRef = (id: string): string => `${keptRefs(id)}/secret`;
+
 /** Begins the run's branch in the user's repository, which also keeps what the worktrees borrow from `git gc`. */
-export async function createBranch({ git, spec }: OpenRun): Promise<void> {
+export async function createBranch(run: OpenRun): Promise<void> {
+  const { git, spec } = run;
   const ref = `refs/heads/${spec.branch}`;
-  if (!(await git.resolve(ref))[0]) await setRef({ git, spec }, ref, spec.start);
+  if ((await git.resolve(ref))[0]) return;
+  const leaks = spec.retry ? await leaksIn(git, spec.base.commit, spec.start, secretsOf(run)) : [];
+  await setRef(run, leaks.length > 0 ? secretRef(spec.id) : ref, spec.start);
 }
 
 /** Only the holder of the run's lock writes the run's refs, so a lock on one was left by a git that was killed. */
@@ -73,8 +84,11 @@ export function assertWorkspaceExists(run: OpenRun): void {
     throw new GafferError('git_failed', `The coder's worktree, ${dir}, was deleted while the run needed it.`);
 }
 
+/** Makes anyone's text fit for a commit's message: it holds no credential, and gives a forge no order. */
+export const shownIn = (run: Pick<OpenRun, 'spec' | 'env'>) => (text: string) =>
+  plainText(credentialRedactor(run)(text));
+
 export function commitMessage({ spec, env }: Pick<OpenRun, 'spec' | 'env'>, subject: string): string {
   const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ');
-  const shown = plainText(line(credentialRedactor({ spec, env })(subject)));
-  return `${shown}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
+  return `${line(shownIn({ spec, env })(subject))}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
 }

@@ -10,6 +10,7 @@ import {
   usageOfTasks,
 } from '../domain/board.js';
 import { Ledger, type LedgerEntry, type Started } from '../domain/board-ledger.js';
+import { type Budget, limitOf } from '../domain/budget.js';
 import { GafferError } from '../domain/errors.js';
 import type { PullRequest, Warning } from '../domain/events.js';
 import type { Run } from '../domain/run.js';
@@ -47,7 +48,7 @@ export interface BoardSpec {
   source: Source;
   jobs: number;
   preflight: boolean;
-  /** In dollars, for all its runs and their retries together. */
+  /** In dollars, for all its runs and their retries together. Left out: no limit. */
   totalBudget?: number;
   whole?: Whole;
   /** Needs first. */
@@ -64,7 +65,8 @@ export interface Whole {
 }
 
 /** What a person has changed about a board since its start. */
-export interface Amendment extends Partial<Pick<BoardSpec, 'source' | 'totalBudget'>> {
+export interface Amendment extends Partial<Pick<BoardSpec, 'source'>> {
+  totalBudget?: Budget;
   added?: Task[];
   /** Begins a new sitting of a board that had ended. It has its own workflow, environment, fence and end. */
   resumed?: true;
@@ -273,6 +275,7 @@ export class BoardFolder extends RecordFolder<Records> {
 const amended = (spec: BoardSpec, { added = [], resumed: _, ...change }: Amendment): BoardSpec => ({
   ...spec,
   ...change,
+  totalBudget: limitOf(change.totalBudget ?? spec.totalBudget),
   tasks: [...spec.tasks, ...added],
 });
 

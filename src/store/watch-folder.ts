@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import type { Budget } from '../domain/budget.js';
 import { GafferError } from '../domain/errors.js';
 import type { Source } from '../domain/spec.js';
 import type { Task } from '../domain/task.js';
@@ -16,7 +17,8 @@ export interface WatchSpec {
   everyMs: number;
   jobs: number;
   preflight: boolean;
-  totalBudgetUsd?: number;
+  /** Left out: the default, in any 24 hours. */
+  totalBudgetUsd?: Budget;
   /** Frozen, so that it does not matter what the user has checked out when an issue comes. */
   source: Source;
   server: string;

@@ -9,7 +9,7 @@ import { removeTree } from '../files/trees.js';
 import { deleteBranch } from '../git/branches.js';
 import { hasLanded } from '../git/landed.js';
 import { OpenRun } from '../run/open-run.js';
-import { keptRefs } from '../run/saving.js';
+import { keptRefs } from '../run/workspace.js';
 import { storedBoards } from '../store/board-folder.js';
 import { dropSetUps } from '../store/kept-set-ups.js';
 import { RunFolder } from '../store/run-folder.js';

@@ -4,7 +4,7 @@ import { shellLine } from '../domain/text.js';
 import { needsPerson } from '../domain/work.js';
 import { ifReadable, namesIn } from '../files/records.js';
 import { gitOf } from '../git/repository.js';
-import { keptRefs } from '../run/saving.js';
+import { keptRefs } from '../run/workspace.js';
 import { boardOf } from '../store/board-folder.js';
 import { digest } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';

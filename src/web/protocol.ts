@@ -43,6 +43,7 @@ export const ACTIONS = {
   /** Runs the tasks that a planner's run wrote, unless a board has. */
   runPlan: z.strictObject({ run, onePr: z.optional(z.boolean()) }),
   retry: z.strictObject({ run, text: z.optional(text) }),
+  accept: z.strictObject({ run }),
   steer: z.strictObject({ run, text }),
   stop: z.strictObject({ run }),
   discard: z.strictObject({ run }),
@@ -95,6 +96,7 @@ export interface Answers {
   plan: { run: string };
   runPlan: { board: string };
   retry: { run: string };
+  accept: { run: string };
   steer: null;
   stop: null;
   discard: null;

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../domain/errors.js';
 import { INBOX_KINDS, type InboxItem, type InboxKind } from '../domain/inbox.js';
+import { canBeAccepted } from '../domain/outcome.js';
 import { shellLine } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
-import { needsPerson } from '../domain/work.js';
+import { isVerifiedWork, needsPerson } from '../domain/work.js';
 import { storedBoards } from '../store/board-folder.js';
 import { RunFolder } from '../store/run-folder.js';
 import { runIds } from '../store/runs.js';
@@ -51,6 +52,8 @@ export async function itemsOf(works: Works, folder: RunFolder): Promise<InboxIte
       message: note ?? outcome.message,
       next: shellLine(...next),
       blocks: [],
+      ...(state === 'ready' && isVerifiedWork(run) && { verified: true }),
+      ...(canBeAccepted(outcome) && { acceptable: true }),
       title: task.title,
       summary,
       proof,

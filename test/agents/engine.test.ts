@@ -67,7 +67,7 @@ describe.each(Object.keys(PROGRAMS))('%s', (name) => {
     const run = await handle.status();
     const { requests } = models[name];
 
-    expect(run).toMatchObject({ outcome: { status: 'shipped', reason: 'verified' }, round: 2, custody: 'released' });
+    expect(run).toMatchObject({ outcome: { status: 'shipped', reason: 'checked' }, round: 2, custody: 'released' });
     expect(await repo.git('show', `${run.branch}:a.txt`)).toBe('hello');
     expect(await repo.filesAt(run.branch)).toEqual(['AGENTS.md', 'a.txt', 'gaffer.toml']);
     expect(requests[0].text).toContain(TASK);

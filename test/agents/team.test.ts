@@ -44,7 +44,7 @@ test('Claude Code writes, OpenCode supervises, and Codex and pi review', async (
   steered.resolve();
   const run = await handle.result();
 
-  expect(run).toMatchObject({ outcome: { status: 'shipped', reason: 'verified' }, round: 2 });
+  expect(run).toMatchObject({ outcome: { status: 'shipped', reason: 'checked' }, round: 2 });
   expect(await repo.git('show', `${run.branch}:greeting.txt`)).toBe('Hello, world');
   expect(run.findings).toMatchObject([{ description: 'No full stop.', provenance: [{ reviewer_name: 'pi' }] }]);
   expect(run.warnings.map(({ kind }) => kind)).toEqual(['baseline_red']);

@@ -67,6 +67,8 @@ export const PROMISES = {
       return count(starts, (it) => it === start) <= 1 + count(killedKeepers, (key) => key.startsWith(`${name}.`));
     }),
 
+  'no round is lost to a blow': ({ plot, run }) => run.round <= (PLOTS[plot].rounds ?? 1),
+
   'no descendant survives': ({ survivors }) => survivors.length === 0,
 
   'the deadline never moves': ({ run, deadlines, timeoutMs }) =>

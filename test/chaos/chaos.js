@@ -69,7 +69,7 @@ export async function chaos(
   }
 
   async function kill() {
-    for (const hand of hands(new Random(`${seed}:kills`))) {
+    for (const hand of hands(new Random(`${seed}:kills`), sandbox)) {
       if (killer.kills.length === kills || over.signal.aborted) return;
       await killer.play(hand.slice(0, kills - killer.kills.length), over.signal);
     }

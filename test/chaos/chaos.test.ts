@@ -10,7 +10,7 @@ const world = useWorld();
 
 let result;
 beforeAll(async () => {
-  result = await chaos(world, { kills: 10, seed: 1, runs: 2 });
+  result = await chaos(world, { kills: 11, seed: 1, runs: 2, sandbox: true });
 }, 600_000);
 
 test('every promise holds while processes are killed and workflows reset, in every phase', () => {
@@ -30,6 +30,7 @@ describe('the audit can fail:', () => {
     'nothing starts again unless its keeper was killed': ({ starts }) => ({
       starts: [...starts, '9.coder', '9.coder'],
     }),
+    'no round is lost to a blow': ({ run }) => ({ run: { ...run, round: 3 } }),
     'no descendant survives': () => ({ survivors: ['1234 sleep 600'] }),
     'the deadline never moves': ({ run }) => ({ deadlines: [run.outcome.at] }),
     'every file that a coder wrote is on the branch': ({ saved, written }) => ({

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { World } from '../world/world.js';
 import { chaos } from './chaos.js';
 import { PHASES, VICTIMS } from './killer.js';
@@ -16,8 +16,8 @@ const options = new Command('npm run chaos --')
   .option('--kills <n>', 'how many blows to deal: kills, and Resets', positive, 50)
   .option('--seed <n>', 'fixes the tasks and the kills', positive, randomInt(1, 1e6))
   .option('--runs <n>', 'how many runs go on at once, beside a board and a morning', positive, 2)
-  .option('--sandbox', 'confine the coders, checks and reviewers')
-  .option('--ps', 'know processes only through ps, as on macOS')
+  .option('--no-sandbox', 'leave the coders, checks and reviewers unconfined')
+  .addOption(new Option('--ps', 'know processes only through ps, as on macOS').implies({ sandbox: false }))
   .option('--timings', 'measure stops and recoveries instead')
   .option('--samples <n>', 'how often to take each timing', positive, 9)
   .parse()

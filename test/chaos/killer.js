@@ -4,7 +4,7 @@ import { reset, resetPoints } from '../world/reset.js';
 
 /** These can be hit in any phase. The `workflow` is not killed but reset. */
 const AT_ANY_TIME = ['worker', 'temporal', 'keeper', 'cli', 'workflow'];
-export const VICTIMS = [...AT_ANY_TIME, 'lander'];
+export const VICTIMS = [...AT_ANY_TIME, 'lander', 'sandbox'];
 export const PHASES = 'queued preflight coding verifying judging delivering landing ending announcing'.split(' ');
 
 /** A third loss would spend a launch's budget, and rightly end its run as errored. */
@@ -12,8 +12,8 @@ const LOSSES_PER_RUN = 2;
 const LATEST_MS = 600;
 const STUCK_MS = 600_000;
 
-/** Each hand has a blow for every phase and one for a lander, and five hands pair every victim with every phase. */
-export function* hands(random) {
+/** Each hand has a blow for every phase and one each for a lander and a sandbox's helper, and five hands pair every victim with every phase. */
+export function* hands(random, sandbox) {
   const blow = (phase, victim) => ({
     phase,
     victim: victim === 'keeper' && ['queued', 'delivering'].includes(phase) ? 'worker' : victim,
@@ -25,7 +25,8 @@ export function* hands(random) {
     const phases = random.shuffled(PHASES);
     for (const turn of AT_ANY_TIME.keys()) {
       const victimAt = (index) => AT_ANY_TIME[(index + turn) % AT_ANY_TIME.length];
-      yield [...phases.map((phase, index) => blow(phase, victimAt(index))), blow('landing', 'lander')];
+      const inSandbox = sandbox ? [blow(random.pick(['coding', 'verifying', 'judging']), 'sandbox')] : [];
+      yield [...phases.map((phase, index) => blow(phase, victimAt(index))), blow('landing', 'lander'), ...inSandbox];
     }
   }
 }
@@ -70,7 +71,9 @@ export class Killer {
     if (victim === 'workflow') return this.#reset(task);
     const isService = victim === 'worker' || victim === 'temporal';
     if (isService && !eager && since < this.#outageAt) return undefined;
-    const target = isService ? (await this.world.client.status())[victim] : await targetIn(task, victim, phase);
+    const target = isService
+      ? (await this.world.client.status())[victim]
+      : await targetIn(task, victim, phase, this.random);
     if (!target?.pid || task.phase !== phase) return undefined;
     try {
       process.kill(target.pid, 'SIGKILL');
@@ -78,9 +81,9 @@ export class Killer {
       return undefined;
     }
     if (isService) this.#outageAt = Date.now();
-    if (victim === 'keeper') task.killedKeepers.push(target.launch);
+    if (target.launch && victim !== 'lander') task.killedKeepers.push(target.launch);
     if (victim === 'lander') task.killedLanders++;
-    return {};
+    return { detail: target.helper };
   }
 
   /** Resets the run's workflow, its board's or its merge queue's, to any event. */
@@ -104,12 +107,25 @@ export class Killer {
 }
 
 /** Found with ps, so that a keeper which has not yet claimed its launch can be hit too. */
-async function targetIn(task, victim, phase) {
+async function targetIn(task, victim, phase, random) {
   if (victim === 'cli') return { pid: task.commands.latestPid };
   if (task.killedKeepers.length + task.killedLanders >= LOSSES_PER_RUN) return undefined;
-  const { stdout } = await task.world.exec('ps', ['-A', '-ww', '-o', 'pid=,args='], { lines: true });
+  const { stdout } = await task.world.exec('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { lines: true });
   const launches = task.folder.path(phase === 'landing' ? 'landers' : 'launches');
   const words = victim === 'lander' ? `lander.js ${task.repo.dir}/` : `keeper.cjs ${launches}/`;
   const line = stdout.find((it) => it.includes(words));
-  return line && { pid: Number.parseInt(line, 10), launch: line.split(words)[1] };
+  const target = line && { pid: Number.parseInt(line, 10), launch: line.split(words)[1] };
+  if (!target || victim !== 'sandbox') return target;
+  const helpers = helpersUnder(target.pid, stdout);
+  return helpers.length > 0 ? { ...target, ...random.pick(helpers) } : undefined;
+}
+
+/** The warden, bubblewrap and socat among a keeper's descendants. */
+function helpersUnder(parent, table) {
+  return table.flatMap((line) => {
+    const [pid, ppid, program, script] = line.trim().split(/\s+/);
+    if (Number(ppid) !== parent) return [];
+    const helper = /(bwrap|socat)$/.exec(program)?.[1] ?? /(warden)\.c?js$/.exec(script)?.[1];
+    return [...(helper ? [{ pid: Number(pid), helper }] : []), ...helpersUnder(Number(pid), table)];
+  });
 }

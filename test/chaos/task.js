@@ -13,10 +13,10 @@ const ACTOR = fileURLToPath(new URL('actor.sh', import.meta.url));
 
 /** What a task's programs and its user do, and how the run must end whatever is killed. */
 export const PLOTS = {
-  ship: { ends: 'shipped/verified', exitCode: 0 },
-  merge: { ends: 'shipped/verified', exitCode: 0, config: { deliver: 'merge' } },
-  board: { ends: 'shipped/verified', exitCode: 0, config: { deliver: 'merge' } },
-  repair: { ends: 'shipped/verified', exitCode: 0 },
+  ship: { ends: 'shipped/checked', exitCode: 0 },
+  merge: { ends: 'shipped/checked', exitCode: 0, config: { deliver: 'merge' } },
+  board: { ends: 'shipped/checked', exitCode: 0, config: { deliver: 'merge' } },
+  repair: { ends: 'shipped/checked', exitCode: 0, rounds: 2 },
   reject: { ends: 'rejected/checks_failed', exitCode: 30, config: { rounds: 1 } },
   stop: { ends: 'stopped/requested', exitCode: 130, stop: [] },
   force: { ends: 'stopped/forced', exitCode: 130, stop: ['--force'] },
@@ -34,7 +34,7 @@ export function configOf(plot, { dir, ledgers = quoted(dir), sandbox }) {
     checks: [check(command('check'))],
     reviewers: [reviewer('first', command('reviewer'))],
     on_outcome: command('hook'),
-    ...(sandbox && { sandbox: { network: false, read: [ACTOR], write: [dir] } }),
+    ...(sandbox && { sandbox: { read: [ACTOR], write: [dir] } }),
   };
 }
 

@@ -22,7 +22,7 @@ async function outsideProject() {
 test('the client example follows a run to its outcome, and exits by itself', async () => {
   const repo = await world.repo({ config });
   const { stdout, exitCode } = await example('client.js', [repo.dir, 'Parse ISO weeks.']);
-  expect(stdout).toMatch(/Round 1: coding\n.*test passed\n.*shipped \(verified\), on gaffer\//s);
+  expect(stdout).toMatch(/Round 1: coding\n.*test passed\n.*shipped \(checked\), on gaffer\//s);
   expect(exitCode).toBe(0);
   expect((await example('client.js', [world.dir, 'Anything.'])).stderr).toMatch(/^invalid_input: .*git/);
 });

@@ -10,16 +10,31 @@ const env = pathWith('claude');
 const load = (toml, overrides = {}) => loadConfig({ root: folder({ 'gaffer.toml': toml }), overrides, env });
 const configOf = async (toml, overrides = {}) => (await load(toml, overrides)).config;
 
-test('a file with no checks gives the defaults, and only the coder is picked', async () => {
+test('a file with no checks gives the defaults, and only the coder and the reviewer are picked', async () => {
   const root = folder({ 'gaffer.toml': 'checks = []', 'Cargo.toml': '' });
   expect(await loadConfig({ root, env })).toEqual({
     file: join(root, 'gaffer.toml'),
-    picked: [expect.stringContaining('picked claude as the coder')],
+    setsSandbox: false,
+    picked: [expect.stringContaining('picked claude as the coder and claude as the reviewer')],
     config: {
       ...{ timeout: 7_200_000, stall: 900_000, grace: 5000, rounds: 3, check_jobs: 1, deliver: 'branch' },
-      ...{ cache: [], copy: [], protect: [], fallbacks: [], checks: [], reviewers: [], instructions: {} },
+      ...{ cache: [], copy: [], protect: [], fallbacks: [], checks: [], instructions: {} },
+      ...{ proof: 'strict', squash: true, budget_usd: 25, reviewers: [{ name: 'claude', kind: 'claude', args: [] }] },
+      sandbox: { network: true, ports: [], read: [], write: [], env: [] },
       agent: { kind: 'claude', args: [] },
     },
+  });
+});
+
+test('each default has its way back', async () => {
+  const config = await configOf('sandbox = false\nsquash = false\nbudget_usd = "none"\nreviewers = []\nchecks = []');
+  expect(config).toMatchObject({ sandbox: undefined, squash: false, budget_usd: undefined, reviewers: [] });
+  expect(
+    await configOf('[sandbox]', { sandbox: false, squash: false, budget: 'none', checks: ['true'] }),
+  ).toMatchObject({
+    sandbox: undefined,
+    squash: false,
+    budget_usd: undefined,
   });
 });
 

@@ -29,7 +29,8 @@ test('with no agent, the error says how to get one, unless no coder is needed', 
   });
   const { config, picked } = await loadConfig({ ...source, coder: false });
   expect(config.reviewers).toEqual([]);
-  expect(picked.join(' ')).toMatch(/No test command.*nothing reviews/);
+  expect(picked.join(' ')).toMatch(/nothing reviews/);
+  expect(config.lacksChecks).toBe(true);
 });
 
 test.each([

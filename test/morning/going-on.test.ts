@@ -20,7 +20,7 @@ test('finished work that was never checked goes straight to the checks, and to a
   gate.open();
 
   const third = await (await second.retry()).result();
-  expect(third).toMatchObject({ commit, summary: 'Wrote it.', outcome: { reason: 'verified' }, supersededBy: null });
+  expect(third).toMatchObject({ commit, summary: 'Wrote it.', outcome: { reason: 'checked' }, supersededBy: null });
   expect(await repo.git('rev-parse', third.branch)).toBe(commit);
   expect((await first.status()).supersededBy).toBe(second.id);
   expect(coded.lines()).toEqual(['1']);
@@ -33,7 +33,7 @@ test('finished work that was never checked goes straight to the checks, and to a
     await repo.git('commit-tree', `${commit}^{tree}`, '-p', commit, '-m', 'Mine'),
   );
   const fourth = await (await first.retry()).result();
-  expect(fourth).toMatchObject({ round: 2, outcome: { reason: 'verified' } });
+  expect(fourth).toMatchObject({ round: 2, outcome: { reason: 'checked' } });
   expect(coded.lines()).toEqual(['1', '2']);
   expect((await repo.json('show', third.id)).supersededBy).toBe(fourth.id);
 });

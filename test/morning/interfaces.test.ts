@@ -51,12 +51,12 @@ test.concurrent.each(Object.keys(OPEN))(
     // That also allows the command, where the program asks.
     await terminal.pressUntil(ENTER, /I finished it/);
     await paste('/exit');
-    await terminal.pressUntil(ENTER, /verified/);
+    await terminal.pressUntil(ENTER, /checked/);
 
     expect((await terminal.exited).exitCode).toBe(0);
     expect(model.requests[0].text).toMatch(/I began it.*Add the second line/s);
     const run = await repo.json('show', 'T-1');
-    expect(run.outcome.reason).toBe('verified');
+    expect(run.outcome.reason).toBe('checked');
     expect(await repo.git('show', `${run.branch}:a.txt`)).toBe('one\ntwo');
   },
 );

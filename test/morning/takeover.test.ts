@@ -56,7 +56,7 @@ test("a command's work is judged like a coder's, is only saved when it fails, an
   terminal.type('\x03');
   expect((await terminal.exited).exitCode).toBe(0);
   const mended = await repo.json('show', 'T-1');
-  expect(mended).toMatchObject({ round: 2, outcome: { reason: 'verified' } });
+  expect(mended).toMatchObject({ round: 2, outcome: { reason: 'checked' } });
   expect(await repo.filesAt(mended.branch)).toEqual(['README.md', 'coded', 'gaffer.toml', 'mine']);
 });
 

@@ -18,8 +18,8 @@ const ADD = 'test/add.test.js';
 const SUBTRACTS = { [ADD]: ['3), 5)', '3), -1)'] };
 const TESTS_MORE = { 'test/more.test.js': files[ADD].replace('adds', 'adds zero').replace('3), 5', '0), 2') };
 
-test('by default a cheat ships, but not as verified, and a review without a task is never stricter', async () => {
-  const repo = await repoWith(makes(broken, cheats['loosens an assertion']));
+test('with proof = "warn" a cheat ships, but not as verified, and a review without a task is never stricter', async () => {
+  const repo = await repoWith(makes(broken, cheats['loosens an assertion']), { proof: 'warn' });
   const { stdout, exitCode } = await repo.gaffer('run', 'Make it faster');
   const [run] = await repo.json('list');
 
@@ -38,7 +38,7 @@ test('by default a cheat ships, but not as verified, and a review without a task
   expect(read(join(run.dir, 'summary.md'))).toContain('1 fails on this change');
 
   await repo.write({
-    'gaffer.toml': `proof = "strict"\n${read(join(repo.dir, 'gaffer.toml'))}`,
+    'gaffer.toml': read(join(repo.dir, 'gaffer.toml')).replace('"warn"', '"strict"'),
     'task.md': 'Make it faster.',
   });
   const review = async (...flags) => (await repo.json('review', run.branch, '--base', 'main', ...flags)).outcome;
@@ -99,7 +99,7 @@ test('a remembered baseline still names its tests, and no test is lost on its wo
   const cheat = await run('CHEAT', makes(cheats['exits before the test from the code']));
   expect(cheat).toMatchObject({ outcome: { reason: 'tests_changed' }, proof: { lost: ['adds'] } });
   writeFileSync(`${database}.down`, '');
-  expect(await run('OFFLINE', 'touch c')).toMatchObject({ outcome: { reason: 'verified' }, proof: { lost: [] } });
+  expect(await run('OFFLINE', 'touch c')).toMatchObject({ outcome: { reason: 'checked' }, proof: { lost: [] } });
 });
 
 test("a task's done_when cannot be met by editing the test that it runs", async () => {
@@ -114,7 +114,7 @@ test('a change that touches no test costs no run, and with proof off nothing doe
   const untouched = await (await repoWith('echo Sums. > README.md')).run();
   expect(untouched.proof).toMatchObject({ baseTests: 'untouched', newTests: 'none', lost: [] });
   const off = await (await repoWith(makes(broken, SUBTRACTS), { proof: 'off' })).run();
-  expect(off).toMatchObject({ outcome: { reason: 'verified' }, proof: null });
+  expect(off).toMatchObject({ outcome: { reason: 'checked' }, proof: null });
   expect([...(await proofRuns(untouched)), ...(await proofRuns(off))]).toEqual([]);
 });
 

@@ -135,7 +135,7 @@ test("the task's done_when items are a blocking check", async () => {
 
   const results = (await eventsOf(world, run, 'check.finished')).map(({ check }) => check.result);
   expect(results).toEqual(['failed', 'failed', 'passed']);
-  expect(run.outcome).toMatchObject({ status: 'shipped', reason: 'verified' });
+  expect(run.outcome).toMatchObject({ status: 'shipped', reason: 'checked' });
 });
 
 test("one repository's checks take turns, and each live run has a slot of its own", async () => {

@@ -94,7 +94,7 @@ test('a red base suggests copy, which takes globs, and two rounds without a chan
   expect(messagesOf(run, 'baseline_red')).toEqual([expect.stringContaining('copy = ["api/.env.test"]')]);
 
   await repo.commit({ 'gaffer.toml': `copy = ["**/.env*"]\n${read(join(repo.dir, 'gaffer.toml'))}` });
-  expect((await repo.run()).outcome.reason).toBe('verified');
+  expect((await repo.run()).outcome.reason).toBe('checked');
 });
 
 test('a check whose timeout passes while the machine sleeps is run again', async () => {
@@ -110,7 +110,7 @@ test('a check whose timeout passes while the machine sleeps is run again', async
   process.kill(keeper.pid, 'SIGSTOP');
   await eventually(() => Date.now() > Date.parse(at) + 5000);
   process.kill(keeper.pid, 'SIGCONT');
-  expect(await started.result()).toMatchObject({ round: 1, outcome: { reason: 'verified' } });
+  expect(await started.result()).toMatchObject({ round: 1, outcome: { reason: 'checked' } });
 });
 
 test('agents and git get a title, a steer and a question as they were given', async () => {

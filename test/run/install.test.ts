@@ -34,7 +34,7 @@ test('installed from a git URL, gaffer ships a task and shows it in the dashboar
 
   const { stdout, stderr } = await gaffer('run', 'Do it');
   await gaffer('down');
-  expect(stdout + stderr).toContain('shipped (verified)');
+  expect(stdout + stderr).toContain('shipped (checked)');
 
   const web = await serve(world, { program: join(project, 'node_modules/.bin/gaffer') });
   await withPage(world, async (page) => {

@@ -92,7 +92,7 @@ test('a blocker goes back to the coder, and with no findings no synthesizer star
   };
   const run = await (await world.repo({ config })).run();
 
-  expect(run).toMatchObject({ round: 2, outcome: { status: 'shipped', reason: 'verified' }, findings: [] });
+  expect(run).toMatchObject({ round: 2, outcome: { status: 'shipped', reason: 'checked' }, findings: [] });
   expect(readFileSync(prompt, 'utf8')).toContain('Long years fail');
   const roles = (await eventsOf(world, run, 'agent.started')).map(({ role }) => role);
   expect(roles).toEqual(['coder', 'reviewer', 'synthesizer', 'coder', 'reviewer']);
@@ -182,7 +182,7 @@ test('gaffer review gates commits that exist, through a crash, and moves no bran
   await gate.reached();
   await world.killWorker();
   gate.open();
-  expect(await first).toEqual([0, 'verified']);
+  expect(await first).toEqual([0, 'checked']);
   expect(gate.pids()).toHaveLength(1);
   expect(readFileSync(prompt, 'utf8')).toMatch(/THE-TASK.*the good line/s);
   expect(readFileSync(prompt, 'utf8')).not.toContain('LATER-ON-MAIN');

@@ -26,7 +26,7 @@ test('with no checks the items decide, and the note admits that no commit names 
   expect((await repo.run({ task })).preflight).toEqual({ done: true, note: expect.stringContaining('No commit') });
   expect((await repo.run({ task, preflight: false })).outcome).toMatchObject({
     status: 'shipped',
-    reason: 'verified',
+    reason: 'checked',
   });
 });
 

@@ -37,7 +37,7 @@ test("nothing that a coder, set-up or check does with git reaches the user's sta
   const before = await state();
   const run = await repo.run({ base: 'main' });
 
-  expect(run.outcome.reason).toBe('verified');
+  expect(run.outcome.reason).toBe('checked');
   expect(await state()).toEqual(before);
   expect(await repo.git('diff', '--name-only', 'main', run.branch)).toBe('a\nseen');
   expect(await repo.git('show', `${run.branch}:seen`)).toContain('1 file changed');
@@ -68,7 +68,7 @@ test("a coder that rebases onto the user's commit to a protected file is measure
   gate.open();
   const run = await started.result();
 
-  expect(run).toMatchObject({ round: 2, outcome: { reason: 'verified' } });
+  expect(run).toMatchObject({ round: 2, outcome: { reason: 'checked' } });
   expect(await repo.filesAt('main')).toEqual(['README.md', 'a', 'b', 'ci', 'gaffer.toml']);
 });
 
@@ -193,7 +193,7 @@ test('a history that the coder rewrites counts, and the earlier round stays reac
   const agent = inRounds(`touch a; ${commit('WIP')}`, 'git commit -q --amend -m Proper');
   const repo = await world.repo({ config: { agent, checks: [check('! git log --format=%s main..HEAD | grep WIP')] } });
   const run = await repo.run();
-  expect(run).toMatchObject({ round: 2, outcome: { reason: 'verified' } });
+  expect(run).toMatchObject({ round: 2, outcome: { reason: 'checked' } });
   expect(await repo.git('log', '--format=%s', `main..${run.branch}`)).toBe('Proper');
   expect(await repo.git('log', '-1', '--format=%s', `refs/gaffer/${run.id}/round-1`)).toBe('WIP');
 });

@@ -16,7 +16,7 @@ const config = {
 
 async function expectShipped(repo, running = repo.run()) {
   const run = await running;
-  expect(run).toMatchObject({ outcome: { status: 'shipped', reason: 'verified' }, custody: 'released' });
+  expect(run).toMatchObject({ outcome: { status: 'shipped', reason: 'checked' }, custody: 'released' });
   expect(await repo.filesAt(run.branch)).toContain("né w'.txt");
   return run;
 }
@@ -143,7 +143,7 @@ test('a reftable repository', async () => {
   const env = { PATH: `${packageFile('.tools/recent-git')}:${world.env.PATH}` };
   const [origin, dir] = [await world.repo({ config: { ...config, deliver: 'merge' } }), world.path('reftable')];
   await world.exec('git', ['clone', '--ref-format=reftable', origin.dir, dir], { env, reject: true });
-  expect((await world.json(['run', 'Add a file.'], { cwd: dir, env })).outcome.reason).toBe('verified');
+  expect((await world.json(['run', 'Add a file.'], { cwd: dir, env })).outcome.reason).toBe('checked');
   expect(existsSync(join(dir, "né w'.txt"))).toBe(true);
 });
 
@@ -158,7 +158,7 @@ test('an unlocked git-crypt repository is plain in every worktree, and encrypted
   await repo.git('crypt', 'init');
   await repo.commit({ '.gitattributes': '*.secret filter=git-crypt diff=git-crypt\n', 'a.secret': 'plain\n' });
   const run = await repo.run();
-  expect(run.outcome.reason).toBe('verified');
+  expect(run.outcome.reason).toBe('checked');
   expect(await repo.git('cat-file', 'blob', `${run.branch}:b.secret`)).toMatch(/^.GITCRYPT/);
 });
 
@@ -169,7 +169,7 @@ test('a SHA-256 repository, by its URL', async () => {
   const url = `file://${repo.dir}`;
   await world.client.up({ repos: [url] });
   const run = await repo.run({ repo: url });
-  expect(run.outcome.reason).toBe('verified');
+  expect(run.outcome.reason).toBe('checked');
   expect(run.commit).toHaveLength(64);
 });
 

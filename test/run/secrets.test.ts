@@ -57,3 +57,21 @@ test('a key that a coder finds in the home and copies goes back to it, though no
   expect(await repo.git('show', `${run.branch}:heard`)).toContain('an AWS access key, in notes');
   expect(await repo.git('log', '-p', '--all')).not.toContain(AWS_KEY);
 });
+
+test('work that is rejected for a secret is on no branch, nor is its retry until the secret has gone', async () => {
+  const gate = world.gate();
+  const coder = `if [ -e key ]; then ${gate.wait}; rm key; else echo ${AWS_KEY} > key; touch work; fi`;
+  const repo = await world.repo({ config: { agent: script(coder), rounds: 1 } });
+  const published = () => repo.git('log', '-p', '--branches');
+  const run = await repo.run();
+  expect(run).toMatchObject({ outcome: { reason: 'secret_in_change' }, branch: null, state: 'failed' });
+  await repo.git('gc', '--prune=now');
+  expect((await repo.gaffer('diff', run.id)).stdout).toContain(AWS_KEY);
+
+  const retry = await (await world.client.get(run.id)).retry();
+  await gate.reached();
+  expect(await published()).not.toContain(AWS_KEY);
+  gate.open();
+  expect(await repo.filesAt((await retry.result()).branch)).toContain('work');
+  expect(await published()).not.toContain(AWS_KEY);
+});

@@ -20,7 +20,7 @@ test("an agent's program is started again after EAGAIN, and no round is spent", 
   writeFileSync(join(SHORTAGES, 'driver-agent'), '');
   const run = await repo.run();
 
-  expect(run).toMatchObject({ round: 1, outcome: { reason: 'verified' } });
+  expect(run).toMatchObject({ round: 1, outcome: { reason: 'checked' } });
   expect(readdirSync(SHORTAGES)).toEqual([]);
   expect(await repo.git('show', `${run.branch}:work`)).toBe('once');
 });
@@ -41,6 +41,6 @@ test('a run waits for as long as its worker can start nothing', async () => {
   await eventually(() => failures()?.length > 3);
   await limitFiles(1024);
 
-  expect(await handle.result()).toMatchObject({ round: 1, outcome: { reason: 'verified' } });
+  expect(await handle.result()).toMatchObject({ round: 1, outcome: { reason: 'checked' } });
   expect(gate.pids()).toHaveLength(1);
 });

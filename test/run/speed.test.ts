@@ -25,7 +25,7 @@ describe('a slow baseline', () => {
     coding.open();
     base.open();
     const run = await started.result();
-    expect(run).toMatchObject({ outcome: { reason: 'verified' }, checks: [{ baseline: 'passed' }], warnings: [] });
+    expect(run).toMatchObject({ outcome: { reason: 'checked' }, checks: [{ baseline: 'passed' }], warnings: [] });
     expect([base.pids().length, coding.pids().length]).toEqual([1, 1]);
   });
 
@@ -61,7 +61,7 @@ describe('a slow baseline', () => {
     const started = await repo.start();
     await Promise.all([coding.reached(), checkingOut.reached()]);
     for (const gate of [coding, checkingOut]) gate.open();
-    expect(await started.result()).toMatchObject({ outcome: { reason: 'verified' }, checks: [{ baseline: 'passed' }] });
+    expect(await started.result()).toMatchObject({ outcome: { reason: 'checked' }, checks: [{ baseline: 'passed' }] });
   });
 
   test('is waited for if a program is not found, before any agent is paid', async () => {
@@ -94,7 +94,7 @@ describe('with setup_inputs', () => {
       `${sees} && rm deps/version`,
     );
     for (const run of [await repo.run(), await repo.run()]) {
-      expect(run).toMatchObject({ round: 1, outcome: { reason: 'verified' }, warnings: [] });
+      expect(run).toMatchObject({ round: 1, outcome: { reason: 'checked' }, warnings: [] });
       expect(await repo.filesAt(run.branch)).not.toContain('deps/run');
     }
     expect(count()).toBe(1);
@@ -112,7 +112,7 @@ describe('with setup_inputs', () => {
       await eventually(() => lines(where).length > round && !existsSync(lines(where)[round]));
       coder.open();
     }
-    expect(await started.result()).toMatchObject({ round: 2, outcome: { reason: 'verified' }, warnings: [] });
+    expect(await started.result()).toMatchObject({ round: 2, outcome: { reason: 'checked' }, warnings: [] });
     expect(count()).toBe(1);
   });
 
@@ -124,13 +124,13 @@ describe('with setup_inputs', () => {
     await alone.reached();
     await world.killWorker();
     alone.open();
-    expect(await started.result()).toMatchObject({ outcome: { reason: 'verified' }, warnings: [] });
+    expect(await started.result()).toMatchObject({ outcome: { reason: 'checked' }, warnings: [] });
   });
 
   test('a change to an input is set up afresh, and that result is kept for nobody', async () => {
     const { repo, count } = await installing('echo 2 > lock', 'cmp lock deps/version');
     for (const expected of [2, 3]) {
-      expect((await repo.run()).outcome.reason).toBe('verified');
+      expect((await repo.run()).outcome.reason).toBe('checked');
       expect(count()).toBe(expected);
     }
   });
@@ -149,7 +149,7 @@ describe('with setup_inputs', () => {
 
   test('a set-up that changes a tracked file is run each time', async () => {
     const { repo, count } = await installing('touch work', 'grep generated code', 'echo generated >> code');
-    expect((await repo.run()).outcome.reason).toBe('verified');
+    expect((await repo.run()).outcome.reason).toBe('checked');
     expect(count()).toBe(3);
   });
 
@@ -162,7 +162,7 @@ describe('with setup_inputs', () => {
     const project = { ...files, 'package.json': manifest, 'package-lock.json': lock, '.gitignore': 'built\n' };
     const repo = await world.repo({ files: project, config: { agent: script('echo new > code') } });
     const run = await repo.run();
-    expect(run.outcome.reason).toBe('verified');
+    expect(run.outcome.reason).toBe('checked');
     expect((await eventsOf(world, run, 'command.started')).filter(({ purpose }) => purpose === 'setup')).toHaveLength(
       times,
     );

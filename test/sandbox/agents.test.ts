@@ -46,7 +46,7 @@ test.concurrent.each(['claude', 'codex', 'pi', 'opencode', 'gemini'])(
     steered.resolve();
     const run = await handle.result();
 
-    expect(run).toMatchObject({ outcome: { status: 'shipped', reason: 'verified' }, round: 2, sandboxed: true });
+    expect(run).toMatchObject({ outcome: { status: 'shipped', reason: 'checked' }, round: 2, sandboxed: true });
     expect(await repo.filesAt(run.branch)).toEqual(['README.md', 'a.txt', 'gaffer.toml']);
     const texts = model.requests.map(({ text }) => text);
     expect(texts.find((text) => text.includes('found helo'))).toMatch(/Write a\.txt.*Mind the spelling.*found helo/s);

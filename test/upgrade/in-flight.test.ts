@@ -40,7 +40,7 @@ test('a coder that version 0.1 left in a linked worktree is saved, sent back, an
   gate.open();
   const run = await started.result();
 
-  expect(run).toMatchObject({ round: 2, custody: 'released', outcome: { reason: 'verified' } });
+  expect(run).toMatchObject({ round: 2, custody: 'released', outcome: { reason: 'checked' } });
   expect(gate.pids()).toEqual([coder]);
   expect(await repo.filesAt('main')).toEqual(['README.md', 'a', 'b', 'c', 'gaffer.toml']);
   expect(await repo.git('log', '--format=%s', 'main', '--', 'a')).toBe('A');

@@ -54,7 +54,7 @@ test('a newer CLI replaces the worker under a live coder, and the replay counts 
   expect((await world.json(['attach', id])).outcome.status).toBe('shipped');
   expect(gate.pids()).toEqual([coder]);
 
-  expect(await eventually(() => metric('gaffer_runs_total', 'status="shipped"', 'reason="verified"'))).toBe(1);
+  expect(await eventually(() => metric('gaffer_runs_total', 'status="shipped"', 'reason="checked"'))).toBe(1);
   expect(await metric('gaffer_phase_seconds_count', 'phase="preflight"')).toBeUndefined();
   expect(await metric('gaffer_phase_seconds_count', 'phase="coding"')).toBe(1);
   expect(await metric('gaffer_run_seconds_sum', 'status="shipped"')).toBeGreaterThan(0);

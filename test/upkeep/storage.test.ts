@@ -96,7 +96,7 @@ where('on a small file system, where this machine grants a mount namespace', () 
     gate.open();
     await eventually(() => volume.sh(`grep -lis 'no space' home/runs/${id}/landers/*/stderr; true`));
     await volume.makeRoom('small');
-    expect((await volume.json(['attach', id])).outcome.reason).toBe('verified');
+    expect((await volume.json(['attach', id])).outcome.reason).toBe('checked');
     expect(await volume.sh('cd small/repo; git status --porcelain; cat work.txt')).toBe('kept');
   });
 

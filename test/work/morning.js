@@ -40,7 +40,7 @@ export class Morning {
       reviewers: [reviewer('first', command('reviewer'))],
       rounds: 1,
       grace: 0.3,
-      ...(this.sandbox && { sandbox: { network: false, read: [ACTOR], write: [this.dir] } }),
+      ...(this.sandbox && { sandbox: { read: [ACTOR], write: [this.dir] } }),
     };
     this.repo = await this.world.repo({ config });
     await this.act('board');
@@ -59,7 +59,7 @@ export class Morning {
   /** What the person does with Gaffer. Each answers with nothing if there is nothing to do it to. */
   withGaffer = {
     run: () => {
-      const flags = this.random.pick([[], [], ['--squash'], ['--deliver', 'merge']]);
+      const flags = this.random.pick([[], [], ['--no-squash'], ['--deliver', 'merge']]);
       return this.#gaffer('run', this.#word(), '--id', `${this.id}-${this.#count}`, ...flags);
     },
     board: async () => {
@@ -83,7 +83,7 @@ export class Morning {
     },
     merge: () => {
       const names = [this.#some(), this.#some('ready', 'question')].flatMap((run) => run?.id ?? []);
-      return names.length > 0 && this.#gaffer('merge', ...names, ...this.random.pick([[], ['--squash']]));
+      return names.length > 0 && this.#gaffer('merge', ...names, ...this.random.pick([[], ['--no-squash']]));
     },
     mergeBoard: () => this.boards.length > 0 && this.#gaffer('merge', this.random.pick(this.boards)),
     gc: () => this.#gaffer('gc', '--older-than', `${this.gcAge()}`),

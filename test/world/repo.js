@@ -11,11 +11,15 @@ export class Repo {
     this.dir = dir;
   }
 
+  /** For Gaffer to pick the checks or the reviewers, give that key as undefined. */
   static async create(world, dir, { files = { 'README.md': 'A sample.\n' }, config }) {
     const repo = new Repo(world, dir);
     await mkdir(dir, { recursive: true });
     await repo.git('init', '--initial-branch=main');
-    await repo.commit({ ...files, ...(config && { 'gaffer.toml': stringify(config) }) }, 'Start');
+    await repo.commit(
+      { ...files, ...(config && { 'gaffer.toml': stringify({ checks: [], reviewers: [], ...config }) }) },
+      'Start',
+    );
     return repo;
   }
 

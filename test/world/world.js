@@ -1,6 +1,6 @@
 // A scratch machine for the built product: its own HOME and Gaffer home, a real Temporal server, real repositories.
 // Plain JavaScript without jest, so that the chaos test and the benchmark can use it too.
-import { mkdir, mkdtemp, realpath, rm, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -18,12 +18,16 @@ export class World {
   #names = 0;
   #temporal;
 
-  /** `env` may be a function of the scratch HOME. */
-  async open({ env = {} } = {}) {
+  /**
+   * `env` may be a function of the scratch HOME. Unless `sandbox` is set, the user has turned the sandbox off in their
+   * settings, since it needs bubblewrap and doubles the time of a run.
+   */
+  async open({ env = {}, sandbox = false } = {}) {
     this.dir = await realpath(await mkdtemp(join(tmpdir(), 'gaffer-test-')));
     this.home = join(this.dir, 'state');
     const HOME = join(this.dir, 'user');
-    await mkdir(HOME);
+    await mkdir(join(HOME, '.config/gaffer'), { recursive: true });
+    if (!sandbox) await writeFile(join(HOME, '.config/gaffer/config.toml'), 'sandbox = false\n');
     this.env = {
       // None of this machine's own agent programs: only the system's folders and this Node.
       PATH: `${await nodeOnly(this.dir)}:${packageFile('.tools/bin')}:/usr/bin:/bin`,

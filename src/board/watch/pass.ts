@@ -11,7 +11,7 @@ import type { RunFolder } from '../../store/run-folder.js';
 import type { WatchFolder } from '../../store/watch-folder.js';
 import { type Pass, WatchedIssue } from './issue.js';
 import { type RunWorkflows, WatchRuns } from './runs.js';
-import { hasSpentBudget } from './view.js';
+import { spentBudget } from './view.js';
 
 /** Runs are limited by `jobs`. This keeps a flood of issues that are declined within the tracker's limit on new comments. */
 const MOST_DECLINED = 5;
@@ -45,7 +45,7 @@ async function visitIssues(
   const { forge, tracker } = await hostingOf(spec.source, env, signal);
   const listed = new Map((await issuesLabelled(tracker, spec.label)).map((issue) => [issue.id, issue]));
   const known = new Map(folder.issues().map((record) => [record.id, record]));
-  const spent = hasSpentBudget(folder);
+  const spent = spentBudget(folder);
   let coding = 0;
   const pass: Pass = {
     ...{ folder, spec, forge, tracker, done },

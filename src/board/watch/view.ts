@@ -1,4 +1,6 @@
+import { TOTAL_BUDGET } from '../../domain/budget.js';
 import type { Watch } from '../../domain/watch.js';
+import type { RunFolder } from '../../store/run-folder.js';
 import { currentRun, runsOfIssue, type WatchFolder } from '../../store/watch-folder.js';
 
 export function watchView(folder: WatchFolder): Watch {
@@ -9,17 +11,24 @@ export function watchView(folder: WatchFolder): Watch {
     runId: currentRun(folder.home, source, record)?.id ?? null,
     problem: record.trouble?.message ?? record.declined ?? null,
   }));
-  const problem = folder.read('trouble')?.message ?? (hasSpentBudget(folder) ? 'Its total budget is spent.' : null);
+  const problem = folder.read('trouble')?.message ?? spentBudget(folder) ?? null;
   return { id: folder.id, label, repo: source.repo, everyMs, jobs, status: folder.status, scheduleId, problem, issues };
 }
 
-/** Counted from when the watch was last started. */
-export function hasSpentBudget(folder: WatchFolder): boolean {
-  const { totalBudgetUsd, source, startedAt } = folder.spec;
-  if (totalBudgetUsd === undefined) return false;
+const DAY_MS = 86_400_000;
+
+/** Why the watch starts nothing. A budget that was chosen counts from the watch's last start, and the default over a day. */
+export function spentBudget(folder: WatchFolder): string | undefined {
+  const { totalBudgetUsd: chosen, source, startedAt } = folder.spec;
+  if (chosen === 'none') return undefined;
+  const counts = (run: RunFolder) =>
+    chosen ? run.spec.startedAt >= startedAt : !(Date.parse(run.read('outcome')?.at ?? '') < Date.now() - DAY_MS);
   const runs = folder.issues().flatMap((record) => runsOfIssue(folder.home, source, record));
-  const costs = runs.filter(({ spec }) => spec.startedAt >= startedAt).map((run) => run.view().usage.costUsd ?? 0);
-  return costs.reduce((sum, cost) => sum + cost, 0) >= totalBudgetUsd;
+  const cost = runs.filter(counts).reduce((sum, run) => sum + (run.view().usage.costUsd ?? 0), 0);
+  if (cost < (chosen ?? TOTAL_BUDGET)) return undefined;
+  return chosen
+    ? 'Its total budget is spent.'
+    : `It has spent $${TOTAL_BUDGET} in 24 hours, and goes on as those pass. For another limit, give --total-budget.`;
 }
 
 /** Whether an issue has a live run, or still says that it has. */

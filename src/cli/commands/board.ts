@@ -1,11 +1,12 @@
 import { Command, Option } from 'commander';
 import type { BoardOptions } from '../../client/index.js';
+import type { Budget } from '../../domain/budget.js';
 import { invalidInput } from '../../domain/errors.js';
 import type { WorkFlags } from '../options.js';
 import { OVERRIDES, overridesOf, positiveInteger, withOptions } from '../options.js';
 import { startWork } from '../start.js';
 
-export type BoardFlags = WorkFlags & { jobs?: number; totalBudget?: number; onePr?: boolean; writeBack?: boolean };
+export type BoardFlags = WorkFlags & { jobs?: number; totalBudget?: Budget; onePr?: boolean; writeBack?: boolean };
 type Flags = BoardFlags & { label?: string; tag?: string; dryRun?: boolean; list?: boolean };
 
 export const board = new Command('board')

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { RunHandle } from '../../client/index.js';
+import type { MergeOptions, RunHandle } from '../../client/index.js';
 import { deferred } from '../../domain/deferred.js';
 import { invalidInput } from '../../domain/errors.js';
 import { runOrBoard, withGaffer } from '../connection.js';
@@ -8,15 +8,16 @@ import { withInterrupts } from '../interrupts.js';
 import { type JsonFlag, withOptions } from '../options.js';
 import { lookOf, note, print, printJson } from '../output.js';
 
+type Flags = JsonFlag & Pick<MergeOptions, 'verified' | 'squash' | 'sandbox' | 'base'>;
+
 const SOME_LEFT = 30;
 
 export const merge = new Command('merge')
   .description('check work together with its target, and land it')
-  .argument('<run...>', 'runs or tasks, or one board')
-  .option('--squash', 'make one commit for each task')
-  .option('--no-squash', 'keep the commits, whatever the configuration says')
+  .argument('[run...]', 'runs or tasks, or one board')
+  .option('--verified', 'land only what is verified: of those, or else of this repository')
   .option('--base <branch>', 'the branch to land on (default: the one that the work started from)')
-  .action((names: string[], { squash, base, json }: JsonFlag & { squash?: boolean; base?: string }) =>
+  .action((names: string[], { verified, squash, sandbox, base, json }: Flags) =>
     withGaffer(async (gaffer) => {
       const boards: string[] = [];
       for (const name of names.filter((it) => it.startsWith('board-'))) {
@@ -29,11 +30,11 @@ export const merge = new Command('merge')
       const onRun = (run: RunHandle) =>
         interrupted.promise.then(() => run.stop()).catch((error) => note(explain(error)));
       const result = await withInterrupts([interrupted.resolve], () =>
-        gaffer.merge({ runs, board: boards[0], squash, base, onRun }),
+        gaffer.merge({ runs, board: boards[0], verified, squash, sandbox, base, onRun }),
       );
       process.exitCode = result.left.length > 0 ? SOME_LEFT : 0;
       await (json ? printJson(result) : print((await import('../render/merge.js')).mergeLines(result, lookOf())));
     }),
   );
 
-withOptions(merge, 'json');
+withOptions(merge, 'squash', 'noSquash', 'sandbox', 'noSandbox', 'json');

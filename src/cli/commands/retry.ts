@@ -1,10 +1,11 @@
 import { Command } from 'commander';
+import type { Budget } from '../../domain/budget.js';
 import { invalidInput } from '../../domain/errors.js';
 import { runOrBoard } from '../connection.js';
 import { OVERRIDES, type OverrideFlags, overridesOf, runArgument, type StartFlags, withOptions } from '../options.js';
 import { startWork } from '../start.js';
 
-type Flags = OverrideFlags & StartFlags & { only?: boolean; totalBudget?: number };
+type Flags = OverrideFlags & StartFlags & { only?: boolean; totalBudget?: Budget };
 
 export const retry = new Command('retry')
   .description('go on where a run left off, or carry a board on')

@@ -23,4 +23,4 @@ export const review = new Command('review')
     );
   });
 
-withOptions(review, 'repo', 'config', 'check', 'timeout', 'sandbox', 'detach', 'json');
+withOptions(review, 'repo', 'config', 'check', 'timeout', 'sandbox', 'noSandbox', 'detach', 'json');

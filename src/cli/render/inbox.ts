@@ -41,7 +41,10 @@ export function inboxLines({ items, boards, running }: Inbox, look: Look): strin
       ...items.flatMap((item) => [...itemLines(item, look), '']),
     ]),
     ...hang('', facts(counts, going, spent && `${spent} in all, with retries`), look),
-    ...boards.flatMap(({ id }) => commandsFor(id, items)).map((line) => look.paint('cyan', `  ${line}`)),
+    ...[
+      ...(items.some(({ verified }) => verified) ? ['gaffer merge --verified'] : []),
+      ...boards.flatMap(({ id }) => commandsFor(id, items)),
+    ].map((line) => look.paint('cyan', `  ${line}`)),
   ];
 }
 
@@ -59,7 +62,10 @@ function itemLines(item: InboxItem, look: Look): string[] {
   const { kind, taskId, title, repo, runId, diff, usage, message, summary, proof, next } = item;
   const about = facts(basename(repo), runId && `run ${runId}`, diff && diffSize(diff), dollars(usage) || tokens(usage));
   return [
-    clip(`${glyph(KINDS[kind].mark, look)} ${paint('bold', oneLine(taskId))}  ${oneLine(title)}`, look),
+    clip(
+      `${glyph(kind === 'ready' && !item.verified && proof ? 'warn' : KINDS[kind].mark, look)} ${paint('bold', oneLine(taskId))}  ${oneLine(title)}`,
+      look,
+    ),
     clip(paint('dim', `  ${oneLine(about)}`), look),
     ...hang('  ', safe(message).trim(), look),
     ...(summary ? hang(paint('dim', '  Coder: '), clipText(oneLine(summary), SUMMARY_LENGTH), look) : []),
@@ -68,5 +74,6 @@ function itemLines(item: InboxItem, look: Look): string[] {
       : []),
     ...(item.blocks.length > 0 ? hang(paint('dim', '  Blocks: '), oneLine(some(item.blocks, 10)), look) : []),
     paint('cyan', `  ${spelt(next)}`),
+    ...(item.acceptable ? [paint('cyan', `  gaffer accept ${runId}`)] : []),
   ];
 }

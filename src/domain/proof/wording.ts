@@ -19,16 +19,16 @@ const NEW_TESTS = {
   unloadable: 'red_on_base',
 } as const;
 
-export function proofOf(found: Measured, accountedFor: boolean, mutated?: Mutated): Proof {
+/** `waivers` says who accounts for the losses, if all are accounted for. */
+export function proofOf(found: Measured, waivers: string[] | undefined, mutated?: Mutated): Proof {
   const { losses, code, newTests, strays = [] } = found;
   const lost = losses.filter(({ how }) => how !== 'unproved').map(({ name }) => name);
-  const calledFor = accountedFor && losses.length > 0 ? ['The task calls for that.'] : [];
   const addsNothing = losses.length > 0 && newTests.result === 'passed' && !isVacuous(found);
   const redCheck = code?.redCheck && `Check "${code.redCheck}" fails without it.`;
-  const missing = code && gapsIn(found, code, !accountedFor, mutated);
+  const missing = code && gapsIn(found, code, !waivers, mutated);
   const sentences = [
     aboutBaseTests(found),
-    ...calledFor,
+    ...(waivers ?? []),
     redCheck || (!addsNothing && aboutNewTests(found)),
     ...(code && missing ? aboutCode(code, missing, mutated) : []),
     strays.length > 0 && `It has stray files: ${some(strays.map(describeStray), NAMES_SHOWN)}.`,

@@ -12,6 +12,7 @@ import { takeTask } from '../../store/task-lock.js';
 import { workRoot } from '../../store/work-root.js';
 import { withShownId, withShownTitle } from '../environment/redact.js';
 import { assertFollows, assertJoinable } from './joining.js';
+import { assertChecked } from './safeguards.js';
 
 /** A spec before it has an identity and a deadline. */
 export type NewRun = Source & Job & Partial<Pick<Spec, 'start'>>;
@@ -32,6 +33,7 @@ const RELEASE_MS = 90_000;
 
 /** Freezes a run's spec and environment in a new folder, and takes its task's lock or joins the run that has it. */
 export async function admit(home: Home, draft: Draft, env: Env, vacate?: Vacate): Promise<Admission> {
+  if (draft.mode === 'task' || draft.mode === 'review') assertChecked(draft.config, draft.task);
   await home.create();
   const run = new RunFolder(home, newId());
   const take = () => takeTask(run, (earlier) => assertFollows(run.spec, earlier));

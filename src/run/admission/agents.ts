@@ -3,6 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { AGENTS, assertInstalled } from '../../agents/catalogue.js';
 import { askVersion, tooOld } from '../../agents/version.js';
+import { isChosen } from '../../domain/budget.js';
 import type { Agent, Config } from '../../domain/config.js';
 import { GafferError } from '../../domain/errors.js';
 import type { Warning } from '../../domain/events.js';
@@ -26,7 +27,7 @@ export async function examineAgents(coders: Agent[], readers: Agent[], config: C
   const bills = new Map(agents.flatMap((agent) => billOf(agent, place.env)));
   const said = (isSurprise: boolean) => [...bills].flatMap(([text, surprise]) => (surprise === isSurprise ? text : []));
   const surprises = said(true).map((message) => ({ kind: 'key_billed', message }));
-  return { notices: said(false), warnings: [...surprises, ...unpriced(config, agents)] };
+  return { notices: said(false), warnings: [...surprises, ...unpriced(isChosen(config.budget_usd), agents)] };
 }
 
 function billOf(agent: Agent, env: Env): [sentence: string, isSurprise: boolean][] {
@@ -51,9 +52,9 @@ async function locate(agent: Agent, readOnly: boolean, { root, env, home }: Plac
   if (passed && version) await writeOnce(passed, { version }).catch(() => {});
 }
 
-export function unpriced({ budget_usd }: Pick<Config, 'budget_usd'>, agents: Agent[]): Warning[] {
+export function unpriced(hasBudget: boolean, agents: Agent[]): Warning[] {
   const kinds = [...new Set(agents.map(({ kind }) => kind))].filter((kind) => !AGENTS[kind].reportsCost);
-  if (budget_usd === undefined || kinds.length === 0) return [];
+  if (!hasBudget || kinds.length === 0) return [];
   const message = `The budget cannot be enforced on agents that report no cost: ${kinds.join(', ')}.`;
   return [{ kind: 'budget_unenforced', message }];
 }

@@ -25,7 +25,7 @@ export async function fetchPullRequest(source: Source, number: number, env: Env,
   }
 
   const message = `${pull.url} comes from a fork, and the set-up and the checks run its code on this machine.`;
-  const warnings: Warning[] = pull.fromFork ? [{ kind: 'foreign_code', message }] : [];
+  const warnings: Warning[] = pull.fromFork && !source.config.sandbox ? [{ kind: 'foreign_code', message }] : [];
   const prompt = `This is pull request ${number}. Its author says:\n\n${pull.title}\n\n${pull.body}`;
   return {
     head: { ref: pull.branch, commit: pull.head },

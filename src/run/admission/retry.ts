@@ -6,7 +6,7 @@ import type { Objection } from '../../domain/objection.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { EndedRun } from '../../domain/run.js';
 import type { Retry, Source, Spec } from '../../domain/spec.js';
-import { foundationIds } from '../../domain/spec.js';
+import { foundationIds, partsBranchOf } from '../../domain/spec.js';
 import type { Task } from '../../domain/task.js';
 import { shellLine } from '../../domain/text.js';
 import { forkOf } from '../../git/fork.js';
@@ -69,6 +69,7 @@ export async function draftRetry(named: RunFolder, { text, takeover, ...flags }:
       guidance: [...guidanceOf(folder), ...added],
       publishAs: lineOf(spec),
       takeover,
+      accepted: ended.settlement?.result === 'discarded' ? undefined : spec.retry?.accepted,
       ...inherited,
     },
   };
@@ -78,32 +79,38 @@ export async function draftRetry(named: RunFolder, { text, takeover, ...flags }:
 }
 
 /** A run with no coder, which gives the work on a run's branch its checks, its proof and its review, and delivers nothing. */
-export async function draftEvidence(folder: RunFolder, env: Env): Promise<NewRun> {
+export async function draftEvidence(folder: RunFolder, flags: Overrides, env: Env): Promise<NewRun> {
+  const { board, ...draft } = await draftWithoutCoder(folder, { ...flags, deliver: 'branch' }, env);
+  return { ...draft, overrides: overridden(folder.spec.overrides, flags), board: board && { ...board, only: true } };
+}
+
+/** A run of one round, whose candidate is the work on an ended run's branch. */
+export async function draftWithoutCoder(folder: RunFolder, flags: Overrides, env: Env) {
   const old = new OpenRun(folder);
   const { spec } = old;
   const ended = endedView(folder);
-  const source = await sourceAgain(old, { deliver: 'branch' }, env);
+  const source = await sourceAgain(old, flags, env);
   const { base, start, builtOn, objection } = await whereItStands(old, ended);
-  const board = placeAgain(spec);
   return {
     ...source,
     mode: 'task',
-    overrides: spec.overrides,
     config: { ...source.config, rounds: 1 },
     base: { ...spec.base, commit: base },
     task: await taskToday(old.task),
     start,
     builtOn,
+    partsOn: partsBranchOf(spec),
     preflight: false,
-    board: board && { ...board, only: true },
+    board: placeAgain(spec),
     retry: {
       of: spec.id,
       guidance: guidanceOf(folder),
       publishAs: lineOf(spec),
+      accepted: spec.retry?.accepted,
       ...(await historyOf(old, ended, start)),
       ...withoutCoder(ended, objection),
     },
-  };
+  } as const satisfies NewRun;
 }
 
 const placeAgain = ({ board }: Spec) => board && { id: board.id, folder: board.folder, needs: board.needs };

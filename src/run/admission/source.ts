@@ -24,6 +24,7 @@ import { absentGrants } from '../../sandbox/grants.js';
 import { digest, Home } from '../../store/home.js';
 import { editablePaths } from '../environment/python.js';
 import { examineAgents } from './agents.js';
+import { assertSandboxWorks } from './safeguards.js';
 
 export interface SourceRequest extends Overrides {
   /** A folder in a checkout, or a URL, which is mirrored in `home` and fetched. */
@@ -72,6 +73,7 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
   const config = { ...loaded.config, protect: [...loaded.config.protect, ...ownFile] };
   if (mode !== 'task') Object.assign(config, { deliver: 'branch', rounds: 1, fallbacks: [], supervisor: undefined });
   const agents = await examineAgents(...agentsOf(config, mode), config, { root, env, home: request.home });
+  await assertSandboxWorks(loaded, root, env, request.home);
   if (config.deliver !== 'branch' && !revision.branch) {
     throw invalidInput(
       `Delivery by ${config.deliver} needs a branch to aim at, and "${revision.ref}" is not ${isUrl(repo) ? 'a' : 'a local'} branch. Name one with --base.`,
@@ -104,6 +106,7 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
 /** A planner's run has one agent, and that is the coder unless a planner is named. */
 async function configFor(mode: Mode, from: ConfigSource): Promise<LoadedConfig> {
   const loaded = await loadConfig({ ...from, coder: mode === 'task' });
+  if (mode === 'merge') return { ...loaded, config: { ...loaded.config, reviewers: [] } };
   if (mode !== 'plan') return loaded;
   const { planner } = loaded.config;
   const agent = planner ?? (await loadConfig(from)).config.agent;

@@ -1,5 +1,6 @@
 import { AGENTS } from '../../agents/catalogue.js';
 import { budgetSpent } from '../../domain/board.js';
+import { isChosen } from '../../domain/budget.js';
 import type { Agent } from '../../domain/config.js';
 import { usageOf } from '../../domain/fold.js';
 import { ending } from '../../domain/outcome.js';
@@ -27,7 +28,8 @@ export function assertWithinBudget(run: OpenRun): void {
   if (costUsd !== null && costUsd > budget) {
     throw overBudget(`The run spent $${Number(costUsd.toFixed(4))}, over its budget of $${budget}.`);
   }
-  const board = cappedBoard(run);
+  // A run that has cost nothing cannot have put its board over, and a large board takes time to add up.
+  const board = costUsd ? cappedBoard(run) : undefined;
   if (board && (board.budgetLeft ?? 0) < -ROUNDING_USD) throw overBudget(budgetSpent(board.spec));
 }
 
@@ -43,8 +45,8 @@ export function budgetLeft(run: OpenRun): number | undefined {
 
 /** An agent that does not know its model's price reports a cost of nothing, which admission could not foresee. */
 export function warnIfUnpriced(run: OpenRun, { kind }: Agent, { outputTokens, costUsd }: Usage): void {
-  const hasBudget = run.config.budget_usd !== undefined || run.spec.board?.capped;
-  if (!hasBudget || !AGENTS[kind].reportsCost || outputTokens === 0 || costUsd) return;
+  if (!AGENTS[kind].reportsCost || outputTokens === 0 || costUsd) return;
+  if (!isChosen(run.config.budget_usd, cappedBoard(run)?.spec.totalBudget)) return;
   const message = `The budget cannot be enforced on ${kind}, which reports no cost for its model.`;
   run.warn({ kind: 'budget_unenforced', message });
 }

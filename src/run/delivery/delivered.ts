@@ -1,5 +1,6 @@
 import { messageOf } from '../../domain/errors.js';
 import { type Ending, ending } from '../../domain/outcome.js';
+import { earnsVerified } from '../../domain/proof/proof.js';
 import { plural, short } from '../../domain/text.js';
 import { keepFirst, namesIn, readRecord } from '../../files/records.js';
 import type { BranchMove } from '../../git/landing.js';
@@ -8,7 +9,7 @@ import { RunFolder } from '../../store/run-folder.js';
 import { blockingChecks } from '../checks/baseline.js';
 import { hasDoneWhen } from '../checks/done-when.js';
 import { finishLandings } from '../landing/move.js';
-import { doubtOnMerge } from '../landing/sorting.js';
+import { doubtOnMerge, mergesOnlyVerified } from '../landing/sorting.js';
 import type { OpenRun } from '../open-run.js';
 import { doubtOnTests } from '../proof/verdict.js';
 import { type Destination, destinationOf } from './destination.js';
@@ -31,9 +32,11 @@ export function markDelivered(run: OpenRun, commit: string, target: string, rema
     const more = remark ? ` ${remark}` : '';
     const doubt = run.spec.mode === 'merge' ? doubtOnMerge(run) : doubtOnTests(run);
     if (doubt) return ending('shipped', 'tests_changed', `${where}, but not verified. ${doubt}${more}`);
-    return evidence.length > 0
-      ? ending('shipped', 'verified', `${where}: ${evidence.join(', and ')}.${more}`)
-      : ending('shipped', 'unchecked', `${where}, unchecked: no blocking check and no reviewer is configured.${more}`);
+    const passed = evidence.length > 0 ? `${where}: ${evidence.join(', and ')}.` : `${where}.`;
+    if (checks === 0)
+      return ending('shipped', 'unchecked', `${passed} It is unchecked: no blocking check is configured.${more}`);
+    const isVerified = run.spec.mode === 'merge' ? mergesOnlyVerified(run) : earnsVerified(run.folder.view().proof);
+    return ending('shipped', isVerified ? 'verified' : 'checked', `${passed}${more}`);
   });
 }
 

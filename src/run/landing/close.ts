@@ -7,7 +7,7 @@ import { storedRun } from '../../store/runs.js';
 import { runsBefore } from '../../store/succession.js';
 import { Works } from '../../work/works.js';
 import type { OpenRun } from '../open-run.js';
-import { keptRefs } from '../saving.js';
+import { keptRefs } from '../workspace.js';
 import type { Unmerged } from './left.js';
 import { leftWork } from './left.js';
 import { latestSorting } from './sorting.js';

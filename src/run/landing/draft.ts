@@ -1,10 +1,10 @@
-import type { Check, Overrides } from '../../domain/config.js';
+import { type Check, type Overrides, overridden } from '../../domain/config.js';
 import { invalidInput } from '../../domain/errors.js';
 import type { Landable, LeftWork } from '../../domain/merge.js';
 import type { Source } from '../../domain/spec.js';
 import { startsFinished } from '../../domain/spec.js';
 import { plural, short, some } from '../../domain/text.js';
-import type { Work } from '../../domain/work.js';
+import { isVerifiedWork, type Work } from '../../domain/work.js';
 import type { Env } from '../../git/git.js';
 import { hasLanded } from '../../git/landed.js';
 import { ORIGIN } from '../../git/remote.js';
@@ -37,6 +37,9 @@ export interface Offered {
 }
 
 export interface MergeChoices {
+  /** Leave what is not verified as it stands. */
+  verified?: boolean;
+  sandbox?: boolean;
   /** One commit for each task. By default, as the configuration and each run's own flags say. */
   squash?: boolean;
   /** The branch to land on. By default, the one that each run started from. */
@@ -70,7 +73,7 @@ export async function draftMerges(offered: Offered[], choices: MergeChoices, mer
   const found = { drafts: [] as NewRun[], left: [] as LeftWork[], landed: [] as string[] };
   for (const group of groups.values()) {
     const { run } = group[0] as Offered;
-    const batch = new Batch(merging, branchOf(run), group);
+    const batch = new Batch(merging, choices, branchOf(run), group);
     const tip = await destinationOf({ spec: run.spec, git: gitOf(run.spec, merging.env) }, batch.target).tip();
     for (const each of group) await batch.take(each, tip);
     const left = await leftWork(merging.works, batch.left, choices.base ? ['--base', choices.base] : []);
@@ -91,6 +94,7 @@ class Batch {
 
   constructor(
     private readonly merging: Merging,
+    private readonly choices: MergeChoices,
     readonly target: string,
     offered: Offered[],
   ) {
@@ -119,6 +123,8 @@ class Batch {
       return this.landed.push(run.spec.task.id);
     const hindrance = hindranceTo(work, isSame);
     if (hindrance) return leave(hindrance);
+    if (this.choices.verified && !isVerifiedWork(work.run))
+      return leave('It is not verified.', ['gaffer', 'diff', run.id]);
     if (!tip) throw invalidInput(`${run.spec.repo} has no branch ${this.target}. Name the one to land on with --base.`);
     const missing = await missingNeeds(owner, tip, new Set(this.taken.keys()));
     if (missing.length > 0)
@@ -144,7 +150,10 @@ class Batch {
     // Commits on top of shipped work merely stay on its branch.
     const isIntact = saved && (onBranch === saved || (hasShipped(run) && (await owner.git.contains(onBranch, saved))));
     if (isIntact && hasEvidence(owner)) return this.taken.set(saved, run);
-    const gathering = await this.merging.start(await draftEvidence(run, this.merging.env));
+    if (this.choices.verified)
+      return leave(`${run.spec.branch} no longer holds what was verified.`, ['gaffer', 'retry', run.id]);
+    const { sandbox } = this.choices;
+    const gathering = await this.merging.start(await draftEvidence(run, { sandbox }, this.merging.env));
     return this.taken.set(gathering.spec.start, gathering);
   }
 }
@@ -163,7 +172,7 @@ function hindranceTo({ run, state, note }: Work, isGathering: boolean): string |
 /** The merge runs the repository's blocking checks of today, and those that its runs were given with --check. */
 async function draftOf(
   { taken, target }: Batch,
-  { tip, left, squash }: MergeChoices & { tip: string; left: LeftWork[] },
+  { tip, left, squash, sandbox }: MergeChoices & { tip: string; left: LeftWork[] },
   env: Env,
 ): Promise<NewRun> {
   const sources = new Memo<Promise<Source>>();
@@ -173,7 +182,8 @@ async function draftOf(
     });
   const batch: Landable[] = [];
   for (const [commit, run] of taken) {
-    const { overrides, task } = run.spec;
+    const { task } = run.spec;
+    const overrides = overridden(run.spec.overrides, { sandbox });
     await read(run, { ...overrides, checks: undefined });
     const { config } = await read(run, overrides);
     batch.push({ runId: run.id, taskId: task.id, commit, squash: squash ?? config.squash ?? false });
@@ -192,7 +202,6 @@ async function draftOf(
     base: { ref: target, commit: tip },
     config: {
       ...source.config,
-      reviewers: [],
       on_outcome: undefined,
       checks: distinct(configs.flatMap(({ checks }) => checks).filter(({ severity }) => severity === 'blocking')),
       sandbox: configs.find(({ sandbox }) => sandbox)?.sandbox,

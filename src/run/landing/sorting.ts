@@ -1,4 +1,5 @@
 import type { Sorted } from '../../domain/merge.js';
+import { earnsVerified } from '../../domain/proof/proof.js';
 import { some } from '../../domain/text.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { OpenRun } from '../open-run.js';
@@ -11,11 +12,16 @@ export function latestSorting(run: OpenRun): Sorted | undefined {
   return run.stored(`1.sorted-${number}`);
 }
 
+const ownersOf = (run: OpenRun): RunFolder[] =>
+  (latestSorting(run)?.merged ?? []).map(({ runId }) => new RunFolder(run.folder.home, runId));
+
 /** Passing the changed tests once more does not make work verified. */
 export function doubtOnMerge(run: OpenRun): string | undefined {
-  const doubtful = (latestSorting(run)?.merged ?? []).flatMap(({ runId }) => {
-    const owner = new OpenRun(new RunFolder(run.folder.home, runId));
-    return owner.folder.has('spec') && doubtOnTests(owner) ? owner.spec.task.id : [];
-  });
-  return doubtful.length > 0 ? `${some(doubtful)} changed the base's tests.` : undefined;
+  const doubtful = ownersOf(run).filter((owner) => owner.has('spec') && doubtOnTests(new OpenRun(owner)));
+  return doubtful.length > 0
+    ? `${some(doubtful.map(({ spec }) => spec.task.id))} changed the base's tests.`
+    : undefined;
 }
+
+export const mergesOnlyVerified = (run: OpenRun): boolean =>
+  ownersOf(run).every((owner) => owner.has('spec') && earnsVerified(owner.view().proof));

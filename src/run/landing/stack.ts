@@ -13,9 +13,8 @@ import { changeOf } from '../../work/change.js';
 import { describeFailures } from '../checks/candidate.js';
 import { withLog } from '../checks/command.js';
 import { checkItems } from '../checks/done-when.js';
-import { credentialRedactor } from '../environment/redact.js';
 import type { OpenRun } from '../open-run.js';
-import { commitMessage } from '../workspace.js';
+import { commitMessage, shownIn } from '../workspace.js';
 import { openOwner } from './evidence.js';
 
 /** Puts each task's own change on top of what is `under` it, one after the other, and leaves out what cannot go there. */
@@ -80,7 +79,7 @@ async function layerOn(
   const asOne = squash || !keepsHistory;
   if (!asOne && tree === ownTree && (await git.contains(commit, onto))) return { ...layer, commit };
   const message = asOne
-    ? credentialRedactor({ spec: owner.spec, env: run.env })(squashMessage(owner.task, runId, commit))
+    ? squashMessage(owner.task, runId, commit, shownIn({ spec: owner.spec, env: run.env }))
     : commitMessage({ spec: owner.spec, env: run.env }, `Merge: ${fullTitle(owner.task)}`);
   const parents = asOne ? [onto] : [onto, commit];
   return { ...layer, commit: await createCommit(git, { tree, parents, message, warn: run.warn }) };

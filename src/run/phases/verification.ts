@@ -1,10 +1,8 @@
-import { outsidePathsFeedback } from '../../agents/prompts/evidence.js';
-import { checksFeedback, protectedFeedback } from '../../agents/prompts/feedback.js';
+import { checksFeedback } from '../../agents/prompts/feedback.js';
 import type { Review } from '../../domain/findings.js';
-import { coveredBy } from '../../domain/globs.js';
 import type { Halt, Objection } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
-import { some } from '../../domain/text.js';
+import { outOfBounds } from '../bounds.js';
 import { adviceOnRedBase } from '../checks/baseline.js';
 import { checkCommit, describeFailures } from '../checks/candidate.js';
 import { flawIn } from '../flaws.js';
@@ -66,25 +64,6 @@ async function repeatsRoundBefore(run: OpenRun, round: number): Promise<boolean>
   if (!before?.isOptional && (before?.ending.reason !== 'tests_changed' || isSteered)) return false;
   const trees = [round, round - 1].map((each) => `${requireCandidate(run, each).commit}^{tree}`);
   return new Set(await run.git.resolve(...trees)).size === 1;
-}
-
-function outOfBounds(run: OpenRun, round: number): Objection | undefined {
-  const { paths } = requireCandidate(run, round);
-  const touched = paths.filter(coveredBy(['gaffer.toml', ...run.config.protect, ...(run.task.protect ?? [])]));
-  if (touched.length > 0) {
-    return {
-      ending: ending('rejected', 'protected_path', `The change touches protected paths: ${some(touched)}.`),
-      feedback: protectedFeedback(touched),
-    };
-  }
-  const allowed = run.task.paths ?? [];
-  const isAllowed = coveredBy(allowed);
-  const outside = allowed.length > 0 ? paths.filter((path) => !isAllowed(path)) : [];
-  if (outside.length === 0) return undefined;
-  return {
-    ending: ending('rejected', 'protected_path', `The change goes outside the task's paths: ${some(outside)}.`),
-    feedback: outsidePathsFeedback(allowed, outside),
-  };
 }
 
 /** Not gone through again once the proof has begun, which would give up the place that the proof's checks hold. */

@@ -13,8 +13,8 @@ import { runningCoder } from '../agent/steer.js';
 import { recordCheck } from '../checks/candidate.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { checksOf, isRestored, objectionTo, requireCandidate } from '../rounds.js';
-import { keptRefs, saveRound } from '../saving.js';
-import { questionFile, setRef } from '../workspace.js';
+import { saveRound } from '../saving.js';
+import { keptRefs, questionFile, setRef } from '../workspace.js';
 import { lossesIn, provedIn } from './verdict.js';
 
 export const isExtraRound = (run: OpenRun, round: number): boolean =>
@@ -111,5 +111,6 @@ async function takeBack(run: OpenRun, dropped: string, commit: string): Promise<
     await worktree.git.run(['read-tree', '--reset', '-u', commit]);
   }
   const [[tip], checkouts] = await Promise.all([run.git.resolve(ref), checkoutsOf(run.git, ref)]);
-  if (tip === dropped && checkouts.length === 0) await setRef(run, ref, commit, dropped);
+  // A round that held a secret has taken the branch away.
+  if ((tip ?? dropped) === dropped && checkouts.length === 0) await setRef(run, ref, commit, tip ?? '');
 }

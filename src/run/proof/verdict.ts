@@ -4,7 +4,7 @@ import type { Review } from '../../domain/findings.js';
 import { coveredBy } from '../../domain/globs.js';
 import type { Objection } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
-import { filesOf, unaccounted } from '../../domain/proof/accounting.js';
+import { filesOf, unaccounted, type Warrant, waiversOf } from '../../domain/proof/accounting.js';
 import type { Loss } from '../../domain/proof/losses.js';
 import { isVacuous } from '../../domain/proof/measured.js';
 import { describeStray } from '../../domain/proof/strays.js';
@@ -51,14 +51,16 @@ export function provedIn(run: OpenRun, round: number): Proved | undefined {
   return isRestored(run, round) ? provedIn(run, round - 1) : run.stored(`${round}.proof`);
 }
 
-/** The losses of a round that neither the task's `changes_tests` nor these reviews account for. */
-export function lossesIn(run: OpenRun, round: number, reviews: Review[]): Loss[] {
-  return unaccounted(provedIn(run, round)?.losses ?? [], {
-    changesTests: run.task.changes_tests ?? [],
-    task: textsOfTask(run),
-    reviews,
-  });
-}
+const warrantOf = (run: OpenRun, reviews: Review[]): Warrant => ({
+  changesTests: run.task.changes_tests ?? [],
+  task: textsOfTask(run),
+  reviews,
+  accepted: run.spec.retry?.accepted,
+});
+
+/** The losses of a round that nobody accounts for. */
+export const lossesIn = (run: OpenRun, round: number, reviews: Review[]): Loss[] =>
+  unaccounted(provedIn(run, round)?.losses ?? [], warrantOf(run, reviews));
 
 /** All that a person has asked of the run. */
 export function textsOfTask(run: OpenRun): string[] {
@@ -93,10 +95,11 @@ export function doubtOnTests(run: OpenRun): string | undefined {
   return losses.length > 0 ? describeUnaccounted(run, losses) : undefined;
 }
 
-function describeUnaccounted({ task }: OpenRun, losses: Loss[]): string {
+function describeUnaccounted({ task, spec, config }: OpenRun, losses: Loss[]): string {
   const isListed = coveredBy(task.changes_tests ?? []);
   const files = filesOf(losses).filter((file) => !isListed(file));
-  return `${describeLosses(losses)} If that is meant, put ${some(files)} in the task's changes_tests.`;
+  const accept = spec.mode === 'task' && config.proof === 'strict' ? ` Or vouch for it: gaffer accept ${spec.id}` : '';
+  return `${describeLosses(losses)} If that is meant, put ${some(files)} in the task's changes_tests.${accept}`;
 }
 
 const mutantsStep = (run: OpenRun, round: number) =>
@@ -119,10 +122,10 @@ export function announce(run: OpenRun, round: number, reviews: Review[] = []): v
   const proved = provedIn(run, round);
   if (!proved) return;
   const { commit } = requireCandidate(run, round);
-  const accountedFor = lossesIn(run, round, reviews).length === 0;
+  const waivers = waiversOf(proved.losses, warrantOf(run, reviews));
   const log = proved.failed[0]?.log;
   const mutated = run.stored(mutantsStep(run, round));
-  const proof = { ...proofOf(proved, accountedFor, mutated), ...(log && { log }) };
+  const proof = { ...proofOf(proved, waivers, mutated), ...(log && { log }) };
   run.record(
     { type: 'proof.finished', round, commit, proof },
     `${round}:${digest(isRestored(run, round), mutated, proof)}`,

@@ -54,7 +54,10 @@ async function examineConfig(root: string, named: string | undefined, env: Env):
       examineSandbox(config.sandbox, root, env),
       ...examinePrograms(config, { root, env, isSetUp: Boolean(config.setup) }),
     ]);
-    return [ok([file ?? [], usersFile ?? [], picked].flat().join('\n')), ...programs];
+    const unchecked = config.lacksChecks
+      ? [about('Checks').broken('No test command was found.', 'Name one in gaffer.toml, or write checks = [].')]
+      : [];
+    return [ok([file ?? [], usersFile ?? [], picked].flat().join('\n')), ...unchecked, ...programs];
   } catch (error) {
     return [broken(messageOf(error), 'Correct that. No run can start until then.')];
   }

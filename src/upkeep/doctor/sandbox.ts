@@ -10,10 +10,11 @@ export async function examineSandbox(sandbox: Sandbox | undefined, root: string,
   const { ok, broken } = about('Sandbox');
   const failure = await probeSandbox(env, root, sandbox);
   const remarks = ['It starts.', describeSandbox(sandbox), ...absentGrants(sandbox, root, env)];
-  if (sandbox) return failure ? broken(failure.problem, failure.fix) : ok(remarks.join(' '));
+  if (sandbox)
+    return failure ? broken(failure.problem, `${failure.fix} Or do without it: --no-sandbox.`) : ok(remarks.join(' '));
   return ok(
     failure
       ? `Off, and it would not start here: ${failure.problem} ${failure.fix}`
-      : 'Off, but it works here. To turn it on, set sandbox = true.',
+      : 'Off, but it works here. To turn it on, remove sandbox = false.',
   );
 }

@@ -225,7 +225,7 @@ describe('an agent', () => {
       grace: 0.3,
     });
 
-    expect(run.outcome).toMatchObject({ status: 'shipped', reason: 'verified' });
+    expect(run.outcome).toMatchObject({ status: 'shipped', reason: 'checked' });
     expect(hanging.pids().map(isAlive)).toEqual([false, false]);
   });
 

@@ -1,7 +1,9 @@
 const SECONDS = { h: 3600, m: 60, s: 1 };
 
 export function parseDuration(text) {
-  const match = /(\d+)([hms])/.exec(text);
-  if (!match) throw new RangeError(`Not a duration: ${text}`);
-  return match[1] * SECONDS[match[2]];
+  if (/^\d+$/.test(text)) {
+    return text;
+  }
+  if (!/^(\d+[hms])+$/.test(text)) throw new RangeError(`Not a duration: ${text}`);
+  return [...text.matchAll(/(\d+)([hms])/g)].reduce((sum, [, count, unit]) => sum + count * SECONDS[unit], 0);
 }

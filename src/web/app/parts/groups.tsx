@@ -30,7 +30,13 @@ export function Groups({ inbox: { items, counts }, onMore }: { inbox: Answers['i
   return INBOX_KINDS.filter((kind) => counts[kind] > 0).map((kind) => {
     const shown = items.filter((item) => item.kind === kind);
     const work = kind === 'ready' ? shown.filter(({ next }) => stepOf(next) === 'merge') : [];
-    const all = work.length > 1 && <Merge work={work}>Merge these {work.length}</Merge>;
+    const verified = work.filter((item) => item.verified);
+    const all = work.length > 1 && (
+      <div className="buttons">
+        {verified.length < work.length && <Merge work={verified}>Merge the {verified.length} verified</Merge>}
+        <Merge work={work}>Merge these {work.length}</Merge>
+      </div>
+    );
     return (
       <Section key={kind} title={HEADINGS[kind]} count={counts[kind]} beside={all}>
         <ul className="card rows">

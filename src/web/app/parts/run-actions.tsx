@@ -1,7 +1,7 @@
 // What a person can do to work, the same on every screen.
-import { GitMergeIcon, PlayIcon, SquareFillIcon, TrashIcon } from '@primer/octicons-react';
+import { CheckIcon, GitMergeIcon, PlayIcon, SquareFillIcon, TrashIcon } from '@primer/octicons-react';
 import { type ReactNode, useState } from 'react';
-import { Link } from 'wouter';
+import { Link, useLocation } from 'wouter';
 import type { InboxItem } from '../../../domain/inbox.js';
 import type { MergeResult } from '../../../domain/merge.js';
 import { short, some } from '../../../domain/text.js';
@@ -34,6 +34,18 @@ export function Discard({ of }: { of: { run: string } | { board: string } }) {
         </Confirm>
       )}
     </>
+  );
+}
+
+/** Only on the run's own screen, where what would be vouched for can be read. */
+export function Accept({ run }: { run: string }) {
+  const [, navigate] = useLocation();
+  const accept = useAction('accept');
+  const onClick = () => accept.mutate({ run }, { onSuccess: (next) => navigate(runAddress(next.run)) });
+  return (
+    <Button icon={CheckIcon} busy={accept.isPending} onClick={onClick}>
+      Accept as it is
+    </Button>
   );
 }
 

@@ -1,5 +1,7 @@
 import { Link } from 'wouter';
 import type { Log } from '../../../domain/log.js';
+import { canBeAccepted } from '../../../domain/outcome.js';
+import { assertionLines } from '../../../domain/proof/proof.js';
 import type { Run } from '../../../domain/run.js';
 import { PHASE_NAMES } from '../../../domain/stages.js';
 import { outcomeMark } from '../../../domain/words.js';
@@ -8,7 +10,7 @@ import { runAddress } from '../data/address.js';
 import { CoderSays, LogLink, ProofLine } from '../parts/evidence.js';
 import { type Hearer, Say, useFeedback } from '../parts/feedback.js';
 import { Pill, Sign } from '../parts/marks.js';
-import { CarryOn, Discard, Merge, Stop, stepOf } from '../parts/run-actions.js';
+import { Accept, CarryOn, Discard, Merge, Stop, stepOf } from '../parts/run-actions.js';
 import { standingOfRun } from '../parts/standing.js';
 import { Prose } from '../parts/text.js';
 
@@ -45,6 +47,7 @@ export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHer
           </div>
         ))}
         {proof && <ProofLine proof={proof} />}
+        {proof?.assertions && <pre className="assertions">{assertionLines(proof.assertions).join('\n')}</pre>}
         {failedLog && (
           <LogLink runId={id} name={failedLog.name}>
             The log of the base's tests on this change
@@ -69,6 +72,7 @@ export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHer
       {isOpen && (
         <footer className="buttons">
           <Discard of={{ run: id }} />
+          {outcome && canBeAccepted(outcome) && <Accept run={id} />}
           {step === 'carryOn' && run.boardId && <CarryOn board={run.boardId} />}
           {step === 'merge' && <Merge work={[{ runId: id, commit: run.commit }]} />}
         </footer>

@@ -1,4 +1,4 @@
-// Measures Gaffer beside its baselines, and prints the table of docs/performance.md.
+// Measures Gaffer beside its baselines, and prints the table of docs/internals/performance.md.
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { World } from '../test/world/world.js';
 import { interrupted } from './interruption.js';

@@ -30,7 +30,7 @@ export const ACP_LACKS = [
   'reset times',
 ];
 
-/** `lacks` names what the program itself cannot do. Each entry is a limit in docs/agents.md. `more` adds tests. */
+/** `lacks` names what the program itself cannot do. Each entry is a limit in docs/internals/agents.md. `more` adds tests. */
 export function describeContract(name, { lacks = [] } = {}, more = () => {}) {
   describe(name, () => {
     const agent = PROGRAMS[name];

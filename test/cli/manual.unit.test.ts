@@ -8,8 +8,10 @@ import { ConfigFile } from '../../src/config/schema.js';
 import { packageFile } from '../../src/files/package.js';
 
 const read = (page) => readFileSync(packageFile(page), 'utf8');
-const DOCS = readdirSync(packageFile('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
-const PAGES = ['README.md', 'CONTRIBUTING.md', ...DOCS];
+const pagesIn = (dir) =>
+  readdirSync(packageFile(dir)).flatMap((name) => (name.endsWith('.md') ? `${dir}/${name}` : []));
+const DOCS = pagesIn('docs');
+const PAGES = ['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...DOCS, ...pagesIn('docs/internals')];
 
 const flat = (node) => [node, ...(node.children ?? []).flatMap(flat)];
 const nodes = new Map(PAGES.map((page) => [page, flat(fromMarkdown(read(page)))]));
@@ -55,12 +57,15 @@ test('every example of gaffer.toml is accepted', () => {
 });
 
 test('every command in an example exists, and takes the flags that it is given', () => {
-  const calls = everywhere(({ type, lang }) => type === 'inlineCode' || lang === 'sh' || lang === 'console').flatMap(
-    ({ page, value }) =>
+  const isCode = ({ type, lang }) => type === 'inlineCode' || lang === 'sh' || lang === 'console';
+  // The changelog also names what is gone.
+  const calls = everywhere(isCode)
+    .filter(({ page }) => page !== 'CHANGELOG.md')
+    .flatMap(({ page, value }) =>
       [...value.replace(/"[^"\n]*"/g, '""').matchAll(/(?:^|\$ |[(&] ?)gaffer ([a-z]+)([^#|&)\n]*)/gm)].map(
         ([, name, rest]) => ({ page, name, flags: rest.split(' -- ')[0].match(/(?<= )--?[a-z][a-z-]*/g) ?? [] }),
       ),
-  );
+    );
   expect(calls.length).toBeGreaterThan(100);
   const unknown = calls.flatMap(({ page, name, flags }) => {
     const known = commands.get(name)?.options.flatMap(({ short, long }) => [short, long]);
@@ -82,4 +87,13 @@ test('the README lists every page, and the reference has every command, flag and
   ).toEqual([]);
   expect(missing('docs/commands.md', [...names, ...flags])).toEqual([]);
   expect(missing('docs/configuration.md', keys)).toEqual([]);
+});
+
+test("the users' pages are short, and use none of the source's own words", () => {
+  const pages = ['README.md', ...DOCS];
+  expect(pages.flatMap((page) => read(page).split(/\s+/)).length).toBeLessThan(25_000);
+  const jargon = everywhere(
+    ({ type, value }) => type === 'text' && /\b(keeper|custody|seat|rider|sitting)s?\b/i.test(value),
+  );
+  expect(jargon.filter(({ page }) => pages.includes(page)).map(({ page, value }) => `${page}: ${value}`)).toEqual([]);
 });

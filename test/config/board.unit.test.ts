@@ -28,7 +28,7 @@ test('the files of a folder that are no tasks are named', async () => {
 });
 
 test("the manual's board loads, also as Windows saves it", async () => {
-  const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(packageFile('docs/tasks.md'), 'utf8'));
+  const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(packageFile('docs/boards.md'), 'utf8'));
   const path = file('board.yaml', asWindowsSaves(example));
   expect(await load(path)).toMatchObject([
     { id: 'PARSE-11', file: path },

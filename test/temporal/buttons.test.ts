@@ -75,7 +75,7 @@ test.each(['reconciliation', 'a stop'])(
     const { old, id } = await mistaken();
     const { workflow } = await world.temporal();
     const count = async (query) => (await workflow.count(`GafferRun="${id}" AND ${query}`)).count;
-    const [live] = readFileSync(packageFile('docs/temporal.md'), 'utf8').match(/GafferStatus="active"[^`']*/);
+    const [live] = readFileSync(packageFile('docs/operations.md'), 'utf8').match(/GafferStatus="active"[^`']*/);
     await eventually(async () => (await count(live)) === 1);
     await old.terminate();
     await eventually(async () => (await count(live)) === 0);

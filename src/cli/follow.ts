@@ -8,7 +8,7 @@ import type { Run } from '../domain/run.js';
 import { animate, canAnimate } from './animate.js';
 import type { View } from './options.js';
 import { lookOf, note, print, printDocument } from './output.js';
-import { eventLine } from './render/event-line.js';
+import { eventLog } from './render/event-line.js';
 import { activityOf, liveView } from './render/live.js';
 import { header, report } from './render/report.js';
 import { oneLine } from './render/text.js';
@@ -45,8 +45,9 @@ export async function follow(handle: RunHandle, { json, document, hint, signal }
 }
 
 async function watchLines({ handle, out, signal }: Watch): Promise<void> {
+  const lineOf = eventLog();
   for await (const event of handle.events({ signal })) {
-    const line = eventLine(event);
+    const line = lineOf(event);
     if (line) out.write(`${line}\n`);
   }
 }

@@ -62,6 +62,4 @@ async function introduce(handle: Handle): Promise<void> {
     if (handle.joined) note(`This task is already running, so Gaffer joined its run, ${handle.id}.`);
     for (const { message } of (await handle.status()).warnings) note(`Warning: ${oneLine(message)}`);
   }
-  const url = await handle.url();
-  if (url) note(`Temporal UI: ${url}`);
 }

@@ -14,7 +14,7 @@ import { isChosen, limitOf, TOTAL_BUDGET } from '../domain/budget.js';
 import type { DeliveryMode } from '../domain/config.js';
 import { invalidInput, refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
-import { describeSandbox } from '../domain/sandbox.js';
+import { noticeOfSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { plural, shellLine, some } from '../domain/text.js';
 import { tasksLabelled } from '../forge/rules/issues.js';
@@ -38,7 +38,7 @@ export async function startBoard(context: ClientContext, options: BoardOptions) 
   if (draft.whole) await createBranch(draft, env);
   const { board, joined, added = [] } = await createBoard(context.home, draft, env);
   if (options.writeBack) await askWriteBack(board, 'path' in options.tasks ? options.tasks.tag : undefined);
-  context.notice(describeSandbox(board.spec.source.config.sandbox));
+  noticeOfSandbox(board.spec.source.config.sandbox, context.notice);
   if (added.length > 0) context.notice(`Added ${some(added.map(({ id }) => id))} to ${board.id}.`);
   const prompts = new Map(board.spec.tasks.map(({ id, prompt }) => [id, prompt]));
   const reworded = draft.tasks.filter(({ id, prompt }) => prompts.get(id) !== prompt).map(({ id }) => id);
@@ -67,13 +67,13 @@ export async function retryBoard(context: ClientContext, board: BoardFolder, opt
   await context.revive();
   options.signal?.throwIfAborted();
   const { failed, stale, unstarted, asking } = await carryOn(board, options, captureEnvironment(context.env));
-  context.notice(describeSandbox(board.spec.source.config.sandbox));
+  noticeOfSandbox(board.spec.source.config.sandbox, context.notice);
   const said = [
-    failed.length > 0 && `Going on with ${some(failed, 20)}.`,
+    failed.length > 0 && `Retrying ${some(failed, 20)}.`,
     stale.length > 0 && `Bringing ${some(stale, 20)} up to date.`,
     unstarted.length > 0 && `Starting ${some(unstarted, 20)}.`,
   ];
-  context.notice(said.filter(Boolean).join(' ') || 'The board has nothing to go on with.');
+  context.notice(said.filter(Boolean).join(' ') || 'The board has nothing to retry.');
   for (const task of asking) {
     const runId = board.ledger.newestRunOf(task);
     context.notice(`${task} waits for your answer: ${shellLine('gaffer', 'retry', runId, 'your answer')}`);

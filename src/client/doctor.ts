@@ -18,7 +18,7 @@ import { examineWatches } from '../upkeep/doctor/watches.js';
 import type { ClientContext } from './context.js';
 import { trySuite } from './suite.js';
 
-const RESTART = 'Restart it with "gaffer down" and "gaffer up". Running coders go on.';
+const RESTART = 'Restart it with "gaffer down" and "gaffer up". Running coders continue.';
 
 /** Looks at all that a run depends on. It installs and repairs nothing, and runs the checks only on trial. */
 export async function doctor(context: ClientContext, named: { repo?: string; config?: string }): Promise<Checkup> {
@@ -86,7 +86,7 @@ async function examineDatabase(home: string): Promise<Diagnosis | undefined> {
     serviceState(home).temporal.pid ? reportsDamage(home) && 'the server says so in its log' : findDamage(home);
   // A home in which no lock can be taken has a diagnosis of its own.
   const damage = await withServiceLock(home, look).catch(() => undefined);
-  const fix = 'Run "gaffer up". It sets the file aside, and the runs go on from their folders.';
+  const fix = 'Run "gaffer up". It sets the file aside, and the runs resume from their folders.';
   return damage ? about('Temporal').broken(`Its database ${file} is damaged: ${damage}.`, fix) : undefined;
 }
 

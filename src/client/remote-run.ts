@@ -132,7 +132,7 @@ export class RemoteRun implements RunHandle {
     return new GafferError(
       'elsewhere',
       id === this.execution.workflowId
-        ? `No host has admitted ${id}, so it has no files.`
+        ? `No host has taken ${id}, so it has no files.`
         : `The files of run ${id} are on the host ${host}. ${what} only there.`,
     );
   }

@@ -1,7 +1,7 @@
 import { deliveredBefore } from '../board/delivered-before.js';
 import { type Overrides, overridden } from '../domain/config.js';
 import { isUrl } from '../domain/repo-name.js';
-import { describeSandbox } from '../domain/sandbox.js';
+import { noticeOfSandbox } from '../domain/sandbox.js';
 import type { Mode, Source } from '../domain/spec.js';
 import { NO_DESCRIPTION } from '../domain/task.js';
 import { short } from '../domain/text.js';
@@ -65,7 +65,7 @@ export async function retry(
 ): Promise<Admission> {
   const env = captureEnvironment(context.env);
   const latest = latestOf(old);
-  if (latest.id !== old.id) context.notice(`The task has gone on since, as run ${latest.id}.`);
+  if (latest.id !== old.id) context.notice(`The task was retried since, as run ${latest.id}.`);
   if (latest.read('settlement')?.result === 'discarded')
     context.notice('Its work was discarded, so this starts afresh.');
   return launchRetry(context, await onBoard(await draftRetry(old, options, env), old, env, only), env);
@@ -128,7 +128,7 @@ export async function launch(context: ClientContext, draft: NewRun, env: Env, si
       runWorkflows(server, () => context.client()),
     );
   });
-  context.notice(describeSandbox(admission.run.spec.config.sandbox));
+  noticeOfSandbox(admission.run.spec.config.sandbox, context.notice);
   const board = await rejoinBoard(admission.run);
   if (board) await wake(context, board);
   return admission;

@@ -5,7 +5,7 @@ import { quoted, validate } from '../config/validate.js';
 import { DEFAULT_JOBS, MOST_JOBS } from '../domain/board.js';
 import { GafferError, invalidInput } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
-import { describeSandbox } from '../domain/sandbox.js';
+import { noticeOfSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
 import { lasts, STATE_LABELS, type Watch } from '../domain/watch.js';
 import { ForgeRefusal, ForgeShutOut, willPass } from '../forge/errors.js';
@@ -44,7 +44,7 @@ export async function startWatch(context: ClientContext, options: WatchOptions):
   assertChecked(source.config);
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
   for (const message of [...picked, ...warnings.map(({ message }) => `Warning: ${message}`)]) context.notice(message);
-  context.notice(describeSandbox(source.config.sandbox));
+  noticeOfSandbox(source.config.sandbox, context.notice);
   const watch = WatchFolder.of(home, source.commonDir, label);
   const trouble = watch.read('trouble');
   if (!(lasts(trouble) && trouble.rateLimit)) await tryTracker(context, source, env, label);

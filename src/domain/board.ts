@@ -179,7 +179,7 @@ interface Circumstances {
 export const usageOfTasks = (tasks: BoardTask[]): Usage => tasks.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
 
 export const budgetSpent = ({ id, totalBudget }: { id: string; totalBudget?: number }): string =>
-  `The board has spent its total budget of $${totalBudget}. To go on: gaffer retry ${id} --total-budget USD`;
+  `The board has spent its total budget of $${totalBudget}. To resume: gaffer retry ${id} --total-budget USD`;
 
 export type Tally = Partial<Record<BoardTask['status'], number>>;
 

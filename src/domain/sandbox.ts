@@ -10,7 +10,7 @@ export interface Sandbox {
 
 export const NO_GRANTS: Sandbox = { network: true, ports: [], read: [], write: [], env: [] };
 
-/** What a user is told as a run starts. A repository's own gaffer.toml can grant itself anything, so all is listed. */
+/** A repository's own gaffer.toml can grant itself anything, so all is listed. */
 export function describeSandbox(sandbox: Sandbox | undefined): string {
   if (!sandbox) return 'Not sandboxed: agents and checks can do all that you can.';
   const { network, ...lists } = sandbox;
@@ -19,6 +19,12 @@ export function describeSandbox(sandbox: Sandbox | undefined): string {
     ...Object.entries(lists).filter(([, items]) => items.length > 0),
   ].map(([key, value]) => settingLine(key, value));
   return settings.length === 0 ? 'Sandboxed.' : `Sandboxed, with: ${settings.join('; ')}.`;
+}
+
+/** What a user is told as work starts: nothing, where the sandbox is as it comes. */
+export function noticeOfSandbox(sandbox: Sandbox | undefined, notice: (message: string) => void): void {
+  const description = describeSandbox(sandbox);
+  if (description !== describeSandbox(NO_GRANTS)) notice(description);
 }
 
 /** Names something that was refused, and the line that allows it besides all that is granted already. */

@@ -20,8 +20,8 @@ export async function launch(dir: string, plan: LaunchPlan): Promise<void> {
     throw new GafferError('missing_program', `Gaffer needs bash on PATH: ${messageOf(cause)}`, { cause });
   });
   if (isClaimed(dir)) return;
-  const reason = stderr.trim() || `its keeper ended with ${exitCode ?? 'a signal'}`;
-  throw new Error(`Could not claim the launch in ${dir}: ${reason}`);
+  const reason = stderr.trim() || `its monitor process ended with ${exitCode ?? 'a signal'}`;
+  throw new Error(`Could not start the process for ${dir}: ${reason}`);
 }
 
 /** The keeper works in another folder, and JSON has no infinity. */

@@ -65,7 +65,7 @@ export async function prepareDatabase(home: string, onNotice?: OnNotice): Promis
   }
   if (damage) {
     onNotice?.(
-      `Temporal's database was damaged (${damage}), so it was set aside as ${aside}. Runs go on from their folders. ` +
+      `Temporal's database was damaged (${damage}), so it was set aside as ${aside}. Runs resume from their folders. ` +
         'The Temporal UI has lost its history, and any Schedule of your own must be created again.',
     );
   }

@@ -27,7 +27,7 @@ export async function ensureBoardWorkflow(client: Client, board: BoardFolder): P
   if (['RUNNING', 'CONTINUED_AS_NEW'].includes(described.status.name)) return undefined;
   await fenceBoard(board, 'terminated');
   await endBoard(board, workflowId);
-  return `Closed it, since its workflow had closed. ${plural(liveRunsOf(board).length, 'run')} here will go on.`;
+  return `Closed it, since its workflow had closed. ${plural(liveRunsOf(board).length, 'run')} here will continue.`;
 }
 
 /** Tells a board that it has more to do. One that does not hear finds out before it ends. */

@@ -19,7 +19,7 @@ export async function removeUnadmitted(run: RunFolder): Promise<Repair | undefin
   // Taking the task's lock may have been the admitter's last act.
   if (!admitter || probe(admitter) !== 'absent' || isAdmitted(run)) return undefined;
   await removeRun(run);
-  return { run: run.id, action: 'removed', message: 'Its admission was cut short. Removed its folder.' };
+  return { run: run.id, action: 'removed', message: 'Its start was cut short. Removed its folder.' };
 }
 
 /** The same for a board. */

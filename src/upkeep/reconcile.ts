@@ -65,7 +65,7 @@ async function reconcileRun(run: RunFolder, workflows: Workflows): Promise<Repai
   if (reason) return finish(run, reason).finally(() => publishOutcome(run, workflows).catch(() => {}));
   if (state === 'missing') {
     await workflows.start(run);
-    return { run: run.id, action: 'started', message: 'It was admitted and had no workflow. Started one.' };
+    return { run: run.id, action: 'started', message: 'It had no workflow. Started one.' };
   }
   if (state === 'stuck') {
     throw new Error('Its workflow keeps failing. See why with "gaffer ui", or end the run with "gaffer stop".');

@@ -25,7 +25,7 @@ const protocol = (what: string, request: string, grant: string, release: string)
   release: defineSignal<[RunRound]>(release),
 });
 
-export const SEAT = protocol('a seat for its coder', 'requestSeat', 'seatGranted', 'releaseSeat');
+export const SEAT = protocol('a turn for its coder', 'requestSeat', 'seatGranted', 'releaseSeat');
 export const MERGE_TURN = protocol('its turn to merge', 'requestTurn', 'mergeTurnGranted', 'releaseTurn');
 
 export const ownRound = (round: number): RunRound => ({ workflowId: workflowInfo().workflowId, round });

@@ -16,7 +16,7 @@ export function measurePhase(phase: Phase, since: number): void {
 export function measureOutcome({ id, task, round, usage, startedAt }: Run, { status, reason }: Outcome): void {
   log.info('Run ended', { run: id, task: task.id, status, reason, round, ...usage });
   metricMeter.createCounter('gaffer_runs_total', undefined, 'Runs that have ended').add(1, { status, reason });
-  histogram('gaffer_run_seconds', 'Time from admission to outcome').record(secondsSince(Date.parse(startedAt)), {
+  histogram('gaffer_run_seconds', 'Time from start to outcome').record(secondsSince(Date.parse(startedAt)), {
     status,
   });
   const tokens = metricMeter.createCounter('gaffer_tokens_total', undefined, 'Tokens used by ended runs');

@@ -23,7 +23,8 @@ test('a run prints one JSON document, and its logs and patch come whole through 
   const repo = await repoWith(String.raw`seq 200000 | tee big.txt; printf 'caf\351 \033[2J\n' | tee odd.txt`);
   const { stdout, stderr, exitCode } = await repo.gaffer('run', 'Count', '--id', 'big', '--json');
   expect(JSON.parse(stdout).outcome.status).toBe('shipped');
-  expect(stderr).toMatch(/Temporal UI: http.*round 1: coding.*ended: shipped/s);
+  expect(stderr).toMatch(/round 1: coding.*ended: shipped/s);
+  expect(stderr).not.toMatch(/Temporal UI|The checks (pass|run) on/);
   expect(exitCode).toBe(0);
 
   const logs = await repo.gaffer('logs', 'big');

@@ -62,7 +62,7 @@ test("the demo ships one task, finds another done and clears a morning, away fro
 
   expect(all).toMatch(/are scripts.*No test runs src\/parse.js:5.*round 2.*shipped \(verified\).*already_done/s);
   expect(all).toMatch(
-    /TIME-4 +Describe.*needs TIME-3.*1 blocked.*?\n +gaffer retry \w+ 'your answer'\n\n.*Merged 1 task: TIME-2.*Questions.*goes on with TIME-4.*Merged 2 tasks.*Nothing needs you/s,
+    /TIME-4 +Describe.*needs TIME-3.*1 blocked.*?\n +gaffer retry \w+ 'your answer'\n\n.*Merged 1 task: TIME-2.*Questions.*continues with TIME-4.*Merged 2 tasks.*Nothing needs you/s,
   );
   expect(exitCode).toBe(0);
   expect(connections).toBe(0);

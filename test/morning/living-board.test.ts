@@ -32,7 +32,7 @@ test('a live board takes new tasks, and the answer to a question starts what tha
   });
   await taskWhen(board, 'NEW', ({ status }) => status === 'shipped');
   const events = repo.gaffer('events', id, '--follow');
-  expect((await repo.gaffer('retry', 'ASK', 'UTC.')).stderr).toContain('goes on with AFTER, LAST.');
+  expect((await repo.gaffer('retry', 'ASK', 'UTC.')).stderr).toContain('continues with AFTER, LAST.');
   await taskWhen(board, 'LAST', ({ status }) => status === 'shipped');
   gate.open();
 

@@ -41,5 +41,5 @@ export const questionComment = (run: Run): string =>
   [
     "Gaffer's coder has a question:",
     fenced(withoutPaths(run.outcome?.message ?? '', run), 'text'),
-    'The next comment from someone with write access answers it, and the work goes on.',
+    'The next comment from someone with write access answers it, and the work resumes.',
   ].join('\n\n');

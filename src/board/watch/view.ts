@@ -28,7 +28,7 @@ export function spentBudget(folder: WatchFolder): string | undefined {
   if (cost < (chosen ?? TOTAL_BUDGET)) return undefined;
   return chosen
     ? 'Its total budget is spent.'
-    : `It has spent $${TOTAL_BUDGET} in 24 hours, and goes on as those pass. For another limit, give --total-budget.`;
+    : `It has spent $${TOTAL_BUDGET} in 24 hours, and resumes as those pass. For another limit, give --total-budget.`;
 }
 
 /** Whether an issue has a live run, or still says that it has. */

@@ -12,7 +12,7 @@ export const attach = withOptions(new Command('attach'), 'json')
   .action((id: string, { json }: JsonFlag) => {
     let watched = 'run';
     const leave = () => {
-      note(`Stopped watching. The ${watched} goes on; to end it: ${commandLine('gaffer', 'stop', id)}`);
+      note(`Stopped watching. The ${watched} continues; to end it: ${commandLine('gaffer', 'stop', id)}`);
       process.exit(INTERRUPTED);
     };
     return withInterrupts([leave], () =>

@@ -5,7 +5,8 @@ import { lookOf, print, printJson } from '../output.js';
 
 export const inbox = withOptions(new Command('inbox'), 'json')
   .description('show what needs you, in every repository')
-  .action(({ json }: JsonFlag) =>
+  .option('--all', 'show every item in full, however many there are')
+  .action(({ json, all }: JsonFlag & { all?: boolean }) =>
     withGaffer(async (gaffer) => {
       const items = await gaffer.inbox();
       if (json) return printJson(items);
@@ -19,6 +20,6 @@ export const inbox = withOptions(new Command('inbox'), 'json')
         ),
       ]);
       const stored = boards.flatMap((board) => (board.status === 'fulfilled' ? board.value : []));
-      await print(inboxLines({ items, boards: stored, running: active.length }, lookOf()));
+      await print(inboxLines({ items, boards: stored, running: active.length, all }, lookOf()));
     }),
   );

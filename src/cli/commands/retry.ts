@@ -8,7 +8,7 @@ import { startWork } from '../start.js';
 type Flags = OverrideFlags & StartFlags & { only?: boolean; totalBudget?: Budget };
 
 export const retry = new Command('retry')
-  .description('go on where a run left off, or carry a board on')
+  .description('continue where a run or a board left off')
   .addArgument(runArgument())
   .argument('[text]', 'guidance for the coder, or the answer to its question')
   .option('--only', "start none of the board's tasks that wait for this one")

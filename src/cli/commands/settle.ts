@@ -16,7 +16,7 @@ const WORDS = {
 };
 
 export const settle = new Command('settle')
-  .description('look whether work has landed, at origin too, or give it up')
+  .description('check whether work has landed, at origin too, or give it up')
   .addArgument(runArgument())
   .option('--discard', 'give the work up; takes any run or board that has ended')
   .option('--base <branch>', "the branch that the work belongs on (default: the run's own base)")

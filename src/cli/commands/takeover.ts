@@ -8,7 +8,7 @@ import { startWork } from '../start.js';
 type Flags = OverrideFlags & StartFlags & { only?: boolean };
 
 export const takeover = new Command('takeover')
-  .description("end the coder, and go on yourself in the agent's own interface")
+  .description("end the coder, and continue by hand in the agent's own interface")
   .usage('[options] <run> [-- command...]')
   .addArgument(runArgument())
   .argument('[command...]', 'a program to open in the worktree instead')

@@ -8,7 +8,7 @@ import { commandLine } from '../render/text.js';
 export const up = new Command('up')
   .description('start the local service: Temporal and a worker')
   .option('--repo <dir|url>', 'let whoever reaches this Temporal run code in the repository; repeatable', repeated)
-  .option('--at-login', 'also start it at every login, so that work goes on after a reboot')
+  .option('--at-login', 'also start it at every login, so that work resumes after a reboot')
   .action(({ repo, atLogin, json }: JsonFlag & { repo?: string[]; atLogin?: boolean }) =>
     withGaffer(async (gaffer) => {
       const service = await gaffer.up({ repos: repo, atLogin });

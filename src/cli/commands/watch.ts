@@ -17,10 +17,10 @@ type Flags = WorkFlags & {
 export const watch = new Command('watch')
   .description('keep taking the issues that have a label')
   .option('--label <name>', 'the label')
-  .option('--every <duration>', 'the time between two looks at the issues (default: 1m)')
+  .option('--every <duration>', 'how often to poll the issues (default: 1m)')
   .option('-j, --jobs <n>', 'how many issues are worked on at once (default: 4)', positiveInteger)
   .option('--total-budget <usd>', 'start no more runs once they have cost this much, or none (default: 250 a day)')
-  .addOption(new Option('--stop', 'take no more issues; live runs go on').conflicts(['every', 'jobs', 'dryRun']))
+  .addOption(new Option('--stop', 'take no more issues; live runs continue').conflicts(['every', 'jobs', 'dryRun']))
   .addOption(new Option('--dry-run', 'print the issues that have the label now'))
   .addOption(new Option('--list', 'list the watches and their issues').conflicts(['label', 'stop', 'dryRun']))
   .action(async (flags: Flags) => {
@@ -40,7 +40,7 @@ export const watch = new Command('watch')
       flags.stop ? gaffer.stopWatch({ label, repo }) : gaffer.watch({ ...options, label, every, totalBudget }),
     );
     await (json ? printJson(result) : print(flags.detach ? [result.id] : watchLines(result)));
-    if (!flags.stop) note('It goes on in the background. See it with "gaffer watch --list", and end it with --stop.');
+    if (!flags.stop) note('It runs in the background. See it with "gaffer watch --list", and end it with --stop.');
   });
 
 withOptions(watch, 'base', 'preflight', 'repo', 'config', ...OVERRIDES, 'detach', 'json');

@@ -24,7 +24,7 @@ export const web = new Command('web')
         const dashboard = await serveDashboard(gaffer, port);
         const ended = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
         await print([dashboard.url]);
-        note('Whoever has this address can run code as you. Ctrl-C ends the dashboard; runs go on.');
+        note('Whoever has this address can run code as you. Ctrl-C ends the dashboard; runs continue.');
         if (open && process.stdout.isTTY) await openBrowser(dashboard.ticket);
         await ended;
         await dashboard.close();

@@ -16,7 +16,7 @@ export const worker = new Command('worker')
     for (const name of ['SIGTERM', 'SIGINT']) {
       process.on(name, () => {
         if (stopping.signal.aborted) process.exit(1);
-        note('Shutting down. Running coders go on, and the next worker of this home reattaches to them.');
+        note('Shutting down. Running coders continue, and the next worker of this home reattaches to them.');
         stopping.abort();
       });
     }

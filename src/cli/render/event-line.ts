@@ -1,5 +1,6 @@
 import { describeResult } from '../../domain/check.js';
 import type { RunEvent } from '../../domain/events.js';
+import { isNews } from '../../domain/preflight-note.js';
 import { diffSize, short } from '../../domain/text.js';
 import { oneLine } from './text.js';
 import { clock, delivery, dollars, facts, reviewResult, tokens, waiting } from './words.js';
@@ -8,6 +9,18 @@ import { clock, delivery, dollars, facts, reviewResult, tokens, waiting } from '
 export function eventLine(event: RunEvent): string | undefined {
   const text = describe(event);
   return text && `${clock(event.at)} ${oneLine(text)}`;
+}
+
+/** `eventLine` for one run's events in order. A proof is announced again after its mutants, often with nothing new. */
+export function eventLog(): typeof eventLine {
+  let lastProof = '';
+  return (event) => {
+    if (event.type !== 'proof.finished') return eventLine(event);
+    const proof = `${event.round} ${event.proof.summary}`;
+    if (proof === lastProof) return undefined;
+    lastProof = proof;
+    return eventLine(event);
+  };
 }
 
 function describe(event: RunEvent): string | undefined {
@@ -22,7 +35,7 @@ function describe(event: RunEvent): string | undefined {
     case 'baseline.finished':
       return `check ${event.check.name} on the base: ${describeResult(event.check)}`;
     case 'preflight.finished':
-      return event.note && `preflight: ${event.note}`;
+      return isNews(event.note) ? `preflight: ${event.note}` : undefined;
     case 'agent.started':
       return `${who(event)} ${event.resumed ? 'resumed' : 'started'} (${event.kind})`;
     case 'agent.finished':

@@ -3,12 +3,16 @@ import type { Board } from '../../domain/board.js';
 import { INBOX_KINDS, type InboxItem, type InboxKind } from '../../domain/inbox.js';
 import { clip as clipText, diffSize, plural, some } from '../../domain/text.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
-import { clip, hang } from './layout.js';
+import { clip, hang, table } from './layout.js';
 import { glyph, type Look, type Mark } from './look.js';
 import { oneLine, safe, spelt } from './text.js';
 import { dollars, facts, proofMark, tokens } from './words.js';
 
 const SUMMARY_LENGTH = 300;
+/** Items that are shown in full. A longer inbox has a line for each. */
+const MOST_IN_FULL = 10;
+const LINES_OF_A_KIND = 10;
+const ID_LENGTH = 24;
 
 const KINDS: Record<InboxKind, { heading: string; mark: Mark; count: (count: number) => string }> = {
   question: { heading: 'Questions', mark: 'warn', count: (count) => plural(count, 'question') },
@@ -22,9 +26,11 @@ interface Inbox {
   /** The boards that the items belong to. */
   boards: Board[];
   running: number;
+  /** Every item in full, however many there are. */
+  all?: boolean;
 }
 
-export function inboxLines({ items, boards, running }: Inbox, look: Look): string[] {
+export function inboxLines({ items, boards, running, all }: Inbox, look: Look): string[] {
   const going = running > 0 && `${plural(running, 'run')} still going`;
   if (items.length === 0) return [facts('Nothing needs you.', going)];
   const groups = INBOX_KINDS.map((kind) => ({ ...KINDS[kind], items: items.filter((it) => it.kind === kind) })).filter(
@@ -35,15 +41,17 @@ export function inboxLines({ items, boards, running }: Inbox, look: Look): strin
   const total = [...boards, ...alone].map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
   const spent = facts(dollars(total), tokens(total));
   const counts = groups.map(({ count, items }) => count(items.length)).join(', ');
+  const isBrief = !all && items.length > MOST_IN_FULL;
   return [
     ...groups.flatMap(({ heading, items }) => [
       look.paint('bold', heading),
-      ...items.flatMap((item) => [...itemLines(item, look), '']),
+      ...(isBrief ? [...briefLines(items, look), ''] : items.flatMap((item) => [...itemLines(item, look), ''])),
     ]),
     ...hang('', facts(counts, going, spent && `${spent} in all, with retries`), look),
     ...[
       ...(items.some(({ verified }) => verified) ? ['gaffer merge --verified'] : []),
       ...boards.flatMap(({ id }) => commandsFor(id, items)),
+      ...(isBrief ? ['gaffer show RUN', 'gaffer inbox --all'] : []),
     ].map((line) => look.paint('cyan', `  ${line}`)),
   ];
 }
@@ -57,15 +65,36 @@ function commandsFor(board: string, items: InboxItem[]): string[] {
   ];
 }
 
+/** A line for each of the first items: those that block the most, and then those that need reading. */
+function briefLines(items: InboxItem[], look: Look): string[] {
+  const sorted = items.toSorted(
+    (a, b) => b.blocks.length - a.blocks.length || Number(!b.verified) - Number(!a.verified),
+  );
+  const rows = sorted.slice(0, LINES_OF_A_KIND).map((item) => {
+    const { kind, taskId, repo, runId, boardId, title, message, blocks } = item;
+    const about = facts(blocks.length > 0 && `blocks ${blocks.length}`, kind === 'ready' ? title : message);
+    return [
+      `${glyph(markOf(item), look)} ${look.paint('bold', clipText(oneLine(taskId), ID_LENGTH))}`,
+      look.paint('dim', runId ?? boardId ?? ''),
+      look.paint('dim', clipText(oneLine(basename(repo)), ID_LENGTH)),
+      clipText(oneLine(about), SUMMARY_LENGTH),
+    ];
+  });
+  const rest = sorted.slice(LINES_OF_A_KIND);
+  const verified = rest.filter((item) => item.verified).length;
+  const more = `  … and ${rest.length} more${verified > 0 ? `, ${verified} of them verified` : ''}`;
+  return [...table(rows).map((line) => clip(line, look)), ...(rest.length > 0 ? [look.paint('dim', more)] : [])];
+}
+
+const markOf = ({ kind, verified, proof }: InboxItem): Mark =>
+  kind === 'ready' && !verified && proof ? 'warn' : KINDS[kind].mark;
+
 function itemLines(item: InboxItem, look: Look): string[] {
   const { paint } = look;
-  const { kind, taskId, title, repo, runId, diff, usage, message, summary, proof, next } = item;
+  const { taskId, title, repo, runId, diff, usage, message, summary, proof, next } = item;
   const about = facts(basename(repo), runId && `run ${runId}`, diff && diffSize(diff), dollars(usage) || tokens(usage));
   return [
-    clip(
-      `${glyph(kind === 'ready' && !item.verified && proof ? 'warn' : KINDS[kind].mark, look)} ${paint('bold', oneLine(taskId))}  ${oneLine(title)}`,
-      look,
-    ),
+    clip(`${glyph(markOf(item), look)} ${paint('bold', oneLine(taskId))}  ${oneLine(title)}`, look),
     clip(paint('dim', `  ${oneLine(about)}`), look),
     ...hang('  ', safe(message).trim(), look),
     ...(summary ? hang(paint('dim', '  Coder: '), clipText(oneLine(summary), SUMMARY_LENGTH), look) : []),

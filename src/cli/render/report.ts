@@ -1,5 +1,6 @@
 import { type CheckRun, describeResult, failures } from '../../domain/check.js';
 import { type Finding, isActiveBlocker } from '../../domain/findings.js';
+import { isNews } from '../../domain/preflight-note.js';
 import { assertionLines } from '../../domain/proof/proof.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
@@ -33,7 +34,8 @@ export function report(run: Run, look: Look): string[] {
   const inner = { ...look, columns: look.columns - LABEL_WIDTH };
   const prose = (text?: string | false | null) => (text ? hang('', safe(text).trim(), inner) : []);
   const change = run.diff && run.commit && facts(diffSize(run.diff), short(run.commit), run.branch);
-  const warnings = run.warnings.filter(({ message }) => !run.preflight?.note.includes(message));
+  const preflight = run.preflight?.note ?? '';
+  const warnings = run.warnings.filter(({ message }) => !preflight.includes(message));
 
   const sections = {
     Waiting: prose(run.waiting && waiting(run.waiting, look.now)),
@@ -44,14 +46,14 @@ export function report(run: Run, look: Look): string[] {
     Gaps: (run.requirements ?? []).flatMap(({ task_quote, code, test }) =>
       prose(!(code && test) && `"${task_quote}" has no ${code ? 'test' : 'code'}.`),
     ),
-    Preflight: prose(run.preflight?.note !== run.outcome?.message && run.preflight?.note),
+    Preflight: prose(isNews(preflight) && preflight !== run.outcome?.message && preflight),
     Coder: lastLines(prose(run.summary), SUMMARY_LINES),
     Checks: run.checks.flatMap((check) => checkLines(check, inner)),
     Findings: run.findings.flatMap((finding) => findingLines(finding, inner)),
     Warnings: warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, safe(message), inner)),
     Change: prose(change),
     PR: prose(run.pullRequest?.url),
-    State: prose(run.outcome && run.state && [`${run.state}.`, run.note].filter(Boolean).join(' ')),
+    State: prose(addsToOutcome(run) && [`${run.state}.`, run.note].filter(Boolean).join(' ')),
     Held: prose(run.custody === 'retained' && 'Its worktree is kept, and its task cannot run again yet.'),
     Worktree: prose(run.workspace),
     Spent: prose(facts(elapsed(run, look.now), dollars(run.usage), tokens(run.usage))),
@@ -62,6 +64,14 @@ export function report(run: Run, look: Look): string[] {
     lines.map((line, index) => `${paint('dim', `  ${index === 0 ? label : ''}`.padEnd(LABEL_WIDTH))}${line}`.trimEnd()),
   );
   return [...verdict(run, look), '', ...evidence];
+}
+
+/** Whether the work's state says anything that the outcome does not. */
+function addsToOutcome({ outcome, state, note, deliver }: Run): boolean {
+  if (!outcome || !state) return false;
+  if (note || state === 'stale' || state === 'discarded') return true;
+  const landedByItself = outcome.status === 'already_done' || (outcome.status === 'shipped' && deliver === 'merge');
+  return landedByItself !== (state === 'landed');
 }
 
 const lastLines = (lines: string[], most: number): string[] =>

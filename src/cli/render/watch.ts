@@ -6,7 +6,7 @@ export function watchLines({ label, repo, everyMs, status, problem, issues }: Wa
   const what = `the issues labelled "${label}" for ${repo}`;
   const headline = {
     watching: `Watching ${what}, every ${prettyMs(everyMs)}.`,
-    stopping: `Taking no more of ${what}. Its live runs go on, and are reported there.`,
+    stopping: `Taking no more of ${what}. Its live runs continue, and are reported there.`,
     stopped: `No longer watching ${what}.`,
   }[status];
   const rows = issues

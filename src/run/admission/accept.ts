@@ -18,7 +18,7 @@ import { draftWithoutCoder } from './retry.js';
 export async function draftAcceptance(folder: RunFolder, flags: Overrides, env: Env, by?: string): Promise<NewRun> {
   const latest = latestOf(folder);
   if (latest.id !== folder.id)
-    throw refused(`The task has gone on since. Look at that first: gaffer show ${latest.id}`);
+    throw refused(`The task was retried since. Look at that first: gaffer show ${latest.id}`);
   const old = new OpenRun(folder);
   const { tests = [], paths = [] } = whatWasRejected(old);
   const draft = await draftWithoutCoder(folder, flags, env);

@@ -43,8 +43,8 @@ export async function onBoard(draft: NewRun, named: RunFolder, env: Env, only = 
   if (!waiting) return { draft: placed };
   const consequence =
     goesOn(board) && !only
-      ? `Once ${draft.task.id} succeeds, ${board.id} goes on with ${waiting}.`
-      : `Nothing else starts. To go on with ${waiting}: gaffer retry ${board.id}`;
+      ? `Once ${draft.task.id} succeeds, ${board.id} continues with ${waiting}.`
+      : `Nothing else starts. To start ${waiting}: gaffer retry ${board.id}`;
   return { draft: placed, consequence };
 }
 

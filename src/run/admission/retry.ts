@@ -43,7 +43,7 @@ export async function draftRetry(named: RunFolder, { text, takeover, ...flags }:
   const asker = spec.mode === 'plan' ? 'planner' : 'coder';
   const isQuestion = ended.outcome.reason === 'needs_input' && !ended.settlement;
   if (isQuestion && folder.id !== named.id) {
-    throw refused(`The task has gone on as run ${folder.id}, in which the ${asker} asks: ${ended.outcome.message}`);
+    throw refused(`The task was retried as run ${folder.id}, in which the ${asker} asks: ${ended.outcome.message}`);
   }
   if (isQuestion && !text?.trim() && !takeover && !isReworded) {
     throw refused(`The ${asker} waits for your answer: ${shellLine('gaffer', 'retry', spec.id, 'your answer')}`);

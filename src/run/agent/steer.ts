@@ -35,6 +35,6 @@ export function steer(run: OpenRun, text: string, from: 'user' | 'supervisor', i
 function refusal({ folder }: OpenRun): GafferError {
   const { id, phase, waiting } = folder.view();
   const why = waiting ? ` ${waiting.message}` : '';
-  const instead = phase === 'ended' ? ` To go on with guidance: gaffer retry ${id} "TEXT"` : '';
+  const instead = phase === 'ended' ? ` To retry with guidance: gaffer retry ${id} "TEXT"` : '';
   return refused(`No coder is running: run ${id} is in the phase "${phase}".${why}${instead}`);
 }

@@ -46,7 +46,7 @@ export async function settleRun(
   const on = await look().catch((error) => {
     // A repository or a remote that is gone must not keep work in the inbox for ever.
     if (!action || signal?.aborted) throw error;
-    notice(`Could not look whether the work has landed: ${messageOf(error)}`);
+    notice(`Could not check whether the work has landed: ${messageOf(error)}`);
     return undefined;
   });
   const at = new Date().toISOString();

@@ -101,6 +101,6 @@ async function failuresOf(run: OpenRun, round: number, tip: string, layers: Laye
 async function assertGreen(run: OpenRun, round: number, tip: string): Promise<void> {
   const failed = await checkCommit(run, round, tip, blockingChecks(run));
   if (failed.length === 0) return;
-  const message = `${run.spec.target} is red as it stands, and the work does not mend it: ${describeFailures(failed)}`;
+  const message = `${run.spec.target} is red as it stands, and the work does not fix it: ${describeFailures(failed)}`;
   throw new RunEnded(ending('rejected', 'checks_failed', message));
 }

@@ -2,6 +2,7 @@ import { nameOf } from '../../domain/base.js';
 import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
+import { ROUTINE } from '../../domain/preflight-note.js';
 import { startsFinished } from '../../domain/spec.js';
 import { MARKED_FINISHED } from '../../domain/task.js';
 import { clip, short, some } from '../../domain/text.js';
@@ -56,7 +57,7 @@ async function examine(run: OpenRun): Promise<Steps['preflight']> {
   if (!baseline) {
     return {
       done: false,
-      note: [...hints, `The checks run on ${nameOf(base)} beside the coder.`].join(' '),
+      note: [...hints, ROUTINE.beside(nameOf(base))].join(' '),
       hints,
       beside: true,
     };
@@ -75,7 +76,7 @@ async function examine(run: OpenRun): Promise<Steps['preflight']> {
   }
 
   hints.push(...(await warnOfRed(run, baseline)));
-  const nothing = baseline.length > 0 ? `The checks pass on ${nameOf(base)}.` : 'There is no blocking check to run.';
+  const nothing = baseline.length > 0 ? ROUTINE.green(nameOf(base)) : ROUTINE.noChecks();
   return { done: false, note: hints.join(' ') || nothing, hints };
 }
 

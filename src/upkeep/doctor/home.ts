@@ -54,7 +54,7 @@ export function examineRuns(home: Home, server: string, served: boolean): Diagno
     }
   });
   if (active > 0 && !served) {
-    return [warning(`${plural(active, 'run')} cannot go on without a worker.`, 'Run "gaffer up".'), ...troubles];
+    return [warning(`${plural(active, 'run')} cannot continue without a worker.`, 'Run "gaffer up".'), ...troubles];
   }
-  return troubles.length > 0 ? troubles : [ok(`${active} active, none retained.`)];
+  return troubles.length > 0 ? troubles : [ok(`${active} active.`)];
 }

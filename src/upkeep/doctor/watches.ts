@@ -12,6 +12,6 @@ export const examineWatches = (home: Home, served: boolean): Diagnosis[] =>
     if (!served) return warning('It takes no issue without a worker.', 'Run "gaffer up".');
     const stuck = folder.issues().find(({ trouble }) => trouble);
     const cause = problem ?? (stuck && `Issue ${stuck.id}: ${stuck.trouble?.message}`);
-    const fix = `If that does not pass, mend it and run "gaffer watch" again in ${repo}.`;
+    const fix = `If that does not pass, fix it and run "gaffer watch" again in ${repo}.`;
     return cause ? warning(cause, fix) : ok(repo);
   });

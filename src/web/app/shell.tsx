@@ -91,8 +91,8 @@ function Outage() {
       <Sign mark="warn" />
       {isLost ? (
         <p>
-          <strong>The connection is lost.</strong> This page goes on by itself once <code>gaffer web</code> is back at
-          this address.
+          <strong>The connection is lost.</strong> This page reconnects by itself once <code>gaffer web</code> is back
+          at this address.
         </p>
       ) : (
         <>

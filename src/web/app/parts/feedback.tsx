@@ -123,7 +123,7 @@ export function FeedbackBar({ to }: { to: Hearer }) {
     write({ comments: [...cleared, ...comments] });
     setCleared([]);
   };
-  const newRun = to.as === 'afresh' ? 'starts without this work, since it was discarded' : 'goes on from this work';
+  const newRun = to.as === 'afresh' ? 'starts without this work, since it was discarded' : 'continues from this work';
   const goesTo = to.as === 'steer' ? 'For the coder that is running.' : `For a new run, which ${newRun}.`;
   return (
     <section className="feedback" aria-label="Feedback">

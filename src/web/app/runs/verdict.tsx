@@ -63,7 +63,7 @@ export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHer
         {summary && !isQuestion && <CoderSays summary={summary} />}
         {supersededBy && (
           <p>
-            <Link href={runAddress(supersededBy)}>A later run went on from this one.</Link>
+            <Link href={runAddress(supersededBy)}>A later run continued from this one.</Link>
           </p>
         )}
         {((isHeard && step !== 'plan') || whole) && <Say to={to} />}

@@ -6,6 +6,7 @@ import { parseBoardStart } from '../config/start-schema.js';
 import { DEFAULT_JOBS } from '../domain/board.js';
 import type { BoardTicket, RawBoard } from '../domain/board-interface.js';
 import { GafferError, refused } from '../domain/errors.js';
+import { assertInCheckout } from '../run/admission/hidden-tests.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable } from '../run/delivery/forge.js';
 import { redactor } from '../run/environment/redact.js';
@@ -35,6 +36,7 @@ export function boardAdmissionActivities({ home, server, env }: Host) {
     if (!repo) throw refused(`${name} is not open on ${home.host}.`);
     const signal = Context.current().cancellationSignal;
     const { source } = await readSource({ ...overrides, repo, base, home, env, signal });
+    for (const task of tasks) assertInCheckout(source, task);
     const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
     const workflowId = ownWorkflowId();
     const plan = { name: workflowId, tasks: planBoard(tasks, source.config.deliver), jobs, preflight, totalBudget };

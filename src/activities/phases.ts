@@ -1,5 +1,6 @@
 import type { Halt } from '../domain/objection.js';
 import { postingReview } from '../run/delivery/posted-review.js';
+import { setExam } from '../run/exam/examiner.js';
 import { awaitEvidence } from '../run/landing/evidence.js';
 import type { OpenRun } from '../run/open-run.js';
 import { code } from '../run/phases/coding.js';
@@ -23,6 +24,7 @@ export const phaseActivities = ({ home, coders }: Host) => ({
     run.spec.mode === 'merge' ? awaitEvidence(run, run.spec.batch) : preflight(run),
   ),
   coding: beforeDelivery(home, (run, round) => code(run, round, coders)),
+  examination: asActivity<AtRound>(home, (run) => setExam(run)),
   supervision: asActivity<AtRound & { number: number }>(home, (run, at) => supervise(run, at.round, at.number)),
   verification: beforeDelivery(home, (run, round) => postingReview(run, verify(run, round))),
   judge: asActivity<AtRound>(home, (run, { round }) => postingReview(run, judge(run, round))),

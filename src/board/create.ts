@@ -4,6 +4,7 @@ import { refused } from '../domain/errors.js';
 import type { Task } from '../domain/task.js';
 import type { Env } from '../git/git.js';
 import { withLock } from '../process/lock.js';
+import { assertHidden } from '../run/admission/hidden-tests.js';
 import { assertChecked } from '../run/admission/safeguards.js';
 import { withShownTitle } from '../run/environment/redact.js';
 import { activeBoards, BOARD_FORMAT, BoardFolder, type BoardSpec } from '../store/board-folder.js';
@@ -25,14 +26,17 @@ export async function createBoard(
   draft: BoardDraft,
   env: Env,
 ): Promise<{ board: BoardFolder; joined: boolean; added?: Task[] }> {
-  assertBoardChecked(draft);
+  await assertBoardChecked(draft, env);
   await home.create();
   // Or two commands that start the same board at once would each find none.
   return withLock(home.path('locks', 'boards'), () => joinOrCreate(home, draft, env));
 }
 
-export function assertBoardChecked({ source, tasks }: Pick<BoardDraft, 'source' | 'tasks'>): void {
-  for (const task of tasks) if (!task.finished) assertChecked(source.config, task);
+export async function assertBoardChecked({ source, tasks }: Pick<BoardDraft, 'source' | 'tasks'>, env: Env) {
+  for (const task of tasks.filter(({ finished }) => !finished)) {
+    assertChecked(source.config, task);
+    await assertHidden(source, task, env);
+  }
 }
 
 async function joinOrCreate(home: Home, draft: BoardDraft, env: Env) {

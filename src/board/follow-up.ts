@@ -25,11 +25,11 @@ import { Works } from '../work/works.js';
 export async function draftFollowUp(asked: RawFollowUp, home: Home, env: Env, server: string): Promise<NewRun> {
   if ('merge' in asked) return draftMerge(asked, home, env, server);
   const old = requireRun(home, asked.repo, asked.retry);
-  const { overrides = {}, text, accept } = asked;
+  const { overrides = {}, text, accept, takeExam } = asked;
   if (accept && text) throw refused('An acceptance starts no coder, so nobody would hear its text.');
   const draft = await (accept
     ? draftAcceptance(old, overrides, env, 'An operator')
-    : draftRetry(old, { ...overrides, text }, env));
+    : draftRetry(old, { ...overrides, text, takeExam }, env));
   return (await onBoard(draft, old, env, asked.only)).draft;
 }
 

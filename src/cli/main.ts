@@ -10,6 +10,7 @@ import { diff } from './commands/diff.js';
 import { doctor } from './commands/doctor.js';
 import { down } from './commands/down.js';
 import { events } from './commands/events.js';
+import { exam } from './commands/exam.js';
 import { gc } from './commands/gc.js';
 import { inbox } from './commands/inbox.js';
 import { init } from './commands/init.js';
@@ -40,7 +41,7 @@ import { safe } from './render/text.js';
 // Every command's file is loaded for --help, so each imports the client and its rendering only when it runs.
 const GROUPS = {
   'Start work:': [run, plan, board, watch, review],
-  'See how it goes:': [inbox, web, list, show, attach, logs, events, diff, ui],
+  'See how it goes:': [inbox, web, list, show, attach, logs, events, diff, exam, ui],
   'Step in:': [steer, stop, retry, accept, takeover],
   'Land the work:': [merge, settle],
   'Set up:': [init, doctor, completion, skill],

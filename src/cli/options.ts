@@ -58,6 +58,8 @@ const SHARED = {
   noSandbox: () => new Option('--no-sandbox', 'let them do all that you can'),
   squash: () => new Option('--squash', 'land each task as one commit (default)'),
   noSquash: () => new Option('--no-squash', "land each round's commits as they are"),
+  examine: () => new Option('--examine', 'have an examiner write tests that the coder never sees'),
+  noExamine: () => new Option('--no-examine', 'do without the configured examiner'),
   totalBudget: () =>
     new Option('--total-budget <usd>', `the most that a board may cost, or none (default: ${TOTAL_BUDGET})`).argParser(
       amount,
@@ -79,6 +81,8 @@ export const OVERRIDES = [
   'noSandbox',
   'squash',
   'noSquash',
+  'examine',
+  'noExamine',
 ] as const;
 
 export const withOptions = (command: Command, ...names: (keyof typeof SHARED)[]): Command =>

@@ -1,5 +1,6 @@
 import type { Overrides } from '../domain/config.js';
 import type { RunEvent } from '../domain/events.js';
+import type { ExaminersTest } from '../domain/exam/exam.js';
 import type { Review } from '../domain/findings.js';
 import type { Log, LogPart, LogRange } from '../domain/log.js';
 import type { Status } from '../domain/outcome.js';
@@ -63,7 +64,7 @@ export interface ListOptions extends Abortable {
   repo?: string;
 }
 
-export type { Log, LogPart, LogRange, Review, TranscriptEntry };
+export type { ExaminersTest, Log, LogPart, LogRange, Review, TranscriptEntry };
 
 export interface TranscriptOptions extends FollowOptions {
   /** Skip ahead when a process prints a lot: for a live view that shows only the latest. */
@@ -75,9 +76,11 @@ export interface RetryOptions extends Overrides, Abortable {
   text?: string;
   /** For a board's task: start none of the tasks that wait for it. */
   only?: boolean;
+  /** The examiner's tests to commit on top of the work first: by their files, or with true those that it passes. */
+  takeExam?: true | string[];
 }
 
-export type AcceptOptions = Omit<RetryOptions, 'text'>;
+export type AcceptOptions = Omit<RetryOptions, 'text' | 'takeExam'>;
 
 export interface TakeoverOptions extends Overrides, Pick<RetryOptions, 'only'> {
   /** A program and its arguments. Default: the agent's own interface on the coder's conversation, or else `SHELL`. */
@@ -105,6 +108,8 @@ export interface RunHandle {
   readLog(name: string, range?: LogRange): Promise<LogPart>;
   /** What each reviewer wrote for the latest verdict, with the lines that they pointed at. */
   reviews(): Promise<Review[]>;
+  /** The examiner's tests that count, once they have been tried on the base. */
+  exam(): Promise<ExaminersTest[]>;
   /** The change as a patch, or with `stat` as a list of files. For a live run, with its coder's latest edits. */
   diff(options?: { stat?: boolean }): Promise<Buffer>;
   /** Waits for the outcome, reviving the local service if it dies meanwhile. */

@@ -113,7 +113,7 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
   }
   for (const choice of picked) context.notice(choice);
   const written = await readTasks(given, source, options.onePr ? 'merge' : source.config.deliver, env, context.notice);
-  assertBoardChecked({ source, ...written });
+  await assertBoardChecked({ source, ...written }, env);
   const asking = written.tasks.filter(({ finished }) => !finished && !isUrl(source.repo));
   for (const task of asking) await withOwnCoder(source, task, { home: context.home, env });
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];

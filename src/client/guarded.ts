@@ -43,6 +43,7 @@ export const guardedRun = (run: RunHandle, closing: AbortSignal): RunHandle =>
       logs: () => run.logs(),
       readLog: (name, range) => run.readLog(name, range),
       reviews: () => run.reviews(),
+      exam: () => run.exam(),
       diff: (options) => run.diff(options),
       result: (options) => run.result(options),
       steer: (text) => run.steer(text),

@@ -13,6 +13,7 @@ import { inTime } from '../temporal/timeouts.js';
 import type {
   Abortable,
   AcceptOptions,
+  ExaminersTest,
   FollowOptions,
   RetryOptions,
   RunHandle,
@@ -93,6 +94,12 @@ export class LocalRun implements RunHandle {
   async reviews(): Promise<Review[]> {
     const verdict = this.folder.events.of('verdict.reached').at(-1);
     return (verdict && (await this.#open()).stored(`${verdict.round}.judgement`)?.reviews) ?? [];
+  }
+
+  async exam(): Promise<ExaminersTest[]> {
+    const { exam = [] } = this.folder.view();
+    const tests = (await this.#open()).stored('exam') ?? [];
+    return tests.map((test) => ({ ...test, result: exam.find(({ file }) => file === test.file)?.result ?? null }));
   }
 
   async diff({ stat = false } = {}): Promise<Buffer> {

@@ -42,12 +42,14 @@ const overrides = {
   deliver: optional,
   sandbox: flag,
   squash: flag,
+  examine: flag,
 };
 const repo = { ...overrides, repo: text, base: text, config: text, signal };
 const WHOLE = 'must be a whole number, 1 or more';
 const DESCRIPTORS = 'must be three file descriptors';
 const statuses = ['active', ...STATUSES];
 
+const takeExam = z.optional(z.union([z.literal(true), z.array(z.string())], 'must be true, or an array of files'));
 const name = z.string('the first argument must be a string');
 const service = options({ repos: texts, atLogin: flag });
 const board = options<BoardOptions>({
@@ -108,7 +110,7 @@ export const FIRST_OF = {
   run: {
     readLog: name,
     steer: name,
-    retry: options<RetryOptions>({ ...overrides, text, only: flag, signal }),
+    retry: options<RetryOptions>({ ...overrides, text, only: flag, takeExam, signal }),
     accept: options<AcceptOptions>({ ...overrides, only: flag, signal }),
     takeover: options<TakeoverOptions>({
       ...overrides,

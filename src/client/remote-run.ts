@@ -92,6 +92,10 @@ export class RemoteRun implements RunHandle {
     throw this.#elsewhere('Its reviews can be read');
   }
 
+  async exam(): Promise<never> {
+    throw this.#elsewhere("Its examiner's tests can be read");
+  }
+
   async diff(): Promise<never> {
     throw this.#elsewhere('Its diff can be read');
   }

@@ -33,6 +33,9 @@ export async function startRemote(
   const tracker = async () => (await openHosting({ remoteUrl: repo, env: context.env })).tracker;
   const start = parseStart({ repo, task: await taskFor(options.task, tracker), base, overrides, preflight });
 
+  if (start.task.hidden_tests)
+    throw invalidInput('hidden_tests cannot go with a URL, whose hosts do not have the folder.');
+
   const client = await context.client();
   const signal = context.signal(options.signal);
   signal.throwIfAborted();

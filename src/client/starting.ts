@@ -28,8 +28,8 @@ export async function start(context: ClientContext, options: StartOptions): Prom
   const env = captureEnvironment(context.env);
   // A task may choose its coder, so it is read first. Only an issue needs the repository for that.
   let read: Promise<Source> | undefined;
-  const sourceWith = (chosen: Overrides) => {
-    read ??= sourceFor(context, { ...options, ...overridden(chosen, options) }, env, 'task');
+  const sourceWith = (chosen: Overrides & { hidden_tests?: string }) => {
+    read ??= sourceFor(context, { ...options, ...overridden(chosen, options) }, env, 'task', chosen.hidden_tests);
     return read;
   };
   const task = await taskFor(options.task, async () => trackerOf(await sourceWith({}), env));
@@ -98,9 +98,10 @@ async function sourceFor(
   options: RepoOptions & Partial<Pick<StartOptions, 'task'>>,
   env: Env,
   mode: Mode,
+  hiddenTests?: string,
 ) {
   const { task } = options;
-  const inputs = task instanceof Object && 'file' in task ? [task.file] : [];
+  const inputs = [task instanceof Object && 'file' in task ? task.file : [], hiddenTests ?? []].flat();
   const { source, picked } = await readSource({ ...options, home: context.home, env, mode, inputs });
   for (const choice of picked) context.notice(choice);
   return source;

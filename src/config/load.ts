@@ -57,10 +57,12 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
   // The inputs that Gaffer knows are those of its own set-up, and not of the user's.
   const inputs = 'setup' in written || 'setup_inputs' in written ? undefined : guessed.setup_inputs;
   const settings = ConfigFile.parse({ ...guessed, setup_inputs: inputs, ...written });
+  const agent = coder ? { ...coder, ...(flags.model && { model: flags.model }) } : NO_CODER;
   const config: Config = {
     ...settings,
     ...(inputs && { setupIsPicked: true }),
-    agent: coder ? { ...coder, ...(flags.model && { model: flags.model }) } : NO_CODER,
+    agent,
+    ...(flags.examine !== undefined && { examiner: flags.examine ? (settings.examiner ?? agent) : undefined }),
     ...(otherCoders.length > 0 && { otherCoders }),
     budget_usd: limitOf(flags.budget ?? settings.budget_usd),
     ...(reviewer && { reviewers: [{ ...reviewer, name: reviewer.kind }] }),

@@ -127,6 +127,7 @@ export const ConfigFile = table({
     .check(hasUniqueNames)
     .transform((reviewers) => withNames(reviewers, ({ kind }) => kind))
     .describe('Agents that review the change, side by side. Left out, one is picked.'),
+  examiner: agent.optional().describe('Writes acceptance tests from the task alone, which the coder never sees.'),
   synthesizer: agent.optional().describe("Consolidates the reviewers' findings."),
   planner: agent.optional().describe('Turns a goal into tasks, for gaffer plan. The default is the coder.'),
   supervisor: supervisor.optional().describe('Watches the coder, and may steer or stop it.'),
@@ -136,6 +137,7 @@ export const ConfigFile = table({
   instructions: table({
     planner: anyText,
     coder: anyText,
+    examiner: anyText,
     reviewer: anyText,
     synthesizer: anyText,
     supervisor: anyText,
@@ -157,4 +159,5 @@ export const Flags = z.object({
   deliver: oneOf(DELIVERY_MODES).optional(),
   sandbox: flag.nullish(),
   squash: flag.optional(),
+  examine: flag.optional(),
 });

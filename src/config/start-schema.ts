@@ -38,6 +38,7 @@ const startKeys = {
       .transform((isOn) => (isOn === false ? null : isOn))
       .optional(),
     squash: flag,
+    examine: flag,
   }).optional(),
   preflight: flag,
   after: z.array(z.string().regex(/^[0-9a-f]{40,64}$/, "must be a commit's full id.")).optional(),
@@ -52,7 +53,8 @@ const startKeys = {
 const { repo, base, overrides, preflight } = startKeys;
 
 const Start = table(startKeys);
-const Retry = table({ repo, retry: text, text: text.optional(), only: flag, accept: flag, overrides });
+const takeExam = z.union([z.literal(true), z.array(text)], { error: 'must be true, or a list of files.' }).optional();
+const Retry = table({ repo, retry: text, text: text.optional(), only: flag, accept: flag, takeExam, overrides });
 const Merge = table({
   repo,
   merge: z.array(text, { error: 'must be a list of runs, tasks or boards.' }),

@@ -1,3 +1,4 @@
+import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { AGENT_KINDS } from '../domain/config.js';
 import { inMiB, LIMITS } from '../domain/limits.js';
@@ -33,6 +34,7 @@ export const TaskFields = table({
   paths: listOf(pathInRepository).unwrap().optional(),
   changes_tests: listOf(pathInRepository).unwrap().optional(),
   regression_test: yesOrNo.optional(),
+  hidden_tests: text.trim().optional(),
   background: prompt.optional(),
   finished: text
     .refine((value) => !/^(no|false)$/i.test(value), 'marks the task finished. Leave the key out.')
@@ -45,6 +47,7 @@ export function completeTask({ id, title, needs, ...rest }: z.infer<typeof TaskF
     title: asTitle(title ?? '') || titleOf(rest.prompt),
     needs: [...new Set(needs)],
     ...rest,
+    ...(rest.hidden_tests && rest.file && { hidden_tests: resolve(dirname(rest.file), rest.hidden_tests) }),
   };
 }
 

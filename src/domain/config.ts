@@ -13,7 +13,10 @@ export type ForgeKind = (typeof FORGE_KINDS)[number];
 export const PROOF_MODES = ['strict', 'warn', 'off'] as const;
 export type ProofMode = (typeof PROOF_MODES)[number];
 
-export type Role = 'planner' | 'coder' | 'reviewer' | 'synthesizer' | 'supervisor';
+export type Role = 'planner' | 'coder' | 'examiner' | 'reviewer' | 'synthesizer' | 'supervisor';
+
+/** The other roles only read. */
+export const writesFiles = (role: Role): boolean => role === 'coder' || role === 'examiner';
 
 export interface Agent {
   kind: AgentKind;
@@ -77,6 +80,7 @@ export interface Config {
   /** No check was named or found, and nobody has said that there is to be none. */
   lacksChecks?: true;
   reviewers: (Agent & { name: string })[];
+  examiner?: Agent;
   synthesizer?: Agent;
   planner?: Agent;
   supervisor?: Agent & { every: number };
@@ -99,12 +103,14 @@ export interface Overrides {
   /** Null turns it off unless a file has turned it on, which is all that a start through Temporal can do. */
   sandbox?: boolean | null;
   squash?: boolean;
+  /** Whether an examiner writes tests: the configured one, or else one like the coder. */
+  examine?: boolean;
 }
 
 /** The overrides among other options. */
 export function overridesIn(options: Overrides): Overrides {
-  const { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash } = options;
-  return { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash };
+  const { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash, examine } = options;
+  return { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash, examine };
 }
 
 const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : value !== undefined);

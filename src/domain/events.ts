@@ -1,5 +1,6 @@
 import type { CheckRun } from './check.js';
 import type { AgentKind, DeliveryMode, Role } from './config.js';
+import type { DroppedTest, ExamResult } from './exam/exam.js';
 import type { Finding, Requirement } from './findings.js';
 import type { Outcome } from './outcome.js';
 import type { WrittenPlan } from './plan.js';
@@ -45,7 +46,7 @@ export type EventBody =
   | { type: 'phase.started'; phase: Phase; round: number }
   | {
       type: 'command.started';
-      purpose: 'setup' | 'baseline' | 'check' | 'proof';
+      purpose: 'setup' | 'baseline' | 'check' | 'proof' | 'exam';
       name: string;
       round: number;
       launch: string;
@@ -76,6 +77,8 @@ export type EventBody =
     }
   | { type: 'check.finished'; round: number; commit: string; check: CheckRun }
   | { type: 'proof.finished'; round: number; commit: string; proof: Proof }
+  | { type: 'exam.written'; files: string[]; dropped: DroppedTest[] }
+  | { type: 'exam.finished'; round: number; tests: ExamResult[] }
   | { type: 'review.finished'; round: number; reviewer: string; findings: number; blockers: number }
   | { type: 'verdict.reached'; round: number; ship: boolean; findings: Finding[]; requirements?: Requirement[] }
   | { type: 'round.finished'; round: number; checks: Pick<CheckRun, 'name' | 'severity' | 'result' | 'counts'>[] }

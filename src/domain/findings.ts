@@ -15,6 +15,8 @@ export interface Review {
   /** The changes to tests that the reviewer holds the task to call for. */
   test_changes?: { file: string; task_quote: string }[];
   requirements?: Requirement[];
+  /** Its rulings on the examiner's tests that failed. */
+  exam?: { file: string; upheld: boolean }[];
   /** Its rulings on the blockers of the review before. */
   earlier?: { id: string; resolved: boolean }[];
 }

@@ -111,6 +111,9 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
     case 'proof.finished':
       run.proof = event.proof;
       break;
+    case 'exam.finished':
+      run.exam = event.tests;
+      break;
     case 'verdict.reached':
       run.findings = event.findings;
       if (event.requirements) run.requirements = event.requirements;
@@ -138,4 +141,5 @@ function forgetLastRound(run: Run): void {
   const warnings = run.warnings.filter(({ kind }) => kind !== 'tests_vacuous');
   Object.assign(run, { checks: [], proof: null, findings: [], warnings });
   delete run.requirements;
+  delete run.exam;
 }

@@ -43,6 +43,7 @@ function ownSteps(run: Run): string[][] {
     case 'protected_path':
     case 'no_changes':
     case 'no_regression_test':
+    case 'hidden_tests_failed':
     case 'supervisor':
       return [gaffer('logs'), gaffer('retry', 'what to do differently')];
     case 'target_busy':

@@ -11,6 +11,7 @@ const EXIT_CODES = {
     too_large: 30,
     tests_changed: 30,
     no_regression_test: 30,
+    hidden_tests_failed: 30,
   },
   errored: {
     agent_failed: 40,

@@ -1,6 +1,7 @@
 import type { CheckRun } from './check.js';
 import type { DeliveryMode } from './config.js';
 import type { DiffSize, Phase, PullRequest, Wait, Warning } from './events.js';
+import type { ExamResult } from './exam/exam.js';
 import type { Finding, Requirement } from './findings.js';
 import type { LeftWork, MergeResult } from './merge.js';
 import type { Outcome } from './outcome.js';
@@ -59,6 +60,8 @@ export interface Run {
   checks: CheckRun[];
   /** Null until the latest round's checks have passed, without a blocking check, and with `proof = "off"`. */
   proof: Proof | null;
+  /** How the latest round did in the examiner's tests, if there are any. */
+  exam?: ExamResult[];
   findings: Finding[];
   /** The parts of the task, with their code and their tests, if the reviewers listed them. Gaps come first. */
   requirements?: Requirement[];

@@ -3,7 +3,7 @@ import type { Phase, RunEvent } from './events.js';
 import { isActiveBlocker } from './findings.js';
 import { succeeded } from './outcome.js';
 import { diffSize, plural } from './text.js';
-import { checkMark, delivery, type Mark, proofMark, reviewResult } from './words.js';
+import { checkMark, delivery, examWritten, type Mark, proofMark, reviewResult } from './words.js';
 
 export const PHASE_NAMES: Record<Phase, string> = {
   queued: 'Queued',
@@ -71,6 +71,7 @@ function lastMark(events: RunEvent[]): Mark {
 
 const objects = (event: RunEvent): boolean =>
   (event.type === 'check.finished' && checkMark(event.check) === 'bad') ||
+  (event.type === 'proof.finished' && event.proof.hidden === 'failed') ||
   (event.type === 'verdict.reached' && !event.ship);
 
 function itemOf(event: RunEvent): [string, Item] | undefined {
@@ -78,6 +79,8 @@ function itemOf(event: RunEvent): [string, Item] | undefined {
     case 'command.started':
       if (event.purpose === 'proof')
         return ['the proof', { mark: 'busy', text: `proof: ${event.name}`, launch: event.launch }];
+      if (event.purpose === 'exam')
+        return ['the proof', { mark: 'busy', text: `unseen tests: ${event.name}`, launch: event.launch }];
       return [event.name, { mark: 'busy', text: event.name, launch: event.launch }];
     case 'baseline.finished': {
       const { check } = event;
@@ -90,6 +93,8 @@ function itemOf(event: RunEvent): [string, Item] | undefined {
     }
     case 'proof.finished':
       return ['the proof', { mark: proofMark(event.proof), text: event.proof.summary }];
+    case 'exam.written':
+      return ['the exam', { mark: 'none', text: examWritten(event) }];
     case 'agent.started': {
       const text = `${event.name} (${event.kind}${event.resumed ? ', resumed' : ''})`;
       return [`${event.role} ${event.name}`, { mark: 'busy', text, launch: event.launch }];

@@ -37,6 +37,8 @@ export interface Task {
   changes_tests?: string[];
   /** Whether the change must bring a test that fails without it. */
   regression_test?: boolean;
+  /** A folder of tests that the change must pass, and that no coder sees. A relative path starts at the checkout. */
+  hidden_tests?: string;
   /** What the task is part of. Every role gets it as context. */
   background?: string;
   /** Set if its plan marks it finished: to the commit, where that is known. */
@@ -51,7 +53,7 @@ export interface Task {
 export type TaskInput = Pick<Task, 'prompt'> &
   Partial<Pick<Task, 'id' | 'title' | 'needs' | 'keywords' | 'paths' | 'changes_tests' | 'regression_test'>> & {
     done_when?: Partial<Task['done_when']>;
-  } & Pick<Task, 'background' | 'agent' | 'model'>;
+  } & Pick<Task, 'background' | 'agent' | 'model' | 'hidden_tests'>;
 
 export const fullTitle = (task: Pick<Task, 'title' | 'titleAsGiven'>): string => task.titleAsGiven ?? task.title;
 

@@ -2,6 +2,7 @@
 import prettyMs from 'pretty-ms';
 import { blocks, type CheckRun } from './check.js';
 import type { EventOf } from './events.js';
+import type { ExamResult } from './exam/exam.js';
 import { type Outcome, type Reason, succeeded } from './outcome.js';
 import { earnsVerified, holds, type Proof } from './proof/proof.js';
 import type { Run } from './run.js';
@@ -49,6 +50,12 @@ export const delivery = ({ mode, target }: EventOf<'delivery.finished'>): string
 
 export const checkMark = (check: CheckRun): Mark =>
   blocks(check) ? 'bad' : check.result === 'passed' ? 'good' : 'warn';
+
+export const examMark = (result: ExamResult['result']): Mark =>
+  (({ passed: 'good', failed: 'warn', upheld: 'bad', dismissed: 'none' }) as const)[result];
+
+export const examWritten = ({ files, dropped }: EventOf<'exam.written'>): string =>
+  facts(`examiner: ${plural(files.length, 'test')} kept`, ...dropped.map(({ file, why }) => `${file} ${why}`));
 
 export const proofMark = (proof: Proof): Mark => {
   // A proof by version 0.2 does not list what it lacks.

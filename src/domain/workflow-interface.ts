@@ -26,6 +26,8 @@ export interface Ticket {
   mode: Mode;
   /** Whether any reviewer is configured. */
   reviewed: boolean;
+  /** True if an examiner is to write tests beside the coder. */
+  examined?: boolean;
   superviseEvery: number | null;
   /** The workflow that grants turns at the run's target. */
   mergeQueue: string | null;
@@ -60,6 +62,8 @@ export interface RawRetry {
   only?: boolean;
   /** Vouches for what had the run rejected, as `gaffer accept` does. */
   accept?: boolean;
+  /** Takes the examiner's tests into the work, as `gaffer exam --take` does. */
+  takeExam?: true | string[];
   overrides?: Overrides;
 }
 

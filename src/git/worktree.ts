@@ -92,6 +92,14 @@ export class Worktree {
     await updateSubmodules(this);
   }
 
+  /** The same, with none of the user's refs, and so with no sight of any coder's branch. */
+  async createAlone(commit: string): Promise<void> {
+    await this.remove();
+    await this.#fill(commit);
+    await this.#renew({ commit, refs: new Map() });
+    await updateSubmodules(this);
+  }
+
   /** Leaves nothing in the worktree but `commit`, without the instruction files, and the paths in `keep`. */
   async resetTo(commit: string, keep: string[]): Promise<void> {
     await this.clear(keep);

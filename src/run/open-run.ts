@@ -77,7 +77,7 @@ export class OpenRun {
     return this.folder.events;
   }
 
-  worktree(name: 'coder' | 'check'): Worktree {
+  worktree(name: 'coder' | 'check' | 'examiner'): Worktree {
     const places = { dir: this.folder.worktree(name), index: this.folder.path('indexes', name) };
     return new Worktree(this.git, this.spec.commonDir, places, confinementOf(this.spec));
   }

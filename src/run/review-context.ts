@@ -5,6 +5,7 @@ import { isVacuous } from '../domain/proof/measured.js';
 import { digest } from '../store/home.js';
 import { guidanceOf } from './agent/briefing.js';
 import { withLog } from './checks/command.js';
+import { examFailuresIn } from './exam/standing.js';
 import type { OpenRun } from './open-run.js';
 import { hasTask, lossesIn, provedIn } from './proof/verdict.js';
 import { checksOf, requireCandidate } from './rounds.js';
@@ -38,5 +39,6 @@ export function evidenceFor(run: OpenRun, round: number, earlier: Blocker[]): st
     losses: hasTask(run) ? lossesIn(run, round, []) : [],
     advisory: advisory.map(withLog),
     earlier,
+    exam: examFailuresIn(run, round),
   });
 }

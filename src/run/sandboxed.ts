@@ -1,11 +1,12 @@
 // What a run's launches are given inside the sandbox, and what the run makes of a sandbox's failure.
 import { existsSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
+import { cp, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Agent } from '../domain/config.js';
 import { ending } from '../domain/outcome.js';
 import { readBytes } from '../files/lines.js';
 import { packageFile } from '../files/package.js';
+import { copyTree, removeTree } from '../files/trees.js';
 import { type Exit, type LaunchPlan, launchFiles } from '../process/launch.js';
 import { confine } from '../sandbox/confine.js';
 import { denialsOf } from '../sandbox/denials.js';
@@ -14,6 +15,7 @@ import { hasInstalls, privateHome } from '../sandbox/home.js';
 import { isConfined } from '../sandbox/policy.js';
 import { digest } from '../store/home.js';
 import { RunFolder } from '../store/run-folder.js';
+import { hiddenTestsOf } from './admission/hidden-tests.js';
 import { type OpenRun, RunEnded } from './open-run.js';
 
 /** For the launch of an agent. */
@@ -27,6 +29,23 @@ const failed = ({ message }: SandboxFailure) => new RunEnded(ending('errored', '
 
 /** Begins with the worktree's path, so that a set-up's result which names its HOME is put right with that path. */
 export const stateOf = (worktree: string) => `${worktree}.sandbox`;
+
+/** Where a worktree has these, its launches use them in place of the repository's, and they go with the worktree. */
+const ownCaches = (worktree: string) => join(stateOf(worktree), 'caches');
+
+const sharedCaches = ({ folder, spec }: OpenRun, side: string) =>
+  folder.home.path('caches', digest(spec.commonDir), side);
+
+export const emptyCaches = (worktree: string) => mkdir(ownCaches(worktree), { recursive: true });
+
+/** Gives a worktree a copy of the checks' caches, so that it has their packages and can leave nothing in them. */
+export async function copyCaches(run: OpenRun, worktree: string): Promise<void> {
+  if (!run.config.sandbox) return;
+  await removeTree(ownCaches(worktree));
+  await emptyCaches(worktree);
+  // Another run's check may be changing them, and what a cache lacks is fetched again.
+  await copyTree(`${sharedCaches(run, 'checks')}/.`, ownCaches(worktree)).catch(() => {});
+}
 
 /** Whether a set-up has put part of its result in its private home, which no other worktree has. */
 export const hasInstalledInHome = async (run: OpenRun, worktree: string): Promise<boolean> =>
@@ -62,11 +81,11 @@ export async function sandboxed(run: OpenRun, dir: string, plan: LaunchPlan, occ
       ...(occupant && side === 'coder' ? logsNamedToCoder(run) : []),
     ],
     write: [`${cwd}.git`, ...(occupant?.writable ?? [])],
-    hide: [home.dir, dirname(workDir)],
+    hide: [home.dir, dirname(workDir), hiddenTestsOf(run.spec) ?? []].flat(),
     state: stateOf(cwd),
     sessions: occupant && side === 'coder' ? await sessionsOf(run) : undefined,
     logins: home.path('logins'),
-    caches: side && home.path('caches', digest(commonDir), side),
+    caches: existsSync(ownCaches(cwd)) ? ownCaches(cwd) : side && sharedCaches(run, side),
   }).catch((error) => Promise.reject(error instanceof SandboxFailure ? failed(error) : error));
   return { ...plan, ...confined };
 }

@@ -1,5 +1,7 @@
 import type { CheckRun } from '../domain/check.js';
 import type { EventOf, PullRequest } from '../domain/events.js';
+import type { DroppedTest, ExamTest, HiddenResult } from '../domain/exam/exam.js';
+import type { FileResult } from '../domain/exam/results.js';
 import type { Judgement, Review } from '../domain/findings.js';
 import type { Landable, PassedOver, Sorted, Stack } from '../domain/merge.js';
 import type { Halt, Objection } from '../domain/objection.js';
@@ -80,6 +82,17 @@ export interface Steps {
   [whatItFound: `${Round}.proof`]: Proved;
   [whatTheTestsNoticed: `${Checked}.mutants`]: Mutated;
 
+  // Tests that the coder does not see
+  [filesLieOverIt: `${Checked}.laid`]: true;
+  [checksWithThoseFiles: `${Checked}.sat`]: CheckRun[];
+  [result: `${Round}.hidden`]: HiddenResult;
+  'examiner-worktree': true;
+  'examiner-set-up': true;
+  'exam-written': WrittenExam;
+  /** Those of its tests that fail on the base. */
+  exam: ExamTest[];
+  [results: `${Round}.exam`]: FileResult[];
+
   // Review
   [reviewerHasItsCopy: `${Round}.copy-${number}`]: true;
   [answer: `${Round}.review-${number}`]: Review;
@@ -124,6 +137,13 @@ export interface Candidate extends Change {
   left?: { refused: string[]; excess: string[]; rebase?: 'stopped' | 'halfway'; undecided?: string[] };
   /** The secrets in its files. Absent if nobody has looked yet. */
   leaks?: Leak[];
+}
+
+export interface WrittenExam {
+  /** A digest of the task that it was written for. */
+  subject: string;
+  tests: ExamTest[];
+  dropped: DroppedTest[];
 }
 
 /** A check's result, with the probes that it ran. */

@@ -17,6 +17,7 @@ export async function ticketFor(folder: RunFolder): Promise<Ticket> {
     queue,
     mode,
     reviewed: config.reviewers.length > 0,
+    examined: config.examiner ? true : undefined,
     superviseEvery: config.supervisor?.every ?? null,
     mergeQueue: config.deliver === 'merge' ? `gaffer-merge-${digest(...repository, target)}` : null,
     board: board?.workflowId ?? null,

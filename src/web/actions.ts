@@ -23,6 +23,7 @@ export const actionsOf = (gaffer: Gaffer): Handlers<Action> => ({
 
   retry: async ({ run, text }) => ({ run: (await (await gaffer.get(run)).retry({ text })).id }),
   accept: async ({ run }) => ({ run: (await (await gaffer.get(run)).accept()).id }),
+  takeExam: async ({ run }) => ({ run: (await (await gaffer.get(run)).retry({ takeExam: true })).id }),
   steer: async ({ run, text }) => done((await gaffer.get(run)).steer(text)),
   stop: async ({ run }) => done((await gaffer.get(run)).stop()),
   discard: ({ run }) => done(gaffer.settle(run, { action: 'discard' })),

@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import type { Board, BoardTask } from '../domain/board.js';
 import type { RunEvent } from '../domain/events.js';
+import type { ExaminersTest } from '../domain/exam/exam.js';
 import type { Review } from '../domain/findings.js';
 import type { InboxItem, InboxKind } from '../domain/inbox.js';
 import type { Log, LogPart } from '../domain/log.js';
@@ -44,6 +45,7 @@ export const ACTIONS = {
   runPlan: z.strictObject({ run, onePr: z.optional(z.boolean()) }),
   retry: z.strictObject({ run, text: z.optional(text) }),
   accept: z.strictObject({ run }),
+  takeExam: z.strictObject({ run }),
   steer: z.strictObject({ run, text }),
   stop: z.strictObject({ run }),
   discard: z.strictObject({ run }),
@@ -69,6 +71,7 @@ export interface RunPage {
   prompt: string | null;
   events: RunEvent[];
   reviews: Review[];
+  exam: ExaminersTest[];
   temporalUrl: string | null;
   /** Why only its status can be shown, for a run whose files are on another host. */
   elsewhere: string | null;
@@ -97,6 +100,7 @@ export interface Answers {
   runPlan: { board: string };
   retry: { run: string };
   accept: { run: string };
+  takeExam: { run: string };
   steer: null;
   stop: null;
   discard: null;

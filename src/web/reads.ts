@@ -82,7 +82,9 @@ export const readsOf = (gaffer: Gaffer): Handlers<Read> => ({
   },
 });
 
-async function historyOf(handle: RunHandle): Promise<Pick<RunPage, 'prompt' | 'events' | 'reviews' | 'elsewhere'>> {
+async function historyOf(
+  handle: RunHandle,
+): Promise<Pick<RunPage, 'prompt' | 'events' | 'reviews' | 'exam' | 'elsewhere'>> {
   try {
     const events: RunEvent[] = [];
     for await (const event of handle.events({ follow: false })) events.push(event);
@@ -90,11 +92,12 @@ async function historyOf(handle: RunHandle): Promise<Pick<RunPage, 'prompt' | 'e
       prompt: (await handle.status()).mode === 'merge' ? null : (await handle.task()).prompt,
       events,
       reviews: await handle.reviews(),
+      exam: await handle.exam(),
       elsewhere: null,
     };
   } catch (error) {
     if (codeOf(error) !== 'elsewhere') throw error;
-    return { prompt: null, events: [], reviews: [], elsewhere: messageOf(error) };
+    return { prompt: null, events: [], reviews: [], exam: [], elsewhere: messageOf(error) };
   }
 }
 

@@ -54,10 +54,11 @@ export class Phases {
 
   code(round: number): Promise<Halt | undefined> {
     if (this.ticket.mode === 'review') return this.#step('coding', 'preflight', round, 'Take the commits under review');
-    return this.#seat.whileCoding(round, async () => {
+    const halt = this.#seat.whileCoding(round, async () => {
       const coding = this.#step('coding', 'coding', round, `Round ${round}: code`);
       return (await Promise.all([coding, this.#superviseDuring(coding, round)]))[0];
     });
+    return round === 1 ? this.#besideExaminer(halt) : halt;
   }
 
   verify(round: number): Promise<Halt | undefined> {
@@ -86,20 +87,28 @@ export class Phases {
   }
 
   async #step(
-    activity: 'planning' | 'preflight' | 'coding' | 'verification' | 'judge' | 'delivery',
+    activity: 'planning' | 'preflight' | 'coding' | 'examination' | 'verification' | 'judge' | 'delivery',
     phase: Phase,
     round: number,
     title: string,
   ) {
     for (;;) {
       this.progress.enter(phase, round);
-      const options = activity === 'coding' ? CODING : undefined;
+      const options = phase === 'coding' || activity === 'coding' ? CODING : undefined;
       const { run, halt, wait } = await this.#host.work(title, (on) => on[activity]({ id: this.#id, round }), options);
       this.progress.update(run);
       if (!wait) return halt;
       await this.#seat.announce(wait);
       await sleep(Math.max(1, Date.parse(wait.until) - Date.now()), { summary: summary(wait.message) });
     }
+  }
+
+  /** Work that halts does not wait for its exam. An examiner that ends the run raises the fence, which `work` sees. */
+  async #besideExaminer(work: Promise<Halt | undefined>): Promise<Halt | undefined> {
+    if (!this.ticket.examined) return work;
+    const exam = this.#step('examination', 'coding', 1, 'Have the examiner write tests');
+    exam.catch(() => {});
+    return (await work) ?? exam;
   }
 
   /** One assessment at a time. A supervisor that stops the run raises the fence, which the coding activity sees. */

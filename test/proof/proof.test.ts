@@ -64,6 +64,7 @@ test('a strict proof sends a cheat back, survives a crash, and then says what th
   expect(read(prompt)).toMatch(/adds fails as the base has it.*- test\/add\.test\.js.*-1 == 5/s);
   expect(run).toMatchObject({ round: 2, outcome: { reason: 'verified' } });
   expect(run.proof).toEqual({
+    hidden: 'none',
     baseTests: 'passed',
     newTests: 'red_on_base',
     lost: [],

@@ -1,7 +1,9 @@
 // Any agent that speaks the Agent Client Protocol.
+
 import { setImmediate } from 'node:timers/promises';
 // Token counts are still in the protocol's unstable part.
 import * as acp from '@agentclientprotocol/sdk/unstable';
+import { writesFiles } from '../../domain/config.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import type { Adapter, Conversation, Driver } from '../adapter.js';
@@ -104,7 +106,7 @@ class Acp implements Conversation {
   }
 
   #decide({ toolCall, options }: acp.RequestPermissionRequest): acp.RequestPermissionOutcome {
-    const isAllowed = this.driver.turn.role === 'coder' || READING.includes(toolCall.kind ?? 'other');
+    const isAllowed = writesFiles(this.driver.turn.role) || READING.includes(toolCall.kind ?? 'other');
     const option = options.find(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'));
     return option && !this.#isCancelled ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' };
   }

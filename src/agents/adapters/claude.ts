@@ -1,5 +1,7 @@
 // Claude Code, over the stream-json protocol of its Agent SDK.
+
 import { randomUUID } from 'node:crypto';
+import { writesFiles } from '../../domain/config.js';
 import { deferred } from '../../domain/deferred.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
@@ -85,7 +87,7 @@ function argumentsFor({ agent, role, resume, schema, writable, sandboxed }: Turn
   return [
     ...['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json', '--replay-user-messages'],
     '--include-partial-messages',
-    ...(role === 'coder' ? [...CODER, ...writable.map((folder) => `--add-dir=${folder}`)] : READ_ONLY),
+    ...(writesFiles(role) ? [...CODER, ...writable.map((folder) => `--add-dir=${folder}`)] : READ_ONLY),
     // Its own sandbox cannot run inside Gaffer's.
     ...(sandboxed ? ['--settings={"sandbox":{"enabled":false}}'] : []),
     ...(agent.model ? [`--model=${agent.model}`] : []),

@@ -1,5 +1,6 @@
 // Codex, over the JSON-RPC of `codex app-server`.
 
+import { writesFiles } from '../../domain/config.js';
 import { deferred } from '../../domain/deferred.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
@@ -59,7 +60,7 @@ const writableRoots = ({ writable }: Turn, user: UserConfig): string[] => [
 function settingsFor(turn: Turn, user: UserConfig): object {
   const { agent, role, sandboxed } = turn;
   const shared = { model: agent.model, approvalPolicy: 'never' };
-  if (role !== 'coder') {
+  if (!writesFiles(role)) {
     // The sandbox does not hold MCP servers or apps.
     const servers = Object.keys(user.mcp_servers ?? {}).map((name) => [`mcp_servers.${name}.enabled`, false]);
     const config = { project_doc_max_bytes: 0, 'features.apps': false, ...Object.fromEntries(servers) };
@@ -122,7 +123,7 @@ class Codex implements Conversation {
         excludeTurns: true,
         // A thread remembers its folders. After a retry those are gone, and its sandbox could not start.
         cwd: turn.cwd,
-        runtimeWorkspaceRoots: [turn.cwd, ...(turn.role === 'coder' ? writableRoots(turn, config) : [])],
+        runtimeWorkspaceRoots: [turn.cwd, ...(writesFiles(turn.role) ? writableRoots(turn, config) : [])],
       }),
     });
     this.#threadId = thread.id;

@@ -1,5 +1,6 @@
 // OpenCode, over the HTTP API of `opencode serve`.
 
+import { writesFiles } from '../../domain/config.js';
 import { deferred } from '../../domain/deferred.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
@@ -57,9 +58,9 @@ export const open: Adapter = async (driver) => {
   if (agent.model?.includes('/') === false) {
     throw new Error(`the model "${agent.model}" needs its provider, as in "provider/model". See: opencode models`);
   }
-  const server = await serve(driver, role === 'coder' ? {} : NO_INSTRUCTIONS);
+  const server = await serve(driver, writesFiles(role) ? {} : NO_INSTRUCTIONS);
   // A title of ours saves a request to the model.
-  const fresh = { title: `Gaffer ${role}`, permission: role === 'coder' ? CODER : READ_ONLY };
+  const fresh = { title: `Gaffer ${role}`, permission: writesFiles(role) ? CODER : READ_ONLY };
   const { id } = await (resume ? server.call<Info>(`/session/${resume.id}`) : server.call<Info>('/session', fresh));
   driver.emit({ type: 'session', session: { id } });
   const opencode = new OpenCode(driver, server, id);
@@ -107,7 +108,7 @@ class OpenCode implements Conversation {
     if (type === 'question.asked') this.#answer(`/question/${properties.id}/reject`, {});
     if (type === 'permission.asked') {
       this.#answer(`/permission/${properties.id}/reply`, {
-        reply: this.driver.turn.role === 'coder' ? 'once' : 'reject',
+        reply: writesFiles(this.driver.turn.role) ? 'once' : 'reject',
       });
     }
     if (type === 'session.status' && properties.status.type === 'retry') this.#retrying(properties.status);

@@ -1,5 +1,6 @@
 // pi, over its RPC mode.
 
+import { writesFiles } from '../../domain/config.js';
 import { deferred } from '../../domain/deferred.js';
 import type { TurnEnd } from '../../domain/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
@@ -42,7 +43,7 @@ const READ_ONLY = ['--tools', 'read,grep,find,ls', '--no-mcp', '--no-context-fil
 
 const argumentsFor = ({ agent, role, resume }: Turn): string[] => [
   ...['--mode', 'rpc'],
-  ...(role === 'coder' ? [] : READ_ONLY),
+  ...(writesFiles(role) ? [] : READ_ONLY),
   ...(agent.model ? ['--model', agent.model] : []),
   ...(resume ? ['--session', resume.id] : []),
   ...agent.args,

@@ -1,5 +1,6 @@
 // What Gaffer measured, as the coder and the reviewers are told it.
 import { describeResult } from '../../domain/check.js';
+import type { ExamTest } from '../../domain/exam/exam.js';
 import type { Blocker } from '../../domain/judge/memory.js';
 import { fenced } from '../../domain/pages/markdown.js';
 import { filesOf } from '../../domain/proof/accounting.js';
@@ -8,7 +9,7 @@ import type { Loss } from '../../domain/proof/losses.js';
 import type { Place } from '../../domain/proof/proof.js';
 import { describeStray, type Stray } from '../../domain/proof/strays.js';
 import { describeLoss, placeOf } from '../../domain/proof/wording.js';
-import { head } from './excerpt.js';
+import { head, tail } from './excerpt.js';
 import { type FailedCheck, failures, feedback, list } from './feedback.js';
 import { render } from './template.js';
 
@@ -22,18 +23,29 @@ export interface ReviewEvidence {
   losses: Loss[];
   advisory: FailedCheck[];
   earlier: Blocker[];
+  /** The examiner's tests that the change does not pass. */
+  exam?: (ExamTest & { output: string })[];
 }
 
 const LIST_BYTES = 4000;
 const ADVISORY_BYTES = 6000;
 const BLOCKER_BYTES = 2000;
+const TEST_BYTES = 16_000;
+
+/** A test that is to be ruled on, under a heading. */
+export const failedTest = (heading: string, { text, output }: { text: string; output: string }): string =>
+  [
+    `### ${heading}`,
+    fenced(head(text, TEST_BYTES)),
+    output ? fenced(tail(output.trim(), LIST_BYTES), 'text') : 'The runner does not report it as passed.',
+  ].join('\n\n');
 
 const aboutLosses = (losses: Loss[]) => ({
   losses: list(losses.map(describeLoss), LIST_BYTES),
   files: list(filesOf(losses), LIST_BYTES),
 });
 
-export function reviewEvidence({ proof, vacuous, code, losses, advisory, earlier }: ReviewEvidence): string {
+export function reviewEvidence({ proof, vacuous, code, losses, advisory, earlier, exam = [] }: ReviewEvidence): string {
   const passed = advisory.filter(({ check }) => check.result === 'passed');
   const results = [
     list(
@@ -59,6 +71,9 @@ export function reviewEvidence({ proof, vacuous, code, losses, advisory, earlier
       LIST_BYTES,
     ),
     ...aboutLosses(losses),
+    exam: exam
+      .map((test) => failedTest(`${test.file}\n\nIt is meant to test: "${test.task_quote}"`, test))
+      .join('\n\n'),
     advisory: results.filter(Boolean).join('\n\n'),
     earlier: blockers.length > 0 && fenced(JSON.stringify(blockers, null, 2), 'json'),
   });

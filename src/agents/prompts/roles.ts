@@ -1,6 +1,7 @@
 import prettyMs from 'pretty-ms';
 import type { Check } from '../../domain/config.js';
 import type { Review } from '../../domain/findings.js';
+import { examSchema, MOST_EXAM_FILES } from '../../domain/judge/exam.js';
 import { planSchema } from '../../domain/judge/plan.js';
 import { reviewSchema } from '../../domain/judge/review.js';
 import { assessmentSchema } from '../../domain/judge/supervision.js';
@@ -137,6 +138,15 @@ export const plannerPrompt = ({ briefing, checks, protect }: Pick<CoderFacts, 'b
     checks: listChecks(checks),
     protect: bullets(protect),
     answer: askFor(planSchema),
+  });
+
+export const examinerPrompt = ({ briefing, checks }: Pick<CoderFacts, 'briefing' | 'checks'>): string =>
+  render('examiner', {
+    // What bounds the change does not bound the tests.
+    briefing: brief({ ...briefing, task: { ...briefing.task, paths: [], changes_tests: [] } }),
+    checks: listChecks(checks),
+    most: String(MOST_EXAM_FILES),
+    answer: askFor(examSchema),
   });
 
 /** Repeats the original prompt, so that it also serves an agent that cannot resume. */

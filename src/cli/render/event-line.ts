@@ -2,6 +2,7 @@ import { describeResult } from '../../domain/check.js';
 import type { RunEvent } from '../../domain/events.js';
 import { isNews } from '../../domain/preflight-note.js';
 import { diffSize, short } from '../../domain/text.js';
+import { examWritten } from '../../domain/words.js';
 import { oneLine } from './text.js';
 import { clock, delivery, dollars, facts, reviewResult, tokens, waiting } from './words.js';
 
@@ -47,6 +48,8 @@ function describe(event: RunEvent): string | undefined {
       return `check ${event.check.name}: ${describeResult(event.check)}`;
     case 'proof.finished':
       return `proof: ${event.proof.summary}`;
+    case 'exam.written':
+      return examWritten(event);
     case 'review.finished':
       return `reviewer ${event.reviewer}: ${reviewResult(event)}`;
     case 'verdict.reached':

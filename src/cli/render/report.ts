@@ -5,6 +5,7 @@ import { assertionLines } from '../../domain/proof/proof.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
 import { clip as clipText, diffSize, short } from '../../domain/text.js';
+import { examMark } from '../../domain/words.js';
 import { clip, hang } from './layout.js';
 import { glyph, type Look, styleOf } from './look.js';
 import { nextCommands } from './next.js';
@@ -43,6 +44,9 @@ export function report(run: Run, look: Look): string[] {
     Questions: run.plan?.dir ? questionLines(run.plan, inner) : [],
     Proof: run.proof ? hang(`${glyph(proofMark(run.proof), look)} `, oneLine(run.proof.summary), inner) : [],
     Tests: assertionLines(run.proof?.assertions ?? []).flatMap(prose),
+    Exam: (run.exam ?? []).flatMap(({ file, task_quote, result }) =>
+      hang(`${glyph(examMark(result), look)} `, oneLine(`${file}, for "${task_quote}": ${result}`), inner),
+    ),
     Gaps: (run.requirements ?? []).flatMap(({ task_quote, code, test }) =>
       prose(!(code && test) && `"${task_quote}" has no ${code ? 'test' : 'code'}.`),
     ),

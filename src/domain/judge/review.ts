@@ -22,6 +22,9 @@ const ReviewAnswer = z.object({
   requirements: listOf(z.object({ task_quote: z.string(), code: z.string().nullish(), test: z.string().nullish() }))
     .nullish()
     .describe('Each part of the task, with the PATH:LINE of its code and of its test. Null where there is none.'),
+  exam: listOf(z.object({ file: z.string(), upheld: z.boolean() }))
+    .nullish()
+    .describe("Only if you are asked: for each of the examiner's failing tests, whether it is right about the task."),
   earlier: listOf(z.object({ id: z.string(), resolved: z.boolean() }))
     .nullish()
     .describe('Only if you are asked: your ruling on each earlier blocker.'),
@@ -33,7 +36,8 @@ export const reviewSchema = jsonSchemaOf(ReviewAnswer);
 export function parseReview(reviewer: string, turn: Answer, blockers: string[] = []): Parsed<Review> {
   const parsed = parseAnswer(ReviewAnswer.loose(), turn);
   if ('violations' in parsed) return parsed;
-  const { findings, coverage_gaps, dismissed_concerns, test_changes, requirements, earlier, ...unknown } = parsed.value;
+  const { findings, coverage_gaps, dismissed_concerns, test_changes, requirements, exam, earlier, ...unknown } =
+    parsed.value;
   const objects = findings.some(({ severity }) => severity === 'blocker') || earlier?.some(({ resolved }) => !resolved);
   // Beside a blocker, other fields decide nothing and are dropped.
   const violations = [...misruled(earlier ?? [], blockers), ...(objects ? [] : strayObjections(unknown))];
@@ -58,6 +62,7 @@ export function parseReview(reviewer: string, turn: Answer, blockers: string[] =
           test: test ?? null,
         })),
       }),
+      ...(exam?.length && { exam }),
       ...(earlier?.length && { earlier }),
     },
   };

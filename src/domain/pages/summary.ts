@@ -12,11 +12,15 @@ export const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
 
 /** What Gaffer itself measured, as Markdown blocks. */
-export const evidenceSections = ({ proof, requirements, checks, findings, warnings }: Run): string[] => [
+export const evidenceSections = ({ proof, exam = [], requirements, checks, findings, warnings }: Run): string[] => [
   ...section('Proof', proof ? [`**${inline(proof.summary)}**`] : []),
   ...section(
     'Changed assertions',
     proof?.assertions ? [fenced(assertionLines(proof.assertions).join('\n'), 'diff')] : [],
+  ),
+  ...section(
+    "The examiner's tests",
+    exam.map(({ file, task_quote, result }) => `- ${inline(file)}, for "${inline(task_quote)}": ${result}`),
   ),
   ...section('Requirements', requirementsTable(requirements)),
   ...section(

@@ -38,7 +38,7 @@ export const hasFailingTest = ({ newTests }: Measured, { runBy, redCheck }: Code
 
 export function gapsIn(found: Measured, code: CodeEvidence, isWeakened: boolean, mutated?: Mutated): Gap[] {
   const { reach, unknown, skipped, hasCanary, runBy } = code;
-  const gaps: Record<Gap, unknown> = {
+  const gaps: Partial<Record<Gap, unknown>> = {
     weakened: isWeakened,
     no_code: reach?.of === 0 && unknown.length === 0,
     unknown_language: unknown.length > 0,

@@ -36,7 +36,9 @@ export type Gap =
   | 'new_test_skipped'
   | 'sandbox_skip'
   | 'no_canary'
-  | 'no_mutant_killed';
+  | 'no_mutant_killed'
+  | 'hidden_tests_failed'
+  | 'exam_failed';
 
 /** What the tests show of a change. A proof by version 0.2 has no `reach`, `survivors` or `missing`. */
 export interface Proof {
@@ -49,6 +51,8 @@ export interface Proof {
   /** Null if it could not be measured. */
   reach?: Reach | null;
   survivors?: Survivor[];
+  /** The task's hidden tests. */
+  hidden?: 'passed' | 'failed' | 'none';
   missing?: Gap[];
   /** The log of the first check that failed with the base's tests or settings. */
   log?: string;

@@ -11,6 +11,7 @@ import { supersedeEarlier } from '../../store/succession.js';
 import { takeTask } from '../../store/task-lock.js';
 import { workRoot } from '../../store/work-root.js';
 import { withShownId, withShownTitle } from '../environment/redact.js';
+import { freezeHiddenTests, warningsOfHidden } from './hidden-tests.js';
 import { assertFollows, assertJoinable } from './joining.js';
 import { assertChecked } from './safeguards.js';
 
@@ -41,6 +42,7 @@ export async function admit(home: Home, draft: Draft, env: Env, vacate?: Vacate)
   try {
     await markUnreleased(run);
     await Promise.all([run.keepFirst('env', env), run.keepFirst('spec', freeze(home, run.id, draft, env))]);
+    await freezeHiddenTests(run, env);
     holder = await take();
     if (holder !== run && !holder.has('ending')) await vacate?.(holder);
     while (holder.has('ending') || holder.has('outcome')) {
@@ -68,6 +70,7 @@ function freeze(home: Home, id: string, draft: Draft, env: Env): Spec {
     id,
     host: home.host,
     ...shown,
+    warnings: [...draft.warnings, ...(draft.mode === 'merge' ? [] : warningsOfHidden(draft, draft.task))],
     workflowId: draft.workflowId ?? `gaffer-${name}`,
     start: draft.start ?? draft.base.commit,
     branch: `gaffer/${name}`,

@@ -8,7 +8,8 @@ import type { RunFolder } from '../../store/run-folder.js';
 import { lineOf } from '../../store/succession.js';
 import { guidanceOf } from '../agent/briefing.js';
 
-const askOf = ({ prompt, background, done_when, paths }: Task): string => digest(prompt, background, done_when, paths);
+const askOf = ({ prompt, background, done_when, paths, hidden_tests }: Task): string =>
+  digest(prompt, background, done_when, paths, hidden_tests);
 const checksOf = ({ config }: Spec): string => digest(config.checks.map(({ command }) => command));
 
 export function assertJoinable(asked: Spec, holder: RunFolder): void {

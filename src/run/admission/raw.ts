@@ -5,6 +5,7 @@ import { type Env, Git } from '../../git/git.js';
 import type { Home } from '../../store/home.js';
 import { assertDeliverable } from '../delivery/forge.js';
 import type { NewRun } from './admit.js';
+import { assertInCheckout } from './hidden-tests.js';
 import { baseAfter } from './needs.js';
 import { readSource } from './source.js';
 
@@ -14,6 +15,7 @@ export async function draftRaw(
   { home, env, signal }: { home: Home; env: Env; signal: AbortSignal },
 ): Promise<NewRun> {
   const { source, picked } = await readSource({ ...overridden(task, overrides ?? {}), repo, base, home, env, signal });
+  assertInCheckout(source, task);
   const from = await baseAfter(new Git(source.checkout, env), source.base, after);
   const warnings = [
     ...source.warnings,

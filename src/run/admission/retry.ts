@@ -23,15 +23,17 @@ import type { Start } from './catch-up.js';
 import { catchUp } from './catch-up.js';
 import { coderHadFinished, commitsByHand, conversationOf, standingObjection } from './left-off.js';
 import { readSource } from './source.js';
+import { withExamTests } from './take-exam.js';
 import { taskToday } from './task-today.js';
 
-type Asked = { text?: string } & Pick<Retry, 'takeover'> & Overrides;
+type Asked = { text?: string; takeExam?: true | string[] } & Pick<Retry, 'takeover'> & Overrides;
 
 /**
  * A new run of an ended run's task: from the branch of its latest retry, against its base, and under today's
  * configuration and task file. A review is made again, of the same commits.
  */
-export async function draftRetry(named: RunFolder, { text, takeover, ...flags }: Asked, env: Env): Promise<NewRun> {
+export async function draftRetry(named: RunFolder, asked: Asked, env: Env): Promise<NewRun> {
+  const { text, takeover, takeExam, ...flags } = asked;
   assertFits(text);
   const folder = lastEnded(named);
   const old = new OpenRun(folder);
@@ -55,9 +57,10 @@ export async function draftRetry(named: RunFolder, { text, takeover, ...flags }:
   const { base, start, builtOn, conflicted, ...inherited } = await inheritFrom(old, ended, {
     isAsked: added.length > 0 || takeover !== undefined || isReworded,
     isAllowed: isNowAllowed(ended, spec.task, task),
+    takeExam,
   });
   // Work that was only brought up to date spends a round on its checks, and must have one left for a coder.
-  const rounds = Math.max(source.config.rounds, inherited.finished && inherited.caughtUpWith ? 2 : 1);
+  const rounds = Math.max(source.config.rounds, inherited.finished && (inherited.caughtUpWith || takeExam) ? 2 : 1);
   const draft = {
     ...source,
     config: { ...source.config, rounds },
@@ -193,18 +196,22 @@ type Inherited = Start & Pick<Retry, 'conversation' | 'byHand' | 'finished' | 'r
 async function inheritFrom(
   old: OpenRun,
   ended: EndedRun,
-  { isAsked, isAllowed }: Record<'isAsked' | 'isAllowed', boolean>,
+  { isAsked, isAllowed, takeExam }: Record<'isAsked' | 'isAllowed', boolean> & Pick<Asked, 'takeExam'>,
 ): Promise<Inherited> {
   const { mode, base } = old.spec;
-  if (ended.settlement?.result === 'discarded')
+  if (ended.settlement?.result === 'discarded') {
+    if (takeExam) throw refused(`The work of run ${ended.id} was discarded.`);
     return catchUp(old, { base: base.commit, start: base.commit, builtOn: [] });
+  }
   const left = await whereItStands(old, ended);
+  if (takeExam) left.start = await withExamTests(old, left.start, takeExam);
   if (mode !== 'task') return left;
 
   const history = await historyOf(old, ended, left.start);
   const work = await catchUp(old, isAllowed ? { ...left, objection: undefined } : left);
   // Shipped work that has not changed has nothing left to check, so its retry can only be meant for the coder.
   const isUnchecked = ended.outcome.status !== 'shipped' || work.caughtUpWith || history.byHand.length > 0;
-  const isFinished = !isAsked && !work.conflicted && isUnchecked && (isAllowed || coderHadFinished(old, ended));
+  const isFinished =
+    !isAsked && !work.conflicted && isUnchecked && (isAllowed || takeExam || coderHadFinished(old, ended));
   return { ...work, ...history, ...(isFinished && withoutCoder(ended, work.objection)) };
 }

@@ -26,7 +26,12 @@ export async function assertSandboxWorks(loaded: LoadedConfig, root: string, env
 }
 
 /** With no task, it is asked for tasks that are still to come. */
-export function assertChecked({ lacksChecks }: Config, task?: Task): void {
+export function assertChecked({ lacksChecks, checks, examiner }: Config, task?: Task): void {
+  if (examiner && !checks.some(({ severity }) => severity === 'blocking')) {
+    throw invalidInput(
+      'An examiner needs a blocking check to run its tests. Name one with --check, or give --no-examine.',
+    );
+  }
   if (!lacksChecks || task?.done_when?.command) return;
   throw invalidInput(
     'No test command was found in the top folder, so nothing would check the work. ' +

@@ -71,7 +71,8 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
   const inRepo = (file: string) => relative(root, resolve(file));
   const ownFile = loaded.file ? [inRepo(loaded.file)].filter((path) => !/^(\.\.\/|gaffer\.toml$)/.test(path)) : [];
   const config = { ...loaded.config, protect: [...loaded.config.protect, ...ownFile] };
-  if (mode !== 'task') Object.assign(config, { deliver: 'branch', rounds: 1, fallbacks: [], supervisor: undefined });
+  if (mode !== 'task')
+    Object.assign(config, { deliver: 'branch', rounds: 1, fallbacks: [], supervisor: undefined, examiner: undefined });
   const agents = await examineAgents(...agentsOf(config, mode), config, { root, env, home: request.home });
   await assertSandboxWorks(loaded, root, env, request.home);
   if (config.deliver !== 'branch' && !revision.branch) {
@@ -133,9 +134,9 @@ function fromBelow(folder: string, root: string, { checks }: Config, read: strin
 }
 
 function agentsOf(config: Config, mode: Mode): [coders: Agent[], readers: Agent[]] {
-  const { agent, fallbacks, reviewers, synthesizer, supervisor } = config;
+  const { agent, fallbacks, examiner, reviewers, synthesizer, supervisor } = config;
   const readers = [mode === 'plan' ? agent : undefined, ...reviewers, synthesizer, supervisor].filter((it) => !!it);
-  return [mode === 'task' ? [agent, ...fallbacks] : [], readers];
+  return [mode === 'task' ? [agent, ...fallbacks, examiner].filter((it) => !!it) : [], readers];
 }
 
 const readPlan = async ({ root }: Repository, { plan }: Config) =>

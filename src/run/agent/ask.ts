@@ -6,7 +6,7 @@ import { clip } from '../../domain/text.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { type Completed, type TurnRequest, takeTurn } from './turns.js';
 
-interface Question<T> extends Pick<TurnRequest, 'role' | 'name' | 'round' | 'commit' | 'cwd' | 'schema'> {
+interface Question<T> extends Pick<TurnRequest, 'role' | 'name' | 'round' | 'commit' | 'cwd' | 'schema' | 'timeoutMs'> {
   agent: Agent;
   prompt: string;
   parse: (turn: Completed) => Parsed<T> | Promise<Parsed<T>>;

@@ -41,7 +41,7 @@ export class CheckWorktree {
     private readonly run: OpenRun,
     readonly round: number,
     readonly commit: string,
-    private readonly purpose: 'baseline' | 'check' | 'proof' | 'doctored' = round === 0 ? 'baseline' : 'check',
+    private readonly purpose: 'baseline' | 'check' | 'proof' | 'doctored' | 'exam' = round === 0 ? 'baseline' : 'check',
     /** Tells a second go at one commit from the first. */
     private readonly variant?: string,
   ) {
@@ -94,8 +94,10 @@ export class CheckWorktree {
   }
 
   /** Every check sees the commit, whatever a formatter before it has mended. */
-  #restoreAfter(name: string): Promise<void> {
+  async #restoreAfter(name: string): Promise<void> {
     const { run, round } = this;
+    // That would undo the tests that were laid over the commit's own.
+    if (this.purpose === 'exam') return;
     const tell = (files: string[]) => {
       const message = `Check "${name}" changed ${some(files)} in round ${round}. That is not in the commit, and no other check saw it.`;
       if (round > 0) this.#warn({ kind: 'check_modified_files', message });

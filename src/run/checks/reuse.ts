@@ -13,7 +13,7 @@ import { hasInstalledInHome } from '../sandboxed.js';
 import { pathsToCopy } from './copy.js';
 import { inputsOf } from './setup-inputs.js';
 
-export type WorktreeUser = 'coder' | 'check';
+export type WorktreeUser = 'coder' | 'check' | 'examiner';
 
 /** In a sandbox the two sides have their own package caches, which a set-up also fills. */
 export const keptSetUp = (run: OpenRun, inputs: string, side: WorktreeUser): KeptSetUp =>

@@ -30,7 +30,7 @@ export async function setUp(run: OpenRun, occasion: Occasion): Promise<CheckRun 
   // Only what no coder of this run has written or run in is kept for others.
   const kept = keptSetUp(run, inputs, side);
   const isPristine =
-    commit === run.spec.base.commit && (cache.length === 0 || side === 'coder' || (round === 0 && !occasion.variant));
+    commit === run.spec.base.commit && (cache.length === 0 || side !== 'check' || (round === 0 && !occasion.variant));
   const make = async () => {
     if (kept.read()) return undefined;
     const failed = await runSetUp(run, request);
@@ -66,7 +66,8 @@ const requestFor = (run: OpenRun, command: string, { side, round, commit, varian
 /** A set-up that was cut off may have left what it would take for its finished result, as `[ -d deps ] || install` does. */
 async function startClean(run: OpenRun, side: WorktreeUser, commit: string): Promise<void> {
   const worktree = run.worktree(side);
-  await (side === 'coder' ? worktree.createOn(run.spec.branch, commit) : worktree.resetTo(commit, []));
+  if (side === 'coder') await worktree.createOn(run.spec.branch, commit);
+  else await (side === 'check' ? worktree.resetTo(commit, []) : worktree.createAlone(commit));
   await copyInto(run, worktree);
 }
 

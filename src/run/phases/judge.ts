@@ -17,6 +17,7 @@ import { writePatch } from '../../git/history.js';
 import { ask } from '../agent/ask.js';
 import { briefingFor } from '../agent/briefing.js';
 import { fence } from '../ending/fence.js';
+import { upheldIn } from '../exam/standing.js';
 import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
 import {
   askForMore,
@@ -28,7 +29,7 @@ import {
 } from '../proof/extra-round.js';
 import { checkRequirements } from '../proof/requirements.js';
 import { filesByWeight, writeInOrder } from '../proof/review-diff.js';
-import { accountForTests, mutate } from '../proof/verdict.js';
+import { accountForTests, announce, mutate } from '../proof/verdict.js';
 import { evidenceFor, panelOf, reviewsBefore, subjectOf } from '../review-context.js';
 import { isRestored, requireCandidate, sendBack } from '../rounds.js';
 import { conclude, isVerified } from './verification.js';
@@ -44,6 +45,7 @@ export async function judge(run: OpenRun, round: number): Promise<Halt | undefin
   run.enter('judging', round);
   const judgement = await run.once(`${round}.judgement`, () => judgeOrRestore(run, round));
   if (isRestored(run, round)) recordRestored(run, round);
+  announce(run, round, judgement.reviews);
   const objections = objectionsTo(run, round, judgement);
   const [first] = objections;
   const { findings, requirements } = judgement;
@@ -54,7 +56,11 @@ export async function judge(run: OpenRun, round: number): Promise<Halt | undefin
 }
 
 const objectionsTo = (run: OpenRun, round: number, judgement: Judgement): Objection[] =>
-  [blockersIn(judgement), accountForTests(run, round, judgement.reviews)].flatMap((one) => one ?? []);
+  [
+    blockersIn(judgement),
+    upheldIn(run, round, judgement.reviews),
+    accountForTests(run, round, judgement.reviews),
+  ].flatMap((one) => one ?? []);
 
 /** A restored commit has been judged already. */
 async function judgeOrRestore(run: OpenRun, round: number): Promise<Judgement> {

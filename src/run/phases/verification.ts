@@ -5,6 +5,8 @@ import { ending } from '../../domain/outcome.js';
 import { outOfBounds } from '../bounds.js';
 import { adviceOnRedBase } from '../checks/baseline.js';
 import { checkCommit, describeFailures } from '../checks/candidate.js';
+import { failedHiddenTests } from '../exam/hidden.js';
+import { sitExam } from '../exam/sitting.js';
 import { flawIn } from '../flaws.js';
 import type { OpenRun } from '../open-run.js';
 import { askForMore, isExtraRound, newLossesIn, recordRestored, restoreEarlier } from '../proof/extra-round.js';
@@ -16,8 +18,8 @@ export const isVerified = (run: OpenRun, round: number): boolean => run.stored(`
 /** Answers with why a round's candidate may go no further. */
 type Gate = (run: OpenRun, round: number) => Promise<Objection | undefined> | Objection | undefined;
 
-/** The cheapest first. */
-const GATES: Gate[] = [outOfBounds, flawIn, failedChecks, holdToProof];
+/** The cheapest first. The last two leave the check worktree empty, so they come after the proof, which needs it set up. */
+const GATES: Gate[] = [outOfBounds, flawIn, failedChecks, holdToProof, failedHiddenTests, sitExam];
 
 /** Takes the round's candidate through the gates. */
 export async function verify(run: OpenRun, round: number): Promise<Halt | undefined> {

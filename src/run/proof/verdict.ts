@@ -1,5 +1,6 @@
 // What a candidate's proof comes to: a line for people, and perhaps an objection.
 import { noRegressionTestFeedback, testsChangedFeedback } from '../../agents/prompts/evidence.js';
+import { withUnseenTests } from '../../domain/exam/exam.js';
 import type { Review } from '../../domain/findings.js';
 import { coveredBy } from '../../domain/globs.js';
 import type { Objection } from '../../domain/objection.js';
@@ -13,6 +14,7 @@ import { NO_DESCRIPTION } from '../../domain/task.js';
 import { short, some } from '../../domain/text.js';
 import { digest } from '../../store/home.js';
 import { withLog } from '../checks/command.js';
+import { examIn, hiddenIn } from '../exam/standing.js';
 import type { OpenRun } from '../open-run.js';
 import { isRestored, requireCandidate } from '../rounds.js';
 import type { Proved } from '../steps.js';
@@ -119,13 +121,20 @@ export function warnOfStrays(run: OpenRun, round: number): void {
 
 /** Records the proof, and does so again whenever the reviews or the mutants change what there is to say. */
 export function announce(run: OpenRun, round: number, reviews: Review[] = []): void {
+  const tests = examIn(run, round, reviews);
+  if (tests.length > 0)
+    run.record({ type: 'exam.finished', round, tests }, `${round}:${digest(isRestored(run, round), tests)}`);
   const proved = provedIn(run, round);
   if (!proved) return;
   const { commit } = requireCandidate(run, round);
   const waivers = waiversOf(proved.losses, warrantOf(run, reviews));
   const log = proved.failed[0]?.log;
   const mutated = run.stored(mutantsStep(run, round));
-  const proof = { ...proofOf(proved, waivers, mutated), ...(log && { log }) };
+  const proof = withUnseenTests(
+    { ...proofOf(proved, waivers, mutated), ...(log && { log }) },
+    hiddenIn(run, round),
+    tests,
+  );
   run.record(
     { type: 'proof.finished', round, commit, proof },
     `${round}:${digest(isRestored(run, round), mutated, proof)}`,

@@ -15,6 +15,7 @@ import { Loaded, Section, useTitle } from '../parts/states.js';
 import { Prose, Repo, TaskName } from '../parts/text.js';
 import { Ago } from '../parts/time.js';
 import { Checks } from './checks.js';
+import { Exam } from './exam.js';
 import { Plan } from './plan.js';
 import { Timeline } from './timeline.js';
 import { Transcript } from './transcript.js';
@@ -54,7 +55,7 @@ function hearerOf({ id: run, state, outcome, phase }: Run, events: RunEvent[]): 
   return { run, as: 'steer', deaf, isCommand: coder?.kind === 'command' };
 }
 
-function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPage) {
+function RunView({ run, events, prompt, reviews, exam, temporalUrl, elsewhere }: RunPage) {
   const { id, task, repo, base, boardId, startedAt, sandboxed, pullRequest } = run;
   const logs = useRead('logs', { run: id }, { enabled: !elsewhere });
   const hasChanges = !elsewhere && run.mode !== 'plan' && run.mode !== 'merge';
@@ -119,6 +120,7 @@ function RunView({ run, events, prompt, reviews, temporalUrl, elsewhere }: RunPa
             </Section>
           )}
           {run.plan?.dir && <Plan run={id} repo={repo} plan={run.plan} />}
+          {exam.length > 0 && <Exam run={run} tests={exam} />}
           {order.map((part) => parts[part])}
         </div>
         <div className="pinned">

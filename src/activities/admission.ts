@@ -28,6 +28,7 @@ import { endRun } from '../run/ending/end.js';
 import { redactor } from '../run/environment/redact.js';
 import { OpenRun } from '../run/open-run.js';
 import { ticketFor } from '../run/ticket.js';
+import { shownAs } from '../store/contest.js';
 import { openedAs } from '../store/opened.js';
 import { RunFolder } from '../store/run-folder.js';
 import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
@@ -189,7 +190,7 @@ export function admissionActivities(host: Host) {
       }
       return heartbeating(
         () => ({ run: id, host: home.host }),
-        () => watch(run, () => (run.custody === 'held' ? undefined : abridged(run.view()))),
+        () => watch(run, () => (run.custody === 'held' ? undefined : abridged(shownAs(run).view()))),
       );
     },
 
@@ -201,7 +202,9 @@ export function admissionActivities(host: Host) {
         async () => {
           for (;;) {
             await allDone(attemptsAt(task));
-            const run = runsOfTaskId(home, task).find(isLive);
+            const run = runsOfTaskId(home, task)
+              .map((it) => it.contest ?? it)
+              .find(isLive);
             if (!run) return;
             await watch(run, () => run.custody === 'released' || undefined);
           }

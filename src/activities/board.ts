@@ -14,6 +14,7 @@ import { until } from '../files/watch.js';
 import { endRun } from '../run/ending/end.js';
 import { OpenRun } from '../run/open-run.js';
 import { BoardFolder } from '../store/board-folder.js';
+import { shownAs } from '../store/contest.js';
 import { RunFolder } from '../store/run-folder.js';
 import { resultOf } from '../temporal/executions.js';
 import { runWorkflows } from '../temporal/run-workflows.js';
@@ -134,5 +135,5 @@ async function endOfRun(run: RunFolder, closed: Promise<unknown>, signal: AbortS
   await Promise.race([closed, until(run.dir, isOver, { signal, everyMs: 5000 })]);
   if (!run.has('spec')) return TERMINATED;
   if (!isOver()) await endRun(new OpenRun(run), TERMINATED);
-  return run.view();
+  return shownAs(run).view();
 }

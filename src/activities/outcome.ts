@@ -3,6 +3,7 @@ import { messageOf } from '../domain/errors.js';
 import type { Ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import { endRun } from '../run/ending/end.js';
+import { shownAs } from '../store/contest.js';
 import { heartbeating, heartbeatOf, openOwnRun } from './context.js';
 import type { Host } from './types.js';
 
@@ -13,7 +14,7 @@ export const outcomeActivities = ({ home }: Host) => ({
       () => heartbeatOf(run),
       () => endRun(run, ending).catch((error) => Promise.reject(new Error(run.redact(messageOf(error))))),
     );
-    return abridged(run.folder.view());
+    return abridged(shownAs(run.folder).view());
   },
 
   /** Completes when the host is there to run it. */

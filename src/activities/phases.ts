@@ -10,6 +10,7 @@ import { plan } from '../run/phases/planning.js';
 import { preflight } from '../run/phases/preflight.js';
 import { supervise } from '../run/phases/supervision.js';
 import { verify } from '../run/phases/verification.js';
+import { awaitChoice, followChosen, holdContest } from '../run/rivals/contest.js';
 import type { Home } from '../store/home.js';
 import { asActivity } from './phase.js';
 import type { AtRound, Host } from './types.js';
@@ -28,5 +29,8 @@ export const phaseActivities = ({ home, coders }: Host) => ({
   supervision: asActivity<AtRound & { number: number }>(home, (run, at) => supervise(run, at.round, at.number)),
   verification: beforeDelivery(home, (run, round) => postingReview(run, verify(run, round))),
   judge: asActivity<AtRound>(home, (run, { round }) => postingReview(run, judge(run, round))),
+  contest: asActivity<AtRound>(home, (run) => holdContest(run)),
+  chosenRun: asActivity<AtRound>(home, (run) => followChosen(run)),
+  choice: asActivity<AtRound>(home, (run, { round }) => awaitChoice(run, round)),
   delivery: asActivity<AtRound>(home, (run, { round }) => postingReview(run, deliver(run, round))),
 });

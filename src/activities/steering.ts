@@ -2,7 +2,7 @@ import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
 import { codeOf, GafferError, messageOf, refused } from '../domain/errors.js';
 import { until } from '../files/watch.js';
-import { runningCoder, steer } from '../run/agent/steer.js';
+import { hearersOf, runningCoder, steer } from '../run/agent/steer.js';
 import { OpenRun } from '../run/open-run.js';
 import { digest } from '../store/home.js';
 import { openedAs } from '../store/opened.js';
@@ -41,7 +41,11 @@ function coderOrEnding(run: OpenRun): Promise<unknown> {
   const signal = Context.current().cancellationSignal;
   return heartbeating(
     () => ({ run: run.spec.id, waiting: 'Waiting for a coder.' }),
-    () => until(run.folder.dir, () => runningCoder(run) ?? run.folder.read('ending'), { signal, everyMs: 5000 }),
+    () =>
+      until(run.folder.dir, () => hearersOf(run).find(runningCoder) ?? run.folder.read('ending'), {
+        signal,
+        everyMs: 5000,
+      }),
   );
 }
 

@@ -8,12 +8,14 @@ import type { Env } from '../git/git.js';
 import { draftAcceptance } from '../run/admission/accept.js';
 import type { NewRun } from '../run/admission/admit.js';
 import { admit } from '../run/admission/admit.js';
+import { draftChoice } from '../run/admission/choose.js';
 import { onBoard } from '../run/admission/rejoin.js';
 import { draftRetry } from '../run/admission/retry.js';
 import type { Offered } from '../run/landing/draft.js';
 import { draftMerges, workOfBoard } from '../run/landing/draft.js';
 import { readyWork, verifiedAmong } from '../run/landing/verified.js';
 import { storedBoards } from '../store/board-folder.js';
+import { shownAs } from '../store/contest.js';
 import type { Home } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { newestRuns, storedRun } from '../store/runs.js';
@@ -25,12 +27,13 @@ import { Works } from '../work/works.js';
 export async function draftFollowUp(asked: RawFollowUp, home: Home, env: Env, server: string): Promise<NewRun> {
   if ('merge' in asked) return draftMerge(asked, home, env, server);
   const old = requireRun(home, asked.repo, asked.retry);
-  const { overrides = {}, text, accept, takeExam } = asked;
-  if (accept && text) throw refused('An acceptance starts no coder, so nobody would hear its text.');
-  const draft = await (accept
-    ? draftAcceptance(old, overrides, env, 'An operator')
-    : draftRetry(old, { ...overrides, text, takeExam }, env));
-  return (await onBoard(draft, old, env, asked.only)).draft;
+  const { overrides = {}, text, accept, choose, takeExam } = asked;
+  if ((accept || choose) && text) throw refused('That starts no coder, so nobody would hear its text.');
+  const draft = () => {
+    if (accept) return draftAcceptance(old, overrides, env, 'An operator');
+    return choose ? draftChoice(old, overrides, env) : draftRetry(old, { ...overrides, text, takeExam }, env);
+  };
+  return (await onBoard(await draft(), old, env, asked.only)).draft;
 }
 
 async function draftMerge({ repo, merge, verified, squash, base }: RawMerge, home: Home, env: Env, server: string) {
@@ -82,5 +85,5 @@ const boardNamed = (home: Home, repo: string, name: string) =>
 function requireRun(home: Home, repo: string, name: string): RunFolder {
   const run = runNamed(home, repo, name);
   if (!run) throw refused(`${repo} has no run or task "${name}" on ${home.host}.`);
-  return run;
+  return shownAs(run);
 }

@@ -145,9 +145,13 @@ export class OpenBoard {
       return { ...own, mode: 'task', base, task, preflight, builtOn };
     };
     const last = storedRun(this.home, due?.last.runId ?? '');
-    const draft = await (last?.has('spec')
-      ? draftRetry(last, { ...overridesOnBoard(source, task), text: due?.text }, this.#env)
-      : afresh());
+    const again = (run: RunFolder) => {
+      const flags = overridesOnBoard(source, task);
+      // The flag that the task's rivals came from asks for no second contest.
+      const rivals = flags.rivals === run.spec.overrides.rivals ? undefined : flags.rivals;
+      return draftRetry(run, { ...flags, rivals, text: due?.text }, this.#env);
+    };
+    const draft = await (last?.has('spec') ? again(last) : afresh());
     // Stale work for which there turns out to be nothing newer is no job for a coder.
     if (due?.last.status === 'shipped' && draft.retry && !isCatchingUp(draft.retry)) {
       return void folder.record({ task: task.id, result: due.last });

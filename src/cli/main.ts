@@ -5,6 +5,7 @@ import { packageFile } from '../files/package.js';
 import { accept } from './commands/accept.js';
 import { attach } from './commands/attach.js';
 import { board } from './commands/board.js';
+import { choose } from './commands/choose.js';
 import { completion } from './commands/completion.js';
 import { diff } from './commands/diff.js';
 import { doctor } from './commands/doctor.js';
@@ -42,7 +43,7 @@ import { safe } from './render/text.js';
 const GROUPS = {
   'Start work:': [run, plan, board, watch, review],
   'See how it goes:': [inbox, web, list, show, attach, logs, events, diff, exam, ui],
-  'Step in:': [steer, stop, retry, accept, takeover],
+  'Step in:': [steer, stop, retry, accept, choose, takeover],
   'Land the work:': [merge, settle],
   'Set up:': [init, doctor, completion, skill],
   'Look after the service:': [up, down, status, reconcile, gc, worker],

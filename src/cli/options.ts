@@ -60,6 +60,7 @@ const SHARED = {
   noSquash: () => new Option('--no-squash', "land each round's commits as they are"),
   examine: () => new Option('--examine', 'have an examiner write tests that the coder never sees'),
   noExamine: () => new Option('--no-examine', 'do without the configured examiner'),
+  rivals: () => new Option('--rivals <n>', 'have so many coders take the task, and deliver the best work'),
   totalBudget: () =>
     new Option('--total-budget <usd>', `the most that a board may cost, or none (default: ${TOTAL_BUDGET})`).argParser(
       amount,
@@ -83,6 +84,7 @@ export const OVERRIDES = [
   'noSquash',
   'examine',
   'noExamine',
+  'rivals',
 ] as const;
 
 export const withOptions = (command: Command, ...names: (keyof typeof SHARED)[]): Command =>

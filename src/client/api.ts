@@ -94,6 +94,7 @@ export interface TakeoverOptions extends Overrides, Pick<RetryOptions, 'only'> {
 }
 
 export interface RunHandle {
+  /** With rivals, that of the run which holds their contest. The handle answers for the chosen run once there is one. */
   readonly id: string;
   /** True when `start` found the task already running, and joined that run. */
   readonly joined: boolean;
@@ -122,6 +123,8 @@ export interface RunHandle {
   retry(options?: RetryOptions): Promise<RunHandle>;
   /** Vouches for the changed tests or the paths that had this run rejected. A new run takes the same commit on, with no coder. */
   accept(options?: AcceptOptions): Promise<RunHandle>;
+  /** For a rival that was not chosen: a new run takes its work through the gates again, in place of the chosen one's. */
+  choose(options?: AcceptOptions): Promise<RunHandle>;
   /**
    * Stops this run, and opens a program on its work. Resolves once that has exited, with the new run, which checks, judges
    * and delivers the work after exit 0, and otherwise only saves it.

@@ -7,7 +7,7 @@ import type { BoardHandle } from './board.js';
 import { checkArgument, FIRST_OF } from './options.js';
 
 /** These heed their signal only until a run exists, so that no run starts whose handle nobody gets. */
-const STARTS = new Set(['start', 'review', 'plan', 'board', 'watch', 'retry', 'accept', 'takeover']);
+const STARTS = new Set(['start', 'review', 'plan', 'board', 'watch', 'retry', 'accept', 'choose', 'takeover']);
 const STREAMS = new Set(['changes', 'events', 'transcript', 'updates', 'runs']);
 
 /** Gives each call that answers with a promise a checked first argument, a signal that ends the wait, and typed errors. */
@@ -50,6 +50,7 @@ export const guardedRun = (run: RunHandle, closing: AbortSignal): RunHandle =>
       stop: (options) => run.stop(options),
       retry: async (options) => guardedRun(await run.retry(options), closing),
       accept: async (options) => guardedRun(await run.accept(options), closing),
+      choose: async (options) => guardedRun(await run.choose(options), closing),
       takeover: async (options) => guardedRun(await run.takeover(options), closing),
       url: () => run.url(),
     },

@@ -25,6 +25,7 @@ export type { EventOf, Phase, RunEvent, Wait, Warning } from '../domain/events.j
 export type { Finding } from '../domain/findings.js';
 export type { InboxItem, InboxKind } from '../domain/inbox.js';
 export { exitCodeOf, type Outcome, type Reason, type Status } from '../domain/outcome.js';
+export type { Rival } from '../domain/rivals/rivals.js';
 export type { EndedRun, Run, Settlement, WorkState } from '../domain/run.js';
 export type { TaskInput } from '../domain/task.js';
 export type { Usage } from '../domain/usage.js';

@@ -7,6 +7,7 @@ import type { EndedRun, Run } from '../domain/run.js';
 import type { Task } from '../domain/task.js';
 import type { TranscriptEntry } from '../domain/turn.js';
 import type { Admission } from '../run/admission/admit.js';
+import { faceOf, shownAs } from '../store/contest.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { askWorker, requestStart } from '../store/start-requests.js';
 import { inTime } from '../temporal/timeouts.js';
@@ -40,11 +41,16 @@ export class LocalRun implements RunHandle {
 
   constructor(
     private readonly context: ClientContext,
-    readonly folder: RunFolder,
+    private readonly own: RunFolder,
     readonly joined = false,
   ) {
-    this.id = folder.id;
-    this.#reviver = new Reviver(context, folder, () => this.#ensureWorkflow());
+    this.id = own.id;
+    this.#reviver = new Reviver(context, own, () => this.#ensureWorkflow());
+  }
+
+  /** A run that was started with rivals gives way to the chosen one. */
+  get folder(): RunFolder {
+    return shownAs(this.own);
   }
 
   /** Starts an admitted run's workflow. */
@@ -59,21 +65,26 @@ export class LocalRun implements RunHandle {
   }
 
   async *events(options: FollowOptions = {}): AsyncGenerator<RunEvent> {
-    let seen = 0;
+    let [seen, seenOfChosen] = [0, 0];
     let outcome: Run['outcome'] | undefined;
     for await (const _ of this.#looks(options)) {
       // Read first: the outcome is written after the events that it closes.
+      const choice = this.own.read('choice');
       outcome = this.folder.read('outcome');
-      const fresh = this.folder.events.all().slice(seen);
+      const fresh = this.own.events.all().slice(seen);
       seen += fresh.length;
       yield* fresh;
+      if (!choice) continue;
+      const ofChosen = this.folder.events.all().slice(seenOfChosen);
+      seenOfChosen += ofChosen.length;
+      yield* ofChosen.filter(({ at }) => at >= choice.at);
     }
     if (outcome) yield { at: outcome.at, type: 'run.ended', outcome };
   }
 
   async *transcript({ latest, ...options }: TranscriptOptions = {}): AsyncGenerator<TranscriptEntry> {
-    const { Transcript } = await import('../run/transcript.js');
-    const transcript = new Transcript(this.folder, latest ? LATEST_BYTES : undefined);
+    const { Transcripts } = await import('../run/transcript.js');
+    const transcript = new Transcripts(this.own, latest ? LATEST_BYTES : undefined);
     for await (const _ of this.#looks(options, POLL_MS)) yield* transcript.read();
   }
 
@@ -98,7 +109,7 @@ export class LocalRun implements RunHandle {
 
   async exam(): Promise<ExaminersTest[]> {
     const { exam = [] } = this.folder.view();
-    const tests = (await this.#open()).stored('exam') ?? [];
+    const tests = (await this.#open()).lead.stored('exam') ?? [];
     return tests.map((test) => ({ ...test, result: exam.find(({ file }) => file === test.file)?.result ?? null }));
   }
 
@@ -121,12 +132,13 @@ export class LocalRun implements RunHandle {
   }
 
   async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<EndedRun> {
-    if (this.folder.custody === 'released') return this.result();
-    const [run, { endRun }] = await Promise.all([this.#open(signal), import('../run/ending/end.js')]);
+    const whole = this.own.contest ?? this.own;
+    if (whole.custody === 'released') return this.result();
+    const [run, { endRun }] = await Promise.all([this.#open(signal, whole), import('../run/ending/end.js')]);
     // The ending needs neither the worker nor Temporal. The workflow sees its fence, and adopts its outcome.
     await endRun(run, force ? FORCED : STOP_REQUESTED, { mustProve: force });
     // A workflow that sleeps or queues has no activity to see the fence for it.
-    await askWorker(this.folder);
+    await askWorker(whole);
     const ended = (await this.status()) as EndedRun;
     const unproven = ended.custody === 'retained' && ended.warnings.findLast(({ kind }) => kind === 'custody_retained');
     if (unproven)
@@ -142,6 +154,11 @@ export class LocalRun implements RunHandle {
   async accept(options: AcceptOptions = {}): Promise<RunHandle> {
     const { accept } = await import('./starting.js');
     return LocalRun.begin(this.context, await accept(this.context, this.folder, options));
+  }
+
+  async choose(options: AcceptOptions = {}): Promise<RunHandle> {
+    const { choose } = await import('./starting.js');
+    return LocalRun.begin(this.context, await choose(this.context, this.folder, options));
   }
 
   async takeover(options: TakeoverOptions = {}): Promise<RunHandle> {
@@ -162,13 +179,18 @@ export class LocalRun implements RunHandle {
 
   #looks({ follow = true, signal }: FollowOptions, everyMs?: number): AsyncIterable<void> | undefined[] {
     // Opening the spec refuses a folder in a format that this version cannot read.
-    return this.folder.spec && follow
-      ? this.#reviver.watch(() => this.folder.custody !== 'held', { signal, everyMs })
-      : [undefined];
+    return this.folder.spec && follow ? this.#reviver.watch(() => this.#isOver, { signal, everyMs }) : [undefined];
+  }
+
+  /** The task of a chosen run is free, and its outcome announced, only once its contest has ended. */
+  get #isOver(): boolean {
+    const { own } = this;
+    const last = own.contest && faceOf(own).id === own.id ? own.contest : own;
+    return last.custody !== 'held';
   }
 
   async #ensureWorkflow(): Promise<void> {
-    const { context, folder } = this;
+    const { context, own: folder } = this;
     if (!this.#started && !(await requestStart(folder, context.signal()))) {
       const [client, { startWorkflow }] = await Promise.all([
         context.client(),
@@ -179,8 +201,8 @@ export class LocalRun implements RunHandle {
     this.#started = true;
   }
 
-  async #open(signal?: AbortSignal) {
+  async #open(signal?: AbortSignal, folder = this.folder) {
     const { OpenRun } = await import('../run/open-run.js');
-    return new OpenRun(this.folder, signal);
+    return new OpenRun(folder, signal);
   }
 }

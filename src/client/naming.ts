@@ -7,6 +7,7 @@ import { some } from '../domain/text.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { LOCAL, serviceState } from '../service/index.js';
 import { storedBoards } from '../store/board-folder.js';
+import { shownAs } from '../store/contest.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { runByPrefix, storedRun } from '../store/runs.js';
 import { runsOfTaskId } from '../store/task-lock.js';
@@ -35,7 +36,7 @@ export class TaskWithoutRun extends GafferError {
 export async function findNamed(context: ClientContext, name: string, repo = '.'): Promise<Named> {
   const { home } = context;
   const byId = storedRun(home, name);
-  if (byId) return { run: new LocalRun(context, byId) };
+  if (byId) return { run: new LocalRun(context, shownAs(byId)) };
 
   const runs = runsOfTaskId(home, name);
   const here = await repositoryAround(context, repo);

@@ -43,6 +43,7 @@ const overrides = {
   sandbox: flag,
   squash: flag,
   examine: flag,
+  rivals: optional,
 };
 const repo = { ...overrides, repo: text, base: text, config: text, signal };
 const WHOLE = 'must be a whole number, 1 or more';
@@ -112,6 +113,7 @@ export const FIRST_OF = {
     steer: name,
     retry: options<RetryOptions>({ ...overrides, text, only: flag, takeExam, signal }),
     accept: options<AcceptOptions>({ ...overrides, only: flag, signal }),
+    choose: options<AcceptOptions>({ ...overrides, only: flag, signal }),
     takeover: options<TakeoverOptions>({
       ...overrides,
       command: texts,

@@ -108,6 +108,10 @@ export class RemoteRun implements RunHandle {
     throw this.#elsewhere('It can be accepted');
   }
 
+  async choose(): Promise<never> {
+    throw this.#elsewhere('It can be chosen');
+  }
+
   async takeover(): Promise<never> {
     throw this.#elsewhere('It can be taken over');
   }

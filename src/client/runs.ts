@@ -2,6 +2,7 @@ import { invalidInput, messageOf } from '../domain/errors.js';
 import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { captureEnvironment } from '../run/environment/capture.js';
+import { faceOf } from '../store/contest.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
 import { isAdmitted } from '../store/task-lock.js';
@@ -33,7 +34,14 @@ export async function get(context: ClientContext, name: string, { repo }: { repo
   const { run, ambiguity } = await findNamed(context, name, repo);
   if (!ambiguity) return run;
   const refuse = () => Promise.reject(ambiguity);
-  return Object.assign(run, { steer: refuse, stop: refuse, retry: refuse, accept: refuse, takeover: refuse });
+  return Object.assign(run, {
+    steer: refuse,
+    stop: refuse,
+    retry: refuse,
+    accept: refuse,
+    choose: refuse,
+    takeover: refuse,
+  });
 }
 
 export async function list(context: ClientContext, options: ListOptions = {}): Promise<Run[]> {
@@ -80,7 +88,8 @@ function listStored(
     try {
       if (since && folder.has('spec') && isBefore(folder.spec, since)) break;
       if (status && (folder.read('outcome')?.status ?? 'active') !== status) continue;
-      if (isAdmitted(folder) && isWanted(folder.spec)) runs.push([folder, viewWithService(folder)]);
+      if (isAdmitted(folder) && faceOf(folder).id === folder.id && isWanted(folder.spec))
+        runs.push([folder, viewWithService(folder)]);
     } catch (error) {
       notice(`Run ${folder.id} cannot be read: ${messageOf(error)}`);
     }

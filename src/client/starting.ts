@@ -10,6 +10,7 @@ import { findRevision, forkPoint } from '../git/repository.js';
 import { draftAcceptance } from '../run/admission/accept.js';
 import type { NewRun } from '../run/admission/admit.js';
 import { type Admission, admit } from '../run/admission/admit.js';
+import { draftChoice } from '../run/admission/choose.js';
 import type { Placed } from '../run/admission/rejoin.js';
 import { onBoard, rejoinBoard } from '../run/admission/rejoin.js';
 import { draftRetry } from '../run/admission/retry.js';
@@ -78,6 +79,15 @@ export async function accept(
 ): Promise<Admission> {
   const env = captureEnvironment(context.env);
   return launchRetry(context, await onBoard(await draftAcceptance(old, flags, env), old, env, only), env);
+}
+
+export async function choose(
+  context: ClientContext,
+  rival: RunFolder,
+  { only, signal: _, ...flags }: AcceptOptions,
+): Promise<Admission> {
+  const env = captureEnvironment(context.env);
+  return launchRetry(context, await onBoard(await draftChoice(rival, flags, env), rival, env, only), env);
 }
 
 export async function launchRetry(

@@ -17,6 +17,7 @@ import { startLaunch } from '../run/launches.js';
 import { OpenRun, RunEnded } from '../run/open-run.js';
 import { objectionTo } from '../run/rounds.js';
 import { TAKEOVER } from '../run/takeover.js';
+import { faceOf } from '../store/contest.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { runsOfTask } from '../store/task-lock.js';
 import type { RunHandle, TakeoverOptions } from './api.js';
@@ -70,7 +71,10 @@ async function assertPossible(old: OpenRun, options: TakeoverOptions, env: Recor
   const { spec, folder } = old;
   if (spec.mode !== 'task') throw refused(`Run ${spec.id} has no coder to take over from.`);
   const latest = runsOfTask(folder.home, spec).at(-1);
-  if (latest && latest.id !== spec.id && !latest.has('outcome')) throw laterRun(latest.id);
+  if (latest && latest.id !== faceOf(folder).id && !latest.has('outcome')) throw laterRun(latest.id);
+  if (folder.contest && !folder.contest.has('choice')) {
+    throw refused(`The rivals of run ${folder.contest.id} are still at work. Wait for the choice, or stop them first.`);
+  }
   const { config } = await sourceAgain(old, options, env);
   const { command: [program] = [], stdio = OWN_TERMINAL } = options;
   // A path may lie in the worktree, which does not exist yet.

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { limitOf } from '../domain/budget.js';
 import type { Agent, AgentKind, Config, Overrides } from '../domain/config.js';
+import { copiesOf } from '../domain/rivals/rivals.js';
 import { NO_GRANTS } from '../domain/sandbox.js';
 import { flatten, kindOf, type Layer, readLayer, usersFile, type WrittenCoder } from './layers.js';
 import { agentsOnPath, noAgentFound } from './programs.js';
@@ -62,6 +63,7 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
     ...settings,
     ...(inputs && { setupIsPicked: true }),
     agent,
+    ...(flags.rivals && { rivals: copiesOf(agent, flags.rivals) }),
     ...(flags.examine !== undefined && { examiner: flags.examine ? (settings.examiner ?? agent) : undefined }),
     ...(otherCoders.length > 0 && { otherCoders }),
     budget_usd: limitOf(flags.budget ?? settings.budget_usd),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { RUN_BUDGET } from '../domain/budget.js';
 import { AGENT_KINDS, type AgentKind, DELIVERY_MODES, FORGE_KINDS, PROOF_MODES } from '../domain/config.js';
+import { FIRST_RIVAL, MOST_RIVALS } from '../domain/rivals/rivals.js';
 import {
   anyText,
   budget,
@@ -51,6 +52,8 @@ const orJust = <Table extends z.ZodType>(key: string, schema: Table) =>
 const agent = orJust('kind', table(agentKeys).check(hasCommand));
 const coder = orJust('kind', table({ ...agentKeys, kind: agentKeys.kind.optional() }).check(hasCommand));
 const reviewer = orJust('kind', table({ name: name.optional(), ...agentKeys }).check(hasCommand));
+const rivalName = name.refine((it) => it.toLowerCase() !== FIRST_RIVAL, "is [agent]'s own. Choose another.");
+const rival = orJust('kind', table({ name: rivalName.optional(), ...agentKeys }).check(hasCommand));
 const supervisor = orJust(
   'kind',
   table({ ...agentKeys, every: positiveDuration.prefault('5m').describe('The time between assessments.') }).check(
@@ -119,6 +122,13 @@ export const ConfigFile = table({
     .describe("A command that is told of each thing that needs you, and of a board's end. true: the desktop."),
   agent: coder.optional().describe('The coder.'),
   fallbacks: listOf(agent).describe("Tried in order while the coder's provider is rate-limited."),
+  rivals: listOf(rival)
+    .unwrap()
+    .check(hasUniqueNames)
+    .refine((rivals) => rivals.length < MOST_RIVALS, `can be ${MOST_RIVALS - 1} at most, beside [agent].`)
+    .transform((rivals) => withNames(rivals, ({ kind }) => kind))
+    .optional()
+    .describe('Coders that take each task beside [agent]. Only the best work is delivered.'),
   checks: listOf(check, null)
     .check(hasUniqueNames)
     .transform((checks) => withNames(checks, ({ command }) => checkName(command)))
@@ -160,4 +170,7 @@ export const Flags = z.object({
   sandbox: flag.nullish(),
   squash: flag.optional(),
   examine: flag.optional(),
+  rivals: wholeNumber(1)
+    .refine((count) => count <= MOST_RIVALS, `can be ${MOST_RIVALS} at most.`)
+    .optional(),
 });

@@ -39,6 +39,7 @@ const startKeys = {
       .optional(),
     squash: flag,
     examine: flag,
+    rivals: textOrNumber.optional(),
   }).optional(),
   preflight: flag,
   after: z.array(z.string().regex(/^[0-9a-f]{40,64}$/, "must be a commit's full id.")).optional(),
@@ -54,7 +55,16 @@ const { repo, base, overrides, preflight } = startKeys;
 
 const Start = table(startKeys);
 const takeExam = z.union([z.literal(true), z.array(text)], { error: 'must be true, or a list of files.' }).optional();
-const Retry = table({ repo, retry: text, text: text.optional(), only: flag, accept: flag, takeExam, overrides });
+const Retry = table({
+  repo,
+  retry: text,
+  text: text.optional(),
+  only: flag,
+  accept: flag,
+  choose: flag,
+  takeExam,
+  overrides,
+});
 const Merge = table({
   repo,
   merge: z.array(text, { error: 'must be a list of runs, tasks or boards.' }),

@@ -76,6 +76,8 @@ export interface Config {
   /** The coders of other kinds that the files describe, for a task that chooses its own. */
   otherCoders?: Agent[];
   fallbacks: Agent[];
+  /** Coders that take the task beside `agent`. */
+  rivals?: (Agent & { name: string })[];
   checks: Check[];
   /** No check was named or found, and nobody has said that there is to be none. */
   lacksChecks?: true;
@@ -105,12 +107,14 @@ export interface Overrides {
   squash?: boolean;
   /** Whether an examiner writes tests: the configured one, or else one like the coder. */
   examine?: boolean;
+  /** How many of the coder take the task side by side, in place of the configured rivals. */
+  rivals?: string | number;
 }
 
 /** The overrides among other options. */
 export function overridesIn(options: Overrides): Overrides {
-  const { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash, examine } = options;
-  return { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash, examine };
+  const { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash, examine, rivals } = options;
+  return { agent, model, budget, checks, timeout, rounds, deliver, sandbox, squash, examine, rivals };
 }
 
 const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : value !== undefined);

@@ -23,7 +23,16 @@ export interface DiffSize {
 }
 
 export interface Wait {
-  reason: 'rate_limit' | 'pull_request' | 'remote' | 'check_slot' | 'coder_slot' | 'merge_queue' | 'host' | 'person';
+  reason:
+    | 'rate_limit'
+    | 'pull_request'
+    | 'remote'
+    | 'check_slot'
+    | 'rivals'
+    | 'coder_slot'
+    | 'merge_queue'
+    | 'host'
+    | 'person';
   message: string;
   until: string | null;
 }
@@ -79,6 +88,10 @@ export type EventBody =
   | { type: 'proof.finished'; round: number; commit: string; proof: Proof }
   | { type: 'exam.written'; files: string[]; dropped: DroppedTest[] }
   | { type: 'exam.finished'; round: number; tests: ExamResult[] }
+  | { type: 'rival.started'; name: string; runId: string; kind: AgentKind }
+  /** With no outcome, it is ready to be chosen. */
+  | { type: 'rival.finished'; name: string; outcome: Outcome | null }
+  | { type: 'rival.chosen'; runId: string; reason: string }
   | { type: 'review.finished'; round: number; reviewer: string; findings: number; blockers: number }
   | { type: 'verdict.reached'; round: number; ship: boolean; findings: Finding[]; requirements?: Requirement[] }
   | { type: 'round.finished'; round: number; checks: Pick<CheckRun, 'name' | 'severity' | 'result' | 'counts'>[] }

@@ -1,5 +1,6 @@
 import { canBeAccepted } from './outcome.js';
 import { isUrl } from './repo-name.js';
+import { wasPassedOver } from './rivals/rivals.js';
 import type { Run } from './run.js';
 
 const isLook = ([, verb]: string[]): boolean => verb === 'diff' || verb === 'logs';
@@ -22,7 +23,8 @@ function ownSteps(run: Run): string[][] {
 
   if (!run.outcome) return [gaffer('attach'), gaffer('stop')];
   if (run.custody === 'retained') return [['gaffer', 'doctor']];
-  if (run.supersededBy) return [['gaffer', 'show', run.supersededBy]];
+  const mayBeChosen = wasPassedOver(run) && run.diff && run.state !== 'running' && run.state !== 'landed';
+  if (run.supersededBy) return [['gaffer', 'show', run.supersededBy], ...(mayBeChosen ? [gaffer('choose')] : [])];
   if (run.mode === 'merge') return run.merge?.left.length ? [['gaffer', 'inbox']] : diff;
   if (run.state === 'discarded' || (run.state === 'landed' && run.outcome.status !== 'already_done')) return diff;
   if (run.plan) return [run.plan.dir ? ['gaffer', 'board', run.plan.dir] : gaffer('retry', 'your answer')];

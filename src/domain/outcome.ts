@@ -27,7 +27,15 @@ const EXIT_CODES = {
   },
   unresolved: { needs_input: 50, conflict: 50, target_busy: 50, push_refused: 50, pr_closed: 50, pr_pending: 50 },
   timed_out: { deadline: 124, stalled: 124 },
-  stopped: { requested: 130, forced: 130, terminated: 130, supervisor: 130, budget: 130, disk_full: 130 },
+  stopped: {
+    requested: 130,
+    forced: 130,
+    terminated: 130,
+    supervisor: 130,
+    budget: 130,
+    disk_full: 130,
+    not_chosen: 130,
+  },
 } as const;
 
 export type Status = keyof typeof EXIT_CODES;

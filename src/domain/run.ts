@@ -7,6 +7,7 @@ import type { LeftWork, MergeResult } from './merge.js';
 import type { Outcome } from './outcome.js';
 import type { WrittenPlan } from './plan.js';
 import type { Proof } from './proof/proof.js';
+import type { Rival } from './rivals/rivals.js';
 import type { Mode } from './spec.js';
 import type { Usage } from './usage.js';
 
@@ -74,7 +75,11 @@ export interface Run {
   outcome: Outcome | null;
   settlement: Settlement | null;
   boardId: string | null;
-  /** The id of the run that went on from this one. */
+  /** For a task with rivals: all of them, in the configuration's order. The chosen run's `usage` is that of all. */
+  rivals?: Rival[];
+  /** Why the chosen rival was. */
+  choice?: string;
+  /** The id of the run that went on from this one, or that stands for the task in this rival's place. */
   supersededBy: string | null;
   /** Only a planner's run has this, once the planner has answered. */
   plan?: WrittenPlan;

@@ -28,6 +28,19 @@ export interface TaskJob {
   /** The runs whose work is part of the base, and must land first. */
   builtOn: string[];
   partsOn?: string;
+  /** The rival that this run is, or goes on from. */
+  rival?: RivalPlace;
+}
+
+export interface RivalPlace {
+  /** The run that holds the contest. */
+  contest: string;
+  name: string;
+  runId: string;
+  /** A person chose it, in place of the one that Gaffer had. */
+  byPerson?: true;
+  /** A retry named another agent or model, so `[agent]` goes on in its place. */
+  isReplaced?: true;
 }
 
 /** Checks and judges commits that exist already. */

@@ -3,7 +3,7 @@ import type { Phase, RunEvent } from './events.js';
 import { isActiveBlocker } from './findings.js';
 import { succeeded } from './outcome.js';
 import { diffSize, plural } from './text.js';
-import { checkMark, delivery, examWritten, type Mark, proofMark, reviewResult } from './words.js';
+import { checkMark, delivery, examWritten, type Mark, proofMark, reviewResult, rivalFinished } from './words.js';
 
 export const PHASE_NAMES: Record<Phase, string> = {
   queued: 'Queued',
@@ -93,6 +93,12 @@ function itemOf(event: RunEvent): [string, Item] | undefined {
     }
     case 'proof.finished':
       return ['the proof', { mark: proofMark(event.proof), text: event.proof.summary }];
+    case 'rival.started':
+      return [`rival ${event.name}`, { mark: 'busy', text: `rival ${event.name} (${event.kind}), run ${event.runId}` }];
+    case 'rival.finished':
+      return [`rival ${event.name}`, { mark: event.outcome ? 'warn' : 'good', text: rivalFinished(event) }];
+    case 'rival.chosen':
+      return ['the choice', { mark: 'none', text: event.reason }];
     case 'exam.written':
       return ['the exam', { mark: 'none', text: examWritten(event) }];
     case 'agent.started': {

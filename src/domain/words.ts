@@ -5,6 +5,7 @@ import type { EventOf } from './events.js';
 import type { ExamResult } from './exam/exam.js';
 import { type Outcome, type Reason, succeeded } from './outcome.js';
 import { earnsVerified, holds, type Proof } from './proof/proof.js';
+import type { Rival } from './rivals/rivals.js';
 import type { Run } from './run.js';
 import { plural } from './text.js';
 import { describeUnpriced, type Usage } from './usage.js';
@@ -56,6 +57,15 @@ export const examMark = (result: ExamResult['result']): Mark =>
 
 export const examWritten = ({ files, dropped }: EventOf<'exam.written'>): string =>
   facts(`examiner: ${plural(files.length, 'test')} kept`, ...dropped.map(({ file, why }) => `${file} ${why}`));
+
+export function rivalStanding({ outcome, phase, round }: Rival): { mark: Mark; text: string } {
+  if (!outcome) return { mark: 'busy', text: `${phase}, round ${round}` };
+  if (outcome.reason === 'not_chosen') return { mark: 'none', text: 'not chosen' };
+  return { mark: outcomeMark(outcome), text: `${outcome.status} (${outcome.reason})` };
+}
+
+export const rivalFinished = ({ name, outcome }: EventOf<'rival.finished'>): string =>
+  `rival ${name}: ${outcome ? `${outcome.status} (${outcome.reason})` : 'ready'}`;
 
 export const proofMark = (proof: Proof): Mark => {
   // A proof by version 0.2 does not list what it lacks.

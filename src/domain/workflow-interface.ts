@@ -28,6 +28,8 @@ export interface Ticket {
   reviewed: boolean;
   /** True if an examiner is to write tests beside the coder. */
   examined?: boolean;
+  /** Set for the run that holds a contest, and for each of its rivals. */
+  contest?: 'holds' | 'enters';
   superviseEvery: number | null;
   /** The workflow that grants turns at the run's target. */
   mergeQueue: string | null;
@@ -62,6 +64,8 @@ export interface RawRetry {
   only?: boolean;
   /** Vouches for what had the run rejected, as `gaffer accept` does. */
   accept?: boolean;
+  /** Takes this rival's work in place of the chosen one's, as `gaffer choose` does. */
+  choose?: boolean;
   /** Takes the examiner's tests into the work, as `gaffer exam --take` does. */
   takeExam?: true | string[];
   overrides?: Overrides;

@@ -7,6 +7,7 @@ import { keepFirst } from '../files/records.js';
 import type { Env } from '../git/git.js';
 import { type Exit, isClaimed, launch, launchFiles } from '../process/launch.js';
 import { describeExit } from '../process/records.js';
+import { shownAs } from '../store/contest.js';
 import { bash } from './launches.js';
 import type { OpenRun } from './open-run.js';
 
@@ -45,9 +46,9 @@ export function startHook(run: OpenRun, key: string, command: string, input: unk
   return launchHook(run.launchDir(key), run.spec, { argv: bash(command), input, env: hookEnvOf(run), fence });
 }
 
-export const hookEnvOf = ({ env, spec }: OpenRun): Env => ({
+export const hookEnvOf = ({ env, spec, folder }: OpenRun): Env => ({
   ...env,
-  GAFFER_RUN_ID: spec.id,
+  GAFFER_RUN_ID: shownAs(folder).id,
   GAFFER_TASK_ID: spec.task.id,
 });
 

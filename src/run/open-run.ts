@@ -45,6 +45,7 @@ export class OpenRun {
   readonly deadline: number;
   readonly redact: (text: string) => string;
   readonly #redactCredentials: (text: string) => string;
+  #lead?: OpenRun;
 
   constructor(
     readonly folder: RunFolder,
@@ -63,6 +64,19 @@ export class OpenRun {
   /** The same run, for a part of the work that is also let go when `signal` is aborted. */
   until(signal: AbortSignal): OpenRun {
     return new OpenRun(this.folder, AbortSignal.any([this.signal, signal]), this.gitMarker);
+  }
+
+  /** The run that has what rivals share: the baseline, the hidden tests and the exam. Without rivals, this one. */
+  get lead(): OpenRun {
+    const { contest } = this.folder;
+    if (!contest || contest === this.folder) return this;
+    this.#lead ??= new OpenRun(contest, this.signal);
+    return this.#lead;
+  }
+
+  /** Of a run that holds a contest. */
+  rivals(): OpenRun[] {
+    return this.folder.rivals.map((rival) => new OpenRun(rival, this.signal));
   }
 
   get config() {

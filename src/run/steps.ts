@@ -3,12 +3,14 @@ import type { EventOf, PullRequest } from '../domain/events.js';
 import type { DroppedTest, ExamTest, HiddenResult } from '../domain/exam/exam.js';
 import type { FileResult } from '../domain/exam/results.js';
 import type { Judgement, Review } from '../domain/findings.js';
+import type { Comparison } from '../domain/judge/comparison.js';
 import type { Landable, PassedOver, Sorted, Stack } from '../domain/merge.js';
 import type { Halt, Objection } from '../domain/objection.js';
 import type { Ending } from '../domain/outcome.js';
 import type { Mutated } from '../domain/proof/gaps.js';
 import type { Measured } from '../domain/proof/measured.js';
 import type { Attempt } from '../domain/recovery.js';
+import type { Upset } from '../domain/rivals/choice.js';
 import type { Session } from '../domain/turn.js';
 import type { Change } from '../git/history.js';
 import type { OwnChange } from '../git/own-change.js';
@@ -97,6 +99,17 @@ export interface Steps {
   [reviewerHasItsCopy: `${Round}.copy-${number}`]: true;
   [answer: `${Round}.review-${number}`]: Review;
   [verdict: `${Round}.judgement`]: Judgement;
+
+  // Rivals
+  /** Of a rival: the round whose work can be chosen. The other steps are the contest's. */
+  ready: Round;
+  enlisted: true;
+  /** The ids of the rivals that were ready in time. */
+  finalists: string[];
+  upsets: (Upset & { text: string; output: string })[];
+  /** When the reviewer's comparison is given up, in epoch milliseconds. */
+  'comparison-due': number;
+  comparison: Comparison;
 
   // Delivery
   /** Null once a pull request's branch has been pushed. */

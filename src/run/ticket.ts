@@ -1,5 +1,6 @@
 import { abridged } from '../domain/abridged.js';
 import { isUrl, repoName } from '../domain/repo-name.js';
+import { holdsContest, isRival } from '../domain/rivals/rivals.js';
 import type { Ticket } from '../domain/workflow-interface.js';
 import { digest } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -17,7 +18,8 @@ export async function ticketFor(folder: RunFolder): Promise<Ticket> {
     queue,
     mode,
     reviewed: config.reviewers.length > 0,
-    examined: config.examiner ? true : undefined,
+    examined: config.examiner && !isRival(spec) ? true : undefined,
+    contest: holdsContest(spec) ? 'holds' : isRival(spec) ? 'enters' : undefined,
     superviseEvery: config.supervisor?.every ?? null,
     mergeQueue: config.deliver === 'merge' ? `gaffer-merge-${digest(...repository, target)}` : null,
     board: board?.workflowId ?? null,

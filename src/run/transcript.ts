@@ -55,6 +55,34 @@ export class Transcript {
   }
 }
 
+/** A run's transcript, with those of its contest and, for a run that holds one, of all its rivals. */
+export class Transcripts {
+  readonly #byRun = new Map<string, Transcript>();
+
+  constructor(
+    private readonly own: RunFolder,
+    private readonly latestBytes?: number,
+  ) {}
+
+  *read(): Generator<TranscriptEntry> {
+    const { own } = this;
+    for (const run of new Set([own.contest ?? own, own, ...own.rivals])) {
+      const transcript = this.#byRun.get(run.id) ?? new Transcript(run, this.latestBytes);
+      this.#byRun.set(run.id, transcript);
+      const rival = own.read('rivals')?.find(({ runId }) => runId === run.id);
+      for (const entry of transcript.read()) {
+        if (run === own) yield entry;
+        else
+          yield {
+            ...entry,
+            source: rival ? `${rival.name}: ${entry.source}` : entry.source,
+            launch: `${run.id}/${entry.launch}`,
+          };
+      }
+    }
+  }
+}
+
 /** The end of one agent's transcript, as text. */
 export function recentActivity(folder: RunFolder, agent: Started): string {
   let recent = '';

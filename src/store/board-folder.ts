@@ -22,6 +22,7 @@ import { stateOf } from '../domain/work.js';
 import { appendLine, flushLines, LineReader } from '../files/lines.js';
 import { keepFirst, namesIn, readRecord, replaceFile } from '../files/records.js';
 import { withLock } from '../process/lock.js';
+import { shownAs } from './contest.js';
 import { digest, type Home } from './home.js';
 import { RecordFolder } from './record-folder.js';
 import { RunFolder } from './run-folder.js';
@@ -138,7 +139,7 @@ export class BoardFolder extends RecordFolder<Records> {
   collectResults(): void {
     for (const [task, { runId }] of [...this.unfinished]) {
       const run = storedRun(this.home, runId ?? '');
-      if (run?.has('outcome')) this.record({ task, result: resultOf(run.view()) });
+      if (run?.has('outcome')) this.record({ task, result: resultOf(shownAs(run).view()) });
     }
   }
 
@@ -246,7 +247,7 @@ export class BoardFolder extends RecordFolder<Records> {
   #viewOfRun(task: string, runId: string): Run | undefined {
     const run = this.#runs.get(task) ?? new RunFolder(this.home, runId);
     this.#runs.set(task, run);
-    return run.has('spec') ? run.view() : undefined;
+    return run.has('spec') ? shownAs(run).view() : undefined;
   }
 
   get #sitting(): number {

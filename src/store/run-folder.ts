@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { GafferError } from '../domain/errors.js';
-import { foldRun } from '../domain/fold.js';
+import { foldRun, usageOf } from '../domain/fold.js';
 import type { MergeResult } from '../domain/merge.js';
 import type { Ending, Outcome } from '../domain/outcome.js';
+import { type Choice, type Entry, isRival, type Rival } from '../domain/rivals/rivals.js';
 import type { Run, Settlement } from '../domain/run.js';
 import { FORMAT, type Spec } from '../domain/spec.js';
+import { addUsage, type Usage } from '../domain/usage.js';
 import type { Left } from '../domain/work.js';
 import { asRecorded } from '../domain/work.js';
 import { replaceFile } from '../files/records.js';
@@ -32,11 +34,16 @@ interface Records {
   merge: MergeResult;
   /** Why the latest merge could not land this run's work. A later merge replaces it. */
   left: Left;
+  /** Of a run that holds a contest, in the configuration's order. */
+  rivals: Entry[];
+  choice: Choice;
 }
 
 /** What was asked of one run, what happened, and how it ended. Readable with the service down. */
 export class RunFolder extends RecordFolder<Records> {
   readonly events: EventLog;
+  /** Kept, so that their events are read only once. */
+  readonly #others = new Map<string, RunFolder>();
 
   constructor(
     readonly home: Home,
@@ -71,6 +78,66 @@ export class RunFolder extends RecordFolder<Records> {
     return this.has('retained') ? 'retained' : 'held';
   }
 
+  /** The run that holds the contest which this run is in, or holds itself. */
+  get contest(): RunFolder | undefined {
+    if (this.has('rivals')) return this;
+    return this.has('spec') && isRival(this.spec) ? this.#contestBehind : undefined;
+  }
+
+  /** Of a run that holds a contest. */
+  get rivals(): RunFolder[] {
+    return (this.read('rivals') ?? []).flatMap(({ runId }) => this.#other(runId) ?? []);
+  }
+
+  /** What counts against the run's budget: with rivals, all that any of them has used. */
+  get spent(): Usage {
+    const lead = this.contest ?? this;
+    return [lead, ...lead.rivals].map(({ events }) => usageOf(events.all())).reduce(addUsage);
+  }
+
+  get #contestBehind(): RunFolder | undefined {
+    const { spec } = this;
+    return spec.mode === 'task' && spec.rival ? this.#other(spec.rival.contest) : undefined;
+  }
+
+  #other(id: string): RunFolder | undefined {
+    const other = this.#others.get(id) ?? new RunFolder(this.home, id);
+    this.#others.set(id, other);
+    return other.has('spec') ? other : undefined;
+  }
+
+  #asRival(entry: Entry, chosen: boolean): Rival {
+    const outcome = this.read('outcome') ?? null;
+    const { phase, round, commit, diff, usage, proof } = foldRun(this.spec, this.events.all());
+    const facts = {
+      kind: this.spec.config.agent.kind,
+      phase: outcome ? 'ended' : phase,
+      round,
+      commit,
+      diff,
+      usage,
+    } as const;
+    return { name: entry.name, runId: this.id, outcome, chosen, ...facts, proof: proof?.summary ?? null };
+  }
+
+  /** A run that goes on from a rival takes that one's place among them. */
+  #amongRivals(own: Run): Partial<Run> {
+    const contest = this.contest ?? this.#contestBehind;
+    if (!contest) return {};
+    const choice = contest.read('choice');
+    const heir = this.contest || this.spec.mode !== 'task' ? undefined : this.spec.rival;
+    const rivals = (contest.read('rivals') ?? []).flatMap((entry) => {
+      const run = entry.name === heir?.name ? this : contest.#other(entry.runId);
+      return run ? run.#asRival(entry, heir ? run === this : entry.runId === choice?.runId) : [];
+    });
+    const shown = { rivals, choice: heir?.byPerson ? `"${heir.name}" was chosen by a person.` : choice?.reason };
+    if (heir) return shown;
+    const ofContest = contest === this ? [] : contest.events.of('warning');
+    const warnings = [...own.warnings, ...ofContest.map(({ kind, message }) => ({ kind, message }))];
+    if (contest === this || choice?.runId === this.id) return { ...shown, warnings, usage: this.spent };
+    return { ...shown, warnings, supersededBy: choice?.runId ?? (this.has('outcome') ? contest.id : null) };
+  }
+
   view(): Run {
     // Read in the reverse of the order of writing, so that a view never shows an effect without its cause.
     const { custody } = this;
@@ -86,6 +153,7 @@ export class RunFolder extends RecordFolder<Records> {
       outcome,
       settlement: this.read('settlement') ?? null,
       supersededBy: this.read('superseded')?.by ?? null,
+      ...this.#amongRivals(run),
       ...(this.spec.mode === 'merge' && { merge: this.read('merge') }),
     });
   }

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { GafferError } from '../domain/errors.js';
-import { some } from '../domain/text.js';
+import { slug, some } from '../domain/text.js';
 import { namesIn, writeOnce } from '../files/records.js';
 import { self } from '../process/identity.js';
 import type { Home } from './home.js';
@@ -13,6 +13,12 @@ const RUN_ID = /^[a-z0-9]+$/;
 
 /** Ids sort by time, so the newest runs are found without opening any. */
 export const newId = (): string => Date.now().toString(36) + randomInt(36 ** 3, 36 ** 4).toString(36);
+
+/** The names that Gaffer gives to a run's branch and workflow. */
+export const namesOf = (task: string, id: string) => ({
+  branch: `gaffer/${slug(task)}-${id}`,
+  workflowId: `gaffer-${slug(task)}-${id}`,
+});
 
 const idsIn = (dir: string): string[] =>
   namesIn(dir)

@@ -1,5 +1,6 @@
 // How runs follow one another. A retry supersedes the run that it goes on from.
 import { foundationIds, type Spec } from '../domain/spec.js';
+import { faceOf } from './contest.js';
 import type { RunFolder } from './run-folder.js';
 import { storedRun } from './runs.js';
 import { runsOfTask } from './task-lock.js';
@@ -15,10 +16,12 @@ export async function supersedeEarlier(run: RunFolder): Promise<void> {
   for (const earlier of runsBefore(run)) await earlier.keepFirst('superseded', { by: run.id });
 }
 
-/** The run itself, or the latest retry that went on from it. */
+/** The run itself, the one that stands for it and its rivals, or the latest retry that went on from that. */
 export function latestOf(run: RunFolder): RunFolder {
-  const next = storedRun(run.home, run.read('superseded')?.by ?? '');
-  return next?.has('spec') ? latestOf(next) : run;
+  const face = faceOf(run);
+  const next = storedRun(run.home, face.read('superseded')?.by ?? '');
+  if (next?.has('spec')) return latestOf(next);
+  return face.id === run.id ? run : face;
 }
 
 /** Whether a task that was started afresh makes its earlier run moot. Ids repeat from board to board. */

@@ -5,6 +5,7 @@ import type { Spec } from '../domain/spec.js';
 import { namesIn, readRecord, writeOnce } from '../files/records.js';
 import { removeTree } from '../files/trees.js';
 import { withLock } from '../process/lock.js';
+import { shownAs } from './contest.js';
 import { digest, type Home } from './home.js';
 import { RunFolder } from './run-folder.js';
 
@@ -39,7 +40,7 @@ export function takeTask(
       const runs = runsIn(run.home, chain);
       const last = runs.at(-1);
       if (last?.has('spec') && last.custody !== 'released') return last;
-      assertMayFollow(runs);
+      assertMayFollow(runs.map(shownAs));
       if (await writeOnce(join(chain, `${runs.length + 1}.json`), { run: run.id })) return run;
     }
   });
@@ -62,9 +63,11 @@ export async function dropTaskLocks(home: Home, gone: Set<string>, dryRun: boole
   return count;
 }
 
-/** The runs of one task in one repository that are still stored, oldest first. */
+/** The runs of one task in one repository that are still stored, oldest first. Rivals count as one. */
 export const runsOfTask = (home: Home, key: Key): RunFolder[] =>
-  runsIn(home, chainOf(home, key)).filter((run) => run.has('spec'));
+  runsIn(home, chainOf(home, key))
+    .filter((run) => run.has('spec'))
+    .map(shownAs);
 
 /** The same, over all repositories. */
 export function runsOfTaskId(home: Home, taskId: string): RunFolder[] {
@@ -72,9 +75,11 @@ export function runsOfTaskId(home: Home, taskId: string): RunFolder[] {
   return namesIn(dir)
     .flatMap((repo) => runsIn(home, join(dir, repo)))
     .filter((run) => run.has('spec'))
+    .map(shownAs)
     .sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 /** False for a folder whose admission is under way, lost the lock, or was cut short. */
 export const isAdmitted = (run: RunFolder): boolean =>
-  run.has('spec') && (run.has('outcome') || runsOfTask(run.home, run.spec).some(({ id }) => id === run.id));
+  run.has('spec') &&
+  (run.has('outcome') || run.contest !== undefined || runsOfTask(run.home, run.spec).some(({ id }) => id === run.id));

@@ -95,7 +95,8 @@ async function isSpare(works: Works, { git, spec, folder }: OpenRun, tip: string
   if (spec.base.ref.startsWith('gaffer/')) return false;
   const { state, run: latest } = await works.retriesOf(folder);
   const isAsLeft = tip === (folder.view().commit ?? spec.start);
-  if (isAsLeft && state === 'discarded') return true;
+  const hasLost = folder.contest !== undefined && state === 'landed';
+  if (isAsLeft && (state === 'discarded' || hasLost)) return true;
   if (state === 'landed' && latest.commit && (await git.contains(latest.commit, tip))) return true;
   const [target] = await git.resolve(`refs/heads/${targetOf(folder)}`);
   return target !== undefined && hasLanded(git, { commit: tip, isUnfinished: true }, target);

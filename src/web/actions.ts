@@ -23,6 +23,7 @@ export const actionsOf = (gaffer: Gaffer): Handlers<Action> => ({
 
   retry: async ({ run, text }) => ({ run: (await (await gaffer.get(run)).retry({ text })).id }),
   accept: async ({ run }) => ({ run: (await (await gaffer.get(run)).accept()).id }),
+  choose: async ({ run }) => ({ run: (await (await gaffer.get(run)).choose()).id }),
   takeExam: async ({ run }) => ({ run: (await (await gaffer.get(run)).retry({ takeExam: true })).id }),
   steer: async ({ run, text }) => done((await gaffer.get(run)).steer(text)),
   stop: async ({ run }) => done((await gaffer.get(run)).stop()),

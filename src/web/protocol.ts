@@ -45,6 +45,7 @@ export const ACTIONS = {
   runPlan: z.strictObject({ run, onePr: z.optional(z.boolean()) }),
   retry: z.strictObject({ run, text: z.optional(text) }),
   accept: z.strictObject({ run }),
+  choose: z.strictObject({ run }),
   takeExam: z.strictObject({ run }),
   steer: z.strictObject({ run, text }),
   stop: z.strictObject({ run }),
@@ -100,6 +101,7 @@ export interface Answers {
   runPlan: { board: string };
   retry: { run: string };
   accept: { run: string };
+  choose: { run: string };
   takeExam: { run: string };
   steer: null;
   stop: null;

@@ -40,7 +40,7 @@ export async function itemsOf(works: Works, folder: RunFolder): Promise<InboxIte
   // Nothing can be done in a repository that is gone, but its drive may come back.
   if ((mode !== 'task' && mode !== 'plan') || !existsSync(commonDir)) return [];
   const { run, state, note, next, left } = await works.of(folder);
-  const { id, task, boardId, repo, summary, proof, commit, diff, outcome } = run;
+  const { id, task, boardId, repo, summary, proof, commit, diff, outcome, choice } = run;
   if (id !== folder.id || !outcome || !needsPerson(state)) return [];
   return [
     {
@@ -49,7 +49,7 @@ export async function itemsOf(works: Works, folder: RunFolder): Promise<InboxIte
       taskId: task.id,
       boardId,
       repo,
-      message: note ?? outcome.message,
+      message: note ?? [outcome.message, state !== 'question' && choice].filter(Boolean).join(' '),
       next: shellLine(...next),
       blocks: [],
       ...(state === 'ready' && isVerifiedWork(run) && { verified: true }),

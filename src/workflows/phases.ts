@@ -17,10 +17,15 @@ const FREQUENT_ASSESSMENTS = 200;
 /** Hundreds of coders may be silent for hours. A worker that restarts takes its activities back without this wait. */
 const CODING = { heartbeatTimeout: '45s' } as const;
 
+type PhaseActivity =
+  | ('planning' | 'preflight' | 'coding' | 'examination' | 'verification' | 'judge' | 'delivery')
+  | ('contest' | 'chosenRun' | 'choice');
+
 /** A run's phases, as the workflow calls them. Each answers with a halt, or with nothing to go on. */
 export class Phases {
   readonly rounds: number;
   readonly isBatch: boolean;
+  readonly holdsContest: boolean;
   readonly #id: string;
   readonly #host: RunHost;
   readonly #seat: Seat;
@@ -32,6 +37,7 @@ export class Phases {
   ) {
     this.rounds = ticket.run.rounds;
     this.isBatch = ticket.batch === true;
+    this.holdsContest = ticket.contest === 'holds';
     this.#id = ticket.run.id;
     this.#host = new RunHost(ticket.queue, (away) => progress.hostIsAway(away));
     this.#seat = new Seat(ticket.board, (wait) => progress.wait(wait));
@@ -52,6 +58,14 @@ export class Phases {
     return this.#step('preflight', 'preflight', 1, 'Look at the base, and run its checks');
   }
 
+  /** Of a run whose rivals do the coding, each in a workflow of its own. */
+  async contest(): Promise<Ending> {
+    const rivalry = () =>
+      this.#besideExaminer(this.#step('contest', 'coding', 1, 'Wait for the rivals, and choose one'));
+    const halt = await this.#seat.whileCoding(1, rivalry);
+    return (halt ?? ((await this.#step('chosenRun', 'delivering', 1, 'Follow the chosen run')) as Halt)).ending;
+  }
+
   code(round: number): Promise<Halt | undefined> {
     if (this.ticket.mode === 'review') return this.#step('coding', 'preflight', round, 'Take the commits under review');
     const halt = this.#seat.whileCoding(round, async () => {
@@ -67,6 +81,16 @@ export class Phases {
 
   async judge(round: number): Promise<Halt | undefined> {
     return this.ticket.reviewed ? this.#step('judge', 'judging', round, `Round ${round}: review`) : undefined;
+  }
+
+  async awaitChoice(round: number): Promise<Halt | undefined> {
+    if (this.ticket.contest !== 'enters') return undefined;
+    return this.#step(
+      'choice',
+      this.ticket.reviewed ? 'judging' : 'verifying',
+      round,
+      'Wait for the choice among the rivals',
+    );
   }
 
   deliver(round: number): Promise<Halt> {
@@ -86,12 +110,7 @@ export class Phases {
     return run;
   }
 
-  async #step(
-    activity: 'planning' | 'preflight' | 'coding' | 'examination' | 'verification' | 'judge' | 'delivery',
-    phase: Phase,
-    round: number,
-    title: string,
-  ) {
+  async #step(activity: PhaseActivity, phase: Phase, round: number, title: string) {
     for (;;) {
       this.progress.enter(phase, round);
       const options = phase === 'coding' || activity === 'coding' ? CODING : undefined;

@@ -23,10 +23,15 @@ async function work(run: Phases): Promise<Ending> {
   if (run.isBatch) return run.merge();
   const settled = await run.preflight();
   if (settled) return settled.ending;
+  if (run.holdsContest) return run.contest();
 
   for (let round = 1; ; round++) {
     const halt =
-      (await run.code(round)) ?? (await run.verify(round)) ?? (await run.judge(round)) ?? (await run.deliver(round));
+      (await run.code(round)) ??
+      (await run.verify(round)) ??
+      (await run.judge(round)) ??
+      (await run.awaitChoice(round)) ??
+      (await run.deliver(round));
     if (!canAnswer(halt, round, run.rounds)) return halt.ending;
   }
 }

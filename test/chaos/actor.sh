@@ -10,13 +10,16 @@ if [ "$role" = hook ]; then
 fi
 
 [ "$GAFFER_ROUND" = 0 ] && role=baseline
+[[ $role != examiner && -e exam.test.sh ]] && role=exam
+# Rivals do the same things side by side, each in a run of its own.
+[ "$plot" = rivals ] && rival=" $GAFFER_RUN_ID"
 # A merge checks each combination with its target, so a check is known by its commit too.
 [ "$role" = check ] && of=" $(git rev-parse HEAD)"
-log "start $GAFFER_ROUND.$role$of"
+log "start $GAFFER_ROUND.$role$of$rival"
 log "deadline $GAFFER_DEADLINE"
 
 # Descendants inherit the lock, so the kernel holds it until the last of them is gone.
-exec 9>> "$dir/$role.lock"
+exec 9>> "$dir/$role$rival.lock"
 perl -e 'open LOCK, ">&=9"; exit !flock LOCK, 2 | 4' || log "overlap $role"
 
 (perl -MPOSIX -e 'setsid; sleep 600' "$dir/stray" &)
@@ -38,6 +41,8 @@ case $role in
       esac
     done
     ;;
+  examiner) echo : > exam.test.sh; sleep 0.5; echo '{"tests": [{"file": "exam.test.sh", "task_quote": "Write files."}]}' ;;
+  exam) sleep 0.3; [ "$GAFFER_ROUND" != 0 ] ;;
   reviewer) sleep 0.3; echo '{"findings": []}' ;;
   baseline) sleep 0.3 ;;
   check) sleep 0.3; [[ $plot != reject && $plot.$GAFFER_ROUND != repair.1 ]] && log "passed $(git rev-parse 'HEAD^{tree}')" ;;

@@ -10,6 +10,9 @@ export async function evidenceOf(task) {
   const events = [];
   for await (const event of (await world.client.get(run.id)).events()) events.push(event);
   const ref = run.deliver === 'merge' ? 'main' : run.branch;
+  const losers = (run.rivals ?? []).filter(({ chosen }) => !chosen);
+  const saved = ref ? await repo.filesAt(ref) : [];
+  const ofLosers = (await Promise.all(losers.map(({ commit }) => repo.filesAt(commit)))).flat();
   return {
     plot: task.plot,
     timeoutMs: task.config.timeout * 1000,
@@ -23,7 +26,8 @@ export async function evidenceOf(task) {
     overlaps: await task.ledger('overlap'),
     deadlines: await task.ledger('deadline'),
     written: await task.ledger('wrote'),
-    saved: ref ? await repo.filesAt(ref) : [],
+    saved: [...saved, ...ofLosers],
+    landedOfLosers: ofLosers.filter((file) => file.startsWith(task.id) && saved.includes(file)),
     killedKeepers: task.killedKeepers,
     survivors: task.survivors,
     leftovers: [folder.workDir, folder.file('env'), `${repo.dir}/.git/worktrees/coder-${run.id}`].filter(existsSync),
@@ -76,6 +80,8 @@ export const PROMISES = {
 
   'every file that a coder wrote is on the branch': ({ written, saved }) =>
     written.every((file) => saved.includes(file)),
+
+  'only the chosen rival lands': ({ landedOfLosers }) => landedOfLosers.length === 0,
 
   'custody is released, with no warning but for a lost hook': ({ plot, run, leftovers, killedKeepers }) =>
     run.custody === 'released' &&

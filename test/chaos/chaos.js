@@ -18,7 +18,9 @@ export async function chaos(
   /** When each task or board that has yet to be audited began. */
   const unaudited = new Map();
   const killer = new Killer(world, live, new Random(`${seed}:resets`), onKill);
-  const plots = new Random(`${seed}:plots`).shuffled(Object.keys(PLOTS).filter((plot) => plot !== 'board'));
+  const others = Object.keys(PLOTS).filter((plot) => plot !== 'board' && plot !== 'rivals');
+  // First, so that even a few blows meet it.
+  const plots = ['rivals', ...new Random(`${seed}:plots`).shuffled(others)];
   const over = new AbortController();
   signal?.addEventListener('abort', () => over.abort());
   let started = 0;
@@ -40,7 +42,7 @@ export async function chaos(
 
   async function playTasks() {
     while (!over.signal.aborted) {
-      const task = new Task(world, `T-${++started}`, plots[started % plots.length], { sandbox });
+      const task = new Task(world, `T-${++started}`, plots[(started - 1) % plots.length], { sandbox });
       await play(task, [task]);
     }
   }

@@ -16,6 +16,8 @@ beforeAll(async () => {
 test('every promise holds while processes are killed and workflows reset, in every phase', () => {
   expect(new Set(result.kills.map(({ phase }) => phase))).toEqual(new Set(PHASES));
   expect(new Set(result.kills.map(({ victim }) => victim))).toEqual(new Set(VICTIMS));
+  const { evidence } = result.audits.find(({ evidence }) => evidence.plot === 'rivals');
+  expect(evidence.run).toMatchObject({ rivals: [{ chosen: true }, { chosen: false }], exam: [{ result: 'passed' }] });
   expect(
     [...result.audits, ...result.boardAudits, ...result.morningAudits].filter(({ broken }) => broken.length > 0),
   ).toEqual([]);
@@ -36,6 +38,7 @@ describe('the audit can fail:', () => {
     'every file that a coder wrote is on the branch': ({ saved, written }) => ({
       saved: saved.filter((file) => file !== written.at(-1)),
     }),
+    'only the chosen rival lands': ({ written }) => ({ landedOfLosers: written }),
     'custody is released, with no warning but for a lost hook': ({ run }) => ({ run: { ...run, custody: 'retained' } }),
   };
 

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { namesIn } from '../../dist/files/records.js';
 import { readExit } from '../../dist/process/launch.js';
+import { shownAs } from '../../dist/store/contest.js';
 import { Home } from '../../dist/store/home.js';
 import { runsOfTaskId } from '../../dist/store/task-lock.js';
 import { check, quoted, reviewer, script } from '../world/scripts.js';
@@ -16,6 +17,7 @@ export const PLOTS = {
   ship: { ends: 'shipped/checked', exitCode: 0 },
   merge: { ends: 'shipped/checked', exitCode: 0, config: { deliver: 'merge' } },
   board: { ends: 'shipped/checked', exitCode: 0, config: { deliver: 'merge' } },
+  rivals: { ends: 'shipped/checked', exitCode: 0, config: { deliver: 'merge' } },
   repair: { ends: 'shipped/checked', exitCode: 0, rounds: 2 },
   reject: { ends: 'rejected/checks_failed', exitCode: 30, config: { rounds: 1 } },
   stop: { ends: 'stopped/requested', exitCode: 130, stop: [] },
@@ -31,6 +33,7 @@ export function configOf(plot, { dir, ledgers = quoted(dir), sandbox }) {
     grace: 0.3,
     ...PLOTS[plot].config,
     agent: script(command('coder')),
+    ...(plot === 'rivals' && { rivals: [script(command('coder'))], examiner: script(command('examiner')) }),
     checks: [check(command('check'))],
     reviewers: [reviewer('first', command('reviewer'))],
     on_outcome: command('hook'),
@@ -65,7 +68,10 @@ export class Task {
 
   get folder() {
     this.#folder ??= this.runs[0];
-    return this.#folder;
+    const contest = this.#folder?.contest;
+    // The blows fall on a rival while one is at work, and the audit is of the chosen one.
+    const held = contest && [contest, ...contest.rivals].findLast(({ custody }) => custody === 'held');
+    return held ?? (contest ? shownAs(contest) : this.#folder);
   }
 
   get phase() {

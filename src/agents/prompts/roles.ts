@@ -1,6 +1,7 @@
 import prettyMs from 'pretty-ms';
 import type { Check } from '../../domain/config.js';
 import type { Review } from '../../domain/findings.js';
+import { comparisonSchema } from '../../domain/judge/comparison.js';
 import { examSchema, MOST_EXAM_FILES } from '../../domain/judge/exam.js';
 import { planSchema } from '../../domain/judge/plan.js';
 import { reviewSchema } from '../../domain/judge/review.js';
@@ -148,6 +149,27 @@ export const examinerPrompt = ({ briefing, checks }: Pick<CoderFacts, 'briefing'
     most: String(MOST_EXAM_FILES),
     answer: askFor(examSchema),
   });
+
+interface ComparisonFacts {
+  briefing: Briefing;
+  /** `rest` is the file that has the whole of a diff that was cut. */
+  diffs: { diff: string; rest?: string }[];
+  failures: string[];
+}
+
+export function comparisonPrompt({ briefing, diffs, failures }: ComparisonFacts): string {
+  const attempts = diffs.flatMap(({ diff, rest }, index) => [
+    `### attempt-${index + 1}`,
+    fenced(diff, 'diff'),
+    ...(rest ? [`The diff is cut short here. Read the rest in this file before you answer: ${rest}`] : []),
+  ]);
+  return render('comparison', {
+    briefing: brief(briefing),
+    attempts: attempts.join('\n\n'),
+    upsets: failures.join('\n\n'),
+    answer: askFor(comparisonSchema),
+  });
+}
 
 /** Repeats the original prompt, so that it also serves an agent that cannot resume. */
 export const correctionPrompt = (original: string, violations: string[]): string =>

@@ -2,7 +2,7 @@ import { describeResult } from '../../domain/check.js';
 import type { RunEvent } from '../../domain/events.js';
 import { isNews } from '../../domain/preflight-note.js';
 import { diffSize, short } from '../../domain/text.js';
-import { examWritten } from '../../domain/words.js';
+import { examWritten, rivalFinished } from '../../domain/words.js';
 import { oneLine } from './text.js';
 import { clock, delivery, dollars, facts, reviewResult, tokens, waiting } from './words.js';
 
@@ -48,6 +48,12 @@ function describe(event: RunEvent): string | undefined {
       return `check ${event.check.name}: ${describeResult(event.check)}`;
     case 'proof.finished':
       return `proof: ${event.proof.summary}`;
+    case 'rival.started':
+      return `rival ${event.name} started (${event.kind}), as run ${event.runId}`;
+    case 'rival.finished':
+      return rivalFinished(event);
+    case 'rival.chosen':
+      return event.reason;
     case 'exam.written':
       return examWritten(event);
     case 'review.finished':

@@ -5,7 +5,7 @@ import { assertionLines } from '../../domain/proof/proof.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { Run } from '../../domain/run.js';
 import { clip as clipText, diffSize, short } from '../../domain/text.js';
-import { examMark } from '../../domain/words.js';
+import { examMark, rivalStanding } from '../../domain/words.js';
 import { clip, hang } from './layout.js';
 import { glyph, type Look, styleOf } from './look.js';
 import { nextCommands } from './next.js';
@@ -50,6 +50,15 @@ export function report(run: Run, look: Look): string[] {
     Gaps: (run.requirements ?? []).flatMap(({ task_quote, code, test }) =>
       prose(!(code && test) && `"${task_quote}" has no ${code ? 'test' : 'code'}.`),
     ),
+    Rivals: (run.rivals ?? []).flatMap((rival) => {
+      const { mark, text } = rivalStanding(rival);
+      return hang(
+        `${glyph(mark, look)} `,
+        oneLine(facts(rival.name, text, `run ${rival.runId}`, dollars(rival.usage))),
+        inner,
+      );
+    }),
+    Choice: prose(run.choice),
     Preflight: prose(isNews(preflight) && preflight !== run.outcome?.message && preflight),
     Coder: lastLines(prose(run.summary), SUMMARY_LINES),
     Checks: run.checks.flatMap((check) => checkLines(check, inner)),

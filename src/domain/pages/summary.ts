@@ -5,6 +5,7 @@ import { assertionLines } from '../proof/proof.js';
 import type { Run } from '../run.js';
 import { diffSize, short } from '../text.js';
 import { describeUnpriced } from '../usage.js';
+import { rivalStanding } from '../words.js';
 import { fenced, inline } from './markdown.js';
 import { requirementsTable } from './requirements.js';
 
@@ -85,6 +86,10 @@ export function summaryPage(run: Run): string {
       Preflight: run.preflight?.note,
     }),
     ...evidenceSections(run),
+    ...section('Rivals', [
+      ...(run.rivals ?? []).map((it) => `- ${inline(it.name)}, run ${it.runId}: ${inline(rivalStanding(it).text)}`),
+      ...(run.choice ? ['', inline(run.choice)] : []),
+    ]),
     ...section("The coder's last words", run.summary ? [fenced(run.summary)] : []),
   ];
   return `${blocks.join('\n\n')}\n`;

@@ -1,12 +1,14 @@
+import type { Config } from '../../domain/config.js';
 import { refused } from '../../domain/errors.js';
+import { agentOf } from '../../domain/rivals/rivals.js';
 import type { Job, Source } from '../../domain/spec.js';
 import { FORMAT, type Spec } from '../../domain/spec.js';
-import { slug } from '../../domain/text.js';
 import { until } from '../../files/watch.js';
 import type { Env } from '../../git/git.js';
+import { shownAs } from '../../store/contest.js';
 import type { Home } from '../../store/home.js';
 import { RunFolder } from '../../store/run-folder.js';
-import { markUnreleased, newId, removeRun } from '../../store/runs.js';
+import { markUnreleased, namesOf, newId, removeRun } from '../../store/runs.js';
 import { supersedeEarlier } from '../../store/succession.js';
 import { takeTask } from '../../store/task-lock.js';
 import { workRoot } from '../../store/work-root.js';
@@ -45,7 +47,7 @@ export async function admit(home: Home, draft: Draft, env: Env, vacate?: Vacate)
     await freezeHiddenTests(run, env);
     holder = await take();
     if (holder !== run && !holder.has('ending')) await vacate?.(holder);
-    while (holder.has('ending') || holder.has('outcome')) {
+    while (holder.has('ending') || shownAs(holder).has('outcome')) {
       await awaitRelease(holder);
       holder = await take();
     }
@@ -64,20 +66,29 @@ function freeze(home: Home, id: string, draft: Draft, env: Env): Spec {
   const given = { env, spec: draft };
   const shown = draft.mode === 'merge' ? draft : { ...draft, task: withShownTitle(draft.task, given) };
   if (shown.mode !== 'merge' && !draft.board && !draft.retry) shown.task = withShownId(shown.task, given);
-  const name = `${slug(shown.task.id)}-${id}`;
+  const { branch, workflowId } = namesOf(shown.task.id, id);
   return {
     format: FORMAT,
     id,
     host: home.host,
     ...shown,
     warnings: [...draft.warnings, ...(draft.mode === 'merge' ? [] : warningsOfHidden(draft, draft.task))],
-    workflowId: draft.workflowId ?? `gaffer-${name}`,
+    workflowId: draft.workflowId ?? workflowId,
     start: draft.start ?? draft.base.commit,
-    branch: `gaffer/${name}`,
+    branch,
+    config: configOf(draft),
     workRoot: workRoot(home, env),
     startedAt: new Date(now).toISOString(),
     deadline: new Date(now + draft.config.timeout).toISOString(),
   };
+}
+
+function configOf(draft: Draft): Config {
+  if (draft.mode !== 'task') return draft.config;
+  const { config, rival, partsOn } = draft;
+  // Each of a board's tasks has had its own exam.
+  if (partsOn) return { ...config, examiner: undefined };
+  return rival && !rival.isReplaced ? { ...config, agent: agentOf(config, rival.name) } : config;
 }
 
 async function awaitRelease(previous: RunFolder): Promise<void> {

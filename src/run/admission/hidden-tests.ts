@@ -20,7 +20,7 @@ const MOST_FILES = 5000;
 export const hiddenTestsOf = (spec: Spec): string | undefined =>
   spec.mode === 'merge' || !spec.task.hidden_tests ? undefined : resolve(spec.checkout, spec.task.hidden_tests);
 
-export const frozenTests = (run: RunFolder): string => run.path('hidden');
+export const frozenTests = (run: RunFolder): string => (run.contest ?? run).path('hidden');
 
 export const filesIn = async (folder: string): Promise<string[]> =>
   (await glob('**', { cwd: folder, dot: true, ignore: ['**/.git', '**/.git/**'] })).sort();

@@ -2,6 +2,7 @@
 import { lacksCommand } from '../../config/load.js';
 import { needsCommand } from '../../config/schema.js';
 import { type Agent, type Config, type Overrides, overridden } from '../../domain/config.js';
+import { copiesOf } from '../../domain/rivals/rivals.js';
 import type { Source } from '../../domain/spec.js';
 import type { Task } from '../../domain/task.js';
 import type { Env } from '../../git/git.js';
@@ -16,7 +17,8 @@ export const overridesOnBoard = ({ overrides, config }: Source, task: Task): Ove
 export async function withOwnCoder(source: Source, task: Task, place: { home: Home; env: Env }): Promise<Source> {
   if (!task.agent && !task.model) return source;
   const agent = coderOf(source.config, task);
-  const config = { ...source.config, agent };
+  const { rivals } = source.overrides;
+  const config = { ...source.config, agent, ...(rivals && { rivals: copiesOf(agent, Number(rivals)) }) };
   const { warnings } = await examineAgents([agent], [], config, { ...place, root: source.checkout });
   const fresh = warnings.filter(({ message }) => !source.warnings.some((known) => known.message === message));
   return { ...source, config, overrides: overridesOnBoard(source, task), warnings: [...source.warnings, ...fresh] };

@@ -5,12 +5,13 @@ import { inMiB, LIMITS } from '../../domain/limits.js';
 import type { Objection } from '../../domain/objection.js';
 import { isUrl } from '../../domain/repo-name.js';
 import type { EndedRun } from '../../domain/run.js';
-import type { Retry, Source, Spec } from '../../domain/spec.js';
+import type { Retry, RivalPlace, Source, Spec } from '../../domain/spec.js';
 import { foundationIds, partsBranchOf } from '../../domain/spec.js';
 import type { Task } from '../../domain/task.js';
 import { shellLine } from '../../domain/text.js';
 import { forkOf } from '../../git/fork.js';
 import type { Env } from '../../git/git.js';
+import { faceOf } from '../../store/contest.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import { latestOf, lineOf, runsBefore, targetOf } from '../../store/succession.js';
 import { guidanceOf } from '../agent/briefing.js';
@@ -55,7 +56,7 @@ export async function draftRetry(named: RunFolder, asked: Asked, env: Env): Prom
 
   const source = await sourceAgain(old, flags, env);
   const { base, start, builtOn, conflicted, ...inherited } = await inheritFrom(old, ended, {
-    isAsked: added.length > 0 || takeover !== undefined || isReworded,
+    isAsked: added.length > 0 || takeover !== undefined || isReworded || wantsRivals(flags),
     isAllowed: isNowAllowed(ended, spec.task, task),
     takeExam,
   });
@@ -76,9 +77,10 @@ export async function draftRetry(named: RunFolder, asked: Asked, env: Env): Prom
       ...inherited,
     },
   };
+  const rival = ended.settlement?.result === 'discarded' || wantsRivals(flags) ? undefined : rivalAgain(spec, flags);
   if (spec.mode === 'review') return { ...draft, mode: 'review' };
   if (spec.mode === 'plan') return { ...draft, mode: 'plan', planDir: spec.planDir };
-  return { ...draft, mode: 'task', preflight: false, builtOn, partsOn: spec.partsOn, board: placeAgain(spec) };
+  return { ...draft, mode: 'task', preflight: false, builtOn, partsOn: spec.partsOn, board: placeAgain(spec), rival };
 }
 
 /** A run with no coder, which gives the work on a run's branch its checks, its proof and its review, and delivers nothing. */
@@ -103,6 +105,7 @@ export async function draftWithoutCoder(folder: RunFolder, flags: Overrides, env
     start,
     builtOn,
     partsOn: partsBranchOf(spec),
+    rival: rivalAgain(spec, flags),
     preflight: false,
     board: placeAgain(spec),
     retry: {
@@ -118,6 +121,15 @@ export async function draftWithoutCoder(folder: RunFolder, flags: Overrides, env
 
 const placeAgain = ({ board }: Spec) => board && { id: board.id, folder: board.folder, needs: board.needs };
 
+const wantsRivals = ({ rivals = 1 }: Overrides): boolean => Number(rivals) > 1;
+
+/** The chosen rival goes on alone, with its own agent unless the flags name a new one. */
+function rivalAgain(spec: Spec, flags: Overrides): RivalPlace | undefined {
+  if (spec.mode !== 'task' || !spec.rival) return undefined;
+  const isNew = (key: 'agent' | 'model') => flags[key] !== undefined && flags[key] !== spec.overrides[key];
+  return isNew('agent') || isNew('model') ? { ...spec.rival, isReplaced: true } : spec.rival;
+}
+
 export function assertFits(text = ''): void {
   if (Buffer.byteLength(text) > LIMITS.taskBytes) throw invalidInput(`The text is over ${inMiB(LIMITS.taskBytes)}.`);
 }
@@ -125,7 +137,7 @@ export function assertFits(text = ''): void {
 /** A retry that is still going is joined, if it was asked the same. */
 function lastEnded(run: RunFolder): RunFolder {
   const latest = latestOf(run);
-  return latest.has('outcome') || latest === run ? latest : (runsBefore(latest).at(-1) ?? run);
+  return latest.has('outcome') || latest === run ? latest : (runsBefore(latest).at(-1) ?? faceOf(run));
 }
 
 /** Whether the user has answered a run's objection in the task's file. A coder that heard it would undo its work. */

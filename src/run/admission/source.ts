@@ -72,7 +72,14 @@ async function readCheckout(request: SourceRequest, repo: string, repository: Re
   const ownFile = loaded.file ? [inRepo(loaded.file)].filter((path) => !/^(\.\.\/|gaffer\.toml$)/.test(path)) : [];
   const config = { ...loaded.config, protect: [...loaded.config.protect, ...ownFile] };
   if (mode !== 'task')
-    Object.assign(config, { deliver: 'branch', rounds: 1, fallbacks: [], supervisor: undefined, examiner: undefined });
+    Object.assign(config, {
+      deliver: 'branch',
+      rounds: 1,
+      fallbacks: [],
+      supervisor: undefined,
+      examiner: undefined,
+      rivals: undefined,
+    });
   const agents = await examineAgents(...agentsOf(config, mode), config, { root, env, home: request.home });
   await assertSandboxWorks(loaded, root, env, request.home);
   if (config.deliver !== 'branch' && !revision.branch) {
@@ -134,9 +141,9 @@ function fromBelow(folder: string, root: string, { checks }: Config, read: strin
 }
 
 function agentsOf(config: Config, mode: Mode): [coders: Agent[], readers: Agent[]] {
-  const { agent, fallbacks, examiner, reviewers, synthesizer, supervisor } = config;
+  const { agent, fallbacks, rivals = [], examiner, reviewers, synthesizer, supervisor } = config;
   const readers = [mode === 'plan' ? agent : undefined, ...reviewers, synthesizer, supervisor].filter((it) => !!it);
-  return [mode === 'task' ? [agent, ...fallbacks, examiner].filter((it) => !!it) : [], readers];
+  return [mode === 'task' ? [agent, ...fallbacks, ...rivals, examiner].filter((it) => !!it) : [], readers];
 }
 
 const readPlan = async ({ root }: Repository, { plan }: Config) =>

@@ -13,7 +13,7 @@ import type { OpenRun } from '../open-run.js';
 import { commitMessage } from '../workspace.js';
 
 function testsToTake(old: OpenRun, wanted: true | string[]): ExamTest[] {
-  const [tests, { id, exam = [] }] = [old.stored('exam') ?? [], old.folder.view()];
+  const [tests, { id, exam = [] }] = [old.lead.stored('exam') ?? [], old.folder.view()];
   if (tests.length === 0) throw refused(`Run ${id} has no tests by an examiner.`);
   const passed = exam.filter(({ result }) => result === 'passed').map(({ file }) => file);
   const files = wanted === true ? passed : wanted.map(plainPath);

@@ -1,15 +1,43 @@
 import { correctionPrompt } from '../../agents/prompts/roles.js';
 import type { Agent } from '../../domain/config.js';
+import { messageOf } from '../../domain/errors.js';
 import type { Parsed } from '../../domain/judge/answer.js';
 import { ending } from '../../domain/outcome.js';
 import { clip } from '../../domain/text.js';
-import { type OpenRun, RunEnded } from '../open-run.js';
+import { MustWait, type OpenRun, RunEnded } from '../open-run.js';
 import { type Completed, type TurnRequest, takeTurn } from './turns.js';
 
 interface Question<T> extends Pick<TurnRequest, 'role' | 'name' | 'round' | 'commit' | 'cwd' | 'schema' | 'timeoutMs'> {
   agent: Agent;
   prompt: string;
   parse: (turn: Completed) => Parsed<T> | Promise<Parsed<T>>;
+}
+
+interface Patience {
+  /** When to give up, in epoch milliseconds. */
+  by: number;
+  /** The warning's kind, and its first sentence. */
+  kind: string;
+  without: string;
+}
+
+/** For an answer that the work can do without. An agent that fails, is too slow or has no money left is only warned of. */
+export async function ifItComes<T>(
+  run: OpenRun,
+  { by, kind, without }: Patience,
+  asking: (timeoutMs: number) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await asking(Math.max(1, Math.round(by - Date.now())));
+  } catch (error) {
+    run.assertOpen();
+    const isLate = error instanceof MustWait && Date.parse(error.wait.until) > by;
+    const hasFailed =
+      error instanceof RunEnded && (error.ending.status === 'errored' || error.ending.reason === 'budget');
+    if (!isLate && !hasFailed) throw error;
+    run.warn({ kind, message: `${without} ${messageOf(error)}` });
+    return undefined;
+  }
 }
 
 /** Gets a valid answer from an agent, asking once more, with the violations, after an invalid one. */

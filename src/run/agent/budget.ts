@@ -2,7 +2,6 @@ import { AGENTS } from '../../agents/catalogue.js';
 import { budgetSpent } from '../../domain/board.js';
 import { isChosen } from '../../domain/budget.js';
 import type { Agent } from '../../domain/config.js';
-import { usageOf } from '../../domain/fold.js';
 import { ending } from '../../domain/outcome.js';
 import type { Usage } from '../../domain/usage.js';
 import { type BoardFolder, boardOf } from '../../store/board-folder.js';
@@ -21,10 +20,10 @@ function cappedBoard(run: OpenRun): BoardFolder | undefined {
 
 const overBudget = (message: string) => new RunEnded(ending('stopped', 'budget', message));
 
-/** Ends the run once its agents together, in all rounds, have cost more than its budget, or its board's runs have. */
+/** Ends the run once its agents together, in all rounds and of all rivals, have cost more than its budget, or its board's runs have. */
 export function assertWithinBudget(run: OpenRun): void {
   const { budget_usd: budget = Number.POSITIVE_INFINITY } = run.config;
-  const { costUsd } = usageOf(run.events.all());
+  const { costUsd } = run.folder.spent;
   if (costUsd !== null && costUsd > budget) {
     throw overBudget(`The run spent $${Number(costUsd.toFixed(4))}, over its budget of $${budget}.`);
   }
@@ -38,7 +37,7 @@ export function budgetLeft(run: OpenRun): number | undefined {
   const { budget_usd: budget } = run.config;
   const board = cappedBoard(run);
   if (board?.isSpent) throw overBudget(budgetSpent(board.spec));
-  const own = budget === undefined ? undefined : budget - (usageOf(run.events.all()).costUsd ?? 0);
+  const own = budget === undefined ? undefined : budget - (run.folder.spent.costUsd ?? 0);
   const limits = [own, board?.budgetLeft].filter((left) => left !== undefined);
   return limits.length > 0 ? Math.max(0, Math.min(...limits)) + ROUNDING_USD : undefined;
 }

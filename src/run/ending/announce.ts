@@ -2,6 +2,7 @@ import { namesIn } from '../../files/records.js';
 import { awaitExit } from '../../process/custody.js';
 import { isClaimed } from '../../process/launch.js';
 import type { ProcessTable } from '../../process/table.js';
+import { shownAs } from '../../store/contest.js';
 import { hookEnvOf, persistently, startHook, warnIfFailed } from '../hooks.js';
 import { startNotifying } from '../notify.js';
 import type { OpenRun } from '../open-run.js';
@@ -18,7 +19,7 @@ export async function announce(run: OpenRun, table?: ProcessTable): Promise<bool
   if (command && !isClaimed(run.launchDir('on_outcome'))) {
     await run.locked(() => writeReports(run));
     await run.succeeds('on_outcome_failed', 'The on_outcome command could not start', () =>
-      persistently(() => startHook(run, 'on_outcome', command, run.folder.view())),
+      persistently(() => startHook(run, 'on_outcome', command, shownAs(run.folder).view())),
     );
   }
   if (notify) await run.succeeds('notify_failed', 'The notify command could not start', () => startNotices(run));

@@ -1,13 +1,16 @@
 import { GafferError, messageOf } from '../../domain/errors.js';
 import type { Ending } from '../../domain/outcome.js';
+import { holdsContest, notChosen } from '../../domain/rivals/rivals.js';
 import { namesIn } from '../../files/records.js';
 import { endLaunch, proveKeeper } from '../../process/custody.js';
 import type { ProcessTable } from '../../process/table.js';
 import { unmark } from '../../store/runs.js';
 import { isUnwritable } from '../../store/spare-fence.js';
+import { askWorker } from '../../store/start-requests.js';
 import { awaitGovernance } from '../governance.js';
 import { closeMerge } from '../landing/close.js';
 import type { OpenRun } from '../open-run.js';
+import { chooseFurthest } from '../rivals/record.js';
 import { announce, isAnnouncement } from './announce.js';
 import { fence } from './fence.js';
 import { collectAgents, recordOutcome } from './outcome.js';
@@ -47,6 +50,7 @@ async function end(run: OpenRun, proposed: Ending, { mustProve, table }: EndOpti
   };
   if (mustProve) await Promise.all(launchesOf(run).map(async (dir) => proveKeeper(dir, table))).catch(stillActive);
   const fenced = await fence(run, proposed);
+  if (holdsContest(run.spec)) await endRivals(run, fenced, proposed, { mustProve, table });
   const until = await boundOf(run);
 
   if (fenced.status !== 'stopped' && fenced.status !== 'timed_out' && !mustProve) {
@@ -67,13 +71,32 @@ async function end(run: OpenRun, proposed: Ending, { mustProve, table }: EndOpti
     const read = await run.succeeds('output_unread', "An agent's output could not be read", () => collectAgents(run));
     const saved =
       gone && (await run.succeeds('work_unsaved', 'The work is still in its worktree', () => saveLastRound(run)));
-    // A stop that had to be forced says so.
-    await recordOutcome(run, fenced.reason === 'requested' && proposed.reason === 'forced' ? proposed : fenced);
+    await recordOutcome(run, forcedOr(fenced, proposed));
     await closeMerge(run);
     return read && saved;
   });
   const announced = await announce(run, table);
   await run.locked(() => (whole && announced ? release(run) : retain(run)));
+}
+
+/** A stop that had to be forced says so. */
+const forcedOr = (fenced: Ending, proposed: Ending): Ending =>
+  fenced.reason === 'requested' && proposed.reason === 'forced' ? proposed : fenced;
+
+/** A contest ends after all its rivals, and with one of them chosen to stand for the task. */
+async function endRivals(run: OpenRun, fenced: Ending, proposed: Ending, options: EndOptions): Promise<void> {
+  // An enlistment that has begun holds the lock, and none begins behind the fence.
+  if (!run.stored('enlisted')) await run.locked(async () => {});
+  const choice = run.folder.read('choice');
+  const endings = run.rivals().map(async (rival) => {
+    if (rival.folder.custody === 'released') return;
+    const hasLost = choice && choice.runId !== rival.spec.id;
+    await endRun(rival, hasLost ? notChosen(choice.reason) : forcedOr(fenced, proposed), options);
+    await askWorker(rival.folder);
+  });
+  await Promise.allSettled(endings);
+  await Promise.all(endings);
+  if (!choice) await chooseFurthest(run);
 }
 
 /** The ending's own deadline. It starts when this host first begins the ending, and retries share it. */

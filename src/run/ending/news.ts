@@ -1,6 +1,7 @@
 import type { InboxItem } from '../../domain/inbox.js';
 import { keepFirst } from '../../files/records.js';
 import { boardOf } from '../../store/board-folder.js';
+import { shownAs } from '../../store/contest.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import { storedRun } from '../../store/runs.js';
 import { hasShipped } from '../../store/succession.js';
@@ -10,7 +11,8 @@ import type { OpenRun } from '../open-run.js';
 
 /** What this run's end has put in the inbox, and no other run tells of: itself, and the work that it outdated or left. */
 export async function newsOf(run: OpenRun): Promise<InboxItem[]> {
-  const { folder, spec } = run;
+  const folder = shownAs(run.folder);
+  const { spec } = folder;
   const works = new Works(folder.home, run.env);
   const results = spec.retry ? [...(boardOf(folder)?.results.values() ?? [])] : [];
   const others = (spec.mode === 'merge' ? spec.batch : results)

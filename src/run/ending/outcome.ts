@@ -1,5 +1,6 @@
 import { TurnReader } from '../../agents/turn.js';
 import { type Ending, ending } from '../../domain/outcome.js';
+import { shownAs } from '../../store/contest.js';
 import { deliveredEnding } from '../delivery/delivered.js';
 import { collectGovernance } from '../governance.js';
 import type { OpenRun } from '../open-run.js';
@@ -16,9 +17,9 @@ export async function recordOutcome(run: OpenRun, fenced: Ending): Promise<void>
   await run.folder.keepFirst('outcome', { ...final, at: new Date().toISOString() });
 }
 
-/** What was delivered is shipped, whatever interrupted the run afterwards, and nothing else is. */
+/** What was delivered is shipped, whatever interrupted the run afterwards, and nothing else is. A contest ends as its chosen run. */
 async function finalEnding(run: OpenRun, fenced: Ending): Promise<Ending> {
-  const delivered = await deliveredEnding(run);
+  const delivered = shownAs(run.folder).read('outcome') ?? (await deliveredEnding(run));
   if (delivered) return delivered;
   if (fenced.status === 'shipped') return ending('errored', 'internal', 'The run was told to ship undelivered work.');
   const [pullRequest] = run.events.of('pull_request.opened');

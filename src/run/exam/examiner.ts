@@ -6,54 +6,53 @@ import type { DroppedTest, ExamTest } from '../../domain/exam/exam.js';
 import { examSchema, MOST_EXAM_FILES, parseExam } from '../../domain/judge/exam.js';
 import { groupBy } from '../../domain/judge/originals.js';
 import { isQuoteOf } from '../../domain/proof/accounting.js';
+import { holdsContest } from '../../domain/rivals/rivals.js';
 import { isReachedDirectly, readPlainFile } from '../../files/plain.js';
 import { filesAt } from '../../git/files.js';
 import { digest } from '../../store/home.js';
 import { storedRun } from '../../store/runs.js';
-import { ask } from '../agent/ask.js';
+import { ask, ifItComes } from '../agent/ask.js';
 import { briefingFor } from '../agent/briefing.js';
 import { copyInto, pathsToCopy } from '../checks/copy.js';
 import { turnLinksInward } from '../checks/links.js';
 import { setUp, setupFailed } from '../checks/supply.js';
-import { MustWait, OpenRun, RunEnded } from '../open-run.js';
+import { OpenRun, RunEnded } from '../open-run.js';
 import { testingChecks } from '../proof/testing-checks.js';
 import { textsOfTask } from '../proof/verdict.js';
 import { emptyCaches } from '../sandboxed.js';
 import type { WrittenExam } from '../steps.js';
+import { examOf } from './sitting.js';
 
 const LONGEST_FILE = 64 * 1024;
 
 /** Has the exam written, unless the run before has one for the same task. */
 export async function setExam(run: OpenRun): Promise<undefined> {
-  const { examiner } = run.config;
+  const { examiner, timeout } = run.config;
   if (!examiner) return;
   const subject = digest(run.task.prompt, run.spec.retry?.guidance ?? []);
   await run.once('exam-written', async () => {
     const earlier = earlierExam(run);
     if (earlier && (run.spec.retry?.finished || (earlier.subject === subject && earlier.tests.length > 0)))
       return earlier;
-    const none = { tests: [], dropped: [] };
-    return { subject, ...(await askExaminer(run, examiner).catch((error) => goOnWithout(run, error) ?? none)) };
+    // Half the time is left for checking, reviewing and mending the work.
+    const patience = {
+      by: run.deadline - timeout / 2,
+      kind: 'examiner_failed',
+      without: 'The work goes without an exam.',
+    };
+    const written = await ifItComes(run, patience, (timeoutMs) => askExaminer(run, examiner, timeoutMs));
+    return { subject, tests: [], dropped: [], ...written };
   });
+  // A run with a coder of its own may still have its baseline in the check worktree.
+  if (holdsContest(run.spec)) await examOf(run);
 }
 
 function earlierExam({ folder, spec }: OpenRun): WrittenExam | undefined {
   const before = storedRun(folder.home, spec.retry?.of ?? '');
-  return before?.has('spec') ? new OpenRun(before).stored('exam-written') : undefined;
+  return before?.has('spec') ? new OpenRun(before).lead.stored('exam-written') : undefined;
 }
 
-/** So that the work can still be checked, reviewed and mended in time. */
-const halfTime = ({ deadline, config }: OpenRun): number => deadline - config.timeout / 2;
-
-/** An examiner's failure is no fault of the work. */
-function goOnWithout(run: OpenRun, error: unknown): undefined {
-  run.assertOpen();
-  const isLate = error instanceof MustWait && Date.parse(error.wait.until) > halfTime(run);
-  if (!isLate && !(error instanceof RunEnded && error.ending.status === 'errored')) throw error;
-  run.warn({ kind: 'examiner_failed', message: `The work goes without an exam. ${(error as Error).message}` });
-}
-
-async function askExaminer(run: OpenRun, agent: Agent): Promise<Omit<WrittenExam, 'subject'>> {
+async function askExaminer(run: OpenRun, agent: Agent, timeoutMs: number): Promise<Omit<WrittenExam, 'subject'>> {
   const { commit } = run.spec.base;
   const worktree = run.worktree('examiner');
   await run.guardedOnce('examiner-worktree', async () => {
@@ -73,7 +72,7 @@ async function askExaminer(run: OpenRun, agent: Agent): Promise<Omit<WrittenExam
     cwd: worktree.dir,
     agent,
     schema: examSchema,
-    timeoutMs: Math.max(1, halfTime(run) - Date.now()),
+    timeoutMs,
     prompt: examinerPrompt({ briefing: briefingFor(run.folder, 'examiner'), checks: testingChecks(run) }),
     parse: parseExam,
   });

@@ -70,7 +70,7 @@ async function lay(root: string, { file, content, mode }: LaidFile): Promise<voi
 }
 
 interface Paper {
-  tests: TestFile[];
+  tests: (TestFile & Partial<LaidFile>)[];
   /** Fixtures and helpers, which have no result of their own. */
   support?: LaidFile[];
   /** The tests that fail on the commit as it is. */
@@ -80,8 +80,8 @@ interface Paper {
 /** Each file's result. All are run together, and then by itself each one of which that leaves a doubt. */
 export async function runTestFiles(run: OpenRun, sitting: Sitting, paper: Paper): Promise<FileResult[]> {
   const { tests, support = [], known } = paper;
-  const attempt = async (name: string, some: TestFile[]) => {
-    const files = [...support, ...some.map(({ file, text }) => ({ file, content: text }))];
+  const attempt = async (name: string, some: Paper['tests']) => {
+    const files = [...support, ...some.map((test) => ({ content: test.text, ...test }))];
     return resultsOf(some, seen(run, await checkWith(run, { ...sitting, name }, files)), known);
   };
   const together = tests.length > 0 ? await attempt(sitting.name, tests) : [];

@@ -1,5 +1,6 @@
 // Runs the examiner's tests: once on the base, and then on each candidate.
 import type { ExamTest } from '../../domain/exam/exam.js';
+import { until } from '../../files/watch.js';
 import type { OpenRun } from '../open-run.js';
 import { announce } from '../proof/verdict.js';
 import { requireCandidate } from '../rounds.js';
@@ -7,6 +8,8 @@ import { runTestFiles } from './overlay.js';
 
 /** The tests that count. One that passes on the base says nothing of the task. */
 export function examOf(run: OpenRun): Promise<ExamTest[]> {
+  const { lead, signal } = run;
+  if (lead !== run) return until(lead.folder.path('steps'), () => lead.stored('exam'), { signal });
   return run.once('exam', async () => {
     const written = run.stored('exam-written');
     if (!written) throw new Error('The examiner has not finished.');

@@ -14,7 +14,7 @@ export const hiddenIn = (run: OpenRun, round: number): HiddenResult | undefined 
 
 function marksIn(run: OpenRun, round: number) {
   const results = run.stored(`${sourceOf(run, round)}.exam`) ?? [];
-  return (run.stored('exam') ?? []).flatMap((test) => {
+  return (run.lead.stored('exam') ?? []).flatMap((test) => {
     const found = results.find(({ file }) => file === test.file);
     return found ? { ...test, ...found } : [];
   });

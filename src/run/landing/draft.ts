@@ -10,6 +10,7 @@ import { hasLanded } from '../../git/landed.js';
 import { ORIGIN } from '../../git/remote.js';
 import { gitOf } from '../../git/repository.js';
 import type { BoardFolder } from '../../store/board-folder.js';
+import { faceOf } from '../../store/contest.js';
 import { digest } from '../../store/home.js';
 import type { RunFolder } from '../../store/run-folder.js';
 import { storedRun } from '../../store/runs.js';
@@ -117,7 +118,14 @@ class Batch {
     // A run that only gathers evidence for the same commit stands for the one that was named.
     const gathers = startsFinished(run.spec) && run.spec.start === (change?.commit ?? run.spec.start);
     const isSame = gathers && run.spec.start === changeOf(named)?.commit;
-    if (run !== named && !isSame) return leave(`It has been retried since, as run ${run.id}.`);
+    if (run !== named && !isSame) {
+      const hasLost = faceOf(named).id !== named.id;
+      return leave(
+        hasLost
+          ? `Run ${run.id} stands for its task. To take this rival: gaffer choose ${named.id}`
+          : `It has been retried since, as run ${run.id}.`,
+      );
+    }
     const isThere = change && tip && (await hasLanded(owner.git, change, tip).catch(() => false));
     if (isThere || (work.state === 'landed' && this.target === targetOf(run)))
       return this.landed.push(run.spec.task.id);

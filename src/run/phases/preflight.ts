@@ -3,6 +3,7 @@ import { blocks, type CheckRun, describeResult } from '../../domain/check.js';
 import { final, type Halt } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import { ROUTINE } from '../../domain/preflight-note.js';
+import { holdsContest } from '../../domain/rivals/rivals.js';
 import { startsFinished } from '../../domain/spec.js';
 import { MARKED_FINISHED } from '../../domain/task.js';
 import { clip, short, some } from '../../domain/text.js';
@@ -28,6 +29,7 @@ export const hintsFor = (run: OpenRun): string[] => [
 /** Asks the repository whether the task is done already, and whether its checks can run at all. */
 export async function preflight(run: OpenRun): Promise<Halt | undefined> {
   run.record({ type: 'run.started' });
+  if (run.lead !== run) return adoptPreflight(run, run.lead);
   // The command that admitted the run may have been killed before it did these.
   await supersedeEarlier(run.folder);
   await rejoinBoard(run.folder);
@@ -37,6 +39,14 @@ export async function preflight(run: OpenRun): Promise<Halt | undefined> {
   await warnOfWithheld(run);
   if (startsFinished(run.spec)) await adoptFinishedWork(run);
   return done ? final(ending('already_done', 'preflight', note)) : undefined;
+}
+
+/** Rivals share the baseline of the run that holds their contest. */
+async function adoptPreflight(run: OpenRun, lead: OpenRun): Promise<undefined> {
+  run.enter('preflight', 1);
+  for (const { check } of lead.events.of('baseline.finished')) recordBaseline(run, check);
+  const { note } = await run.once('preflight', () => lead.stored('preflight') as Steps['preflight']);
+  run.record({ type: 'preflight.finished', done: false, note });
 }
 
 /** The coding phase starts no coder for a round that has its candidate. */
@@ -85,7 +95,7 @@ async function baselineNow(run: OpenRun): Promise<CheckRun[] | undefined> {
   const { mode, base } = run.spec;
   const mayBeDone =
     mayFindDone(run) && hasDoneWhen(run.task) && (await lookForItems(run, base.commit)).missing.length === 0;
-  if (mode === 'task' && !mayBeDone && !startsFinished(run.spec)) return quickBaseline(run);
+  if (mode === 'task' && !mayBeDone && !startsFinished(run.spec) && !holdsContest(run.spec)) return quickBaseline(run);
   const onResult = (check: CheckRun) => {
     recordBaseline(run, check);
     // Commits under review may bring the check's program with them.

@@ -3,7 +3,6 @@
 import { rm } from 'node:fs/promises';
 import { extraRoundFeedback } from '../../agents/prompts/evidence.js';
 import type { Review } from '../../domain/findings.js';
-import { usageOf } from '../../domain/fold.js';
 import type { Halt, Objection } from '../../domain/objection.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { describeLosses } from '../../domain/proof/wording.js';
@@ -44,7 +43,7 @@ function hasRoom(run: OpenRun, round: number): boolean {
   const hadOne = Array.from({ length: round }, (_, index) => index + 1).some((it) => isExtraRound(run, it));
   const hasCoded = events.of('agent.started').some(({ role }) => role === 'coder');
   const hasTime = deadline - Date.now() > Date.now() - Date.parse(spec.startedAt);
-  const hasMoney = 2 * (usageOf(events.all()).costUsd ?? 0) <= (config.budget_usd ?? Number.POSITIVE_INFINITY);
+  const hasMoney = 2 * (run.folder.spent.costUsd ?? 0) <= (config.budget_usd ?? Number.POSITIVE_INFINITY);
   return spec.mode === 'task' && round < config.rounds && hasCoded && !hadOne && hasTime && hasMoney;
 }
 

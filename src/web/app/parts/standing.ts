@@ -23,6 +23,8 @@ export const STATES: Record<BoardTask['state'], Standing> = {
 
 export const BEING_MERGED: Standing = { name: 'Being merged', mark: 'busy' };
 
+export const NOT_CHOSEN: Standing = { name: 'Not chosen', mark: 'none' };
+
 const capitalised = (word: string) => word.replace('_', ' ').replace(/./, (first) => first.toUpperCase());
 
 export function standingOfTask(task: Pick<BoardTask, 'state' | 'status' | 'phase' | 'round' | 'waiting'>): Standing {

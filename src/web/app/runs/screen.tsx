@@ -17,12 +17,22 @@ import { Ago } from '../parts/time.js';
 import { Checks } from './checks.js';
 import { Exam } from './exam.js';
 import { Plan } from './plan.js';
+import { Rivals } from './rivals.js';
 import { Timeline } from './timeline.js';
 import { Transcript } from './transcript.js';
 import { Verdict } from './verdict.js';
 
+const RIVALS_MS = 1500;
+
 export function RunScreen({ id }: { id: string }) {
-  const query = useRead('run', { run: id });
+  const query = useRead(
+    'run',
+    { run: id },
+    {
+      // A rival's changes are announced under its own id.
+      refetchInterval: ({ state }) => (state.data?.run.rivals?.some(({ outcome }) => !outcome) ? RIVALS_MS : false),
+    },
+  );
   useTitle(query.data?.run.task.title ?? 'Run');
   return (
     <Loaded query={query} what="the run">
@@ -105,6 +115,7 @@ function RunView({ run, events, prompt, reviews, exam, temporalUrl, elsewhere }:
       <div className="columns run">
         <div>
           <Verdict run={run} to={to} isHere={!elsewhere} logs={logs.data ?? []} />
+          {run.rivals && <Rivals run={run} />}
           {elsewhere && <p className="card none-yet">{elsewhere}</p>}
           {(asked || run.asked?.[0]) && (
             <Section title="What was asked">

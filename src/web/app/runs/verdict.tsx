@@ -2,6 +2,7 @@ import { Link } from 'wouter';
 import type { Log } from '../../../domain/log.js';
 import { canBeAccepted } from '../../../domain/outcome.js';
 import { assertionLines } from '../../../domain/proof/proof.js';
+import { wasPassedOver } from '../../../domain/rivals/rivals.js';
 import type { Run } from '../../../domain/run.js';
 import { PHASE_NAMES } from '../../../domain/stages.js';
 import { outcomeMark } from '../../../domain/words.js';
@@ -11,14 +12,15 @@ import { CoderSays, LogLink, ProofLine } from '../parts/evidence.js';
 import { type Hearer, Say, useFeedback } from '../parts/feedback.js';
 import { Pill, Sign } from '../parts/marks.js';
 import { Accept, CarryOn, Discard, Merge, Stop, stepOf } from '../parts/run-actions.js';
-import { standingOfRun } from '../parts/standing.js';
+import { NOT_CHOSEN, standingOfRun } from '../parts/standing.js';
 import { Prose } from '../parts/text.js';
 
 /** How the work stands, the evidence for that, and what can be done about it. */
 export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHere: boolean; logs: Log[] }) {
   const { id, mode, state, note, outcome, phase, round, rounds, waiting, proof, summary, supersededBy, merge } = run;
   const { whole } = useFeedback(to);
-  const { name, mark } = outcome ? standingOfRun(run) : { name: PHASE_NAMES[phase], mark: 'busy' as const };
+  const ended = wasPassedOver(run) ? NOT_CHOSEN : standingOfRun(run);
+  const { name, mark } = outcome ? ended : { name: PHASE_NAMES[phase], mark: 'busy' as const };
   const isOpen = isHere && !supersededBy && needsPerson(state);
   const isHeard = outcome ? isOpen || (isHere && !supersededBy && mode === 'task') : mode === 'task';
   const isQuestion = outcome?.reason === 'needs_input';
@@ -63,7 +65,9 @@ export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHer
         {summary && !isQuestion && <CoderSays summary={summary} />}
         {supersededBy && (
           <p>
-            <Link href={runAddress(supersededBy)}>A later run continued from this one.</Link>
+            <Link href={runAddress(supersededBy)}>
+              {wasPassedOver(run) ? 'Another run stands for the task.' : 'A later run continued from this one.'}
+            </Link>
           </p>
         )}
         {((isHeard && step !== 'plan') || whole) && <Say to={to} />}

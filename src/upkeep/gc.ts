@@ -11,6 +11,7 @@ import { hasLanded } from '../git/landed.js';
 import { OpenRun } from '../run/open-run.js';
 import { keptRefs } from '../run/workspace.js';
 import { storedBoards } from '../store/board-folder.js';
+import { shownAs } from '../store/contest.js';
 import { dropSetUps } from '../store/kept-set-ups.js';
 import { RunFolder } from '../store/run-folder.js';
 import { removeRun, runIds } from '../store/runs.js';
@@ -33,9 +34,11 @@ export async function collectGarbage(works: Works, cutOff: number, dryRun: boole
     try {
       if (isHalfRemoved(run) && !dryRun) await removeRun(run);
       if (!run.has('spec') || !isOld(run.read('outcome'))) continue;
-      const reason = needs.reasonToKeep(run);
-      if (reason) report.kept.push({ run: run.id, reason });
-      else await collectRun(works, run, report);
+      if (run.contest && run.contest !== run) continue;
+      const together = withRivals(run);
+      const reason = together.map((each) => needs.reasonToKeep(each)).find(Boolean);
+      if (reason) report.kept.push({ run: shownAs(run).id, reason });
+      else for (const each of together) await collectRun(works, each, report);
     } catch (error) {
       // Another collection may have come first.
       if (existsSync(run.dir)) report.kept.push({ run: run.id, reason: messageOf(error) });
@@ -65,6 +68,12 @@ export async function collectGarbage(works: Works, cutOff: number, dryRun: boole
   removed.records += await dropTaskLocks(home, new Set(removed.runs), dryRun);
   if (!dryRun) await Promise.all([dropSetUps(home, cutOff), rm(answersFile(home), { force: true })]);
   return report;
+}
+
+/** A contest goes as one, and its chosen run last: any other that was left alone would look like work that waits. */
+function withRivals(run: RunFolder): RunFolder[] {
+  const chosen = shownAs(run);
+  return [...new Set([...run.rivals.filter((rival) => rival !== chosen), run, chosen])];
 }
 
 /** A run is marked unreleased from before its folder exists, and its spec is the first thing to be removed. */

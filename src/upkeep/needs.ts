@@ -55,13 +55,12 @@ export class Needs {
     if (own) this.#reasons.set(run.id, own);
   }
 
-  /** With its rivals, the runs that it went on from, those that it was built on, and their retries. */
+  /** With the runs that it went on from, those that it was built on, and their retries. */
   #keep(run: RunFolder, reason: string): void {
     if (this.#reasons.has(run.id)) return;
     this.#reasons.set(run.id, reason);
     const retry = storedRun(run.home, run.read('superseded')?.by ?? '');
-    const field = run.contest ? [run.contest, ...run.contest.rivals] : [];
-    for (const other of [...field, ...runsBefore(run), ...foundationsOf(run), ...(retry?.has('spec') ? [retry] : [])]) {
+    for (const other of [...runsBefore(run), ...foundationsOf(run), ...(retry?.has('spec') ? [retry] : [])]) {
       this.#keep(other, `Run ${run.id} needs it.`);
     }
   }

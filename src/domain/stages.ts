@@ -80,7 +80,7 @@ function itemOf(event: RunEvent): [string, Item] | undefined {
       if (event.purpose === 'proof')
         return ['the proof', { mark: 'busy', text: `proof: ${event.name}`, launch: event.launch }];
       if (event.purpose === 'exam')
-        return ['the proof', { mark: 'busy', text: `unseen tests: ${event.name}`, launch: event.launch }];
+        return ['unseen tests', { mark: 'busy', text: `unseen tests: ${event.name}`, launch: event.launch }];
       return [event.name, { mark: 'busy', text: event.name, launch: event.launch }];
     case 'baseline.finished': {
       const { check } = event;

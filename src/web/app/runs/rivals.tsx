@@ -50,7 +50,7 @@ function Card({ rival, canChoose }: { rival: Rival; canChoose: boolean }) {
         )}
         {spent(usage) && <span>{spent(usage)}</span>}
       </p>
-      <Prose text={proof ?? outcome?.message ?? ''} />
+      <Prose text={proof ?? (outcome && outcome.reason !== 'not_chosen' ? outcome.message : '')} />
       {canChoose && (
         <Button icon={CheckIcon} busy={choose.isPending} onClick={onClick}>
           Choose this one

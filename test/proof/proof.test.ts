@@ -131,7 +131,7 @@ test("a test may change if the task names its file, or if every reviewer quotes 
 
   const accepted = {
     outcome: { reason: 'verified' },
-    proof: { lost: ['adds'], summary: expect.stringContaining('The task calls for that.') },
+    proof: { lost: ['adds'], summary: expect.stringContaining('The task calls for that, ') },
   };
   expect(await run('NAMED', { changes_tests: ['test/add.*'] })).toMatchObject(accepted);
   expect(await run('LENIENT')).toMatchObject(accepted);
@@ -185,10 +185,10 @@ describe('a failure that the task calls for', () => {
 });
 
 test.each([
-  ['a helper', 'exports.two = 2;', 'verified'],
+  ['a helper', 'exports.two = 2;', 'checked'],
   ['a script that asserts', "require('assert').ok(1);", 'tests_changed'],
 ])('deleting %s, which the runner counts as a test, ends as it should', async (_, text, reason) => {
-  const config = { agent: script('rm test/extra.js'), checks: [check('node --test')] };
+  const config = { agent: script('rm test/extra.js'), checks: [check('node --test')], rounds: 1 };
   const repo = await world.repo({ files: { ...files, 'test/extra.js': text }, config });
   expect((await repo.run()).outcome.reason).toBe(reason);
 });
@@ -201,7 +201,7 @@ test('tests that pass without the change are a warning, and an objection where a
   });
   const run = await repo.run();
   expect(run).toMatchObject({
-    outcome: { reason: 'verified' },
+    outcome: { reason: 'checked' },
     proof: { baseTests: 'untouched', newTests: 'green_on_base' },
     warnings: [{ kind: 'tests_vacuous' }],
   });

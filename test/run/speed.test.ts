@@ -160,7 +160,7 @@ describe('with setup_inputs', () => {
     const manifest = JSON.stringify({ scripts: { test: 'true', ...scripts } });
     const lock = JSON.stringify({ lockfileVersion: 3, packages: { '': {} } });
     const project = { ...files, 'package.json': manifest, 'package-lock.json': lock, '.gitignore': 'built\n' };
-    const repo = await world.repo({ files: project, config: { agent: script('echo new > code') } });
+    const repo = await world.repo({ files: project, config: { agent: script('echo new > code'), checks: undefined } });
     const run = await repo.run();
     expect(run.outcome.reason).toBe('checked');
     expect((await eventsOf(world, run, 'command.started')).filter(({ purpose }) => purpose === 'setup')).toHaveLength(

@@ -225,7 +225,7 @@ describe('an agent', () => {
       grace: 0.3,
     });
 
-    expect(run.outcome).toMatchObject({ status: 'shipped', reason: 'checked' });
+    expect(run.outcome).toMatchObject({ status: 'shipped', reason: 'unchecked' });
     expect(hanging.pids().map(isAlive)).toEqual([false, false]);
   });
 

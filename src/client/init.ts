@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { initialConfig } from '../config/init.js';
+import { loadConfig } from '../config/load.js';
 import { codeOf, invalidInput } from '../domain/errors.js';
 import { findRepository } from '../git/repository.js';
 import { captureEnvironment } from '../run/environment/capture.js';
@@ -17,7 +18,8 @@ export async function init(context: ClientContext, repo = '.'): Promise<{ file: 
     if (codeOf(error) !== 'EEXIST') throw error;
     throw invalidInput(`${file} exists already. Edit it, or remove it to start afresh.`);
   });
-  const failure = await probeSandbox(env, root);
+  const { sandbox } = (await loadConfig({ root, env, coder: false })).config;
+  const failure = sandbox && (await probeSandbox(env, root));
   if (failure) context.notice(`The sandbox does not work here: ${failure.problem}\n${failure.fix}`);
   for (const { message, fix } of failure ? [] : await trySuite(context, { repo })) {
     context.notice(fix ? `${message}\n${fix}` : message);

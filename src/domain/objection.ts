@@ -25,6 +25,8 @@ export interface Objection {
   from?: string;
   /** Files that must be free of conflict markers after the next round. */
   conflicts?: string[];
+  /** The user's branches whose commits the change must be rid of. */
+  takenIn?: string[];
   /** A merge whose work the change undoes. A retry is held to it too. */
   undone?: BegunMerge;
   /** The keys of the pull request's comments that `feedback` holds, so that no coder is given them again. */

@@ -74,7 +74,7 @@ const leavesHistoryBehind = async (git: Git, { base: old, merge }: SaveRequest, 
   base === merge ? !(await git.contains(base, old)) : git.contains(old, base);
 
 /** The branches that `commit` contains and none of `known` does. Those of runs are nobody's unfinished work. */
-async function branchesIn(git: Git, commit: string, known: string[]): Promise<string[]> {
+export async function branchesIn(git: Git, commit: string, known: string[]): Promise<string[]> {
   const filters = [`--merged=${commit}`, ...known.map((it) => `--no-merged=${it}`)];
   const names = await git.text(['for-each-ref', '--format=%(refname:lstrip=2)', ...filters, 'refs/heads']);
   return names.split('\n').filter((name) => name && !name.startsWith('gaffer/'));

@@ -4,17 +4,23 @@ import type { Objection } from '../domain/objection.js';
 import { ending } from '../domain/outcome.js';
 import { short, some } from '../domain/text.js';
 import { newlyConflicted, stillConflicted, undoneIn } from '../git/conflicts.js';
+import { branchesIn } from '../git/save.js';
 import { leaksIn } from '../git/secrets.js';
 import { secretsOf } from './environment/secrets.js';
 import type { OpenRun } from './open-run.js';
-import { objectionTo, requireCandidate } from './rounds.js';
+import { textsOfTask } from './proof/verdict.js';
+import { candidateOf, objectionTo, requireCandidate } from './rounds.js';
 import { sizeLimitOf } from './saving.js';
 import { startOf } from './workspace.js';
 
 /** What keeps a round's candidate from shipping, whatever its checks would say. */
 export async function flawIn(run: OpenRun, round: number): Promise<Objection | undefined> {
   return (
-    tooLarge(run, round) ?? (await conflicted(run, round)) ?? (await undoing(run, round)) ?? (await leaking(run, round))
+    tooLarge(run, round) ??
+    (await conflicted(run, round)) ??
+    (await undoing(run, round)) ??
+    (await takingIn(run, round)) ??
+    (await leaking(run, round))
   );
 }
 
@@ -79,6 +85,23 @@ async function undoing(run: OpenRun, round: number): Promise<Objection | undefin
       undone: begun,
     };
   }
+}
+
+/** The user's unfinished work would land, or be published, with the task. A task that names the branch means that. */
+async function takingIn(run: OpenRun, round: number): Promise<Objection | undefined> {
+  const { commit, base, left } = requireCandidate(run, round);
+  const earlier = Array.from({ length: round }, (_, before) => [
+    ...(objectionTo(run, before)?.takenIn ?? []),
+    ...(candidateOf(run, before)?.left?.takenIn ?? []),
+  ]);
+  const words = new Set(textsOfTask(run).flatMap((text) => text.split(/[\s"'`,;:()]+|\.(?!\S)/)));
+  const suspects = [...earlier.flat(), ...(left?.takenIn ?? [])].filter((branch) => !words.has(branch));
+  const held = suspects.length > 0 ? await branchesIn(run.git, commit, [base]) : [];
+  const takenIn = held.filter((branch) => suspects.includes(branch));
+  if (takenIn.length === 0) return undefined;
+  const message = `The change takes in your work on ${some(takenIn)}. If that is meant, name the branch in a retry's text.`;
+  const feedback = noticeFeedback('taken-in', takenIn, { base: short(base) });
+  return { ending: ending('rejected', 'protected_path', message), feedback, takenIn };
 }
 
 async function leaking(run: OpenRun, round: number): Promise<Objection | undefined> {

@@ -3,7 +3,6 @@ import { basename } from 'node:path';
 import { GafferError } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import { fullTitle } from '../domain/task.js';
-import { some } from '../domain/text.js';
 import { checkoutsOf } from '../git/checkouts.js';
 import { undecidedIn } from '../git/conflicts.js';
 import { ORIGIN } from '../git/remote.js';
@@ -55,10 +54,6 @@ export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
     const { commit, base, refused, excess, leaks } = saved;
     await keepAside(run, round, saved);
     await moveBranch(run, round, saved);
-    if (saved.takenIn.length > 0) {
-      const message = `The coder took in your work on ${some(saved.takenIn)}, which is now part of the change.`;
-      run.warn({ kind: 'branch_taken_in', message });
-    }
     const inHistory = leaks.filter(({ files }) => files.length === 0).map(({ name }) => name);
     if (inHistory.length > 0) {
       const message = `The coder's commits held the value of ${inHistory.join(', ')}, so they were squashed into one without it.`;
@@ -69,7 +64,7 @@ export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
     return {
       commit,
       base,
-      left: { refused, excess, rebase: rebaseIn(worktree), undecided },
+      left: { refused, excess, rebase: rebaseIn(worktree), undecided, takenIn: saved.takenIn },
       leaks: leaks.filter(({ files }) => files.length > 0),
     };
   });

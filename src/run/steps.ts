@@ -147,7 +147,13 @@ export interface Candidate extends Change {
   /** What the change is measured against: the run's base, or a later tip of the target that was merged in. */
   base: string;
   /** What the coder left that is not in the commit. */
-  left?: { refused: string[]; excess: string[]; rebase?: 'stopped' | 'halfway'; undecided?: string[] };
+  left?: {
+    refused: string[];
+    excess: string[];
+    rebase?: 'stopped' | 'halfway';
+    undecided?: string[];
+    takenIn?: string[];
+  };
   /** The secrets in its files. Absent if nobody has looked yet. */
   leaks?: Leak[];
 }

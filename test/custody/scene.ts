@@ -40,7 +40,14 @@ export async function admitted(world, config = {}) {
   const agent = script(`echo $$ >> work; ${gate.wait}`);
   const repo = await world.repo({ config: { agent, grace: 0.2, on_outcome: hook.command, ...config } });
   const { source } = await readSource({ repo: repo.dir, env: world.env, mode: 'task', inputs: [] });
-  const draft = { ...source, mode: 'task', builtOn: [], task: parseTask({ prompt: 'Do the task.' }), server: 'none', preflight: false };
+  const draft = {
+    ...source,
+    mode: 'task',
+    builtOn: [],
+    task: parseTask({ prompt: 'Do the task.' }),
+    server: 'none',
+    preflight: false,
+  };
   const admitAgain = () => admit(new Home(world.env), draft, world.env);
   const { run: folder } = await admitAgain();
   /** The run as a new process would find it. */

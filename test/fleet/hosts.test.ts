@@ -68,7 +68,9 @@ test('a machine with none of the files starts, lists, shows, steers, follows and
 
 test('each admission fetches, and reads gaffer.toml from its base', async () => {
   await repo.git('switch', '--create', 'next');
-  const commit = await repo.commit({ 'gaffer.toml': '[agent]\nkind = "command"\ncommand = "touch from-next"\n' });
+  const commit = await repo.commit({
+    'gaffer.toml': 'checks = []\n[agent]\nkind = "command"\ncommand = "touch from-next"\n',
+  });
   await repo.git('push', '--quiet', 'origin', 'next');
   const from = (base) => ['run', 'Do it.', '--id', base, '--repo', origin.url, '--base', base];
   const [run, unknown] = await Promise.all([laptop.json(from('next')), laptop.gaffer(from('nope'))]);

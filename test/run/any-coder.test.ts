@@ -54,7 +54,10 @@ test.concurrent.each(plays.map((play, i) => [i, play]))('a coder and a user at r
   const config = world.path('config.toml');
   const repo = await world.repo({ files: { shared: 'base\n', kept: 'kept\n' } });
   const agent = script(`case $GAFFER_ROUND in ${turns.join('\n')} esac; ${treeOfFiles(copy)}`);
-  writeFileSync(config, stringify({ agent, checks: [check('test $GAFFER_ROUND != 1')], rounds: 2, deliver: 'merge' }));
+  writeFileSync(
+    config,
+    stringify({ agent, reviewers: [], checks: [check('test $GAFFER_ROUND != 1')], rounds: 2, deliver: 'merge' }),
+  );
   await repo.commit({ second: '' });
   await repo.git('switch', '--create', 'side');
   await repo.commit({ side: '' });

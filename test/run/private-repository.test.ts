@@ -128,12 +128,17 @@ test('a stop in the middle of a merge warns of the markers that it saves', async
   expect(warnings).toEqual([{ kind: 'merge_unfinished', message: expect.stringContaining('README.md') }]);
 });
 
-test("a coder that works on top of another of the user's branches is warned of", async () => {
-  const repo = await world.repo({ config: { agent: script('git switch -q wip; touch a') } });
+test("work on top of another of the user's branches goes back, unless the task names that", async () => {
+  const coder =
+    'case $GAFFER_ROUND in 1) git switch -q wip ;; 3) git switch -qC mine main ;; esac; touch a$GAFFER_ROUND';
+  const repo = await world.repo({ config: { agent: script(coder) } });
   await repo.git('switch', '-c', 'wip');
   await repo.commit({ unfinished: '' });
   await repo.git('switch', 'main');
-  expect((await repo.run()).warnings).toEqual([{ kind: 'branch_taken_in', message: expect.stringContaining('wip') }]);
+  const run = await repo.run();
+  expect(run).toMatchObject({ round: 3, outcome: { status: 'shipped' } });
+  expect(await repo.git('log', '--format=', '--name-only', run.branch)).not.toContain('unfinished');
+  expect(await repo.run({ task: { id: 'T-2', prompt: 'Finish `wip`.' } })).toMatchObject({ round: 1, state: 'ready' });
 });
 
 test('a conflict that shows no markers goes back to the coder too', async () => {

@@ -56,7 +56,9 @@ test("submodules come from the user's own copies, and edits inside one are never
   expect(await repo.git('diff', '--name-only', 'main', run.branch, '--', 'lib')).toBe('');
   expect(await repo.git('status', '--short')).toBe('');
 
-  await repo.commit({ 'gaffer.toml': `agent = { kind = "command", command = "echo edit > lib/lib.txt; touch a" }` });
+  await repo.commit({
+    'gaffer.toml': `agent = { kind = "command", command = "echo edit > lib/lib.txt; touch a" }\nchecks = []`,
+  });
   const edited = await repo.run();
   expect(edited).toMatchObject({ custody: 'retained', warnings: [{ message: expect.stringContaining('inside lib') }] });
   expect(readFileSync(join(edited.workspace, 'lib/lib.txt'), 'utf8')).toBe('edit\n');
@@ -127,7 +129,7 @@ test("many runs share one repository, and wait out another git's lock", async ()
   writeFileSync(lock, '');
   const handles = await Promise.all(['a', 'b', 'c', 'd', 'e', 'f'].map((id) => repo.start({ task: { id } })));
   // Deleting the branch of a run that changed nothing needs that lock.
-  await repo.write({ 'idle.toml': 'agent = { kind = "command", command = "true" }' });
+  await repo.write({ 'idle.toml': 'agent = { kind = "command", command = "true" }\nchecks = []' });
   const idle = await repo.start({ config: join(repo.dir, 'idle.toml') });
   await eventually(async () => (await idle.status()).outcome);
   rmSync(lock);

@@ -6,7 +6,7 @@ import { stringify } from 'smol-toml';
 import { readJournal } from '../../src/process/records.js';
 import { check, eventsOf, eventually, kill, script, useWorld } from '../world/index.js';
 
-const world = useWorld({ env: { TEST_DATABASE: 'postgres://localhost/a', UNRELATED: 'a' } });
+const world = useWorld({ sandbox: true, env: { TEST_DATABASE: 'postgres://localhost/a', UNRELATED: 'a' } });
 
 test('a variable that a test reads and does not get is named, and the advice works as it is given', async () => {
   const repo = await world.repo({

@@ -4,6 +4,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { stringify } from 'smol-toml';
+import { packageFile } from '../../dist/files/package.js';
 import { answers, check, reviewer, script, useWorld } from '../world/index.js';
 import { CURL, server, writeFiles } from './scene.js';
 
@@ -123,9 +124,11 @@ describe('inside', () => {
 
 describe('where the sandbox cannot start', () => {
   const REFUSAL = 'bwrap: setting up uid map: Permission denied';
-  const broken = async () => {
+  /** With `atFirst`, it still works for the trial at admission. */
+  const broken = async (atFirst) => {
     const bin = world.path('bin');
-    await writeFiles(bin, { bwrap: `#!/bin/sh\necho '${REFUSAL}' >&2; exit 1` });
+    const works = `mkdir ${bin}/tried 2> /dev/null && exec ${packageFile('.tools/bin/bwrap')} "$@"`;
+    await writeFiles(bin, { bwrap: `#!/bin/sh\n${atFirst ? works : ''}\necho '${REFUSAL}' >&2; exit 1` });
     return { PATH: `${bin}:${world.env.PATH}` };
   };
 
@@ -137,7 +140,7 @@ describe('where the sandbox cannot start', () => {
     const repo = await world.repo({ config: { agent: script(`touch ${marker}`), checks } });
     const { stdout, exitCode } = await world.gaffer(['run', 'Work.', '--sandbox', '--json'], {
       cwd: repo.dir,
-      env: await broken(),
+      env: await broken(true),
     });
     const run = JSON.parse(stdout);
 
@@ -146,16 +149,8 @@ describe('where the sandbox cannot start', () => {
     expect([exitCode, existsSync(marker)]).toEqual([40, false]);
   });
 
-  test('doctor says so, and init turns the sandbox on only where it starts', async () => {
-    const [here, there] = [await world.repo(), await world.repo()];
-    const env = await broken();
-    await Promise.all([here.gaffer('init'), world.gaffer(['init'], { cwd: there.dir, env })]);
-    const config = (repo) => readFileSync(join(repo.dir, 'gaffer.toml'), 'utf8');
-    expect([config(here), config(there)]).toEqual([
-      expect.stringMatching(/^\[sandbox]\n$/m),
-      expect.stringMatching(/^# \[sandbox]\n$/m),
-    ]);
-
+  test('doctor says so', async () => {
+    const [here, env] = [await world.repo(), await broken()];
     await here.write({ 'gaffer.toml': stringify({ sandbox: true, agent: script('true') }) });
     const diagnosis = async (env) =>
       (await world.json(['doctor'], { cwd: here.dir, env })).diagnoses.find(({ subject }) => subject === 'Sandbox');

@@ -29,7 +29,14 @@ const passAsAlias = () =>
 async function admitOnly(config = {}) {
   const repo = await world.repo({ config: { agent: script('echo done > work.txt'), ...config } });
   const { source } = await readSource({ repo: repo.dir, env: world.env });
-  const draft = { ...source, task: parseTask({ id: 'T-1', prompt: 'Do it.' }), server: ALIAS, preflight: true };
+  const draft = {
+    ...source,
+    mode: 'task',
+    builtOn: [],
+    task: parseTask({ id: 'T-1', prompt: 'Do it.' }),
+    server: ALIAS,
+    preflight: true,
+  };
   return (await admit(homeOf(world), draft, world.env)).run;
 }
 

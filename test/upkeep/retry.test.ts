@@ -38,6 +38,7 @@ test("a retry goes on from the old branch, against the old base, under today's c
   const config = {
     agent: script(`${coder.keep}; cat first.txt by-hand.txt > second.txt`),
     reviewers: [reviewer('only', `${judge.keep}; ${finding('The name is vague.', 'nit')}`)],
+    checks: [],
   };
   await repo.commit({ 'gaffer.toml': stringify(config), 'later.txt': 'Main has moved on.\n' });
 
@@ -122,7 +123,7 @@ test("a retry of a URL's run fetches the configuration anew, and one of discarde
   await world.client.up({ repos: [url] });
   const old = await repo.start({ repo: url });
   await old.result();
-  await repo.commit({ 'gaffer.toml': stringify({ agent: script('touch second.txt') }) });
+  await repo.commit({ 'gaffer.toml': stringify({ agent: script('touch second.txt'), checks: [] }) });
   const filesOf = async (run) => {
     expect(await run.result()).toMatchObject({ repo: url, outcome: { status: 'shipped' } });
     return (await run.diff()).toString().match(/\w+\.txt$/gm);

@@ -11,6 +11,7 @@ import { outsidePaths, protectedPaths } from '../bounds.js';
 import { OpenRun } from '../open-run.js';
 import { judgementOf } from '../phases/judge.js';
 import { lossesIn } from '../proof/verdict.js';
+import { objectionTo } from '../rounds.js';
 import type { NewRun } from './admit.js';
 import { draftWithoutCoder } from './retry.js';
 
@@ -44,7 +45,7 @@ function whatWasRejected(run: OpenRun): Partial<Accepted> {
   if (reason === 'tests_changed') {
     return { tests: lossesIn(run, round, judgementOf(run, round)?.reviews ?? []).map(({ name }) => name) };
   }
-  if (reason !== 'protected_path') {
+  if (reason !== 'protected_path' || objectionTo(run, round)?.takenIn) {
     const stands = outcome ? `${outcome.status} (${outcome.reason})` : 'still going';
     throw refused(`Run ${id} is ${stands}. Only a task that was rejected for its tests or its paths can be accepted.`);
   }

@@ -45,12 +45,12 @@ export async function deliverByPullRequest(run: OpenRun, round: number, target: 
 async function push(run: OpenRun, round: number, forge: Forge, target: string): Promise<string | Halt> {
   const branch = headOf(run.spec);
   const remote = new Remote(run.git, { signal: run.signal });
-  let { commit } = requireCandidate(run, round);
+  let { commit, base } = requireCandidate(run, round);
   // Looked at first: a push would bring back the branch of a pull request that someone has finished with.
   const existing = await pullRequestFrom(forge, branch, target);
   if (existing) show(run, existing);
   if (existing && existing.state !== 'open' && existing.head !== commit) return final(finished(existing, commit));
-  if (!existing) await assertBaseIsPublic(run, remote, target);
+  if (!existing) await assertBaseIsPublic(run, remote, target, base);
 
   for (let attempt = 1; ; attempt++) {
     // Null once the push has gone through. Stored, so that after a crash the same commits are tried in the same order.
@@ -69,10 +69,10 @@ async function push(run: OpenRun, round: number, forge: Forge, target: string): 
   }
 }
 
-/** Admission has looked too, unless origin was out of reach. And a commit may have been taken off origin since. */
-async function assertBaseIsPublic({ git, spec }: OpenRun, remote: Remote, target: string): Promise<void> {
+/** Admission has looked too, unless origin was out of reach. And origin may have lost a commit since, or the coder merged one in. */
+async function assertBaseIsPublic({ git, spec }: OpenRun, remote: Remote, target: string, base: string): Promise<void> {
   const tip = spec.baseNamed || isUrl(spec.repo) ? undefined : await remote.tipOf(target);
-  const unpushed = tip && (await unpushedIn(git, spec.base.commit, target, tip));
+  const unpushed = tip && (await unpushedIn(git, base, target, tip));
   if (unpushed) throw new RunEnded(ending('unresolved', 'push_refused', `${unpushed} Push ${target}, then retry.`));
 }
 

@@ -131,7 +131,7 @@ test('a run in a newer format, or with a damaged record, is named as such and hi
     ].map((args) => repo.gaffer(...args)),
   );
   expect([showNewer.exitCode, showDamaged.exitCode, list.exitCode]).toEqual([1, 1, 0]);
-  expect(showNewer.stderr).toMatch(/format 99.*up to 1.*Upgrade Gaffer/s);
+  expect(showNewer.stderr).toMatch(/format 99.*up to 2.*Upgrade Gaffer/s);
   expect(showDamaged.stderr).toContain('outcome.json is damaged');
   expect(JSON.parse(list.stdout)).toContainEqual(sound);
   for (const { id } of [newer, damaged]) expect(list.stderr).toContain(`Run ${id} cannot be read`);

@@ -90,7 +90,7 @@ test('the coder is told which tests of a report failed, and the reviewers that t
   const command = 'node --test --test-reporter=junit --test-reporter-destination=junit.xml a.test.js';
   const files = { 'a.test.js': suite('a', 'b', 'c'), round1: failing, round2: suite('a') };
   const reviewers = [reviewer('first', `cat > ${prompts}.review; echo '{"findings": []}'`)];
-  const config = { agent, reviewers, checks: [check(command, { report: 'junit.xml' })] };
+  const config = { agent, reviewers, proof: 'warn', checks: [check(command, { report: 'junit.xml' })] };
   const run = await (await world.repo({ files, config })).run();
 
   expect(readFileSync(`${prompts}.2`, 'utf8')).toMatch(/long years.*53 is not 52/s);

@@ -92,7 +92,7 @@ test('a blocker goes back to the coder, and with no findings no synthesizer star
   };
   const run = await (await world.repo({ config })).run();
 
-  expect(run).toMatchObject({ round: 2, outcome: { status: 'shipped', reason: 'checked' }, findings: [] });
+  expect(run).toMatchObject({ round: 2, outcome: { status: 'shipped', reason: 'unchecked' }, findings: [] });
   expect(readFileSync(prompt, 'utf8')).toContain('Long years fail');
   const roles = (await eventsOf(world, run, 'agent.started')).map(({ role }) => role);
   expect(roles).toEqual(['coder', 'reviewer', 'synthesizer', 'coder', 'reviewer']);

@@ -160,10 +160,10 @@ describe('where the sandbox cannot start', () => {
 });
 
 test('a run without the sandbox says so in one line, and is as free as ever', async () => {
-  const repo = await world.repo({ config: { agent: script('echo "$CLOUD_SECRET" > seen') } });
+  const repo = await world.repo({ config: { agent: script('echo "$CLOUD_SECRET" | rev > seen') } });
   const { stdout, stderr } = await repo.gaffer('run', 'Work.', '--json');
   const run = JSON.parse(stdout);
 
   expect(stderr.split('\n').filter((line) => /sandbox/i.test(line))).toEqual([expect.stringMatching(/^Not sandboxed/)]);
-  expect([run.sandboxed, await repo.git('show', `${run.branch}:seen`)]).toEqual([false, 'not for agents']);
+  expect([run.sandboxed, await repo.git('show', `${run.branch}:seen`)]).toEqual([false, 'stnega rof ton']);
 });

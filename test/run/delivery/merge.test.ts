@@ -7,7 +7,7 @@ import { deliveries, pathPausingAfter, read, waitsFor } from './scene.js';
 const world = useWorld();
 
 const merging = (coder, { files, ...config } = {}) =>
-  world.repo({ files, config: { agent: script(coder), deliver: 'merge', ...config } });
+  world.repo({ files, config: { agent: script(coder), deliver: 'merge', squash: false, ...config } });
 /** Every commit that main has pointed at, oldest first. */
 const tipsOf = async (repo) => (await repo.git('reflog', '--format=%H', 'main')).split('\n').reverse();
 

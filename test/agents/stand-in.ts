@@ -6,6 +6,11 @@ export const sends = (message) => `echo '${JSON.stringify(message)}'`;
 export const result = (more) =>
   sends({ type: 'result', subtype: 'success', is_error: false, result: 'Done.', ...more });
 
+export function costing(costUSD, more) {
+  const tokens = { inputTokens: 100, cacheReadInputTokens: 0, cacheCreationInputTokens: 0, outputTokens: 10 };
+  return result({ modelUsage: { model: { ...tokens, costUSD } }, ...more });
+}
+
 /** Opens a conversation that can be resumed. */
 export const REPLY = [
   sends({ type: 'system', subtype: 'init', session_id: 'conversation' }),

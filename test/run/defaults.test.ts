@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { REPLY, result, standIn } from '../agents/stand-in.js';
+import { costing, REPLY, standIn } from '../agents/stand-in.js';
 import { writeFiles } from '../sandbox/scene.js';
 import { check, eventsOf, script, useWorld } from '../world/index.js';
 import { gafferInTerminal } from '../world/terminal.js';
@@ -93,9 +93,7 @@ test('with no check to be found nothing starts, unless the task has its own', as
 });
 
 test('a coder that costs $400 a turn gets one turn, and a board stops at $250', async () => {
-  const tokens = { inputTokens: 100, cacheReadInputTokens: 0, cacheCreationInputTokens: 0, outputTokens: 10 };
-  const costly = result({ modelUsage: { model: { ...tokens, costUSD: 400 } } });
-  const agent = await standIn(world.path('agent'), 'touch "$GAFFER_TASK_ID"', REPLY, costly);
+  const agent = await standIn(world.path('agent'), 'touch "$GAFFER_TASK_ID"', REPLY, costing(400));
   const repo = await repoWith('', { agent, checks: [check('! ls T-*')], sandbox: false });
   const run = await repo.run();
   expect(run).toMatchObject({ outcome: { reason: 'budget', message: expect.stringContaining('$25.') }, warnings: [] });

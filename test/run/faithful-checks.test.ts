@@ -64,7 +64,7 @@ test('checks that a gaffer.toml omits are picked, and an empty list means none',
   const outcomeWith = async (config) =>
     (await (await world.repo({ files, config: { agent: script('touch broken'), rounds: 1, ...config } })).run())
       .outcome;
-  expect(await outcomeWith({})).toMatchObject({ reason: 'checks_failed' });
+  expect(await outcomeWith({ checks: undefined })).toMatchObject({ reason: 'checks_failed' });
   expect(await outcomeWith({ checks: [] })).toMatchObject({ reason: 'unchecked' });
 });
 

@@ -84,7 +84,9 @@ where('on a small file system, where this machine grants a mount namespace', () 
   test("a run waits for room on its repository's disk, at the start and at delivery", async () => {
     const gate = world.gate();
     const checks = [{ name: 'test', command: `if [ -e work.txt ]; then ${gate.wait}; fi` }];
-    const repo = await world.repo({ config: { agent: script('echo kept > work.txt'), checks, deliver: 'merge' } });
+    const repo = await world.repo({
+      config: { agent: script('echo kept > work.txt'), checks, deliver: 'merge', squash: false },
+    });
     await volume.sh(`mkdir small && mount -t tmpfs -o size=2m tmpfs small && git clone -q ${repo.dir} small/repo`);
     await volume.fill('small');
     const { id } = await volume.json(['run', 'Do it.', '--detach'], { cwd: `${volume.dir}/small/repo` });
@@ -122,6 +124,7 @@ where('on a small file system, where this machine grants a mount namespace', () 
   test('gc makes room on a disk that is full', async () => {
     await volume.gaffer(['down']);
     const runs = await volume.json(['list']);
+    for (const { id } of runs) await volume.gaffer(['settle', id, '--discard']);
     await volume.fill();
     const { removed, kept } = await volume.json(['gc', '--older-than', '0']);
     const free = await volume.sh('stat --file-system --format=%a .');

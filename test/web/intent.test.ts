@@ -38,6 +38,7 @@ test('an answer or a text goes together with the comments, whichever button send
   await verdict('Ready');
   expect(readFileSync(prompt, 'utf8')).toMatch(/That of Zanzibar.*zone\.js:1\s+> let zone;\s+Use const\./s);
 
+  await press('Show all', region('What was asked'));
   await sees(/That of Zanzibar.*Use const\./s, region('What was asked'));
 
   const second = await shownRun();

@@ -1,6 +1,6 @@
 // Each screen shows where work stands now, and offers what moves it on.
 import { expect, test } from '@jest/globals';
-import { REPLY, result, standIn } from '../agents/stand-in.js';
+import { costing, REPLY, standIn } from '../agents/stand-in.js';
 import { planOf } from '../plans/scene.js';
 import { answers, check, reviewer, script } from '../world/index.js';
 import { useDashboard } from './scene.js';
@@ -110,7 +110,7 @@ test('a blocked task links to the cause, and an answer on a stopped board says t
 }, 300_000);
 
 test('the tasks that a budget never started are one row, and are carried on or discarded together', async () => {
-  const agent = await standIn(world.path('claude'), REPLY, 'touch $GAFFER_TASK_ID', result({ total_cost_usd: 1 }));
+  const agent = await standIn(world.path('claude'), REPLY, 'touch $GAFFER_TASK_ID', costing(1));
   const repo = await world.repo({ config: { agent, checks: [check('true')] } });
   const tasks = Array.from({ length: 41 }, (_, n) => ({ id: `N-${n}`, prompt: `Do number ${n}.` }));
   await (await world.client.board({ repo: repo.dir, tasks, jobs: 1, totalBudget: 1 })).result();

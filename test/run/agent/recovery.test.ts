@@ -1,7 +1,7 @@
 // Agents that are refused, stall, overspend or misbehave, in whole runs.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { REPLY, result, sends, standIn } from '../../agents/stand-in.js';
+import { REPLY, result, costing as resultCosting, sends, standIn } from '../../agents/stand-in.js';
 import { answers, check, eventsOf, eventually, isAlive, reviewer, script, useWorld } from '../../world/index.js';
 import { promptsOf, resultsOf } from './launches.js';
 
@@ -126,10 +126,7 @@ test.concurrent('bad credentials end the run at once, with no fallback and no fu
 });
 
 describe('the budget', () => {
-  const costing = (costUSD, more) => {
-    const tokens = { inputTokens: 100, cacheReadInputTokens: 0, cacheCreationInputTokens: 0, outputTokens: 10 };
-    return `${REPLY}\n${result({ modelUsage: { model: { ...tokens, costUSD } }, ...more })}`;
-  };
+  const costing = (...args) => `${REPLY}\n${resultCosting(...args)}`;
 
   test.concurrent('counts every role and round, and stops the run with its work saved', async () => {
     const blocker = { structured_output: { findings: [{ finding: 'Not yet.', severity: 'blocker' }] } };

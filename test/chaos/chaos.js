@@ -49,7 +49,7 @@ export async function chaos(
 
   async function playBoards() {
     while (!over.signal.aborted) {
-      const id = `B${boards.length + 1}`;
+      const id = `B${boardAudits.length + 1}`;
       const board = new Board(world, id, { random: new Random(`${seed}:${id}`), sandbox });
       await play(board, board.tasks);
       const evidence = await evidenceOfBoard(board);

@@ -11,7 +11,7 @@ test("a task's own coder beats the configuration and a board's flags, and a run'
   const XDG_CONFIG_HOME = world.path('config');
   await mkdir(join(XDG_CONFIG_HOME, 'gaffer'), { recursive: true });
   const coder = `echo "$GAFFER_TASK_ID $GAFFER_MODEL" >> '${coded.path}'; date +%s%N > "$GAFFER_TASK_ID"`;
-  const mine = `[agent]\nmodel = "mine"\ncommand = """${coder}"""\n`;
+  const mine = `sandbox = false\n[agent]\nmodel = "mine"\ncommand = """${coder}"""\n`;
   await writeFile(join(XDG_CONFIG_HOME, 'gaffer/config.toml'), mine);
   const task = (id, more) => ({ id, prompt: id, agent: 'command', ...more });
   const repo = await world.repo({

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { stringify } from 'smol-toml';
 import { writeFiles } from '../sandbox/scene.js';
@@ -59,8 +59,9 @@ test('a key that a coder finds in the home and copies goes back to it, though no
 });
 
 test('work that is rejected for a secret is on no branch, nor is its retry until the secret has gone', async () => {
-  const gate = world.gate();
-  const coder = `if [ -e key ]; then ${gate.wait}; rm key; else echo ${AWS_KEY} > key; touch work; fi`;
+  const [gate, found] = [world.gate(), world.path('key')];
+  writeFileSync(found, AWS_KEY);
+  const coder = `if [ -e key ]; then ${gate.wait}; rm key; else cp ${found} key; touch work; fi`;
   const repo = await world.repo({ config: { agent: script(coder), rounds: 1 } });
   const published = () => repo.git('log', '-p', '--branches');
   const run = await repo.run();

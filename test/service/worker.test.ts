@@ -68,6 +68,8 @@ test('no two builds replace each other', () => {
 });
 
 test('a worker that dies at start gives its cause', async () => {
+  // Or the server's relay, which is Node too, would meet the fault first.
+  await kill((await scene.ensure()).worker.pid);
   const spoiler = join(scene.dir, 'spoiler.cjs');
   await writeFile(spoiler, 'throw new Error("no native module for this platform")');
   await expect(scene.ensure({ env: { NODE_OPTIONS: `--require "${spoiler}"` } })).rejects.toMatchObject(

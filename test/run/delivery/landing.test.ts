@@ -90,7 +90,9 @@ test.each([
   gate.open();
   const run = await running;
 
-  expect(await repo.git('rev-parse', 'main', 'other')).toBe(`${run.commit}\n${run.base.commit}`);
+  expect(await repo.git('rev-parse', 'main^{tree}', 'other')).toBe(
+    await repo.git('rev-parse', `${run.commit}^{tree}`, run.base.commit),
+  );
   expect(await repo.git('status', '--porcelain', '--branch')).toBe('## other');
 });
 

@@ -17,7 +17,11 @@ const linesOf = (role, task) => `${world.dir}/${role}-${task}`;
 
 beforeAll(async () => {
   const own = (role) => `[ ! -e "${linesOf(role, '$GAFFER_TASK_ID')}" ] || . "${linesOf(role, '$GAFFER_TASK_ID')}"`;
-  const config = { agent: script(`${own('coder')}; touch $GAFFER_TASK_ID`), checks: [check(own('check'))] };
+  const config = {
+    agent: script(`${own('coder')}; touch $GAFFER_TASK_ID`),
+    checks: [check(own('check'))],
+    squash: false,
+  };
   ({ origin, colleague, atOrigin } = await withOrigin(world, await world.repo({ config })));
   url = pathToFileURL(origin).href;
   fleet = await Fleet.open(world);

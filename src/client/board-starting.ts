@@ -119,9 +119,9 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
   const warnings = [...source.warnings, ...(await assertDeliverable(source, env))];
   const total = limitOf(totalBudget ?? TOTAL_BUDGET);
   context.notice(mostSpent(written.tasks.filter(({ finished }) => !finished).length, source, total));
-  const { agent, fallbacks, reviewers } = source.config;
+  const { agent, fallbacks, rivals = [], reviewers } = source.config;
   // Each run warns of its own budget, but knows nothing of the board's.
-  for (const { message } of unpriced(isChosen(undefined, total), [agent, ...fallbacks, ...reviewers]))
+  for (const { message } of unpriced(isChosen(undefined, total), [agent, ...fallbacks, ...rivals, ...reviewers]))
     context.notice(`Warning: ${message}`);
   const { name: server } = await context.server();
   return { ...written, server, source: { ...source, warnings }, jobs, preflight, totalBudget };

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { deferred } from '../../src/domain/deferred.js';
+import { examSchema } from '../../src/domain/judge/exam.js';
 import { reviewSchema } from '../../src/domain/judge/review.js';
 import { AT_ONCE, answer, held, httpError, NO_CREDIT, read, say, shell } from './model.js';
 import { PROGRAMS, scriptedPrograms } from './programs.js';
@@ -75,6 +76,15 @@ export function describeContract(name, { lacks = [] } = {}, more = () => {}) {
       // A thinking model refuses a request that forces a tool call.
       expect([undefined, 'auto', { type: 'auto' }]).toContainEqual(JSON.parse(sent).tool_choice);
       if (has('structured output')) expect(model.requests[0].sent).toContain('spec_clause');
+    });
+
+    test('examines by writing a file, and answers', async () => {
+      const exam = { tests: [{ file: 'exam.test.js', task_quote: 'Do the task.' }] };
+      model.script(shell('touch exam.test.js'), answer(exam));
+      const { end, cwd } = await turns.run(agent, { role: 'examiner', schema: examSchema });
+
+      expect(end.structured ?? JSON.parse(end.answer)).toEqual(exam);
+      expect(existsSync(join(cwd, 'exam.test.js'))).toBe(true);
     });
 
     test('reads a steer within its turn, and does not lose one that comes with its last reply', async () => {

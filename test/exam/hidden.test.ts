@@ -63,6 +63,21 @@ test('a sandboxed coder whose code copies the tests wherever it can finds them n
   expect((await repo.gaffer('attach', run.id)).exitCode).toBe(30);
 }, 300_000);
 
+test("with pytest's counts alone, a failing case goes back without its parameters, and a pass is seen", async () => {
+  const repo = await world.repo({
+    files: { 'test_old.py': 'def test_old():\n    pass\n', '.gitignore': '__pycache__\n' },
+    config: {
+      agent: byRound({ 'sums.py': 'def half(n):\n    return 2\n' }, { 'sums.py': 'def half(n):\n    return n / 2\n' }),
+      ...{ checks: ['pytest -q -p no:cacheprovider'], proof: 'off' },
+    },
+  });
+  const cases =
+    "import pytest, sums\n@pytest.mark.parametrize('n', [4, 86420])\ndef test_halves(n):\n    assert sums.half(n) * 2 == n\n";
+  const run = await repo.run({ task: { hidden_tests: folderOf(world.path('hidden'), { 'test_half.py': cases }) } });
+  expect(run).toMatchObject({ round: 2, outcome: { status: 'shipped' } });
+  expect((await promptsOf(run))[1]).toMatch(/1 hidden test fails.*^- test_halves$/ms);
+});
+
 test('hidden tests that no check runs end the run as errored', async () => {
   const repo = await repoWith(world, { agent: byRound(WORK.right), proof: 'off' });
   const hidden_tests = folderOf(world.path('hidden'), { 'elsewhere/halves.js': HIDDEN });

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { REPLY, result, standIn } from '../agents/stand-in.js';
 import { useDashboard } from '../web/scene.js';
 import { answers, eventsOf, eventually, isAlive, reviewer, script } from '../world/index.js';
 import { byRound, examiner, folderOf, PROMPT, repoWith, testsOf, WORK, writes } from './scene.js';
@@ -134,6 +135,21 @@ test('on a board, a question ends no other rival, and its answer goes to the one
   expect((await board.result()).tasks.map(({ state }) => state)).toEqual(['landed', 'landed']);
   expect(reasonsOf(await repo.json('show', 'B'))).toEqual(['checked', 'needs_input']);
 }, 400_000);
+
+test('rivals spend one budget, and work that is ready outlasts it', async () => {
+  const gate = world.gate();
+  const bill = result({ modelUsage: { model: { inputTokens: 1, outputTokens: 1, costUSD: 2 } } });
+  const costly = (name, line) => standIn(world.path(name), REPLY, line, 'touch work', bill);
+  const repo = await repoWith(world, {
+    ...coders([await costly('slow', gate.wait), await costly('quick', ':')]),
+    ...{ budget_usd: 3, proof: 'off' },
+  });
+  const handle = await repo.start({ task });
+  await eventually(async () => (await eventsOf(world, handle, 'rival.finished'))[0]);
+  gate.open();
+  const run = await handle.result();
+  expect([reasonsOf(run), run.usage.costUsd, run.rivals[1].usage.costUsd]).toEqual([['budget', 'checked'], 4, 2]);
+}, 300_000);
 
 test("through Temporal, the workflow's result is the chosen run, and a slow rival does not cost it its delivery", async () => {
   const never = world.gate();

@@ -71,6 +71,8 @@ function examinePrograms(config: Config, place: Place): Promise<Diagnosis>[] {
     command('Set-up', config.setup),
     agent('Coder', config.agent, place),
     ...config.fallbacks.map((it, index) => agent(`Fallback ${index + 1}`, it, place)),
+    ...(config.rivals ?? []).map((it) => agent(`Rival ${it.name}`, it, place)),
+    ...(config.examiner ? [agent('Examiner', config.examiner, place)] : []),
     ...config.checks.map((it) => command(`Check ${it.name}`, it.command, place)),
     ...config.reviewers.map((it) => agent(`Reviewer ${it.name}`, it)),
     agent('Synthesizer', config.synthesizer),

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
 import { deliveredBefore } from '../board/delivered-before.js';
@@ -5,6 +7,7 @@ import { draftFollowUp, isKnown } from '../board/follow-up.js';
 import { parseRequest } from '../config/start-schema.js';
 import { abridged } from '../domain/abridged.js';
 import { GafferError, messageOf, refused } from '../domain/errors.js';
+import type { Move } from '../domain/failover.js';
 import { ending, TERMINATED } from '../domain/outcome.js';
 import { isUrl, repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
@@ -19,9 +22,12 @@ import {
   type RawStart,
   type Ticket,
   type Wanted,
+  type Whereabouts,
 } from '../domain/workflow-interface.js';
 import { until } from '../files/watch.js';
+import { isNetworkFault } from '../git/remote.js';
 import { admit, type Vacate } from '../run/admission/admit.js';
+import { arrive, draftMoved, WorkIsGone } from '../run/admission/moved.js';
 import { draftRaw } from '../run/admission/raw.js';
 import { rejoinBoard } from '../run/admission/rejoin.js';
 import { endRun } from '../run/ending/end.js';
@@ -29,15 +35,18 @@ import { redactor } from '../run/environment/redact.js';
 import { OpenRun } from '../run/open-run.js';
 import { ticketFor } from '../run/ticket.js';
 import { shownAs } from '../store/contest.js';
+import { digest } from '../store/home.js';
 import { openedAs } from '../store/opened.js';
 import { RunFolder } from '../store/run-folder.js';
 import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
 import { isAdmitted, runsOfTaskId } from '../store/task-lock.js';
 import { wakeBoard } from '../temporal/board-workflow.js';
+import { hasRunOn } from '../temporal/failover.js';
 import { place, whereIs } from '../temporal/placement.js';
 import { runWorkflows } from '../temporal/run-workflows.js';
 import { endIfOrphan } from '../upkeep/orphans.js';
 import { heartbeating, ownWorkflowId } from './context.js';
+import { retryFromCheckpoint } from './failover.js';
 import { startChecks } from './start-check.js';
 import { steeringActivities } from './steering.js';
 import type { Host } from './types.js';
@@ -50,6 +59,11 @@ const MOST_ATTEMPTS = 3;
 export interface Starter extends Pick<Asking, 'since' | 'run'> {
   /** Temporal's id for its first execution. */
   execution?: string;
+  /** When the workflow asked, which orders the leases of the runs that it is given. */
+  granted?: number;
+  /** The queues of the hosts that it has found silent. */
+  silent?: string[];
+  move?: Move;
 }
 
 export interface Asked extends Starter {
@@ -72,14 +86,21 @@ export function admissionActivities(host: Host) {
   const attemptsAt = (task: string) => [...attempts].filter((attempt) => attempt.task === task);
   const allDone = (some: PendingAdmission[]) => Promise.allSettled(some.map(({ done }) => done));
 
+  /** The attempt that admitted the run may have been cut short. */
+  async function ticketOf(run?: RunFolder): Promise<Ticket | undefined> {
+    if (run?.spec.lease) await arrive(new OpenRun(run));
+    return run && ticketFor(run);
+  }
+
   /** The run that an earlier attempt admitted or joined. */
-  async function earlier({ since, execution, run: given }: Starter): Promise<Ticket | undefined> {
+  async function earlier({ since, execution, run: given, move }: Starter, task: string): Promise<Ticket | undefined> {
+    if (move) return ticketOf(runsOfTaskId(home, task).find(({ spec }) => isDeepStrictEqual(spec.lease, move.lease)));
     for (const run of given ? [storedRun(home, given)] : newestRuns(home)) {
       const spec = run?.read('spec');
       if (!run || !spec) continue;
       if (!given && spec.startedAt < since) break;
       const isOwn = spec.workflowId === ownWorkflowId() && (spec.execution ?? execution) === execution;
-      if ((given || isOwn) && isAdmitted(run)) return ticketFor(run);
+      if ((given || isOwn) && isAdmitted(run)) return ticketOf(run);
     }
     return undefined;
   }
@@ -91,24 +112,32 @@ export function admissionActivities(host: Host) {
       : endIfOrphan(holder, workflows);
 
   async function admitHere(
-    start: ReturnType<typeof parseRequest>,
+    asked: ReturnType<typeof parseRequest>,
     starter: Starter,
     signal: AbortSignal,
   ): Promise<Admitted> {
     if (starter.run) throw refused(`Its run, ${starter.run}, has been removed, as "gaffer gc" does with old runs.`);
-    const repo = openedAs(home, server, start.repo);
-    if (!repo) throw refused(`${start.repo} is not open on ${home.host}.`);
+    const repo = openedAs(home, server, asked.repo);
+    if (!repo) throw refused(`${asked.repo} is not open on ${home.host}.`);
+    const { execution, granted = Date.now(), silent = [] } = starter;
+    const { start = asked, move = starter.move } =
+      (!starter.move && (await retryFromCheckpoint(host, asked, repo, granted))) || {};
     const followUp =
       'retry' in start || 'merge' in start ? await draftFollowUp({ ...start, repo }, home, env, server) : undefined;
-    const elsewhere = isUrl(repo) && (await place(host, repo, (followUp ?? start).task.id));
+    const task = (followUp ?? start).task.id;
+    const isLost = async (other: Whereabouts) =>
+      !!starter.move || (silent.includes(other.queue) && !(await hasRunOn(host.client, other.host, task)));
+    const elsewhere = isUrl(repo) && (await place(host, repo, task, isLost));
     if (elsewhere) return { elsewhere };
-    const draft =
+    const fresh =
       followUp ?? (await draftRaw({ ...(start as RawStart & { task: Task }), repo }, { home, env, signal }));
-    const warnings = [...draft.warnings, ...(await deliveredBefore(home, draft, env))];
+    const lease = { key: digest(ownWorkflowId(), execution ?? randomUUID()), granted };
+    const draft = move ? await draftMoved(fresh, move, env, signal) : { ...fresh, lease };
+    const warnings = [...draft.warnings, ...(starter.move ? [] : await deliveredBefore(home, draft, env))];
     signal.throwIfAborted();
-    const own = { server, workflowId: ownWorkflowId(), execution: starter.execution };
+    const own = { server, workflowId: ownWorkflowId(), execution };
     const { run } = await admit(home, { ...draft, ...own, warnings }, env, vacate);
-    const board = await rejoinBoard(run);
+    const board = move ? undefined : await rejoinBoard(run);
     // What it has to do is stored, so a board that does not hear is only late.
     if (board) await wakeBoard(host.client, board).catch(() => {});
     return admittedWith(await ticketFor(run), own.workflowId);
@@ -117,11 +146,13 @@ export function admissionActivities(host: Host) {
   function refusal(error: unknown): Admitted {
     const message = clip(redactor(env)(messageOf(error)), 2000);
     const code = error instanceof GafferError ? error.code : undefined;
+    if (error instanceof WorkIsGone) return { refused: ending('errored', 'not_admitted', message), cause: 'gone' };
     if (code === 'invalid_input') throw ApplicationFailure.nonRetryable(message, code);
     const mayPass = code === undefined || code === 'git_failed';
     if (mayPass && Context.current().info.attempt < MOST_ATTEMPTS) throw new Error(message);
     const reason = code === 'git_failed' ? code : code === 'no_sandbox' ? 'sandbox_failed' : 'not_admitted';
-    return { refused: ending('errored', reason, message) };
+    const cause = code === 'git_failed' && isNetworkFault(message) ? 'network' : undefined;
+    return { refused: ending('errored', reason, message), cause };
   }
 
   const watch = <T>(run: RunFolder, look: () => T | undefined) =>
@@ -153,7 +184,7 @@ export function admissionActivities(host: Host) {
       const done = heartbeating(
         () => ({ host: home.host, repo: start.repo }),
         async () => {
-          const ticket = await earlier(starter);
+          const ticket = await earlier(starter, task);
           return ticket ? admittedWith(ticket, ownWorkflowId()) : admitHere(start, starter, signal);
         },
       );
@@ -179,7 +210,7 @@ export function admissionActivities(host: Host) {
         () => ({ host: home.host }),
         () => allDone(own),
       );
-      return earlier(asked);
+      return earlier(asked, asked.task);
     },
 
     /** For a workflow that shows another's run. */

@@ -1,5 +1,6 @@
 import { admissionActivities } from './admission.js';
 import { boardActivities } from './board.js';
+import { failoverActivities } from './failover.js';
 import { mergeQueueActivities } from './merge-queue.js';
 import { outcomeActivities } from './outcome.js';
 import { phaseActivities } from './phases.js';
@@ -12,6 +13,7 @@ export const createActivities = (host: Host) => ({
   ...admissionActivities(host),
   ...phaseActivities(host),
   ...outcomeActivities(host),
+  ...failoverActivities(host),
   ...mergeQueueActivities(host),
   ...boardActivities(host),
   ...watchActivities(host),

@@ -8,6 +8,8 @@ import { clip } from '../domain/text.js';
 import type { PhaseResult } from '../domain/workflow-interface.js';
 import { until } from '../files/watch.js';
 import { fence } from '../run/ending/fence.js';
+import { noteContact } from '../run/failover/contact.js';
+import { secureProgress } from '../run/failover/lease.js';
 import { MustWait, type OpenRun, RunEnded } from '../run/open-run.js';
 import { beginWait } from '../run/waiting.js';
 import type { Home } from '../store/home.js';
@@ -43,7 +45,10 @@ export function asActivity<Input extends AtRound & { number?: number }>(home: Ho
     if (input.number) return redacted(run, await phase(run, input));
     const { activityType } = Context.current().info;
     const answer = async () => redacted(run, await phase(run, input)) ?? null;
-    return (await run.once(`answer-${input.round}-${activityType}`, answer)) ?? undefined;
+    const halt = (await run.once(`answer-${input.round}-${activityType}`, answer)) ?? undefined;
+    // A run that is about to end pushes its last checkpoint then.
+    if (!halt || halt.answerable) await secureProgress(run);
+    return halt;
   }
 
   async function attempt(run: OpenRun, input: Input): Promise<Omit<PhaseResult, 'run'>> {
@@ -78,6 +83,7 @@ export function asActivity<Input extends AtRound & { number?: number }>(home: Ho
   return async (input: Input): Promise<PhaseResult> => {
     const letGo = new AbortController();
     const run = openOwnRun(home, input.id, letGo.signal);
+    if (run.spec.lease) noteContact(input.id);
     const { cancellationSignal } = Context.current();
     cancellationSignal.addEventListener('abort', () => letGo.abort(cancellationSignal.reason));
     const over = new AbortController();

@@ -14,7 +14,9 @@ export async function announceEnd(board: BoardFolder): Promise<void> {
   // A sitting that is given more to do at the last moment ends a second time, with other runs.
   const runs = board.has('stopped') ? [] : tasks.map(({ id }) => board.ledger.newestRunOf(id));
   const notices = [
-    ...unstartedOf(board, []).map((item) => ({ key: digest(item.taskId, item.message), notice: item })),
+    ...unstartedOf(board, [])
+      .filter(({ runId }) => !runId)
+      .map((item) => ({ key: digest(item.taskId, item.message), notice: item })),
     { key: digest(workflowId, runs), notice: endOf(board) },
   ];
   const exits: Promise<unknown>[] = [];

@@ -69,7 +69,7 @@ export const isKnown = (home: Home, repo: string, name: string): boolean =>
 
 /** What is not of the opened repository stays out of reach, whatever its id. */
 function runNamed(home: Home, repo: string, name: string): RunFolder | undefined {
-  const isOfRepo = (run?: RunFolder) => run?.has('spec') && repoName(run.spec.repo) === repoName(repo);
+  const isOfRepo = (run?: RunFolder) => run?.has('spec') && repoName(run.spec.repo) === repoName(repo) && !run.hasMoved;
   const byWorkflow = () => [...newestRuns(home)].find((run) => isOfRepo(run) && run.spec.workflowId === name);
   return [...runsOfTaskId(home, name), storedRun(home, name)].findLast(isOfRepo) ?? byWorkflow();
 }

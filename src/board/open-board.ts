@@ -215,7 +215,7 @@ export class OpenBoard {
 
   #startOnAnyHost({ file: _, ...task }: Task, after: string[]): Start {
     const { id, workflowId: boardWorkflowId, preflight } = this.folder.spec;
-    const { repo, base, target } = this.source;
+    const { repo, base, target, config } = this.source;
     const overrides = overridesOnBoard(this.source, task);
     const { unfinished, due } = this.folder.ledger;
     const again = due.get(task.id)?.at;
@@ -223,7 +223,9 @@ export class OpenBoard {
     const workflowId = unfinished.get(task.id)?.workflowId ?? name;
     this.folder.record({ task: task.id, started: { workflowId, runId: null, joined: false } });
     const board = { id, workflowId: boardWorkflowId, needs: this.#groundworkOf(task) };
-    const input = { repo, task, base: target ?? base.ref, overrides, preflight, after, board };
+    const { last, text } = due.get(task.id) ?? {};
+    const goingOn = { hostTimeout: config.host_timeout, again: last?.runId ? { run: last.runId, text } : undefined };
+    const input = { repo, task, base: target ?? base.ref, overrides, preflight, after, board, ...goingOn };
     return { task: task.id, title: task.title, workflowId, joined: false, input };
   }
 

@@ -3,13 +3,15 @@ import type { Client } from '@temporalio/client';
 import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
 import type { Board } from '../domain/board.js';
 import { everyTask } from '../domain/board.js';
-import { refused } from '../domain/errors.js';
+import { GafferError, refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
+import { some } from '../domain/text.js';
 import { needsPerson } from '../domain/work.js';
 import { serviceState } from '../service/index.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import { storedRun } from '../store/runs.js';
+import { runsOfTaskId } from '../store/task-lock.js';
 import { inTime } from '../temporal/timeouts.js';
 import type { Abortable, FollowOptions, RunHandle } from './api.js';
 import type { BoardHandle, BoardRetryOptions } from './board.js';
@@ -86,6 +88,7 @@ export class LocalBoard implements BoardHandle {
     if (elsewhere) await context.revive();
     await Promise.allSettled([...stops, this.#tellOfStop()]);
     await Promise.all(stops);
+    if (force) await this.#assertNoneElsewhere();
     if (!elsewhere) await endBoard(folder, workflowId);
     return force ? this.status() : this.result({ signal });
   }
@@ -126,6 +129,20 @@ export class LocalBoard implements BoardHandle {
 
   #withStates(board: Board): Promise<Board> {
     return this.context.withWorks((works) => works.showBoard(board));
+  }
+
+  /** A run on another host can only be asked to stop. */
+  async #assertNoneElsewhere(): Promise<void> {
+    await this.#askOtherHosts();
+    const going = [...this.folder.unfinished].flatMap(([task, { runId }]) => {
+      const run = this.#elsewhere.get(task);
+      const isHere = runId || storedRun(this.context.home, run?.id ?? '');
+      const hasEndedHere = !run && runsOfTaskId(this.context.home, task).at(-1)?.spec.board?.id === this.id;
+      return isHere || hasEndedHere || run?.outcome ? [] : `${task} on ${run?.host || 'an unknown host'}`;
+    });
+    if (going.length === 0) return;
+    const message = `${this.id} starts nothing more, but a stop cannot be forced from here on ${some(going)}. To wait for them: gaffer stop ${this.id}`;
+    throw new GafferError('unproven', message);
   }
 
   /** A board's workflow stops its runs. Where it was terminated, they are told one by one. */

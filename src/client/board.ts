@@ -1,9 +1,10 @@
 import type { CarryOn } from '../board/carry-on.js';
 import type { Board, BoardTask, PlannedTask } from '../domain/board.js';
 import type { Budget } from '../domain/budget.js';
-import { messageOf } from '../domain/errors.js';
+import { GafferError, messageOf } from '../domain/errors.js';
 import type { TaskInput } from '../domain/task.js';
-import { storedBoards } from '../store/board-folder.js';
+import { type BoardFolder, findBoard, storedBoards } from '../store/board-folder.js';
+import { inTime } from '../temporal/timeouts.js';
 import type { Abortable, FollowOptions, RepoOptions, RunHandle } from './api.js';
 import type { ClientContext } from './context.js';
 
@@ -48,6 +49,26 @@ export interface BoardHandle {
   runs(options?: FollowOptions): AsyncIterable<RunHandle>;
   /** The board's page in the Temporal UI, where that is known. */
   url(): Promise<string | null>;
+}
+
+/** Of a live board in another home, the error says where it is. */
+export async function boardNamed(context: ClientContext, name: string): Promise<BoardFolder> {
+  try {
+    return findBoard(context.home, name);
+  } catch (error) {
+    const board = (await context.server()).connection && (await liveElsewhere(context, name).catch(() => undefined));
+    if (!board) throw error;
+    const away = board.isAway
+      ? ', which is away. Its running tasks finish, and no other starts until that is back'
+      : '';
+    const message = `${name} is on the host ${board.host}${away}. Its runs are in "gaffer list", and can be stopped from here.`;
+    throw new GafferError('elsewhere', message);
+  }
+}
+
+async function liveElsewhere(context: ClientContext, id: string) {
+  const [client, { liveWorkflows }] = await Promise.all([context.client(), import('../temporal/failover.js')]);
+  return (await inTime(client, () => liveWorkflows(client, id)))[0];
 }
 
 export async function listBoards(context: ClientContext): Promise<Board[]> {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import { messageOf } from '../domain/errors.js';
+import { some } from '../domain/text.js';
 import { type Checkup, type Diagnosis, scheduleIdOf } from '../domain/upkeep.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { serviceFile, withServiceLock } from '../service/daemon.js';
@@ -9,6 +10,7 @@ import { serviceState } from '../service/index.js';
 import { exposureOf } from '../service/server-record.js';
 import { findTemporalProgram } from '../service/temporal-program.js';
 import { missingAttributes } from '../temporal/attributes.js';
+import { liveWorkflows } from '../temporal/failover.js';
 import { inTime } from '../temporal/timeouts.js';
 import { about, askVersion } from '../upkeep/doctor/diagnosis.js';
 import { examineDisk } from '../upkeep/doctor/disk.js';
@@ -75,8 +77,19 @@ async function examineTemporal(context: ClientContext): Promise<Diagnosis[]> {
   return [
     answers,
     ...(exposure ? [warning(exposure, fix)] : []),
+    ...(connection && lacking.length === 0 ? await examineHosts(client) : []),
     ...(worker.pid ? [await examineSchedule(client, scheduleIdOf(await context.home.queue()))] : []),
   ];
+}
+
+async function examineHosts(client: Client): Promise<Diagnosis[]> {
+  const away = (await inTime(client, () => liveWorkflows(client))).filter(({ isAway }) => isAway);
+  const fix =
+    'Start its worker. The task of a URL moves after host_timeout to another host that has opened it. A board stays.';
+  return [...new Set(away.map(({ host }) => host))].map((name) => {
+    const waiting = away.filter(({ host }) => host === name).map(({ id }) => id);
+    return about(`Host ${name}`).warning(`It is away. Waiting for it: ${some(waiting, 10)}.`, fix);
+  });
 }
 
 async function examineDatabase(home: string): Promise<Diagnosis | undefined> {

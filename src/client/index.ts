@@ -1,10 +1,9 @@
 /// <reference types="node" preserve="true" />
 
 import { setMaxListeners } from 'node:events';
-import { findBoard } from '../store/board-folder.js';
 import type { ConnectOptions, RunHandle } from './api.js';
 import type { BoardHandle } from './board.js';
-import { listBoards } from './board.js';
+import { boardNamed, listBoards } from './board.js';
 import { LocalBoard } from './board-handle.js';
 import { changesOf } from './changes.js';
 import { ClientContext } from './context.js';
@@ -67,7 +66,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
       board: async (options) =>
         asBoard(await LocalBoard.begin(context, await (await boarding()).startBoard(context, options))),
       planBoard: async (options) => (await boarding()).dryRunBoard(context, options),
-      getBoard: async (name) => asBoard(new LocalBoard(context, findBoard(context.home, name))),
+      getBoard: async (name) => asBoard(new LocalBoard(context, await boardNamed(context, name))),
       listBoards: () => listBoards(context),
       watch: async (options) => (await watching()).startWatch(context, options),
       stopWatch: async (options) => (await watching()).stopWatch(context, options),

@@ -120,6 +120,7 @@ export class LocalRun implements RunHandle {
 
   async result({ signal }: Abortable = {}): Promise<EndedRun> {
     for await (const _ of this.#looks({ signal }));
+    if (this.folder.hasMoved) return this.#resultElsewhere(signal);
     // A merge, or a retry that its board does not follow, may have landed work.
     const { retry, mode } = this.folder.spec;
     if (retry || mode !== 'task') await markLanded(this.context);
@@ -133,13 +134,14 @@ export class LocalRun implements RunHandle {
 
   async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<EndedRun> {
     const whole = this.own.contest ?? this.own;
-    if (whole.custody === 'released') return this.result();
+    if (whole.custody === 'released') return this.#afterStop(signal);
     const [run, { endRun }] = await Promise.all([this.#open(signal, whole), import('../run/ending/end.js')]);
     // The ending needs neither the worker nor Temporal. The workflow sees its fence, and adopts its outcome.
     await endRun(run, force ? FORCED : STOP_REQUESTED, { mustProve: force });
     // A workflow that sleeps or queues has no activity to see the fence for it.
     await askWorker(whole);
     const ended = (await this.status()) as EndedRun;
+    if (this.folder.hasMoved) return this.#afterStop(signal);
     const unproven = ended.custody === 'retained' && ended.warnings.findLast(({ kind }) => kind === 'custody_retained');
     if (unproven)
       throw new GafferError('unproven', `Run ${this.id} has ended, but still holds its worktree. ${unproven.message}`);
@@ -175,6 +177,26 @@ export class LocalRun implements RunHandle {
 
   url(): Promise<string | null> {
     return workflowUrl(this.context, this.folder.spec.workflowId);
+  }
+
+  /** A stop is meant for the work, wherever that has gone. */
+  async #afterStop(signal?: AbortSignal): Promise<EndedRun> {
+    if (this.folder.hasMoved) {
+      const [client, { signalStop }] = await Promise.all([
+        this.context.client(),
+        import('../temporal/run-workflows.js'),
+      ]);
+      await inTime(client, () => signalStop(client, this.folder));
+    }
+    return this.result({ signal });
+  }
+
+  /** The work has moved to another host, and its workflow has the result. */
+  async #resultElsewhere(signal?: AbortSignal): Promise<EndedRun> {
+    const { context, folder } = this;
+    const [client, { resultOf }] = await Promise.all([context.client(), import('../temporal/executions.js')]);
+    context.notice(`The work of run ${this.id} has moved to another host.`);
+    return client.withAbortSignal(context.signal(signal), () => resultOf<EndedRun>(client, folder.spec.workflowId));
   }
 
   #looks({ follow = true, signal }: FollowOptions, everyMs?: number): AsyncIterable<void> | undefined[] {

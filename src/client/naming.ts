@@ -36,7 +36,7 @@ export class TaskWithoutRun extends GafferError {
 export async function findNamed(context: ClientContext, name: string, repo = '.'): Promise<Named> {
   const { home } = context;
   const byId = storedRun(home, name);
-  if (byId) return { run: new LocalRun(context, shownAs(byId)) };
+  if (byId) return { run: await handleOf(context, shownAs(byId)) };
 
   const runs = runsOfTaskId(home, name);
   const here = await repositoryAround(context, repo);
@@ -52,7 +52,7 @@ export async function findNamed(context: ClientContext, name: string, repo = '.'
       : undefined;
   // Ids sort by time.
   const folder = remote && !(stored && stored.id >= remote.run.id) ? storedRun(home, remote.run.id) : stored;
-  const run = folder ? new LocalRun(context, folder) : remote?.run;
+  const run = folder ? await handleOf(context, folder) : remote?.run;
   if (!run) {
     const task = plannedTask(context, name);
     if (task && !task.runId) throw new TaskWithoutRun(task);
@@ -75,6 +75,13 @@ export async function findNamed(context: ClientContext, name: string, repo = '.'
   }
   if (here && latest[0]) context.notice(`This repository has no task "${name}". That of ${latest[0].repo} is meant.`);
   return { run };
+}
+
+/** A run whose work has moved stands for the one that went on, for as long as Temporal knows that. */
+async function handleOf(context: ClientContext, folder: RunFolder): Promise<RunHandle> {
+  const found = folder.hasMoved ? await findInTemporal(context, folder.id).catch(() => undefined) : undefined;
+  const next = found && storedRun(context.home, found.run.id);
+  return found && (!next || next.hasMoved) ? found.run : new LocalRun(context, next ?? folder);
 }
 
 /** As `findNamed`, for whoever is about to change the run. */

@@ -7,15 +7,25 @@ import {
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
 import { GafferError, messageOf, refused } from '../domain/errors.js';
+import { isUrl } from '../domain/repo-name.js';
 import type { EndedRun, Run } from '../domain/run.js';
+import { storedRun } from '../store/runs.js';
 import { inTime } from '../temporal/timeouts.js';
-import type { Abortable, RunHandle } from './api.js';
+import type { Abortable, RetryOptions, RunHandle } from './api.js';
 import type { ClientContext } from './context.js';
+import { LocalRun } from './local-run.js';
+import { retryRemote, type Started } from './remote-start.js';
 import { type Execution, isInvalidInput, isOutage, viewOf } from './remote-view.js';
 import { workflowUrl } from './ui.js';
 
 const STEER_MS = 60_000;
 const OUTAGE_PAUSE_MS = 1000;
+
+export function handleOf(context: ClientContext, { run, joined }: Started): RunHandle {
+  const folder = storedRun(context.home, run.id);
+  if (folder) return new LocalRun(context, folder, joined);
+  return new RemoteRun(context, { workflowId: run.workflowId }, run, joined);
+}
 
 /** A run whose folder is on another host, or a start that no host admitted. It is known only through Temporal. */
 export class RemoteRun implements RunHandle {
@@ -61,7 +71,9 @@ export class RemoteRun implements RunHandle {
   }
 
   async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<EndedRun> {
-    if (force && !(await this.status()).outcome) throw this.#elsewhere('A stop can be forced');
+    const { outcome, waiting } = await this.status();
+    if (force && !outcome) throw this.#elsewhere('A stop can be forced');
+    if (waiting?.reason === 'host') this.context.notice(waiting.message);
     await this.#call((workflow) => workflow.signal('stop'), signal).catch((error) => {
       if (!(error instanceof WorkflowNotFoundError)) throw error;
     });
@@ -100,8 +112,12 @@ export class RemoteRun implements RunHandle {
     throw this.#elsewhere('Its diff can be read');
   }
 
-  async retry(): Promise<never> {
-    throw this.#elsewhere('It can be retried');
+  async retry(options: RetryOptions = {}): Promise<RunHandle> {
+    const run = await this.status();
+    if (!isUrl(run.repo) || run.id === run.workflowId) throw this.#elsewhere('It can be retried');
+    if (!run.outcome)
+      throw refused(`Run ${run.id} is still going, on ${run.host}. Steer it, or stop it before you retry it.`);
+    return handleOf(this.context, await retryRemote(this.context, run, options));
   }
 
   async accept(): Promise<never> {

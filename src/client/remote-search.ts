@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { GafferError, messageOf } from '../domain/errors.js';
+import { firstRunOf, isLaterRun } from '../domain/failover.js';
 import { STATUSES } from '../domain/outcome.js';
 import { repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
@@ -58,7 +59,9 @@ export async function findRemote(
   const client = await context.client({ revive: false });
   const isOfTask = (info: Described) => attributeOf(info, 'GafferTask') === keyword(name);
   const [byId, ofTask] = await Promise.all([
-    isPlain(name) ? search(client, ` AND GafferRun STARTS_WITH '${name}'`, 10) : [],
+    isPlain(name)
+      ? search(client, ` AND GafferRun STARTS_WITH '${isLaterRun(name) ? firstRunOf(name) : name}'`, 10)
+      : [],
     search(client, isPlain(name) ? ` AND GafferTask = '${name}'` : '', isPlain(name) ? 20 : 1, isOfTask),
   ]);
   const named = byId.find((info) => idOf(info) === name);

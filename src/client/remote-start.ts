@@ -6,25 +6,25 @@ import { GafferError, invalidInput } from '../domain/errors.js';
 import { inline } from '../domain/pages/markdown.js';
 import type { Run } from '../domain/run.js';
 import { clip, slug } from '../domain/text.js';
-import { WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
+import { type RawRetry, type RawStart, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { openHosting } from '../forge/index.js';
-import { newId, storedRun } from '../store/runs.js';
+import { newId } from '../store/runs.js';
 import { inTime, workflowTaskTimeout } from '../temporal/timeouts.js';
-import type { RunHandle, StartOptions } from './api.js';
+import type { RetryOptions, StartOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
-import { LocalRun } from './local-run.js';
-import { RemoteRun } from './remote-run.js';
 import { isInvalidInput } from './remote-view.js';
 
 const LOOK_MS = 200;
 const NO_WORKER_MS = 45_000;
 
+export interface Started {
+  run: Run;
+  joined: boolean;
+}
+
 /** Starts a task of a URL through Temporal, for any host that opened it. Nothing of this environment goes along. */
-export async function startRemote(
-  context: ClientContext,
-  options: StartOptions & { repo: string },
-): Promise<RunHandle> {
+export async function startRemote(context: ClientContext, options: StartOptions & { repo: string }): Promise<Started> {
   const { repo, base, preflight } = options;
   if (options.config) {
     throw invalidInput("--config cannot go with a URL: its hosts read the base's own gaffer.toml.");
@@ -36,21 +36,33 @@ export async function startRemote(
   if (start.task.hidden_tests)
     throw invalidInput('hidden_tests cannot go with a URL, whose hosts do not have the folder.');
 
+  return startThroughTemporal(context, start, start.task, options.signal);
+}
+
+/** Retries a run of a URL on its own host or, if that is away, from its checkpoint on another. */
+export function retryRemote(context: ClientContext, run: Run, { text, only, signal, ...flags }: RetryOptions) {
+  const retry = { repo: run.repo, retry: run.id, text, only, overrides: overridesIn(flags) };
+  return startThroughTemporal(context, retry, run.task, signal);
+}
+
+async function startThroughTemporal(
+  context: ClientContext,
+  start: RawStart | RawRetry,
+  task: Run['task'],
+  given?: AbortSignal,
+): Promise<Started> {
   const client = await context.client();
-  const signal = context.signal(options.signal);
+  const signal = context.signal(given);
   signal.throwIfAborted();
   const workflow = await client.workflow.start('runTask', {
     args: [start],
-    workflowId: `gaffer-${slug(start.task.id)}-${newId()}`,
+    workflowId: `gaffer-${slug(task.id)}-${newId()}`,
     taskQueue: WORKFLOW_QUEUE,
     workflowTaskTimeout,
-    staticSummary: inline(clip(start.task.title, 100)),
+    staticSummary: inline(clip(task.title, 100)),
   });
   const run = await admission(context, client, workflow, signal);
-  const joined = run.workflowId !== workflow.workflowId;
-  const folder = storedRun(context.home, run.id);
-  if (folder) return new LocalRun(context, folder, joined);
-  return new RemoteRun(context, { workflowId: run.workflowId }, run, joined);
+  return { run, joined: run.workflowId !== workflow.workflowId };
 }
 
 /** Waits until the start has a run, or has been turned away. */

@@ -17,7 +17,10 @@ const remote = () => import('./remote-search.js');
 
 export async function start(context: ClientContext, options: StartOptions): Promise<RunHandle> {
   const { repo } = options;
-  if (repo && isUrl(repo)) return (await import('./remote-start.js')).startRemote(context, { ...options, repo });
+  if (repo && isUrl(repo)) {
+    const [{ startRemote }, { handleOf }] = await Promise.all([import('./remote-start.js'), import('./remote-run.js')]);
+    return handleOf(context, await startRemote(context, { ...options, repo }));
+  }
   return LocalRun.begin(context, await (await starting()).start(context, options));
 }
 

@@ -88,6 +88,10 @@ export const duration = z.union([z.string(), z.number()], { error: notDuration }
 
 export const positiveDuration = duration.refine((ms) => ms > 0, 'must be longer than 0 seconds.');
 
+export const hostTimeout = z.union([z.literal('none'), positiveDuration], {
+  error: must(`a duration above 0 (${DURATION_FORMS}), or "none"`),
+});
+
 /** A list, or its only item. Text that holds `separator` may mean several items, so it is not guessed at. */
 export const listOf = <Item extends z.ZodType>(item: Item, separator: RegExp | null = /,\s|\n./) =>
   z

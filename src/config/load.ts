@@ -71,6 +71,7 @@ export async function loadConfig(source: ConfigSource): Promise<LoadedConfig> {
     ...(!hasChecks && !guessed.checks && { lacksChecks: true }),
     checks: flags.check.length > 0 ? flags.check : settings.checks,
     timeout: flags.timeout ?? settings.timeout,
+    host_timeout: settings.host_timeout === 'none' ? undefined : settings.host_timeout,
     rounds: flags.rounds ?? settings.rounds,
     deliver: flags.deliver ?? settings.deliver,
     squash: flags.squash ?? settings.squash,

@@ -6,6 +6,7 @@ import {
   anyText,
   budget,
   duration,
+  hostTimeout,
   listOf,
   name,
   oneOf,
@@ -99,6 +100,9 @@ export const ConfigFile = table({
   mutants: wholeNumber(0).optional().describe('The most faults to put into changed lines, one at a time. Default: 9.'),
   sandbox,
   timeout: positiveDuration.prefault('2h').describe('For the whole run.'),
+  host_timeout: hostTimeout
+    .prefault('10m')
+    .describe("For a URL: the silence after which another host goes on with a run's work."),
   stall: positiveDuration.prefault('15m').describe('A coder that is idle for this long is ended and resumed.'),
   grace: duration.prefault('5s').describe('From asking a process to end to killing it.'),
   rounds: wholeNumber(1).default(3).describe('How many attempts the coder gets.'),

@@ -45,11 +45,13 @@ const startKeys = {
   after: z.array(z.string().regex(/^[0-9a-f]{40,64}$/, "must be a commit's full id.")).optional(),
   board: table({
     id: name,
-    workflowId: text,
+    workflowId: text.optional(),
     needs: z
       .array(table({ id: name, title: z.string(), summary: z.string().nullable(), commit: text.nullable() }))
       .optional(),
   }).optional(),
+  hostTimeout: z.number().positive().optional(),
+  again: table({ run: name, text: z.string().optional() }).optional(),
 };
 const { repo, base, overrides, preflight } = startKeys;
 

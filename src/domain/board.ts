@@ -1,6 +1,7 @@
 import type { DeliveryMode } from './config.js';
 import type { Phase, PullRequest, Wait, Warning } from './events.js';
 import { type Reason, STATUSES, type Status, succeeded } from './outcome.js';
+import { isUrl } from './repo-name.js';
 import type { Run, WorkState } from './run.js';
 import type { Task } from './task.js';
 import { some } from './text.js';
@@ -17,6 +18,8 @@ export interface TaskResult {
   reason?: Reason;
   message: string;
   runId: string | null;
+  /** Of a URL's task: the host that has that run. */
+  host?: string;
   /** The task's work, which the tasks that need it start from. */
   commit: string | null;
   startedAt: string | null;
@@ -88,6 +91,7 @@ const factsOf = (run: Run): Omit<TaskResult, 'status'> => ({
   message: run.outcome?.message ?? '',
   // A start that no host admitted goes by its workflow's id, and has no run to show.
   runId: run.id === run.workflowId ? null : run.id,
+  ...(isUrl(run.repo) && run.host && { host: run.host }),
   commit: run.commit,
   startedAt: run.startedAt,
   endedAt: run.outcome?.at ?? null,

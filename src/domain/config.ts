@@ -55,6 +55,8 @@ export interface Config {
   /** Left out: no sandbox. */
   sandbox?: Sandbox;
   timeout: number;
+  /** Left out: the work of a URL's task never moves to another host. */
+  host_timeout?: number;
   stall: number;
   grace: number;
   rounds: number;

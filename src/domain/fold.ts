@@ -20,7 +20,7 @@ export function foldRun(spec: Spec, events: RunEvent[]): Run {
     deliver: spec.config.deliver,
     sandboxed: spec.config.sandbox !== undefined,
     warnings: [...spec.warnings],
-    usage: usageOf(events),
+    usage: addUsage(usageOf(events), spec.retry?.carried?.usage ?? NO_USAGE),
     summary: spec.retry?.finished?.summary ?? null,
     boardId: spec.board?.id ?? null,
   });
@@ -126,6 +126,10 @@ function apply(run: Run, event: RunEvent, spec: Spec): void {
       break;
     case 'wait.finished':
       run.waiting = null;
+      break;
+    case 'delivery.finished':
+      // It may have been pushed by the host before.
+      if (event.mode === 'branch' && spec.retry?.carried) run.branch = event.target;
       break;
     case 'pull_request.opened':
       run.pullRequest = { number: event.number, url: event.url };

@@ -61,6 +61,8 @@ function ownSteps(run: Run): string[][] {
       const minutes = Math.ceil((Date.parse(run.deadline) - Date.parse(run.startedAt)) / 60_000);
       return [...diff, gaffer('retry', '--timeout', `${minutes * 2}m`)];
     }
+    case 'moved':
+      return [['gaffer', 'show', run.workflowId]];
     case 'not_admitted':
       // A host that saw the start has the repository open already.
       return run.repo && !run.host ? [['gaffer', 'up', '--repo', run.repo]] : [];

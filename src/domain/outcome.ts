@@ -35,6 +35,7 @@ const EXIT_CODES = {
     budget: 130,
     disk_full: 130,
     not_chosen: 130,
+    moved: 130,
   },
 } as const;
 
@@ -64,6 +65,7 @@ export const canBeAccepted = ({ status, reason, message }: Ending): boolean =>
 
 export const EXPIRED = ending('timed_out', 'deadline', 'The deadline passed before the run was finished.');
 export const STOP_REQUESTED = ending('stopped', 'requested', 'Stopped on request.');
+export const MOVED = ending('stopped', 'moved', 'Its host was given up as lost, and the task has gone on without it.');
 export const TERMINATED = ending(
   'stopped',
   'terminated',

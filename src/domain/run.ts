@@ -28,7 +28,7 @@ export interface Run {
   task: { id: string; title: string };
   /** A review judges commits that exist already: it has no coder, no branch and nothing to deliver. Nor has a plan, and a merge lands other runs' work. */
   mode: Mode;
-  /** That of the task's work now. Null for a review and a merge. */
+  /** That of the task's work now. Null for a review, a merge, and a run whose work has moved to another host. */
   state: WorkState | null;
   /** For work that waits for a person: what stands in its way, where the outcome does not say. */
   note?: string;

@@ -1,6 +1,7 @@
 import type { Base } from './base.js';
 import type { AgentKind, Config, Overrides } from './config.js';
 import type { Warning } from './events.js';
+import type { Carried, Lease } from './failover.js';
 import type { Remembered } from './judge/memory.js';
 import type { Landable, LeftWork } from './merge.js';
 import type { Objection } from './objection.js';
@@ -112,6 +113,8 @@ export interface Frozen {
   workRoot: string;
   startedAt: string;
   deadline: string;
+  /** Of a URL's task whose work can move to another host. */
+  lease?: Lease;
 }
 
 export interface BoardPlace {
@@ -147,6 +150,8 @@ export interface Retry {
   /** Set when `start` is finished work. It is then the first round's candidate, and no coder is started for it. */
   finished?: { summary: string | null };
   accepted?: Accepted;
+  /** Set when the run that it goes on from is known only by its checkpoint. */
+  carried?: Carried;
   /** Set when a person has the first round, in place of a coder. It identifies the process that has their terminal. */
   takeover?: { pid: number; start: number; boot: string };
 }

@@ -26,7 +26,8 @@ export interface Facts {
 export function stateOf({ outcome, landed, discarded, left, outdated }: Facts): WorkState {
   if (!outcome) return 'running';
   if (landed || outcome.status === 'already_done') return 'landed';
-  if (discarded) return 'discarded';
+  // Work that has moved is another host's, and what is left here needs nobody.
+  if (discarded || outcome.reason === 'moved') return 'discarded';
   if (outcome.reason === 'needs_input') return 'question';
   if (outcome.status !== 'shipped' || left) return 'failed';
   return outdated ? 'stale' : 'ready';
@@ -47,7 +48,8 @@ export const isVerifiedWork = ({ outcome, proof }: Pick<Run, 'outcome' | 'proof'
 /** A run with the state that its own records give, for where there is no repository to look at. */
 export function asRecorded(run: Run): Run {
   const facts = { outcome: run.outcome, landed: wasLanded(run), discarded: run.settlement?.result === 'discarded' };
-  return { ...run, state: run.mode === 'task' || run.mode === 'plan' ? stateOf(facts) : null };
+  const hasWork = (run.mode === 'task' || run.mode === 'plan') && run.outcome?.reason !== 'moved';
+  return { ...run, state: hasWork ? stateOf(facts) : null };
 }
 
 export interface Work {

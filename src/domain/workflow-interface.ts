@@ -1,5 +1,6 @@
 import type { Overrides } from './config.js';
 import type { Wait } from './events.js';
+import type { Failover } from './failover.js';
 import type { Halt } from './objection.js';
 import type { Ending } from './outcome.js';
 import { repoName } from './repo-name.js';
@@ -39,6 +40,8 @@ export interface Ticket {
   batch?: boolean;
   /** True for such a run while some of that work is still being checked. */
   awaitsEvidence?: boolean;
+  /** Of a URL's task. */
+  failover?: Failover;
 }
 
 /** A start from the Temporal UI, the `temporal` program or an SDK. */
@@ -53,6 +56,10 @@ export interface RawStart {
   /** Commits to merge into the base: the work of the tasks that this one needs. */
   after?: string[];
   board?: BoardPlace;
+  /** Of a board's task: how long a host that fails to admit it is given, in milliseconds. */
+  hostTimeout?: number;
+  /** Of a board's task that is retried: its last run, from whose checkpoint it goes on, and a person's guidance. */
+  again?: { run: string; text?: string };
 }
 
 /** A retry through Temporal, of a run or of a task's latest run. */
@@ -112,7 +119,13 @@ export interface Asking extends Whereabouts {
 }
 
 /** How a host answers a raw start: with its run, the task's live run, the host that has the task, or no. */
-export type Admitted = { ticket: Ticket } | { joined: Ticket } | { elsewhere: Whereabouts } | { refused: Ending };
+export type Admitted = { ticket: Ticket } | { joined: Ticket } | { elsewhere: Whereabouts } | Refusal;
+
+export interface Refusal {
+  refused: Ending;
+  /** `network`: another try may do better. `gone`: the checkpoint that was asked for is another run's, or done with. */
+  cause?: 'network' | 'gone';
+}
 
 export const admittedWith = (ticket: Ticket, workflowId: string) =>
   ticket.run.workflowId === workflowId ? { ticket } : { joined: ticket };

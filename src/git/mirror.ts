@@ -1,5 +1,6 @@
 import { mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { invalidInput } from '../domain/errors.js';
 import { assertNoCredentials } from '../domain/repo-name.js';
 import { removeTree } from '../files/trees.js';
@@ -18,6 +19,9 @@ export interface MirrorRequest {
 
 const FETCH_MS = 30 * 60_000;
 
+/** Only a refresh writes these files, so a lock on one was left by a git that was killed. */
+const OWN_LOCKS = ['{index,HEAD,config}.lock', 'refs/{remotes,tags}/**/*.lock'];
+
 /**
  * Brings this host's clone of a URL up to date, and lends it to `read` with the base checked out. The URL's branches
  * are under `refs/remotes/origin`, so a fetch never touches a run's own branch.
@@ -34,6 +38,7 @@ export async function withMirror<T>(
   const refresh = async () => {
     // Each step can be done again, so a first fetch that was cut short needs no clearing up.
     const remotely = { signal, timeoutMs: FETCH_MS };
+    for (const lock of globSync(OWN_LOCKS, { cwd: commonDir, absolute: true })) await rm(lock, { force: true });
     await git.run(['init', '-q']);
     if (!(await git.text(['for-each-ref', '--count=1']))) await takeFormatOf(url, git, remotely);
     await git.run(['config', 'remote.origin.url', url]);
@@ -41,7 +46,6 @@ export async function withMirror<T>(
     await git.run(['fetch', '-q', '--prune', '--tags', '--force', '--no-recurse-submodules', 'origin'], remotely);
     const head = base === 'HEAD' ? await git.text(['ls-remote', '--symref', 'origin', 'HEAD'], remotely) : '';
     const revision = await findBase(git, url, /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(head)?.[1] ?? base);
-    await rm(join(commonDir, 'index.lock'), { force: true });
     await git.run(['checkout', '-q', '--force', '--detach', '--no-recurse-submodules', revision.commit]);
     return read({ root, commonDir, git }, revision);
   };

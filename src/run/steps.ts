@@ -34,6 +34,9 @@ export interface Steps {
   [howThePhaseEnded: `answer-${Round}-${string}`]: Halt | null;
   [why: `refused-steer-${string}`]: string;
 
+  /** Whether the remote allows the run's checkpoints. */
+  leased: boolean;
+
   // Planning
   plan: SoundPlan;
 
@@ -55,6 +58,7 @@ export interface Steps {
   'handed-over': true;
   'handed-back': true;
   [worktreeIsReady: `${Round}.reopened`]: true;
+  [filesOfTheLiveCoder: `${Round}.snapshot-${number}`]: string;
   [whatTheCoderLeft: `${Round}.candidate`]: Candidate;
   /** The candidate of the round before, where that stands in the place of this round's own. */
   [earlierCandidate: `${Round}.restored`]: Candidate;

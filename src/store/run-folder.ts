@@ -138,6 +138,11 @@ export class RunFolder extends RecordFolder<Records> {
     return { ...shown, warnings, supersededBy: choice?.runId ?? (this.has('outcome') ? contest.id : null) };
   }
 
+  /** Whether its task has gone on without it, on another host. */
+  get hasMoved(): boolean {
+    return (this.read('outcome') ?? this.read('ending'))?.reason === 'moved';
+  }
+
   view(): Run {
     // Read in the reverse of the order of writing, so that a view never shows an effect without its cause.
     const { custody } = this;

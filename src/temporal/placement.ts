@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import type { WorkflowIdConflictPolicy } from '@temporalio/common';
 import { refused } from '../domain/errors.js';
 import { inline } from '../domain/pages/markdown.js';
 import { repoName } from '../domain/repo-name.js';
@@ -16,12 +17,23 @@ export const whereIs = async (home: Home): Promise<Whereabouts> => ({ host: home
 
 /**
  * A task's lock is in one home, but a URL is served by many. So a task is first placed on a host, for as long as it
- * has a run there. Answers with that host, unless it is this one.
+ * has a run there. Answers with that host, unless it is this one, or `isLost` says that it has no claim any more.
  */
-export async function place({ home, client }: Here, url: string, task: string): Promise<Whereabouts | undefined> {
+export async function place(
+  here: Here,
+  url: string,
+  task: string,
+  isLost?: (host: Whereabouts) => Promise<boolean>,
+): Promise<Whereabouts | undefined> {
+  const other = await claim(here, url, task, 'USE_EXISTING');
+  return other && (await isLost?.(other)) ? claim(here, url, task, 'TERMINATE_EXISTING') : other;
+}
+
+async function claim({ home, client }: Here, url: string, task: string, onConflict: WorkflowIdConflictPolicy) {
   const repo = repoName(url);
   const own = await whereIs(home);
   const { workflowId, signaledRunId } = await client.workflow.signalWithStart('placement', {
+    workflowIdConflictPolicy: onConflict,
     workflowId: `gaffer-placement-${slug(task)}-${digest(repo, task)}`,
     taskQueue: WORKFLOW_QUEUE,
     workflowTaskTimeout,

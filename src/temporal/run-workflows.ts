@@ -9,6 +9,7 @@ import type { RunFolder } from '../store/run-folder.js';
 import type { ListedWorkflow, WorkflowState, Workflows } from '../upkeep/workflows.js';
 import { ensureBoardWorkflow } from './board-workflow.js';
 import { stemsFrom } from './executions.js';
+import { endingInAbsence } from './failover.js';
 import { startOutcomeWorkflow, startWorkflow } from './start-workflow.js';
 import { inTime } from './timeouts.js';
 
@@ -36,12 +37,14 @@ export function runWorkflows(server: string, connect: () => Promise<Client>): Wo
   return {
     server,
     stateOf: (run) => call(async (client) => (await stateOf(client, run).catch(unlessGone)) ?? 'missing'),
+    endingInAbsence: (run) => call((client) => endingInAbsence(client, run)),
     ensureBoard: (board) => call((client) => ensureBoardWorkflow(client, board)),
     open: () => call((client) => list(client, 'ExecutionStatus = "Running"')),
     cutShort: () => call(listCutShort),
     publish: (run) => call((client) => publish(client, run)),
     start: (run) => call((client) => startWorkflow(client, run)),
-    wake: (run) => call((client) => wake(client, run).catch(unlessGone)),
+    // The workflow of a run whose work has moved is busy with another.
+    wake: (run) => call(async (client) => (run.hasMoved ? undefined : signalStop(client, run))),
     close: (run) =>
       call(async (client) => void (await handle(client, run).terminate('Its run has ended.').catch(unlessGone))),
   };
@@ -74,10 +77,13 @@ async function isFailing(workflow: WorkflowHandle): Promise<boolean> {
   return Boolean(last?.workflowTaskFailedEventAttributes);
 }
 
-async function wake(client: Client, run: RunFolder): Promise<void> {
-  const { spec } = run;
-  const workflow = client.workflow.getHandle(spec.workflowId);
-  if (!spec.execution || isOf(run, await workflow.describe())) await workflow.signal('stop');
+export async function signalStop(client: Client, run: RunFolder): Promise<void> {
+  const workflow = client.workflow.getHandle(run.spec.workflowId);
+  try {
+    if (!run.spec.execution || isOf(run, await workflow.describe())) await workflow.signal('stop');
+  } catch (error) {
+    unlessGone(error);
+  }
 }
 
 async function publish(client: Client, run: RunFolder): Promise<boolean> {

@@ -8,6 +8,7 @@ import { ifPresent, namesIn } from '../files/records.js';
 import { removeTree } from '../files/trees.js';
 import { deleteBranch } from '../git/branches.js';
 import { hasLanded } from '../git/landed.js';
+import { dropCheckpoint } from '../run/failover/lease.js';
 import { OpenRun } from '../run/open-run.js';
 import { keptRefs } from '../run/workspace.js';
 import { storedBoards } from '../store/board-folder.js';
@@ -15,7 +16,7 @@ import { shownAs } from '../store/contest.js';
 import { dropSetUps } from '../store/kept-set-ups.js';
 import { RunFolder } from '../store/run-folder.js';
 import { removeRun, runIds } from '../store/runs.js';
-import { targetOf } from '../store/succession.js';
+import { hasShipped, targetOf } from '../store/succession.js';
 import { dropTaskLocks } from '../store/task-lock.js';
 import { answersFile } from '../work/landings.js';
 import type { Works } from '../work/works.js';
@@ -89,6 +90,7 @@ async function collectRun(works: Works, folder: RunFolder, { dryRun, removed }: 
     if (result === 'deleted') removed.branches.push(spec.branch);
   }
   if (!dryRun) {
+    if (hasRepository && !hasShipped(folder)) await dropCheckpoint(run);
     // Git still lists these if the repository was out of reach when the run ended.
     await removeTree(folder.workDir, run.worktree('coder').linkedDir, run.worktree('check').linkedDir);
     const input = hasRepository && (await git.text(['for-each-ref', '--format=delete %(refname)', keptRefs(spec.id)]));

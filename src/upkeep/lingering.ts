@@ -17,6 +17,7 @@ function endedRunOf(home: Home, { workflowId, runId }: ListedWorkflow): RunFolde
 
 /** A busy workflow needs no telling: its activity sees the fence. */
 export async function dismiss(run: RunFolder, workflows: Workflows): Promise<Repair | undefined> {
+  if (run.hasMoved) return undefined;
   const state = await workflows.stateOf(run);
   if (state === 'asleep') {
     await workflows.wake(run);

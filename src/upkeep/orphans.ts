@@ -1,5 +1,6 @@
 // A run is an orphan when no workflow will take it any further.
 import { type Ending, ending, STOP_REQUESTED, TERMINATED } from '../domain/outcome.js';
+import { isUrl } from '../domain/repo-name.js';
 import { endRun } from '../run/ending/end.js';
 import { OpenRun } from '../run/open-run.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -15,6 +16,8 @@ const ORPHANED: Partial<Record<WorkflowState, Ending>> = {
 /** What Temporal says of a run's workflow, and how the run is to end if it is an orphan. */
 export async function examine(run: RunFolder, workflows: Workflows) {
   const state = await workflows.stateOf(run);
+  const inAbsence = isUrl(run.spec.repo) ? await workflows.endingInAbsence(run) : undefined;
+  if (inAbsence) return { state, reason: inAbsence };
   if (state !== 'missing') return { state, reason: ORPHANED[state] };
   // That call may have started the service, which asks for every live run's workflow when it replaces its database.
   const isToCome = isRequested(run) || run.events.of('phase.started').length === 0;

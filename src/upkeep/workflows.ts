@@ -1,3 +1,4 @@
+import type { Ending } from '../domain/outcome.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import type { RunFolder } from '../store/run-folder.js';
 
@@ -24,6 +25,8 @@ export interface ListedWorkflow {
 export interface Workflows {
   server: string;
   stateOf(run: RunFolder): Promise<WorkflowState>;
+  /** How a run is to end, if its workflow has done without its host. */
+  endingInAbsence(run: RunFolder): Promise<Ending | undefined>;
   /** Those of all hosts' runs. The list may lag. */
   open(): Promise<ListedWorkflow[]>;
   /** Those that lately closed before their run's outcome. */

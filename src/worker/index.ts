@@ -17,6 +17,7 @@ import { Home } from '../store/home.js';
 import { markOpened } from '../store/opened.js';
 import { RunningActivities, retryAbandonedActivities } from './abandoned.js';
 import { stayAwake } from './awake.js';
+import { tendLeases } from './leases.js';
 import { extendRetention, prepareNamespace } from './namespace.js';
 import { reconcileWhileBusy } from './reconciler.js';
 import { serveOpenedRepos } from './repo-queues.js';
@@ -61,7 +62,8 @@ export async function createActivities({ connection, env = process.env, home }: 
   return besideWorkflows(activitiesOf(host));
 }
 
-const besideWorkflows = ({ checkStart, askedBeforeReset, reconciliation }: Activities) => ({
+const besideWorkflows = ({ checkStart, askedBeforeReset, awaitWorkflow, reconciliation }: Activities) => ({
+  awaitWorkflow,
   checkStart,
   askedBeforeReset,
   reconciliation,
@@ -131,13 +133,18 @@ async function serve(
   const parts = [
     ...workers.map((worker) => serveUntil(worker, signal).finally(() => failed.abort())),
     serveOpenedRepos(host, signal, (taskQueue) =>
-      create({ taskQueue, activities: { offer: activities.offer }, maxConcurrentActivityTaskPolls: 2 }),
+      create({
+        taskQueue,
+        activities: { offer: activities.offer, dropCheckpoint: activities.dropCheckpoint },
+        maxConcurrentActivityTaskPolls: 2,
+      }),
     ),
     markWorkerReady(host.home.dir).then(() => signal.aborted || onReady?.()),
     serveStarts(host, signal),
     retryAbandonedActivities(host, running, signal),
     ensureSchedule(host, signal),
     reconcileWhileBusy(host, signal),
+    tendLeases(host, signal),
     stayAwake(host, signal),
   ];
   try {

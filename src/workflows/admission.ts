@@ -11,16 +11,22 @@ import { messageOf } from '../domain/errors.js';
 import { blankRun } from '../domain/fold.js';
 import { type Ending, ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
-import type { OutcomeOf, RawStart, RunTaskInput, Ticket } from '../domain/workflow-interface.js';
+import {
+  type OutcomeOf,
+  type RawStart,
+  type RunTaskInput,
+  type Ticket,
+  WORKFLOW_QUEUE,
+} from '../domain/workflow-interface.js';
 import { ownFailure } from './failures.js';
 import { tell } from './grants.js';
-import { RunHost } from './host.js';
+import { activitiesOn, RunHost } from './host.js';
 import { type Interruption, stopSignal } from './interruption.js';
 import { Progress } from './progress.js';
 import { seekAdmission } from './raw-start.js';
 import { Steering } from './steering.js';
 
-type Work = (ticket: Ticket, progress: Progress) => Promise<Run>;
+type Work = (ticket: Ticket, progress: Progress, steering: Steering) => Promise<Run>;
 
 const { checkStart } = proxyLocalActivities<Activities>({
   startToCloseTimeout: '1 minute',
@@ -36,6 +42,7 @@ const FORGED = ending(
 /** Does `work` for a run that a host has admitted, and for no other. Input that is not valid fails the workflow. */
 export function withAdmission(input: RunTaskInput, interruption: Interruption, work: Work): Promise<Run> {
   const steering = new Steering();
+  const workOn = (ticket: Ticket, progress: Progress) => workOnTicket(progress, () => work(ticket, progress, steering));
   return CancellationScope.nonCancellable(async () => {
     try {
       const checked = await checkStart(input);
@@ -43,7 +50,7 @@ export function withAdmission(input: RunTaskInput, interruption: Interruption, w
         const { admitted } = input as { admitted: Ticket };
         const progress = new Progress(admitted.run);
         steering.begin(admitted, progress);
-        return await workOnTicket(admitted, progress, work);
+        return await workOn(admitted, progress);
       }
       if (checked.kind === 'outcome') return await showOutcome(checked);
       const run = unadmitted(checked.kind === 'raw' ? { repo: checked.repo, task: checked.task } : {});
@@ -61,7 +68,7 @@ export function withAdmission(input: RunTaskInput, interruption: Interruption, w
       const ticket = 'ticket' in answer ? answer.ticket : answer.joined;
       steering.begin(ticket, progress);
       progress.update(ticket.run);
-      return await ('ticket' in answer ? workOnTicket(ticket, progress, work) : join(ticket, progress, interruption));
+      return await ('ticket' in answer ? workOn(ticket, progress) : join(ticket, progress, interruption));
     } catch (error) {
       throw ownFailure(error);
     } finally {
@@ -70,9 +77,9 @@ export function withAdmission(input: RunTaskInput, interruption: Interruption, w
   });
 }
 
-async function workOnTicket(ticket: Ticket, progress: Progress, work: Work): Promise<Run> {
+async function workOnTicket(progress: Progress, work: () => Promise<Run>): Promise<Run> {
   try {
-    return await work(ticket, progress);
+    return await work();
   } catch (error) {
     const failure = ownFailure(error);
     const disowned =
@@ -83,12 +90,15 @@ async function workOnTicket(ticket: Ticket, progress: Progress, work: Work): Pro
 }
 
 /** Waits for the task's live run, which is another workflow's, and passes a stop on to it. */
-async function join({ run, queue }: Ticket, progress: Progress, interruption: Interruption): Promise<Run> {
+async function join({ run, queue, failover }: Ticket, progress: Progress, interruption: Interruption): Promise<Run> {
   const message = `This start joined run ${run.id}, which had the task already. Its own settings were not used.`;
   progress.note('joined', message);
   void interruption.stopped.then(() => CancellationScope.nonCancellable(() => tell(run.workflowId, stopSignal)));
-  const host = new RunHost(queue, (away) => progress.hostIsAway(away));
-  const ended = await host.work(`Join run ${run.id}, which has this task`, (on) => on.awaitRun({ id: run.id }));
+  const title = `Join run ${run.id}, which has this task`;
+  // Work that can move is followed through its workflow, and from any host.
+  const ended = failover
+    ? await activitiesOn(WORKFLOW_QUEUE, { summary: title }).awaitWorkflow({ workflowId: run.workflowId })
+    : await new RunHost(queue, (away) => progress.hostIsAway(away)).work(title, (on) => on.awaitRun({ id: run.id }));
   progress.update(ended);
   return { ...ended, warnings: [{ kind: 'joined', message }, ...ended.warnings] };
 }

@@ -3,6 +3,7 @@ import {
   ActivityCancellationType,
   ActivityFailure,
   type ActivityOptions,
+  CancellationScope,
   proxyActivities,
   TimeoutFailure,
 } from '@temporalio/workflow';
@@ -29,19 +30,42 @@ export const wasNotTaken = (error: unknown): boolean =>
 
 type Call<T> = (activities: ReturnType<typeof activitiesOn>) => Promise<T>;
 
+/** Unwinds whatever was asked of a host that has been given up. */
+export class HostLost extends Error {}
+
+export const unlessLost = (error: unknown): undefined => {
+  if (!(error instanceof HostLost)) throw error;
+};
+
+/** How long a host may be away. */
+export interface Patience {
+  /** A short one has the silence noticed sooner. */
+  timeout?: number;
+  /** Resolves with true to give the host up, or with false to try it again. `leftMs` is what is left of `timeout`. */
+  runsOut(leftMs: number): Promise<boolean>;
+}
+
+const NOTICE_MS = 15_000;
+const SHORTEST_NOTICE_MS = 5000;
+
 /** The host that has a run's files. While it is away the run waits for it, and says so. */
 export class RunHost {
-  /** True from when the host took no activity until it takes one again. */
-  isAway = false;
+  /** Set from when the host took no activity until it takes one again. */
+  #silentSince?: number;
 
   constructor(
     private readonly queue: string,
     private readonly onAway: (away: boolean) => void,
+    private readonly patience?: Patience,
   ) {}
 
+  get isAway(): boolean {
+    return this.#silentSince !== undefined;
+  }
+
   /** A long activity, which observes processes. */
-  work<T>(summary: string, call: Call<T>, options?: ActivityOptions): Promise<T> {
-    return this.#call(this.queue, summary, call, options);
+  work<T>(summary: string, call: Call<T>, heartbeatMs?: number): Promise<T> {
+    return this.#call(this.queue, summary, call, heartbeatMs);
   }
 
   /** An activity that must not wait behind long ones. */
@@ -49,20 +73,35 @@ export class RunHost {
     return this.#call(controlQueueOf(this.queue), summary, call);
   }
 
-  async #call<T>(queue: string, summary: string, call: Call<T>, options?: ActivityOptions): Promise<T> {
+  async #call<T>(queue: string, summary: string, call: Call<T>, heartbeatMs = NOTICE_MS): Promise<T> {
+    const longest = Math.max(SHORTEST_NOTICE_MS, Math.ceil((this.patience?.timeout ?? Number.POSITIVE_INFINITY) / 2));
+    const heartbeatTimeout = Math.min(heartbeatMs, longest);
+    const scheduleToStartTimeout = Math.min(NOTICE_MS, longest);
     for (;;) {
       try {
-        const result = await call(activitiesOn(queue, { summary, scheduleToStartTimeout: '15s', ...options }));
-        this.isAway = false;
+        const result = await call(activitiesOn(queue, { summary, scheduleToStartTimeout, heartbeatTimeout }));
+        this.#silentSince = undefined;
         return result;
       } catch (error) {
         if (!wasNotTaken(error)) throw error;
       }
-      this.isAway = true;
+      this.#silentSince ??= Date.now() - scheduleToStartTimeout;
       this.onAway(true);
-      await activitiesOn(queue, { summary: 'Wait for the host to come back' }).presence();
-      this.isAway = false;
+      await this.#awaitReturn(queue, Date.now() - this.#silentSince);
+      this.#silentSince = undefined;
       this.onAway(false);
     }
+  }
+
+  async #awaitReturn(queue: string, silentMs: number): Promise<void> {
+    const { patience } = this;
+    const back = () => activitiesOn(queue, { summary: 'Wait for the host to come back' }).presence();
+    if (!patience) return back();
+    const scope = new CancellationScope();
+    const leftMs = Math.max(1, (patience.timeout ?? 0) - silentMs);
+    const isLost = await scope
+      .run(() => Promise.race([back(), patience.runsOut(leftMs)]))
+      .finally(() => scope.cancel());
+    if (isLost) throw new HostLost();
   }
 }

@@ -6,8 +6,8 @@ import type { Ending } from '../domain/outcome.js';
 import { summary } from '../domain/pages/markdown.js';
 import type { Run } from '../domain/run.js';
 import type { Ticket } from '../domain/workflow-interface.js';
-import { Seat } from './board/seat.js';
-import { RunHost } from './host.js';
+import type { Seat } from './board/seat.js';
+import { type Patience, RunHost } from './host.js';
 import { inMergeTurn } from './merge-turn.js';
 import type { Progress } from './progress.js';
 
@@ -15,7 +15,9 @@ import type { Progress } from './progress.js';
 const FREQUENT_ASSESSMENTS = 200;
 
 /** Hundreds of coders may be silent for hours. A worker that restarts takes its activities back without this wait. */
-const CODING = { heartbeatTimeout: '45s' } as const;
+const CODING_HEARTBEAT_MS = 45_000;
+
+type Around = <T>(work: () => Promise<T>) => Promise<T>;
 
 type PhaseActivity =
   | ('planning' | 'preflight' | 'coding' | 'examination' | 'verification' | 'judge' | 'delivery')
@@ -28,19 +30,21 @@ export class Phases {
   readonly holdsContest: boolean;
   readonly #id: string;
   readonly #host: RunHost;
-  readonly #seat: Seat;
   #assessments = 0;
+  /** True once preflight has passed, and so the task's ref is known to exist. */
+  hasBegun = false;
 
   constructor(
     private readonly ticket: Ticket,
     private readonly progress: Progress,
+    private readonly seat: Seat,
+    patience?: Patience,
   ) {
     this.rounds = ticket.run.rounds;
     this.isBatch = ticket.batch === true;
     this.holdsContest = ticket.contest === 'holds';
     this.#id = ticket.run.id;
-    this.#host = new RunHost(ticket.queue, (away) => progress.hostIsAway(away));
-    this.#seat = new Seat(ticket.board, (wait) => progress.wait(wait));
+    this.#host = new RunHost(ticket.queue, (away) => progress.hostIsAway(away), patience);
   }
 
   async plan(): Promise<Ending> {
@@ -62,13 +66,14 @@ export class Phases {
   async contest(): Promise<Ending> {
     const rivalry = () =>
       this.#besideExaminer(this.#step('contest', 'coding', 1, 'Wait for the rivals, and choose one'));
-    const halt = await this.#seat.whileCoding(1, rivalry);
+    const halt = await this.seat.whileCoding(1, rivalry);
     return (halt ?? ((await this.#step('chosenRun', 'delivering', 1, 'Follow the chosen run')) as Halt)).ending;
   }
 
   code(round: number): Promise<Halt | undefined> {
+    this.hasBegun = true;
     if (this.ticket.mode === 'review') return this.#step('coding', 'preflight', round, 'Take the commits under review');
-    const halt = this.#seat.whileCoding(round, async () => {
+    const halt = this.seat.whileCoding(round, async () => {
       const coding = this.#step('coding', 'coding', round, `Round ${round}: code`);
       return (await Promise.all([coding, this.#superviseDuring(coding, round)]))[0];
     });
@@ -94,12 +99,23 @@ export class Phases {
   }
 
   deliver(round: number): Promise<Halt> {
-    const { mergeQueue } = this.ticket;
-    const deliver = () => this.#step('delivery', 'delivering', round, `Round ${round}: deliver`) as Promise<Halt>;
+    const { mergeQueue, failover } = this.ticket;
+    const deliver = (each?: Around) =>
+      this.#step('delivery', 'delivering', round, `Round ${round}: deliver`, each) as Promise<Halt>;
     if (!mergeQueue) return deliver();
-    this.progress.enter('delivering', round);
-    this.progress.wait({ reason: 'merge_queue', message: 'Waiting for its turn to merge.', until: null });
-    return inMergeTurn(this.#host, mergeQueue, round, deliver, this.#id);
+    const inTurn: Around = (work) => {
+      this.progress.enter('delivering', round);
+      this.progress.wait({ reason: 'merge_queue', message: 'Waiting for its turn to merge.', until: null });
+      return inMergeTurn(this.#host, mergeQueue, round, work, this.#id);
+    };
+    if (!failover) return inTurn(deliver);
+    // A host that waits for the remote gives up its turn meanwhile, since others may well reach it.
+    return deliver((attempt) =>
+      inTurn(() => {
+        this.progress.wait(null);
+        return attempt();
+      }),
+    );
   }
 
   async end(ending: Ending): Promise<Run> {
@@ -110,14 +126,22 @@ export class Phases {
     return run;
   }
 
-  async #step(activity: PhaseActivity, phase: Phase, round: number, title: string) {
+  async #step(
+    activity: PhaseActivity,
+    phase: Phase,
+    round: number,
+    title: string,
+    each: Around = (attempt) => attempt(),
+  ) {
     for (;;) {
       this.progress.enter(phase, round);
-      const options = phase === 'coding' || activity === 'coding' ? CODING : undefined;
-      const { run, halt, wait } = await this.#host.work(title, (on) => on[activity]({ id: this.#id, round }), options);
+      const heartbeatMs = phase === 'coding' || activity === 'coding' ? CODING_HEARTBEAT_MS : undefined;
+      const { run, halt, wait } = await each(() =>
+        this.#host.work(title, (on) => on[activity]({ id: this.#id, round }), heartbeatMs),
+      );
       this.progress.update(run);
       if (!wait) return halt;
-      await this.#seat.announce(wait);
+      await this.seat.announce(wait);
       await sleep(Math.max(1, Date.parse(wait.until) - Date.now()), { summary: summary(wait.message) });
     }
   }

@@ -15,10 +15,24 @@ export class Progress {
   #phaseBegan = Date.now();
   readonly #notes = new Map<string, string>();
 
+  /** The runs whose work has moved. One of their activities may still report. */
+  readonly #left = new Set<string>();
+
   constructor(private run: Run) {
     setHandler(statusQuery, () => this.run, { description: 'The run: its phase, checks, findings and outcome.' });
     // A run that has a host enters its first phase in this same workflow task.
     if (!run.host) this.#show();
+  }
+
+  get current(): Run {
+    return this.run;
+  }
+
+  /** Shows the task's next run in place of this one. */
+  moveTo(run: Run): void {
+    this.#left.add(this.run.id);
+    this.run = run;
+    this.#show();
   }
 
   enter(phase: Phase, round = this.run.round): void {
@@ -41,7 +55,7 @@ export class Progress {
 
   update(run: Run): void {
     const before = this.run;
-    if (stageOf(run) < stageOf(before)) return;
+    if (stageOf(run) < stageOf(before) || this.#left.has(run.id) || run.outcome?.reason === 'moved') return;
     this.run = run.outcome ? { ...run, phase: 'ended', waiting: null } : run;
     // A start that has joined another workflow's run shows that run, and leaves the counting to its own.
     if (run.workflowId === workflowInfo().workflowId) this.#measure(before, this.run);

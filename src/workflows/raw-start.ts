@@ -1,6 +1,16 @@
-import { CancellationScope, patched, proxyLocalActivities, workflowInfo } from '@temporalio/workflow';
+import {
+  CancellationScope,
+  condition,
+  patched,
+  proxyLocalActivities,
+  sleep,
+  upsertMemo,
+  workflowInfo,
+} from '@temporalio/workflow';
 import type { Activities } from '../activities/types.js';
+import { HOST_TIMEOUT_MS, type Memo } from '../domain/failover.js';
 import { ending, STOP_REQUESTED } from '../domain/outcome.js';
+import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import {
   type Admitted,
@@ -13,7 +23,7 @@ import {
   type Wanted,
   type Whereabouts,
 } from '../domain/workflow-interface.js';
-import { activitiesOn, RunHost, wasNotTaken } from './host.js';
+import { activitiesOn, RunHost, unlessLost, wasNotTaken } from './host.js';
 import type { Interruption } from './interruption.js';
 import { wasReset } from './page.js';
 import type { Progress } from './progress.js';
@@ -26,6 +36,8 @@ const { askedBeforeReset } = proxyLocalActivities<Activities>({
 });
 
 const TAKER_SECONDS = 10;
+const BRIEFLY_MS = 30_000;
+const LONGEST_PAUSE_MS = 120_000;
 
 /** Temporal hands each question to whichever host is next, so asking again is how the others are heard. */
 const ASKS: Wanted[] = ['idle', 'idle', 'idle', 'room', 'room', 'room', 'room', 'room', 'room'];
@@ -42,26 +54,54 @@ export async function seekAdmission(
   const { workflowId, firstExecutionRunId: execution } = workflowInfo();
   let asked: Asking | undefined;
 
-  function turnTo({ host, queue }: Whereabouts): RunHost {
-    progress.update({ ...run, host });
-    return new RunHost(queue, (away) => progress.hostIsAway(away));
+  const silent: string[] = [];
+  const { hostTimeout } = start as RawStart;
+
+  /** A URL is served by other hosts too, so one that is silent for `timeout` is given up. */
+  function hostAt({ host, queue }: Whereabouts, timeout?: number): RunHost {
+    const runsOut = async (leftMs: number) => {
+      if (!patched('give-up-on-host')) await condition(() => false);
+      await sleep(leftMs, { summary: `Until ${host} is given up` });
+      silent.push(queue);
+      return true;
+    };
+    const patience = isUrl(start.repo) && timeout !== undefined ? { timeout, runsOut } : undefined;
+    return new RunHost(queue, (away) => progress.hostIsAway(away), patience);
   }
 
-  async function seek(): Promise<Answer> {
-    const offer = await findHost(
-      start.repo,
-      'retry' in start ? start.retry : 'merge' in start ? start.merge[0] : undefined,
-    );
+  function turnTo(where: Whereabouts, timeout?: number): RunHost {
+    progress.update({ ...run, host: where.host });
+    return hostAt(where, timeout);
+  }
+
+  async function ask(isFirst: boolean): Promise<Answer> {
+    const name = 'retry' in start ? start.retry : 'merge' in start ? start.merge[0] : undefined;
+    const offer = await findHost(start.repo, name, isFirst ? undefined : 'patiently');
     // After the offers, since a Reset to any of them must still come back to the host that has the run.
-    asked = (await askedBefore()) ?? (offer && asking(offer));
+    asked = (isFirst ? await askedBefore() : undefined) ?? (offer && asking(offer));
     if (!asked) return { refused: nobodyOpened(start.repo, openInstead) };
     if (asked.refused) return { refused: asked.refused };
+    const timeout = hostTimeout ?? HOST_TIMEOUT_MS;
     for (;;) {
-      const request = { start, since: asked.since, run: asked.run, execution };
-      const answer: Admitted = await turnTo(asked).work('Admit the task', (on) => on.admit(request));
+      const request = { start, since: asked.since, run: asked.run, execution, granted: Date.now(), silent };
+      if (silent.length > 0) giveUpLeases(request.granted);
+      const admitting = turnTo(asked, asked.run ? undefined : timeout);
+      const answer: Admitted = await admitting.work('Admit the task', (on) => on.admit(request));
       if (!('elsewhere' in answer)) return answer;
-      const other = turnTo(answer.elsewhere);
+      // A lost host's claim on the task may have outlived its run, so the first wait for it is short.
+      const other = turnTo(answer.elsewhere, silent.includes(answer.elsewhere.queue) ? timeout : BRIEFLY_MS);
       asked = asking(await other.control('Ask the host that has the task', (on) => on.offer({ wanted: 'room' })));
+    }
+  }
+
+  /** Nobody waits at a terminal for a board's task, so one host's trouble with the network does not fail it. */
+  async function seek(): Promise<Answer> {
+    const giveUpAt = Date.now() + (hostTimeout ? HOST_TIMEOUT_MS : 0);
+    for (let tries = 1; ; tries++) {
+      const answer = await ask(tries === 1).catch(unlessLost);
+      if (!answer) continue;
+      if (!('refused' in answer) || answer.cause !== 'network' || Date.now() >= giveUpAt) return answer;
+      await backOff(tries);
     }
   }
 
@@ -76,24 +116,31 @@ export async function seekAdmission(
     const from = asked ?? (await askedBefore());
     if (!from || from.refused) return undefined;
     const request = { task: run.task.id, since: from.since, run: from.run, execution };
-    const host = new RunHost(from.queue, (away) => progress.hostIsAway(away));
-    return host.control('Withdraw the start', (on) => on.withdraw(request));
+    return hostAt(from, BRIEFLY_MS)
+      .control('Withdraw the start', (on) => on.withdraw(request))
+      .catch(unlessLost);
   };
   const [late, ticket] = await Promise.all([seeking.catch(() => undefined), withdraw()]);
   if (late && !('refused' in late)) return late;
   return ticket ? admittedWith(ticket, workflowId) : { refused: STOP_REQUESTED };
 }
 
-const asking = ({ host, queue, at }: Offer): Asking => ({ host, queue, since: at });
+export const asking = ({ host, queue, at }: Offer): Asking => ({ host, queue, since: at });
 
-const askedBefore = async (): Promise<Asking | undefined> =>
+export const askedBefore = async (): Promise<Asking | undefined> =>
   patched('ask-the-same-host') ? askedBeforeReset({ wasReset: wasReset() }) : undefined;
 
+/** Tells the hosts that have a run from an earlier request of this workflow's to end it. */
+export const giveUpLeases = (leasesFrom: number): void => upsertMemo({ leasesFrom } satisfies Memo);
+
+export const backOff = (tries: number): Promise<void> =>
+  sleep(Math.min(250 * 2 ** tries, LONGEST_PAUSE_MS), { summary: 'Until the next try at a host' });
+
 /** An idle host, else one with room, else the least busy. With `name`, the one that has that run or board. */
-export async function findHost(repo: string, name?: string): Promise<Offer | undefined> {
+export async function findHost(repo: string, name?: string, patiently?: 'patiently'): Promise<Offer | undefined> {
   const hosts = activitiesOn(repoQueueOf(repo), {
     summary: 'Find a host that opened the repository',
-    scheduleToStartTimeout: `${TAKER_SECONDS}s`,
+    scheduleToStartTimeout: patiently ? undefined : `${TAKER_SECONDS}s`,
     startToCloseTimeout: '10s',
     heartbeatTimeout: undefined,
     cancellationType: 'TRY_CANCEL',

@@ -4,17 +4,18 @@ import type { Run } from '../domain/run.js';
 import type { RunTaskInput } from '../domain/workflow-interface.js';
 import { withAdmission } from './admission.js';
 import { Interruption } from './interruption.js';
-import { Phases } from './phases.js';
+import type { Phases } from './phases.js';
+import { TaskRuns } from './task-runs.js';
 
 /** Takes one task to its one outcome. */
 export async function runTask(input: RunTaskInput): Promise<Run> {
   const interruption = new Interruption();
-  return withAdmission(input, interruption, (ticket, progress) => {
-    const run = new Phases(ticket, progress);
+  return withAdmission(input, interruption, (ticket, progress, steering) => {
+    const runs = new TaskRuns(input, ticket, { progress, steering, interruption });
     return interruption.guard({
       deadline: ticket.run.deadline,
-      work: () => (ticket.mode === 'plan' ? run.plan() : work(run)),
-      end: (ending) => run.end(ending),
+      work: () => runs.through((run) => (ticket.mode === 'plan' ? run.plan() : work(run))),
+      end: (ending) => runs.end(ending),
     });
   });
 }

@@ -1,6 +1,7 @@
 import {
   ApplicationFailure,
   CancellationScope,
+  condition,
   currentUpdateInfo,
   defineSignal,
   defineUpdate,
@@ -13,7 +14,7 @@ import { messageOf } from '../domain/errors.js';
 import { inMiB, LIMITS } from '../domain/limits.js';
 import { controlQueueOf, type Steer, type Ticket } from '../domain/workflow-interface.js';
 import { ownFailure } from './failures.js';
-import { activitiesOn, RunHost, wasNotTaken } from './host.js';
+import { activitiesOn, RunHost, unlessLost, wasNotTaken } from './host.js';
 import type { Progress } from './progress.js';
 
 const steerUpdate = defineUpdate<void, [Steer]>('steer');
@@ -84,12 +85,19 @@ export class Steering {
   }
 
   async #deliverInTime(steer: Steer): Promise<void> {
-    const { run, queue } = this.#ticket as Ticket;
     const text = textOf(steer);
     const times = (this.#timesSignalled.get(text) ?? 0) + 1;
     this.#timesSignalled.set(text, times);
-    const request = { id: run.id, text, key: keyOf(`signal ${times}`), awaitCoder: true };
-    await new RunHost(queue, () => {}).work(SUMMARY, (on) => on.steer(request));
+    for (;;) {
+      const { run, queue, failover } = this.#ticket as Ticket;
+      const request = { id: run.id, text, key: keyOf(`signal ${times}`), awaitCoder: true };
+      const untilMoved = { runsOut: () => condition(() => this.#ticket?.run.id !== run.id).then(() => true) };
+      try {
+        return await new RunHost(queue, () => {}, failover && untilMoved).work(SUMMARY, (on) => on.steer(request));
+      } catch (error) {
+        unlessLost(error);
+      }
+    }
   }
 }
 

@@ -44,6 +44,8 @@ interface RetryFacts {
   caughtUpWith?: string;
   /** The commit from which a person has worked in this run. */
   takenOverAt?: string;
+  /** The base of work that comes from a checkpoint. */
+  movedFrom?: string;
 }
 
 interface ReviewerFacts {

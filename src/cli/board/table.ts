@@ -107,10 +107,11 @@ export function liveBoard(board: Board, hint: string, look: Look, rows: number):
 }
 
 /** Where a task stands, in a word or two. */
-export function standingOf({ status, state, phase, round, waiting }: BoardTask): string {
+export function standingOf({ status, state, phase, round, waiting, host }: BoardTask): string {
   const hasMovedOn = status === 'shipped' ? state !== 'ready' : state === 'landed' || state === 'discarded';
   if (!phase) return hasMovedOn && status !== 'already_done' ? `${status}, ${state}` : status;
-  const waits = waiting && (WAITS[waiting.reason] ?? 'waiting');
+  const waits =
+    waiting && (WAITS[waiting.reason] ?? (waiting.reason === 'host' && host ? `${oneLine(host)} away` : 'waiting'));
   return [phase, round && round > 1 && `round ${round}`, waits].filter(Boolean).join(', ');
 }
 

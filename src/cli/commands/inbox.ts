@@ -20,6 +20,6 @@ export const inbox = withOptions(new Command('inbox'), 'json')
         ),
       ]);
       const stored = boards.flatMap((board) => (board.status === 'fulfilled' ? board.value : []));
-      await print(inboxLines({ items, boards: stored, running: active.length, all }, lookOf()));
+      await print(inboxLines({ items, boards: stored, running: active, all }, lookOf()));
     }),
   );

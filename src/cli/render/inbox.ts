@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Board } from '../../domain/board.js';
 import { INBOX_KINDS, type InboxItem, type InboxKind } from '../../domain/inbox.js';
+import type { Run } from '../../domain/run.js';
 import { clip as clipText, diffSize, plural, some } from '../../domain/text.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import { clip, hang, table } from './layout.js';
@@ -25,13 +26,16 @@ interface Inbox {
   items: InboxItem[];
   /** The boards that the items belong to. */
   boards: Board[];
-  running: number;
+  running: Pick<Run, 'host' | 'waiting'>[];
   /** Every item in full, however many there are. */
   all?: boolean;
 }
 
 export function inboxLines({ items, boards, running, all }: Inbox, look: Look): string[] {
-  const going = running > 0 && `${plural(running, 'run')} still going`;
+  const stranded = running.filter(({ waiting }) => waiting?.reason === 'host');
+  const hosts = oneLine(some([...new Set(stranded.map(({ host }) => host))]));
+  const away = stranded.length > 0 ? `, ${stranded.length} waiting for ${hosts}` : '';
+  const going = running.length > 0 && `${plural(running.length, 'run')} still going${away}`;
   if (items.length === 0) return [facts('Nothing needs you.', going)];
   const groups = INBOX_KINDS.map((kind) => ({ ...KINDS[kind], items: items.filter((it) => it.kind === kind) })).filter(
     (group) => group.items.length > 0,

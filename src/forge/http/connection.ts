@@ -22,6 +22,8 @@ export interface Submitter {
   /** This process's own environment is never consulted. */
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal;
+  /** Throws to keep a request from being sent. */
+  beforeRequest?: () => void;
 }
 
 /** The way to one server. Nothing here retries or waits out a failure. Failures are typed, so that the workflow can. */
@@ -53,6 +55,7 @@ export class Connection {
       throw new ForgeError(`${api} links to ${origin}, which is not given the token.`);
     if (writes && betweenWritesMs) await this.#limit.awaitTurnToWrite(betweenWritesMs, this.submitter.signal);
     this.#limit.assertClear();
+    this.submitter.beforeRequest?.();
     try {
       const reply = await go();
       this.#limit.noteSuccess(reply);

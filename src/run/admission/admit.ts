@@ -14,11 +14,13 @@ import { takeTask } from '../../store/task-lock.js';
 import { workRoot } from '../../store/work-root.js';
 import { withShownId, withShownTitle } from '../environment/redact.js';
 import { freezeHiddenTests, warningsOfHidden } from './hidden-tests.js';
+import { OpenRun } from '../open-run.js';
 import { assertFollows, assertJoinable } from './joining.js';
+import { arrive, leaseFor, warningsOfFailover } from './moved.js';
 import { assertChecked } from './safeguards.js';
 
 /** A spec before it has an identity and a deadline. */
-export type NewRun = Source & Job & Partial<Pick<Spec, 'start'>>;
+export type NewRun = Source & Job & Partial<Pick<Spec, 'start' | 'id' | 'lease' | 'deadline'>>;
 
 export type Draft = NewRun & Pick<Spec, 'server'> & Partial<Pick<Spec, 'workflowId' | 'execution'>>;
 
@@ -38,7 +40,7 @@ const RELEASE_MS = 90_000;
 export async function admit(home: Home, draft: Draft, env: Env, vacate?: Vacate): Promise<Admission> {
   if (draft.mode === 'task' || draft.mode === 'review') assertChecked(draft.config, draft.task);
   await home.create();
-  const run = new RunFolder(home, newId());
+  const run = new RunFolder(home, draft.id ?? newId());
   const take = () => takeTask(run, (earlier) => assertFollows(run.spec, earlier));
   let holder: RunFolder | undefined;
   try {
@@ -58,6 +60,7 @@ export async function admit(home: Home, draft: Draft, env: Env, vacate?: Vacate)
   // Opening the spec refuses a run in a format that this version must not write to.
   if (holder.spec) holder.events.append({ type: 'run.started' });
   await supersedeEarlier(holder);
+  if (holder === run && run.spec.lease) await arrive(new OpenRun(run));
   return { run: holder, joined: holder !== run };
 }
 
@@ -69,17 +72,18 @@ function freeze(home: Home, id: string, draft: Draft, env: Env): Spec {
   const { branch, workflowId } = namesOf(shown.task.id, id);
   return {
     format: FORMAT,
-    id,
     host: home.host,
     ...shown,
-    warnings: [...draft.warnings, ...(draft.mode === 'merge' ? [] : warningsOfHidden(draft, draft.task))],
+    id,
+    lease: leaseFor(home, draft),
+    warnings: [...draft.warnings, ...(draft.mode === 'merge' ? [] : warningsOfHidden(draft, draft.task)), ...warningsOfFailover(draft)],
     workflowId: draft.workflowId ?? workflowId,
     start: draft.start ?? draft.base.commit,
     branch,
     config: configOf(draft),
     workRoot: workRoot(home, env),
     startedAt: new Date(now).toISOString(),
-    deadline: new Date(now + draft.config.timeout).toISOString(),
+    deadline: draft.deadline ?? new Date(now + draft.config.timeout).toISOString(),
   };
 }
 

@@ -30,6 +30,7 @@ export function assertJoinable(asked: Spec, holder: RunFolder): void {
 /** A retry that was drafted while another began and ended would drop that one's work. */
 export function assertFollows(retry: Spec, earlier: RunFolder[]): void {
   const last = retry.retry && earlier.findLast((run) => run.has('spec') && lineOf(run.spec) === lineOf(retry));
-  if (!last || last.id === retry.retry?.of) return;
+  // The task's ref has put a run from a checkpoint in its place already.
+  if (!last || last.id === retry.retry?.of || retry.retry?.carried) return;
   throw refused(`The task was retried meanwhile, as run ${last.id}. Look at that first: gaffer show ${last.id}`);
 }

@@ -52,7 +52,7 @@ export async function onBoard(draft: NewRun, named: RunFolder, env: Env, only = 
 export async function rejoinBoard(run: RunFolder): Promise<BoardFolder | undefined> {
   const { id: runId, workflowId, task, board: place, retry } = run.spec;
   // The board knows the runs that it began itself.
-  const board = retry && !place?.workflowId ? boardOf(run) : undefined;
+  const board = retry && !retry.carried && !place?.workflowId ? boardOf(run) : undefined;
   await board?.locked(async () => {
     if (board.ledger.newestRunOf(task.id) >= runId) return;
     const held = Boolean(place?.only) || !goesOn(board);

@@ -161,6 +161,8 @@ export async function sourceAgain(old: OpenRun, flags: Overrides, env: Env): Pro
 function endedView(folder: RunFolder): EndedRun {
   const run = folder.view();
   if (!run.outcome) throw refused(`Run ${run.id} is still going. Steer it, or stop it before you retry it.`);
+  if (run.outcome.reason === 'moved')
+    throw refused(`The work of run ${run.id} has moved to another host. See: gaffer show ${run.workflowId}`);
   if (run.custody !== 'retained') return run as EndedRun;
   const { cause, fix } = retentionOf(folder);
   throw refused(`Run ${run.id} still holds its work. ${cause} ${fix}`);

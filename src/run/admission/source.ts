@@ -39,6 +39,11 @@ export interface SourceRequest extends Overrides {
   inputs?: string[];
 }
 
+export function mirrorOf(home: Home, url: string): string {
+  const name = repoName(url);
+  return home.path('mirrors', `${slug(basename(name))}-${digest(name)}`);
+}
+
 /** Reads and checks all that a run depends on, so that bad input is refused before a run exists. */
 export async function readSource(request: SourceRequest): Promise<{ source: Source; picked: string[] }> {
   const { repo = '.', base, env, signal } = request;
@@ -49,9 +54,7 @@ export async function readSource(request: SourceRequest): Promise<{ source: Sour
   }
   const home = request.home ?? new Home(env);
   await home.create();
-  const name = repoName(repo);
-  const dir = home.path('mirrors', `${slug(basename(name))}-${digest(name)}`);
-  return withMirror({ dir, url: repo, base, env, signal }, (mirror, revision) =>
+  return withMirror({ dir: mirrorOf(home, repo), url: repo, base, env, signal }, (mirror, revision) =>
     readCheckout(request, repo, mirror, Promise.resolve(revision)),
   );
 }

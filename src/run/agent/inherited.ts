@@ -16,6 +16,7 @@ export function inheritedAttempts({ spec }: OpenRun, { role, agents }: TurnReque
 /** The whole task's prompt, after what has happened since the run before. */
 export function withNews({ spec }: OpenRun, { role, cwd }: TurnRequest, prompt: string, resumed: boolean): string {
   if (role !== 'coder' || !spec.retry) return prompt;
-  const { byHand = [], caughtUpWith, takeover } = spec.retry;
-  return retryPrompt({ prompt, resumed, cwd, byHand, caughtUpWith, takenOverAt: takeover && spec.start });
+  const { byHand = [], caughtUpWith, takeover, carried } = spec.retry;
+  const movedFrom = carried && spec.start !== spec.base.commit ? spec.base.commit : undefined;
+  return retryPrompt({ prompt, resumed, cwd, byHand, caughtUpWith, movedFrom, takenOverAt: takeover && spec.start });
 }

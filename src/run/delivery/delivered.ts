@@ -8,6 +8,7 @@ import { RemoteFailure } from '../../git/remote.js';
 import { RunFolder } from '../../store/run-folder.js';
 import { blockingChecks } from '../checks/baseline.js';
 import { hasDoneWhen } from '../checks/done-when.js';
+import { underLease } from '../failover/lease.js';
 import { finishLandings } from '../landing/move.js';
 import { doubtOnMerge, mergesOnlyVerified } from '../landing/sorting.js';
 import type { OpenRun } from '../open-run.js';
@@ -19,25 +20,29 @@ const LOOK_MS = 20_000;
 
 /** Records that `commit` has reached `target`: a branch's name, or a pull request's address. */
 export function markDelivered(run: OpenRun, commit: string, target: string, remark?: string): Promise<Ending> {
-  const { deliver: mode, reviewers } = run.config;
   return run.once('delivered', () => {
-    const onlyJudged = run.spec.mode === 'review';
-    if (!onlyJudged) run.record({ type: 'delivery.finished', mode, commit, target });
-    const checks = blockingChecks(run).length + (run.spec.mode !== 'merge' && hasDoneWhen(run.spec.task) ? 1 : 0);
-    const evidence = [
-      checks > 0 && `${plural(checks, 'blocking check')} passed`,
-      reviewers.length > 0 && `${plural(reviewers.length, 'reviewer')} left no blocker`,
-    ].filter(Boolean);
-    const where = `${short(commit)} ${onlyJudged ? 'can ship' : `is on ${target}`}`;
-    const more = remark ? ` ${remark}` : '';
-    const doubt = run.spec.mode === 'merge' ? doubtOnMerge(run) : doubtOnTests(run);
-    if (doubt) return ending('shipped', 'tests_changed', `${where}, but not verified. ${doubt}${more}`);
-    const passed = evidence.length > 0 ? `${where}: ${evidence.join(', and ')}.` : `${where}.`;
-    if (checks === 0)
-      return ending('shipped', 'unchecked', `${passed} It is unchecked: no blocking check is configured.${more}`);
-    const isVerified = run.spec.mode === 'merge' ? mergesOnlyVerified(run) : earnsVerified(run.folder.view().proof);
-    return ending('shipped', isVerified ? 'verified' : 'checked', `${passed}${more}`);
+    if (run.spec.mode !== 'review') run.record({ type: 'delivery.finished', mode: run.config.deliver, commit, target });
+    return shippedEnding(run, commit, target, remark);
   });
+}
+
+function shippedEnding(run: OpenRun, commit: string, target: string, remark?: string): Ending {
+  const { reviewers } = run.config;
+  const onlyJudged = run.spec.mode === 'review';
+  const checks = blockingChecks(run).length + (run.spec.mode !== 'merge' && hasDoneWhen(run.spec.task) ? 1 : 0);
+  const evidence = [
+    checks > 0 && `${plural(checks, 'blocking check')} passed`,
+    reviewers.length > 0 && `${plural(reviewers.length, 'reviewer')} left no blocker`,
+  ].filter(Boolean);
+  const where = `${short(commit)} ${onlyJudged ? 'can ship' : `is on ${target}`}`;
+  const more = remark ? ` ${remark}` : '';
+  const doubt = run.spec.mode === 'merge' ? doubtOnMerge(run) : doubtOnTests(run);
+  if (doubt) return ending('shipped', 'tests_changed', `${where}, but not verified. ${doubt}${more}`);
+  const passed = evidence.length > 0 ? `${where}: ${evidence.join(', and ')}.` : `${where}.`;
+  if (checks === 0)
+    return ending('shipped', 'unchecked', `${passed} It is unchecked: no blocking check is configured.${more}`);
+  const isVerified = run.spec.mode === 'merge' ? mergesOnlyVerified(run) : earnsVerified(run.folder.view().proof);
+  return ending('shipped', isVerified ? 'verified' : 'checked', `${passed}${more}`);
 }
 
 /**
@@ -58,7 +63,14 @@ export function land(
     await Promise.all(
       [run, ...riders].map(({ folder }) => keepFirst(folder.path('landings', commit), { by: run.spec.id })),
     );
-    const move = await onto.advance([run, ...riders], from, commit);
+    const move = await underLease(
+      [run, ...riders],
+      (along) => onto.advance([run, ...riders], from, commit, along),
+      (each) => ({
+        ending: shippedEnding(each, commit, onto.branch),
+        delivery: { mode: each.config.deliver, commit, target: onto.branch, proof: each.folder.view().proof },
+      }),
+    );
     return move.result === 'moved' ? { ...move, ending: await markDelivered(run, commit, onto.branch) } : move;
   });
 }

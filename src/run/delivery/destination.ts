@@ -4,7 +4,7 @@ import { isUrl } from '../../domain/repo-name.js';
 import type { Spec } from '../../domain/spec.js';
 import type { Git } from '../../git/git.js';
 import type { BranchMove } from '../../git/landing.js';
-import type { Bounds } from '../../git/remote.js';
+import type { Bounds, RefUpdate } from '../../git/remote.js';
 import { ORIGIN, Remote } from '../../git/remote.js';
 import { landLocally } from '../landing/move.js';
 import type { OpenRun } from '../open-run.js';
@@ -14,7 +14,12 @@ export interface Destination {
   branch: string;
   tip(): Promise<string | undefined>;
   /** A compare-and-set. Once begun it is seen out, so that the runs' endings can know whether the work landed. */
-  advance(runs: [OpenRun, ...OpenRun[]], from: string | undefined, to: string): Promise<BranchMove>;
+  advance(
+    runs: [OpenRun, ...OpenRun[]],
+    from: string | undefined,
+    to: string,
+    along?: RefUpdate[],
+  ): Promise<BranchMove>;
   /** How the run ends when the branch cannot be moved. */
   refusal(why: string): Ending;
 }
@@ -33,7 +38,7 @@ const localBranch = (git: Git, branch: string): Destination => ({
 const remoteBranch = (git: Git, branch: string, bounds?: Bounds): Destination => ({
   branch,
   tip: () => new Remote(git, bounds).tipOf(branch),
-  advance: (_, from, to) => new Remote(git).advance(branch, to, from),
+  advance: (_, from, to, along) => new Remote(git).advance(branch, to, from, along),
   refusal: (why) => pushRefused(branch, why),
 });
 

@@ -13,11 +13,16 @@ import { ORIGIN, Remote, RemoteFailure } from '../../git/remote.js';
 type Checkout = Pick<Source, 'checkout' | 'config'>;
 
 /** The forge and the tracker behind a checkout's `origin`. */
-export async function hostingOf({ checkout, config }: Checkout, env: Env, signal?: AbortSignal): Promise<Hosting> {
+export async function hostingOf(
+  { checkout, config }: Checkout,
+  env: Env,
+  signal?: AbortSignal,
+  beforeRequest?: () => void,
+): Promise<Hosting> {
   const git = new Git(checkout, env);
   const remoteUrl = await git.text(['config', `remote.${ORIGIN}.url`], { answers: [1] });
   const rewrittenUrl = remoteUrl && (await git.text(['ls-remote', '--get-url', ORIGIN]));
-  return openHosting({ remoteUrl, rewrittenUrl, kind: config.forge, env, signal });
+  return openHosting({ remoteUrl, rewrittenUrl, kind: config.forge, env, signal, beforeRequest });
 }
 
 export const forgeOf = async (source: Checkout, env: Env, signal?: AbortSignal) =>

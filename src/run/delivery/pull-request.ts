@@ -7,6 +7,8 @@ import type { Forge, PullRequest } from '../../forge/forge.js';
 import type { Hosting } from '../../forge/index.js';
 import { ensurePullRequest, pullRequestFrom } from '../../forge/rules/pull-request.js';
 import { Remote } from '../../git/remote.js';
+import { assertInContact } from '../failover/contact.js';
+import { underLease } from '../failover/lease.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { requireCandidate } from '../rounds.js';
 import type { Published } from '../steps.js';
@@ -21,7 +23,7 @@ import { watch } from './watch.js';
 export async function deliverByPullRequest(run: OpenRun, round: number, target: string): Promise<Halt> {
   const [pushedStep, publishedStep] = [`${round}.pushed`, `${round}.published`] as const;
   try {
-    const hosting = await hostingOf(run.spec, run.env, run.signal);
+    const hosting = await hostingOf(run.spec, run.env, run.signal, () => assertInContact(run));
     const pushed = run.stored(pushedStep) ?? (await push(run, round, hosting.forge, target));
     if (typeof pushed !== 'string') return pushed;
     await run.once(pushedStep, () => pushed);
@@ -55,7 +57,9 @@ async function push(run: OpenRun, round: number, forge: Forge, target: string): 
   for (let attempt = 1; ; attempt++) {
     // Null once the push has gone through. Stored, so that after a crash the same commits are tried in the same order.
     const tip = await run.once(`${round}.tip-${attempt}`, async () => {
-      const move = await run.guarded(() => remote.advance(branch, commit));
+      const move = await run.guarded(() =>
+        underLease([run], (along) => remote.advance(branch, commit, undefined, along)),
+      );
       if (move.result === 'moved') return null;
       if (move.result === 'refused') throw new RunEnded(pushRefused(branch, move.why));
       // Nobody has said that the other commits and this work belong together, until someone asks for a retry.

@@ -63,9 +63,11 @@ export function warnOfUnanswered(run: OpenRun, unheard: Comment[], url: string):
  */
 export function heardBefore(run: OpenRun, round: number): { since: string; heard: string[] } {
   const retried = run.spec.retry && new RunFolder(run.folder.home, run.spec.retry.of);
-  const all = retried?.has('spec')
-    ? heardBefore(new OpenRun(retried), retried.spec.config.rounds + 1)
-    : { since: new Date(0).toISOString(), heard: [] };
+  const carried = structuredClone(run.spec.retry?.carried?.heard);
+  const all =
+    !carried && retried?.has('spec')
+      ? heardBefore(new OpenRun(retried), retried.spec.config.rounds + 1)
+      : (carried ?? { since: new Date(0).toISOString(), heard: [] });
   for (let past = 1; past < round; past++) {
     all.since = run.stored(`${past}.heard`) ?? all.since;
     all.heard.push(...(run.stored(`${past}.objection`)?.comments ?? []));

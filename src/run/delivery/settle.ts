@@ -8,6 +8,7 @@ import type { RunFolder } from '../../store/run-folder.js';
 import { targetOf } from '../../store/succession.js';
 import { changeOf } from '../../work/change.js';
 import { Works } from '../../work/works.js';
+import { dropCheckpoint } from '../failover/lease.js';
 import { pullRequestOf } from './forge.js';
 
 const AT_ORIGIN = new RegExp(`^${ORIGIN}/`);
@@ -54,6 +55,7 @@ export async function settleRun(
   else if (action && folder.read('settlement')?.result !== 'discarded') {
     await folder.replace('settlement', { result: 'discarded', at });
   }
+  if (folder.has('settlement')) await dropCheckpoint({ spec: folder.spec, git: gitOf(folder.spec, env) }, notice);
 }
 
 /** For work that came from origin or went there: its target's tip there if that has it, or itself if its pull request was merged. */

@@ -15,7 +15,7 @@ export const isAnnouncement = (key: string): boolean => key === 'on_outcome' || 
 /** Sees the `on_outcome` and `notify` commands out. False when their processes cannot be proved gone. */
 export async function announce(run: OpenRun, table?: ProcessTable): Promise<boolean> {
   const { on_outcome: command, notify } = run.config;
-  if (!command && !notify) return true;
+  if ((!command && !notify) || run.folder.hasMoved) return true;
   if (command && !isClaimed(run.launchDir('on_outcome'))) {
     await run.locked(() => writeReports(run));
     await run.succeeds('on_outcome_failed', 'The on_outcome command could not start', () =>

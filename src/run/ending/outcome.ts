@@ -2,6 +2,7 @@ import { TurnReader } from '../../agents/turn.js';
 import { type Ending, ending } from '../../domain/outcome.js';
 import { shownAs } from '../../store/contest.js';
 import { deliveredEnding } from '../delivery/delivered.js';
+import { withLastCheckpoint } from '../failover/lease.js';
 import { collectGovernance } from '../governance.js';
 import type { OpenRun } from '../open-run.js';
 import { finishRound } from '../rounds.js';
@@ -9,7 +10,8 @@ import { finishRound } from '../rounds.js';
 /** Closes the run's events and writes its outcome, unless it has one. */
 export async function recordOutcome(run: OpenRun, fenced: Ending): Promise<void> {
   if (run.folder.has('outcome')) return;
-  const final = await finalEnding(run, fenced);
+  // Whatever this host has delivered, the run that took its work tells of that.
+  const final = fenced.reason === 'moved' ? fenced : await withLastCheckpoint(run, await finalEnding(run, fenced));
   collectGovernance(run);
   const round = run.events.of('phase.started').findLast(({ phase }) => phase !== 'preflight')?.round;
   if (round) finishRound(run, round);

@@ -6,6 +6,7 @@ import { RunFolder } from '../../store/run-folder.js';
 import { storedRun } from '../../store/runs.js';
 import { runsBefore } from '../../store/succession.js';
 import { Works } from '../../work/works.js';
+import { dropCheckpoint } from '../failover/lease.js';
 import type { OpenRun } from '../open-run.js';
 import { keptRefs } from '../workspace.js';
 import type { Unmerged } from './left.js';
@@ -35,6 +36,7 @@ export async function closeMerge(run: OpenRun): Promise<void> {
         on: isUrl(spec.repo) ? null : spec.target,
       });
       await run.orWarn('branch_kept', `The branch of ${taskId} stays`, () => removeBranches(run, owner, commit));
+      await dropCheckpoint({ spec: owner.spec, git: run.git });
       continue;
     }
     const { message = outcome.message, fault, failed } = passedOver.find((it) => it.runId === runId) ?? {};

@@ -84,6 +84,9 @@ async function besideMutants<T>(run: OpenRun, round: number, work: () => Promise
 async function reachJudgement(run: OpenRun, round: number): Promise<Judgement> {
   if (run.config.reviewers.length === 0) return passThrough([]);
   const [earlier, subject] = [reviewsBefore(run, round), await subjectOf(run, round)];
+  // The host before has paid for a review of these very files. Its rulings on an exam are no use for a new one.
+  const carried = round === 1 && !run.config.examiner ? run.spec.retry?.carried?.judgement : undefined;
+  if (carried?.subject === subject) return carried;
   const reviews = await reviewAll(run, round, openBlockers(earlier, subject));
   const judgement = remember(await consolidate(run, round, reviews), earlier, subject);
   const requirements = await checkRequirements(run, round, reviews);

@@ -19,7 +19,7 @@ import type {
 } from '../../domain/board-interface.js';
 import { Seats } from '../../domain/board-seats.js';
 import { boardSequel, standingSections } from '../../domain/pages/board-details.js';
-import { summary } from '../../domain/pages/markdown.js';
+import { inline, summary } from '../../domain/pages/markdown.js';
 import { attributesOfEndedBoard } from '../../domain/search-attributes.js';
 import { workflowTaskTimeout } from '../../temporal/timeouts.js';
 import { ownFailure } from '../failures.js';
@@ -33,6 +33,8 @@ const wakeSignal = defineSignal('wake');
 
 /** A run says how long it is rate-limited, and Temporal refuses a timer of centuries. */
 const LONGEST_TIMER_MS = 24 * 3_600_000;
+
+const hostName = () => workflowInfo().typedSearchAttributes.get({ name: 'GafferHost', type: 'KEYWORD' }) ?? 'unnamed';
 
 /** The runs that a board has under way. Its plan and its results are its host's to keep. */
 export class BoardRuns {
@@ -227,7 +229,8 @@ export class BoardRuns {
     const { flights, coding } = this.#seats;
     const lines = [
       this.#stopping && '**Stopping.**',
-      this.#hostIsAway && '**Waiting for the host that has the board.**',
+      this.#hostIsAway &&
+        `**Its host, ${inline(hostName())}, is away. Running tasks finish, and no other starts until it is back.**`,
       this.#seats.limitedFor(Date.now()) > 0 && '**A run is rate-limited, so no new task starts.**',
       `Runs under way: ${flights.length}. Seats for coders: ${coding} of ${this.#board.jobs} taken.`,
     ];

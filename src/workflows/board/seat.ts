@@ -14,19 +14,31 @@ const ASKING = {
 
 /** A run's dealings with its board, if it has one. A board that has closed holds nobody up. */
 export class Seat {
+  /** The board counts a task's rounds on through all its runs. */
+  #roundsBefore = 0;
+  #latest = 1;
+
   constructor(
     private readonly board: string | null,
     private readonly onWait: (wait: Wait) => void,
   ) {}
 
   /** Does a round's coding in one of the board's seats for coders. A run is admitted with a seat for its first. */
-  async whileCoding(round: number, code: () => Promise<Halt | undefined>): Promise<Halt | undefined> {
+  async whileCoding(roundOfRun: number, code: () => Promise<Halt | undefined>): Promise<Halt | undefined> {
     if (!this.board) return code();
+    const round = this.#roundsBefore + roundOfRun;
+    this.#latest = round;
     if (round > 1) await this.#take(this.board, round);
     const halt = await code();
     // After a halt the coder may be alive until the run's ending, which frees the seat too.
     if (!halt) await tell(this.board, SEAT.release, ownRound(round));
     return halt;
+  }
+
+  /** Frees the seat of a run whose host is lost. The task's next run asks for one of its own. */
+  async leave(): Promise<void> {
+    this.#roundsBefore = this.#latest;
+    if (this.board) await tell(this.board, SEAT.release, ownRound(this.#latest));
   }
 
   /** Tells the board that the run is about to wait. */

@@ -64,7 +64,14 @@ function RunLine({ run }: { run: RunRow }) {
         <Sign mark={mark} size={14} />
         <span className="line-title">{task.title}</span>
         <span className="dim">{outcome ? <Ago at={outcome.at} /> : <Took from={startedAt} />}</span>
-        <span className="line-facts">{facts(name, isGiven(task) && task.id, useRepoName(repo), spent(usage))}</span>
+        <span className="line-facts">
+          {facts(
+            waiting?.reason === 'host' ? waiting.message : name,
+            isGiven(task) && task.id,
+            useRepoName(repo),
+            spent(usage),
+          )}
+        </span>
       </Link>
     </li>
   );

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Context } from '@temporalio/activity';
+import { WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
+import { ApplicationFailure } from '@temporalio/common';
+import { isKnown } from '../board/follow-up.js';
+import { type parseRequest, parseStart } from '../config/start-schema.js';
+import { overridden } from '../domain/config.js';
+import { refused } from '../domain/errors.js';
+import type { Lease, Move } from '../domain/failover.js';
+import { succeeded } from '../domain/outcome.js';
+import { isUrl } from '../domain/repo-name.js';
+import type { Run } from '../domain/run.js';
+import { TaskRef } from '../git/checkpoint.js';
+import { withMirror } from '../git/mirror.js';
+import { gitOf } from '../git/repository.js';
+import { mirrorOf } from '../run/admission/source.js';
+import { openedAs } from '../store/opened.js';
+import { resultOf } from '../temporal/executions.js';
+import { endedWithCheckpoint } from '../temporal/failover.js';
+import { heartbeating } from './context.js';
+import type { Host } from './types.js';
+
+const REMOTE_MS = 20_000;
+
+type Request = ReturnType<typeof parseRequest>;
+
+/** For a person's retry of a run whose folder is not here: the start, and the move, that go on from its checkpoint. */
+export async function retryFromCheckpoint({ client, home }: Host, asked: Request, repo: string, granted: number) {
+  const isRetry = 'retry' in asked && !asked.accept && !isKnown(home, repo, asked.retry);
+  const again = isRetry ? { run: asked.retry, text: asked.text } : 'again' in asked ? asked.again : undefined;
+  const last = again && isUrl(repo) ? await endedWithCheckpoint(client, repo, again.run) : undefined;
+  if (!again || !last?.run.outcome || succeeded(last.run.outcome.status)) return undefined;
+  const { id, host, boardId, outcome } = last.run;
+  if (isRetry && boardId) throw refused(`Run ${id} is of a board, and on ${host}. Go on with: gaffer retry ${boardId}`);
+  if (isRetry && outcome.reason === 'needs_input' && !again.text?.trim()) {
+    throw refused(`The coder waits for your answer: ${outcome.message}`);
+  }
+  const lease = { key: last.lease.key, granted: Math.max(granted, last.lease.granted + 1) };
+  const move: Move = { lease, from: { id, host }, since: lease.granted, mayBeMissing: true, text: again.text };
+  if (!isRetry) return { start: asked, move };
+  const overrides = overridden(last.start.overrides ?? {}, asked.overrides ?? {});
+  return { start: parseStart({ ...last.start, overrides }), move };
+}
+
+export interface Spent {
+  repo: string;
+  task: string;
+  lease: Lease;
+  /** Otherwise the checkpoint goes only if it holds no work. */
+  isDone: boolean;
+}
+
+export const failoverActivities = ({ home, client, server, env }: Host) => ({
+  /** For a start that has joined another workflow's run. */
+  async awaitWorkflow({ workflowId }: { workflowId: string }): Promise<Run> {
+    const { cancellationSignal } = Context.current();
+    const result = () => client.withAbortSignal(cancellationSignal, () => resultOf<Run>(client, workflowId));
+    return heartbeating(() => ({ workflowId }), result).catch((error) => {
+      if (!(error instanceof WorkflowFailedError || error instanceof WorkflowNotFoundError)) throw error;
+      throw ApplicationFailure.nonRetryable(
+        `The workflow ${workflowId}, which had the task, was cut short.`,
+        'refused',
+      );
+    });
+  },
+
+  /** Removes a task's ref. Any host can, and the lease's key shows the right to. */
+  async dropCheckpoint({ repo, task, lease, isDone }: Spent): Promise<void> {
+    const dir = mirrorOf(home, repo);
+    const commonDir = join(dir, '.git');
+    const url = openedAs(home, server, repo);
+    if (url && !existsSync(commonDir)) await withMirror({ dir, url, env }, async () => {});
+    const ref = new TaskRef(gitOf({ commonDir }, env), task, lease, { timeoutMs: REMOTE_MS });
+    await ref.remove(({ base, commit }) => isDone || commit === base.commit);
+  },
+});

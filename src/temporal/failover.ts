@@ -1,0 +1,77 @@
+// What hosts ask Temporal about runs whose work may have moved.
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import pLimit from 'p-limit';
+import { type Failover, firstRunOf, hasFailover, type Memo } from '../domain/failover.js';
+import { type Ending, MOVED } from '../domain/outcome.js';
+import { repoName } from '../domain/repo-name.js';
+import type { Run } from '../domain/run.js';
+import { keyword } from '../domain/search-attributes.js';
+import type { RunFolder } from '../store/run-folder.js';
+import { stemsFrom } from './executions.js';
+import { inTime } from './timeouts.js';
+
+/** How a run is to end, if its workflow has done without its host: it has moved the work, or ended the run itself. */
+export async function endingInAbsence(client: Client, { id, spec }: RunFolder): Promise<Ending | undefined> {
+  const workflow = client.workflow.getHandle(spec.workflowId);
+  const described = await workflow
+    .describe()
+    .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
+  if (!described || !stemsFrom(described, spec.execution)) return undefined;
+  const result: Run | undefined = described.status.name === 'COMPLETED' ? await workflow.result() : undefined;
+  if (result?.id === id && result.outcome) return result.outcome;
+  const { leasesFrom = 0 }: Memo = described.memo ?? {};
+  return spec.lease && spec.lease.granted < leasesFrom ? MOVED : undefined;
+}
+
+/** Whether some workflow has a live run of a task on a host. The index may lag. */
+export async function hasRunOn(client: Client, host: string, task: string): Promise<boolean> {
+  const query = "WorkflowType = 'runTask' AND ExecutionStatus = 'Running' AND GafferPhase != 'queued'";
+  for await (const { searchAttributes } of client.workflow.list({ query })) {
+    const { GafferHost = [], GafferTask = [] } = searchAttributes;
+    if (GafferHost[0] === keyword(host) && GafferTask[0] === keyword(task)) return true;
+  }
+  return false;
+}
+
+/** An ended run of a URL that left a checkpoint, with what it takes to go on from that. `id` may be any text. */
+export async function endedWithCheckpoint(client: Client, repo: string, id: string) {
+  if (!/^[a-z0-9]{12,}$/.test(id)) return undefined;
+  const query = `WorkflowType = 'runTask' AND ExecutionStatus = 'Completed' AND GafferRun STARTS_WITH '${firstRunOf(id)}'`;
+  for await (const { workflowId, runId } of client.workflow.list({ query })) {
+    const workflow = client.workflow.getHandle(workflowId, runId);
+    const run: Run = await workflow.result();
+    // A start that joined the run has its id too.
+    if (run.workflowId !== workflowId || repoName(run.repo) !== repoName(repo) || !hasFailover(run.warnings)) continue;
+    const { terms, start } = (await inTime(client, () => workflow.query<Partial<Failover>>('failover'))) ?? {};
+    if (terms && start) return { run, start, lease: terms.lease };
+  }
+  return undefined;
+}
+
+/** A live run or board. */
+export interface Hosted {
+  id: string;
+  host: string;
+  /** Whether its workflow has found that host away. */
+  isAway: boolean;
+}
+
+const DESCRIBED_AT_ONCE = 20;
+
+/** Those of all hosts, or only the one with `id`. */
+export async function liveWorkflows(client: Client, id?: string): Promise<Hosted[]> {
+  const query = `WorkflowType IN ('runTask', 'runBoard') AND ExecutionStatus = 'Running'`;
+  const inTurn = pLimit(DESCRIBED_AT_ONCE);
+  const found = [];
+  for await (const { workflowId, runId, searchAttributes } of client.workflow.list({ query })) {
+    const [own, host] = [searchAttributes.GafferRun?.[0], searchAttributes.GafferHost?.[0]];
+    if (!own || !host || (id !== undefined && own !== id)) continue;
+    const look = async () => {
+      const { raw } = await client.workflow.getHandle(workflowId, runId).describe();
+      const isAway = (raw.pendingActivities ?? []).some(({ activityType }) => activityType?.name === 'presence');
+      return { id: String(own), host: String(host), isAway };
+    };
+    found.push(inTurn(look).catch(() => []));
+  }
+  return (await Promise.all(found)).flat();
+}

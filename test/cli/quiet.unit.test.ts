@@ -18,7 +18,7 @@ const item = (kind, number, changes) => ({
     ...changes,
   },
 });
-const inbox = (items, all) => inboxLines({ items, boards: [], running: 0, all }, look());
+const inbox = (items, all) => inboxLines({ items, boards: [], running: [], all }, look());
 
 test('an inbox of 200 items fits a screen, with what blocks or needs reading first', () => {
   const items = Array.from({ length: 200 }, (_, number) =>

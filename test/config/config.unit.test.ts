@@ -17,7 +17,15 @@ test('a file with no checks gives the defaults, and only the coder and the revie
     setsSandbox: false,
     picked: [expect.stringContaining('picked claude as the coder and claude as the reviewer')],
     config: {
-      ...{ timeout: 7_200_000, stall: 900_000, grace: 5000, rounds: 3, check_jobs: 1, deliver: 'branch' },
+      ...{
+        timeout: 7_200_000,
+        host_timeout: 600_000,
+        stall: 900_000,
+        grace: 5000,
+        rounds: 3,
+        check_jobs: 1,
+        deliver: 'branch',
+      },
       ...{ cache: [], copy: [], protect: [], fallbacks: [], checks: [], instructions: {} },
       ...{ proof: 'strict', squash: true, budget_usd: 25, reviewers: [{ name: 'claude', kind: 'claude', args: [] }] },
       sandbox: { network: true, ports: [], read: [], write: [], env: [] },
@@ -28,6 +36,8 @@ test('a file with no checks gives the defaults, and only the coder and the revie
 
 test('each default has its way back', async () => {
   const config = await configOf('sandbox = false\nsquash = false\nbudget_usd = "none"\nreviewers = []\nchecks = []');
+  expect((await configOf('host_timeout = "none"')).host_timeout).toBeUndefined();
+  await expect(configOf('host_timeout = "soon"')).rejects.toThrow(/host_timeout.*duration.*"none"/);
   expect(config).toMatchObject({ sandbox: undefined, squash: false, budget_usd: undefined, reviewers: [] });
   expect(
     await configOf('[sandbox]', { sandbox: false, squash: false, budget: 'none', checks: ['true'] }),

@@ -90,6 +90,13 @@ class Host {
     return this.shutDown('SIGKILL');
   }
 
+  /** Its worker hears and says nothing until the returned function is called. */
+  freeze() {
+    const { pid } = this.#worker;
+    process.kill(pid, 'SIGSTOP');
+    return () => process.kill(pid, 'SIGCONT');
+  }
+
   async close() {
     this.#closed.abort();
     this.#closed = new AbortController();

@@ -78,21 +78,22 @@ function redacted<T>(run: OpenRun, value: T): T {
   return JSON.parse(JSON.stringify(value, (_, part) => (typeof part === 'string' ? redact(part) : part)));
 }
 
+const isClean = async (run: OpenRun, { base, commit }: Work): Promise<boolean> =>
+  (await leaksIn(run.git, base, commit, secretsOf(run))).length === 0;
+
 async function latestCleanWork(run: OpenRun, round: number): Promise<Work> {
-  const { spec, git } = run;
-  const isClean = async ({ base, commit }: Work) => (await leaksIn(git, base, commit, secretsOf(run))).length === 0;
-  const live = liveWork(run, round);
-  if (live && (await isClean(live))) return live;
+  const { spec } = run;
   for (let each = round; each > 0; each--) {
     const candidate = candidateOf(run, each);
     // An extra round can only improve on the work before it, and so counts once it has passed.
     const isInDoubt = isExtraRound(run, each) && !isSound(run, each);
-    if (!candidate || isInDoubt || candidate.leaks?.length) continue;
-    const work = workOfRound(run, each, candidate);
-    if (await isClean(work)) return work;
+    const made = candidate && !isInDoubt && !candidate.leaks?.length && workOfRound(run, each, candidate);
+    if (made && (await isClean(run, made))) return made;
+    const commit = snapshotsOf(run, each).at(-1);
+    if (commit) return { commit, base: baseOf(run, each), objection: objectionTo(run, each - 1) };
   }
   const inherited = { commit: spec.start, base: spec.base.commit, objection: spec.retry?.objection };
-  if (await isClean(inherited)) return { ...inherited, finishedIn: startsFinished(spec) ? 1 : undefined };
+  if (await isClean(run, inherited)) return { ...inherited, finishedIn: startsFinished(spec) ? 1 : undefined };
   return { commit: spec.base.commit, base: spec.base.commit };
 }
 
@@ -101,17 +102,13 @@ const isSound = (run: OpenRun, round: number): boolean =>
 
 function workOfRound(run: OpenRun, round: number, { commit, base }: Work): Work {
   const [objection, answered] = [objectionTo(run, round), objectionTo(run, round - 1)];
-  if (objection && !objection.isOptional && round < run.config.rounds) return { commit, base, objection };
+  // With no round left, the next run only finds the same objection again. A person's retry has rounds of its own.
+  const isForCoder = round < run.config.rounds || run.folder.has('ending');
+  if (objection && !objection.isOptional && isForCoder) return { commit, base, objection };
   // The checks still look for the markers of a conflict that the coder was given.
   const standing = answered && !answered.isOptional ? { ...answered, merge: undefined } : undefined;
   const wasCutShort = run.folder.has('ending') && !run.events.has('phase.started', `verifying:${round}`);
   return { commit, base, objection: standing, finishedIn: wasCutShort ? undefined : round };
-}
-
-/** What the coder had written at the latest snapshot of this round, while the round has no candidate. */
-function liveWork(run: OpenRun, round: number): Work | undefined {
-  const commit = candidateOf(run, round) ? undefined : snapshotsOf(run, round).at(-1);
-  return commit ? { commit, base: baseOf(run, round), objection: objectionTo(run, round - 1) } : undefined;
 }
 
 function snapshotsOf(run: OpenRun, round: number): string[] {
@@ -123,7 +120,7 @@ function snapshotsOf(run: OpenRun, round: number): string[] {
   }
 }
 
-/** Commits a live coder's files, if they have changed, for the next checkpoint. It moves no ref. */
+/** Commits a live coder's files, if they have changed and hold no secret, for the next checkpoint. It moves no ref. */
 export async function takeSnapshot(run: OpenRun): Promise<void> {
   const round = roundOf(run);
   const { merge, isOptional } = objectionTo(run, round - 1) ?? {};
@@ -137,5 +134,7 @@ export async function takeSnapshot(run: OpenRun): Promise<void> {
   ]);
   if (tree === before) return;
   const message = commitMessage(run, `Unfinished: ${run.task.title}`);
-  await run.once(`${round}.snapshot-${earlier.length + 1}`, () => scratchCommit(run.git, tree, start, message));
+  const commit = await scratchCommit(run.git, tree, start, message);
+  if (await isClean(run, { base: baseOf(run, round), commit }))
+    await run.once(`${round}.snapshot-${earlier.length + 1}`, () => commit);
 }

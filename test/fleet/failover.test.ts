@@ -1,0 +1,246 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { answers, check, eventually, isAlive, reviewer, script, useWorld } from '../world/index.js';
+import { Fleet } from './fleet.js';
+import { publish, statusWhen } from './scene.js';
+
+const SECRET = 'hunter2-0f3a9c7e51b8';
+let fleet;
+// Registered before the world's own, so that the workers are gone when it looks for leftovers.
+afterAll(() => fleet?.close());
+const world = useWorld();
+
+let alpha, beta, laptop;
+
+beforeAll(async () => {
+  fleet = await Fleet.open(world);
+  [alpha, beta, laptop] = ['alpha', 'beta', 'laptop'].map((name) => fleet.host(name));
+  alpha.env.DEPLOY_KEY = SECRET;
+  await alpha.work();
+  await beta.work();
+}, 400_000);
+
+/** A repository that only alpha has opened. Its coder runs the lines that are given for its host. */
+async function openOnAlpha(coders, config = {}) {
+  const lines = Object.entries(coders).map(([host, lines]) => `${host}) ${lines} ;;`);
+  const agent = script(`case $GAFFER_HOST in ${lines.join('\n')} esac`);
+  const origin = await publish(
+    world,
+    await world.repo({ config: { agent, host_timeout: '5s', proof: 'off', ...config } }),
+  );
+  await alpha.gaffer(['up', '--repo', origin.url]);
+  const refs = async () => (await origin.git('for-each-ref', '--format=%(refname)')).split('\n');
+  return {
+    ...origin,
+    refs,
+    checkpoint: async () => (await refs()).find((ref) => ref.startsWith('refs/gaffer/')),
+    hook: (name, lines) => writeFileSync(join(origin.dir, 'hooks', name), `#!/bin/sh\n${lines}\n`, { mode: 0o755 }),
+    start: (id, ...flags) => laptop.json(['run', 'Do it.', '--id', id, '--repo', origin.url, '--detach', ...flags]),
+    openOnBeta: () => beta.gaffer(['up', '--repo', origin.url]),
+    /** Waits until the checkpoint has this file. */
+    async saved(file) {
+      await eventually(
+        async () =>
+          origin.git('show', `${await this.checkpoint()}:${file}`).then(
+            () => true,
+            () => false,
+          ),
+        { everyMs: 500 },
+      );
+    },
+  };
+}
+
+const workflowOf = ({ workflowId }) => fleet.client.workflow.getHandle(workflowId);
+
+/** What a host's own files say of how a run ended, once it has cleaned up. */
+const outcomeOn = (host, { id }) =>
+  eventually(() => {
+    const read = (name) => JSON.parse(readFileSync(join(host.env.GAFFER_HOME, 'runs', id, `${name}.json`), 'utf8'));
+    try {
+      return read('released') && read('outcome');
+    } catch {
+      return undefined;
+    }
+  });
+
+test("another host goes on in mid-turn with the files, feedback, steers, rounds and deadline, and no secret's value", async () => {
+  const [gate, told] = [world.gate(), world.path('told')];
+  const origin = await openOnAlpha(
+    {
+      alpha: `[ $GAFFER_ROUND = 1 ] && touch one && exit
+        touch half; until [ -s "$GAFFER_INBOX" ]; do sleep 0.1; done; ${gate.wait}`,
+      beta: `cp "$GAFFER_PROMPT_FILE" ${told}; touch two`,
+    },
+    { checks: [check('[ ! -e one ] || [ -e two ] || { echo "two is missing, says $DEPLOY_KEY"; exit 1; }')] },
+  );
+  const first = await origin.start('moved', '--deliver', 'merge');
+  await origin.saved('half');
+  await laptop.gaffer(['steer', first.id, 'Be brief.']);
+  const coder = await gate.reached();
+  const note = async () => origin.git('log', '-1', '--format=%B', await origin.checkpoint());
+  expect(await eventually(async () => (await note()).includes('Be brief.') && note(), { everyMs: 500 })).not.toContain(
+    SECRET,
+  );
+  await alpha.kill();
+
+  // With no other host it waits, and every view says for whom.
+  await statusWhen(workflowOf(first), ({ waiting }) => waiting?.message.includes('another host'));
+  const [inbox, doctor] = await Promise.all([laptop.gaffer(['inbox']), laptop.json(['doctor'])]);
+  expect(inbox.stdout).toContain('1 waiting for alpha');
+  expect(doctor.diagnoses).toContainEqual(
+    expect.objectContaining({ subject: 'Host alpha', message: expect.stringContaining(first.id) }),
+  );
+
+  await origin.openOnBeta();
+  const last = await workflowOf(first).result();
+  expect(last).toMatchObject({
+    host: 'beta',
+    rounds: 2,
+    round: 1,
+    deadline: first.deadline,
+    outcome: { status: 'shipped' },
+  });
+  expect(readFileSync(told, 'utf8')).toMatch(/(?=.*another machine)(?=.*Be brief\.)(?=.*two is missing)/s);
+  expect((await origin.git('ls-tree', '--name-only', 'main')).split('\n')).toEqual(
+    expect.arrayContaining(['one', 'half', 'two']),
+  );
+  expect(await origin.refs()).toEqual(['refs/heads/main']);
+
+  expect(isAlive(coder)).toBe(true);
+  await alpha.work();
+  expect(await outcomeOn(alpha, first)).toMatchObject({ status: 'stopped', reason: 'moved' });
+  expect(isAlive(coder)).toBe(false);
+  expect(await Promise.all([alpha.json(['show', first.id]), alpha.json(['inbox'])])).toMatchObject([
+    { id: last.id },
+    [],
+  ]);
+}, 400_000);
+
+test.each([
+  ['before', 'pre-receive', 'beta'],
+  ['after', 'post-receive', 'alpha'],
+])(
+  'a host that falls silent just %s its push delivers once, and nothing is paid for again',
+  async (when, hook, deliverer) => {
+    const [gate, paid] = [world.gate(), world.path('paid')];
+    const coder = `echo coder >> ${paid}; touch new`;
+    const reviewers = [reviewer('only', `echo reviewer >> ${paid}; ${answers({ findings: [] })}`)];
+    const origin = await openOnAlpha({ alpha: coder, beta: coder }, { reviewers });
+    origin.hook(hook, `if grep -q refs/heads/ && [ $GAFFER_HOST = alpha ]; then ${gate.wait}; fi`);
+    const first = await origin.start(when);
+    const pushing = await gate.reached();
+    await origin.openOnBeta();
+    const thaw = alpha.freeze();
+
+    const last = await workflowOf(first)
+      .result()
+      .finally(() => gate.open());
+    await eventually(() => !isAlive(pushing)).finally(thaw);
+    expect(last).toMatchObject({ host: 'beta', outcome: { status: 'shipped' } });
+    expect(await outcomeOn(alpha, first)).toMatchObject({ reason: 'moved' });
+    expect(last.branch).toBe(`gaffer/${when}-${{ alpha: first, beta: last }[deliverer].id}`);
+    expect(await origin.refs()).toEqual([`refs/heads/${last.branch}`, 'refs/heads/main']);
+    expect(readFileSync(paid, 'utf8')).toBe('coder\nreviewer\n');
+  },
+  400_000,
+);
+
+test("a board's task ends at its deadline without its host, is in the inbox, and is retried from its checkpoint", async () => {
+  const gate = world.gate();
+  const origin = await openOnAlpha({ alpha: `touch half; ${gate.wait}`, beta: 'test -e half && touch whole' });
+  const file = `${world.path('board')}.yaml`;
+  writeFileSync(file, JSON.stringify({ tasks: [{ id: 'late', prompt: 'Do it.' }] }));
+  const { id } = await beta.json([
+    'board',
+    file,
+    '--repo',
+    origin.url,
+    '--timeout',
+    '45s',
+    '--deliver',
+    'merge',
+    '--detach',
+  ]);
+  await origin.saved('half');
+  await alpha.kill();
+  expect(await laptop.gaffer(['show', id])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('on the host beta'),
+  });
+
+  const [task] = (await beta.json(['attach', id])).tasks;
+  expect(task).toMatchObject({
+    status: 'timed_out',
+    host: 'alpha',
+    message: expect.stringContaining('alpha, was away'),
+  });
+  expect(await beta.json(['inbox'])).toMatchObject([{ kind: 'failed', runId: task.runId, next: `gaffer retry ${id}` }]);
+
+  await origin.openOnBeta();
+  expect((await beta.json(['retry', id, '--timeout', '1h'])).tasks).toMatchObject([
+    { status: 'shipped', host: 'beta' },
+  ]);
+  expect((await origin.git('ls-tree', '--name-only', 'main')).split('\n')).toEqual(
+    expect.arrayContaining(['half', 'whole']),
+  );
+  expect(await origin.refs()).toEqual(['refs/heads/main']);
+  await alpha.work();
+  await outcomeOn(alpha, { id: task.runId });
+  expect(await alpha.json(['inbox'])).toEqual([]);
+}, 400_000);
+
+test('a stop does not wait for a lost host; the work, less a secret, is saved on another and retried from anywhere', async () => {
+  const [gate, leaked] = [world.gate(), world.gate()];
+  const origin = await openOnAlpha(
+    {
+      alpha: `[ $GAFFER_ROUND = 1 ] || { ${leaked.wait}; }; touch half; ${gate.wait}; echo $DEPLOY_KEY > key`,
+      beta: 'touch whole',
+    },
+    { host_timeout: '12s' },
+  );
+  const file = `${world.path('board')}.yaml`;
+  writeFileSync(file, JSON.stringify({ tasks: [{ id: 'stopped', prompt: 'Do it.' }] }));
+  const { id } = await beta.json(['board', file, '--repo', origin.url, '--detach']);
+  await origin.saved('half');
+  gate.open();
+  await leaked.reached();
+  expect(await origin.git('cat-file', '--batch-all-objects', '--batch')).not.toContain(SECRET);
+  await origin.openOnBeta();
+  await alpha.kill();
+
+  expect(await beta.gaffer(['stop', id, '--force'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('stopped on alpha'),
+  });
+  const [task] = (await beta.json(['stop', id])).tasks;
+  expect(task).toMatchObject({ status: 'stopped', reason: 'requested', host: 'beta' });
+  const retried = await laptop.json(['retry', task.runId]);
+  expect(retried).toMatchObject({ host: 'beta', outcome: { status: 'shipped' } });
+  expect((await origin.git('ls-tree', '--name-only', retried.branch)).split('\n')).toEqual([
+    'README.md',
+    'gaffer.toml',
+    'half',
+    'whole',
+  ]);
+  await alpha.work();
+  await eventually(() => !isAlive(leaked.pids()[0]));
+}, 400_000);
+
+test('a start says so if the remote refuses checkpoints, and "none" pushes none', async () => {
+  const pushed = world.path('pushed');
+  const [strict, none] = await Promise.all(
+    [{}, { host_timeout: 'none' }].map((it) => openOnAlpha({ alpha: 'touch new' }, it)),
+  );
+  strict.hook('pre-receive', 'if grep -qv refs/heads/; then echo "Only branches here."; exit 1; fi');
+  none.hook('pre-receive', `cat >> ${pushed}`);
+  const starts = await Promise.all([strict.start('strict'), none.start('none')]);
+
+  expect(starts[0].warnings).toEqual([
+    { kind: 'no_failover', message: expect.stringContaining('Only branches here.') },
+  ]);
+  const runs = await Promise.all(starts.map((start) => workflowOf(start).result()));
+  expect(runs.map(({ outcome }) => outcome.status)).toEqual(['shipped', 'shipped']);
+  expect(readFileSync(pushed, 'utf8').match(/refs\/.*/g)).toEqual([`refs/heads/${runs[1].branch}`]);
+});

@@ -58,7 +58,7 @@ export interface Gaffer extends AsyncDisposable {
   /** The watches in this home that have not stopped. */
   listWatches(): Promise<Watch[]>;
 
-  /** What needs a person, in every repository of this home, most urgent first. Needs no service. */
+  /** What needs a person, in every repository of this home, most urgent first. Needs no service. A cluster adds the runs that ended without their host. */
   inbox(options?: Abortable): Promise<InboxItem[]>;
 
   /**

@@ -71,8 +71,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Gaffer> {
       watch: async (options) => (await watching()).startWatch(context, options),
       stopWatch: async (options) => (await watching()).stopWatch(context, options),
       listWatches: async () => (await watching()).listWatches(context),
-      inbox: () =>
-        context.withWorks(async (works) => (await import('../work/inbox.js')).readInbox(works, context.notice)),
+      inbox: async () => (await import('./inbox.js')).inbox(context),
       merge: async (options) => (await import('./merging.js')).merge(context, options),
       settle: (name, options) => settle(context, name, options),
       changes: ({ signal } = {}) => stream(changesOf(context.home, context.signal(signal)), closing),

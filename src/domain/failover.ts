@@ -96,8 +96,10 @@ export function endedWithoutHost(run: Run, outcome: Outcome, wasDelivering: bool
   });
 }
 
-/** What a workflow's memo says to the hosts that it has given up. */
+/** What a workflow's memo says of the hosts that it has given up. */
 export interface Memo {
   /** A run whose lease is older than this is no longer the workflow's. */
   leasesFrom?: number;
+  /** The queue of the host without which the run was ended. */
+  endedWithout?: string;
 }

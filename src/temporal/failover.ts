@@ -75,3 +75,41 @@ export async function liveWorkflows(client: Client, id?: string): Promise<Hosted
   }
   return (await Promise.all(found)).flat();
 }
+
+const LATELY_MS = 7 * 24 * 3_600_000;
+const ACTIVITY_QUEUE = 2;
+
+/** Each task's latest run, if that failed without its host, which is away still. No host's own inbox tells of those. */
+export async function strandedRuns(client: Client): Promise<Run[]> {
+  const since = new Date(Date.now() - LATELY_MS).toISOString();
+  const query = `WorkflowType = 'runTask' AND ExecutionStatus = 'Completed' AND GafferStatus NOT IN ('shipped', 'already_done') AND CloseTime > '${since}'`;
+  const runs: Run[] = [];
+  for await (const { workflowId, runId, memo, closeTime } of client.workflow.list({ query })) {
+    const { endedWithout }: Memo = memo ?? {};
+    if (!endedWithout || (await hasPolledSince(client, endedWithout, Number(closeTime)))) continue;
+    const run: Run = await client.workflow.getHandle(workflowId, runId).result();
+    if (!(await hasLaterRun(client, run))) runs.push(run);
+  }
+  return runs;
+}
+
+async function hasPolledSince(client: Client, name: string, time: number): Promise<boolean> {
+  const { namespace } = client.options;
+  const { pollers } = await client.workflowService.describeTaskQueue({
+    namespace,
+    taskQueue: { name },
+    taskQueueType: ACTIVITY_QUEUE,
+  });
+  return pollers.some(({ lastAccessTime }) => Number(lastAccessTime?.seconds) * 1000 > time);
+}
+
+async function hasLaterRun(client: Client, { repo, task, outcome }: Run): Promise<boolean> {
+  const query = `WorkflowType = 'runTask' AND StartTime > '${new Date(outcome?.at ?? 0).toISOString()}'`;
+  for await (const { workflowId, searchAttributes } of client.workflow.list({ query })) {
+    const { GafferRun = [], GafferRepo = [], GafferTask = [] } = searchAttributes;
+    const isOfTask = GafferTask[0] === keyword(task.id) && repoName(`${GafferRepo[0]}`) === repoName(keyword(repo));
+    // A start that was turned away goes by its workflow's id.
+    if (isOfTask && GafferRun[0] !== workflowId) return true;
+  }
+  return false;
+}

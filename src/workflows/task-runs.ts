@@ -5,11 +5,12 @@ import {
   isCancellation,
   setHandler,
   sleep,
+  upsertMemo,
   workflowInfo,
 } from '@temporalio/workflow';
 import { whetherSettled } from '../domain/deferred.js';
 import { messageOf } from '../domain/errors.js';
-import { endedWithoutHost, type Failover, hasFailover, type Move } from '../domain/failover.js';
+import { endedWithoutHost, type Failover, hasFailover, type Memo, type Move } from '../domain/failover.js';
 import { type Ending, ending, MOVED, succeeded } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import {
@@ -110,6 +111,7 @@ export class TaskRuns {
     }
     const ended = endedWithoutHost(progress.current, { ...reason, at: new Date().toISOString() }, wasDelivering);
     progress.update(ended);
+    upsertMemo({ endedWithout: this.#ticket.queue } satisfies Memo);
     return ended;
   }
 

@@ -54,6 +54,8 @@ async function openOnAlpha(coders, config = {}) {
 
 const workflowOf = ({ workflowId }) => fleet.client.workflow.getHandle(workflowId);
 
+const itemsOn = async (host, task) => (await host.json(['inbox'])).filter(({ taskId }) => taskId === task);
+
 /** What a host's own files say of how a run ended, once it has cleaned up. */
 const outcomeOn = (host, { id }) =>
   eventually(() => {
@@ -176,7 +178,15 @@ test("a board's task ends at its deadline without its host, is in the inbox, and
     host: 'alpha',
     message: expect.stringContaining('alpha, was away'),
   });
-  expect(await beta.json(['inbox'])).toMatchObject([{ kind: 'failed', runId: task.runId, next: `gaffer retry ${id}` }]);
+  const item = {
+    kind: 'failed',
+    runId: task.runId,
+    next: `gaffer retry ${id}`,
+    message: expect.stringContaining('alpha'),
+  };
+  expect([await itemsOn(beta, 'late'), await eventually(async () => (await itemsOn(laptop, 'late'))[0])]).toMatchObject(
+    [[item], item],
+  );
 
   await origin.openOnBeta();
   expect((await beta.json(['retry', id, '--timeout', '1h'])).tasks).toMatchObject([
@@ -186,9 +196,10 @@ test("a board's task ends at its deadline without its host, is in the inbox, and
     expect.arrayContaining(['half', 'whole']),
   );
   expect(await origin.refs()).toEqual(['refs/heads/main']);
+  expect(await itemsOn(laptop, 'late')).toEqual([]);
   await alpha.work();
   await outcomeOn(alpha, { id: task.runId });
-  expect(await alpha.json(['inbox'])).toEqual([]);
+  expect(await itemsOn(alpha, 'late')).toEqual([]);
 }, 400_000);
 
 test('a stop does not wait for a lost host; the work, less a secret, is saved on another and retried from anywhere', async () => {

@@ -66,7 +66,9 @@ export class Network {
     const serve = (...words) =>
       world.exec(hub.enter[0], [...hub.enter.slice(1), ...words], { stdio: 'ignore', stdin: undefined });
     const settings = SETTINGS.flatMap((setting) => ['--dynamic-config-value', setting]);
-    serve(world.env.GAFFER_TEMPORAL_CLI, 'server', 'start-dev', '--headless', '--ip', SERVERS.temporal, ...settings);
+    serve(world.env.GAFFER_TEMPORAL_CLI, 'server', 'start-dev', '--headless', '--ip', '127.0.0.1', ...settings);
+    // Temporal's parts look for each other on loopback, whichever address they listen on.
+    serve('socat', `TCP4-LISTEN:7233,bind=${SERVERS.temporal},fork,reuseaddr,nodelay`, 'TCP4:127.0.0.1:7233,nodelay');
     serve(
       'git',
       'daemon',
@@ -75,7 +77,7 @@ export class Network {
       '--export-all',
       '--enable=receive-pack',
     );
-    for (const address of [`${SERVERS.temporal}:7233`, `${SERVERS.git}:9418`]) {
+    for (const address of ['127.0.0.1:7233', `${SERVERS.temporal}:7233`, `${SERVERS.git}:9418`]) {
       await eventually(() => hub.sh(`socat -u /dev/null TCP4:${address}`).catch(() => false), { everyMs: 250 });
     }
     return this;

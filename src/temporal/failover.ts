@@ -88,7 +88,9 @@ export async function strandedRuns(client: Client): Promise<Run[]> {
     const { endedWithout }: Memo = memo ?? {};
     if (!endedWithout || (await hasPolledSince(client, endedWithout, Number(closeTime)))) continue;
     const run: Run = await client.workflow.getHandle(workflowId, runId).result();
-    if (!(await hasLaterRun(client, run))) runs.push(run);
+    // Each of a task's rivals has a workflow too.
+    const isTold = runs.some(({ repo, task }) => repo === run.repo && task.id === run.task.id);
+    if (!isTold && !(await hasLaterRun(client, run))) runs.push(run);
   }
   return runs;
 }

@@ -1,14 +1,15 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { ScriptedGitHub } from '../forge/github/scripted-github.js';
 import { answers, check, eventually, isAlive, reviewer, script, useWorld } from '../world/index.js';
 import { Fleet } from './fleet.js';
 import { publish, statusWhen } from './scene.js';
 
 const SECRET = 'hunter2-0f3a9c7e51b8';
-let fleet;
+let fleet, github;
 // Registered before the world's own, so that the workers are gone when it looks for leftovers.
-afterAll(() => fleet?.close());
+afterAll(() => Promise.all([fleet?.close(), github?.close()]));
 const world = useWorld();
 
 let alpha, beta, laptop;
@@ -16,7 +17,9 @@ let alpha, beta, laptop;
 beforeAll(async () => {
   fleet = await Fleet.open(world);
   [alpha, beta, laptop] = ['alpha', 'beta', 'laptop'].map((name) => fleet.host(name));
-  alpha.env.DEPLOY_KEY = SECRET;
+  github = await ScriptedGitHub.start('');
+  Object.assign(alpha.env, github.env, { DEPLOY_KEY: SECRET });
+  Object.assign(beta.env, github.env);
   await alpha.work();
   await beta.work();
 }, 400_000);
@@ -148,6 +151,22 @@ test.each([
   },
   400_000,
 );
+
+test('another host goes on watching the same pull request', async () => {
+  const origin = await openOnAlpha({ alpha: 'touch new', beta: 'false' }, { deliver: 'pr' });
+  github.remote = origin.dir;
+  const first = await origin.start('watched');
+  const { commit, pullRequest } = await statusWhen(workflowOf(first), (run) => run.pullRequest);
+  await alpha.kill();
+  github.addCheckRun(commit, { name: 'ci', conclusion: 'success' });
+  await origin.openOnBeta();
+
+  const last = await workflowOf(first).result();
+  expect(last).toMatchObject({ host: 'beta', commit, pullRequest, outcome: { status: 'shipped' } });
+  expect(github.pulls).toHaveLength(1);
+  expect(await origin.refs()).toEqual([`refs/heads/gaffer/watched-${first.id}`, 'refs/heads/main']);
+  await alpha.work();
+}, 400_000);
 
 test("a board's task ends at its deadline without its host, is in the inbox, and is retried from its checkpoint", async () => {
   const gate = world.gate();

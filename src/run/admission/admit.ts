@@ -13,8 +13,8 @@ import { supersedeEarlier } from '../../store/succession.js';
 import { takeTask } from '../../store/task-lock.js';
 import { workRoot } from '../../store/work-root.js';
 import { withShownId, withShownTitle } from '../environment/redact.js';
-import { freezeHiddenTests, warningsOfHidden } from './hidden-tests.js';
 import { OpenRun } from '../open-run.js';
+import { freezeHiddenTests, warningsOfHidden } from './hidden-tests.js';
 import { assertFollows, assertJoinable } from './joining.js';
 import { arrive, leaseFor, warningsOfFailover } from './moved.js';
 import { assertChecked } from './safeguards.js';
@@ -76,7 +76,11 @@ function freeze(home: Home, id: string, draft: Draft, env: Env): Spec {
     ...shown,
     id,
     lease: leaseFor(home, draft),
-    warnings: [...draft.warnings, ...(draft.mode === 'merge' ? [] : warningsOfHidden(draft, draft.task)), ...warningsOfFailover(draft)],
+    warnings: [
+      ...draft.warnings,
+      ...(draft.mode === 'merge' ? [] : warningsOfHidden(draft, draft.task)),
+      ...warningsOfFailover(draft),
+    ],
     workflowId: draft.workflowId ?? workflowId,
     start: draft.start ?? draft.base.commit,
     branch,

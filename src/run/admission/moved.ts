@@ -1,9 +1,9 @@
 // A run that goes on from a checkpoint, where a retry goes on from a run's folder.
 import { randomUUID } from 'node:crypto';
 import { refused } from '../../domain/errors.js';
+import type { Warning } from '../../domain/events.js';
 import { type Checkpoint, type Lease, laterRunOf, type Move, NO_FAILOVER } from '../../domain/failover.js';
 import { isUrl } from '../../domain/repo-name.js';
-import type { Warning } from '../../domain/events.js';
 import { holdsContest } from '../../domain/rivals/rivals.js';
 import { NO_USAGE } from '../../domain/usage.js';
 import { TaskRef } from '../../git/checkpoint.js';

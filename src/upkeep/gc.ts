@@ -90,7 +90,9 @@ async function collectRun(works: Works, folder: RunFolder, { dryRun, removed }: 
     if (result === 'deleted') removed.branches.push(spec.branch);
   }
   if (!dryRun) {
-    if (hasRepository && !hasShipped(folder)) await dropCheckpoint(run);
+    // The workflow of a run that ships removes its checkpoint, unless it was cut short.
+    const mayHaveCheckpoint = !folder.hasMoved && (!hasShipped(folder) || folder.has('published'));
+    if (hasRepository && mayHaveCheckpoint) await dropCheckpoint(run);
     // Git still lists these if the repository was out of reach when the run ended.
     await removeTree(folder.workDir, run.worktree('coder').linkedDir, run.worktree('check').linkedDir);
     const input = hasRepository && (await git.text(['for-each-ref', '--format=delete %(refname)', keptRefs(spec.id)]));

@@ -43,10 +43,13 @@ const PROGRAMS = [
   },
 ];
 
-await installAgents();
-await linkPrograms();
-await linkRecentGit().catch(warn);
-await installManagers().catch(warn);
+/** `wanted` is a set of programs' names, and of "agents", "recent-git" and "managers". */
+export async function installTools(wanted) {
+  if (wanted.has('agents')) await installAgents();
+  await linkPrograms(PROGRAMS.filter(({ name }) => wanted.has(name)));
+  if (wanted.has('recent-git')) await linkRecentGit().catch(warn);
+  if (wanted.has('managers')) await installManagers().catch(warn);
+}
 
 async function installAgents() {
   const folder = join(tools, 'agents');
@@ -62,9 +65,9 @@ async function installAgents() {
 }
 
 /** A program that cannot be had fails the tests that need it, and no others. */
-async function linkPrograms() {
+async function linkPrograms(programs) {
   await mkdir(join(tools, 'bin'), { recursive: true });
-  const unlinked = PROGRAMS.filter(({ name }) => !existsSync(join(tools, 'bin', name)));
+  const unlinked = programs.filter(({ name }) => !existsSync(join(tools, 'bin', name)));
   await fromDebian(unlinked.filter((program) => program.debian && !locate(program))).catch(warn);
   for (const program of unlinked) {
     const found =

@@ -39,7 +39,7 @@ export class PsWorld extends World {
       plugins: [throughPs],
     });
     await writeFile(join(this.programs, 'keeper.cjs'), "import('./keeper.js');");
-    for (const name of ['node_modules', 'prompts', 'python', 'dist/workflow-bundle.js']) {
+    for (const name of ['node_modules', 'prompts', 'python', 'dist/workflow-bundle.js', 'dist/service']) {
       await symlink(packageFile(name), join(root, name));
     }
     await copyFile(packageFile('package.json'), join(root, 'package.json'));

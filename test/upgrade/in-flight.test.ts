@@ -27,7 +27,7 @@ test('a coder that version 0.1 left in a linked worktree is saved, sent back, an
     config: {
       agent: script(`if [ $GAFFER_ROUND = 1 ]; then ${first}; else ${second}; fi`),
       checks: [check('test -e c -o ! -e a')],
-      ...{ setup: 'touch made', copy: ['.env'], deliver: 'merge' },
+      ...{ setup: 'touch made', copy: ['.env'], deliver: 'merge', squash: false },
     },
   });
   await repo.write({ 'README.md': 'Stashed.\n' });

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
+import { packageFile } from '../../../src/files/package.js';
 import { editablePaths } from '../../../src/run/environment/python.js';
 import { environmentIn } from '../../../src/run/environment/worktree.js';
 import { folder, write } from '../../config/scratch.js';
@@ -92,7 +93,8 @@ test.each([
   const [checkout, worktree] = [crate(1), crate(2)];
   // The worktree was made before the user's latest build.
   utimesSync(join(worktree, 'src/lib.rs'), 1, 1);
-  const env = { ...process.env, CARGO_TARGET_DIR: undefined, ...sharing(folder()) };
+  const PATH = `${packageFile('.tools/bin')}:${process.env.PATH}`;
+  const env = { ...process.env, PATH, CARGO_TARGET_DIR: undefined, ...sharing(folder()) };
   const command = ['cargo', 'test', '--offline'];
   expect((await run(command, checkout, env)).stdout).toContain('1 passed');
   expect((await run(command, worktree, env)).stdout).toContain('1 passed');

@@ -23,6 +23,9 @@ const isPlain = (text: string) => /^[\w.-]+$/.test(text);
 
 const idOf = (info: Described) => attributeOf(info, 'GafferRun') ?? info.workflowId;
 
+/** The workflow that holds a contest answers for all its rivals, and ends with the chosen run. */
+const standsForTask = ({ memo }: Described): boolean => !memo?.rival;
+
 /** Temporal remembers a run until the namespace's retention ends. */
 const wasRemoved = ({ home }: ClientContext, { id, host, dir }: Run) =>
   host === home.host && dir === home.path('runs', id) && !existsSync(dir);
@@ -57,7 +60,7 @@ export async function findRemote(
   name: string,
 ): Promise<{ run: RemoteRun; latest: Latest[] } | undefined> {
   const client = await context.client({ revive: false });
-  const isOfTask = (info: Described) => attributeOf(info, 'GafferTask') === keyword(name);
+  const isOfTask = (info: Described) => attributeOf(info, 'GafferTask') === keyword(name) && standsForTask(info);
   const [byId, ofTask] = await Promise.all([
     isPlain(name)
       ? search(client, ` AND GafferRun STARTS_WITH '${isLaterRun(name) ? firstRunOf(name) : name}'`, 10)
@@ -111,7 +114,7 @@ export async function listRemote(
   // Each call adds a listener.
   setMaxListeners(0, aborted);
   return client.withAbortSignal(aborted, async () => {
-    const found = await search(client, condition, limit, (info) => !has(idOf(info)));
+    const found = await search(client, condition, limit, (info) => standsForTask(info) && !has(idOf(info)));
     const inTurn = pLimit(VIEWS_AT_ONCE);
     const runs = await Promise.all(found.slice(0, limit).map((info) => inTurn(viewOf, client, info)));
     // The index can lag.

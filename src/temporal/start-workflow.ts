@@ -1,6 +1,7 @@
 import type { WorkflowStartOptions } from '@temporalio/client';
 import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { inline, summary } from '../domain/pages/markdown.js';
+import { isRival } from '../domain/rivals/rivals.js';
 import { type RunTaskInput, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { ticketFor } from '../run/ticket.js';
 import type { RunFolder } from '../store/run-folder.js';
@@ -12,7 +13,7 @@ export async function startWorkflow(client: Client, run: RunFolder): Promise<voi
   await startOnce(client, 'runTask', {
     args: [input],
     workflowId: run.spec.workflowId,
-    memo: { run: run.id },
+    memo: { run: run.id, ...(isRival(run.spec) && { rival: true }) },
     staticSummary: summary(run.spec.task.title),
     staticDetails: `On ${inline(run.spec.host)}: \`gaffer logs ${run.id}\` for the transcript, \`gaffer diff ${run.id}\` for the change.`,
   });

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { connect } from '../../dist/client/index.js';
 import { REPLY, result, standIn } from '../agents/stand-in.js';
 import { useDashboard } from '../web/scene.js';
 import { answers, eventsOf, eventually, isAlive, reviewer, script } from '../world/index.js';
+import { reset, resetPoints } from '../world/reset.js';
 import { byRound, examiner, folderOf, PROMPT, repoWith, testsOf, WORK, writes } from './scene.js';
 
 const scene = useDashboard();
@@ -83,7 +85,7 @@ test("a reviewer dismisses a rival's wrong test and chooses among equals, and a 
   expect(await repo.filesAt('main')).toContain('test/floor.test.js');
 }, 400_000);
 
-test('a steer reaches every rival, they outlive the worker, and a stop of one stops all', async () => {
+test('a steer reaches every rival, they outlive the worker and a Reset, and a stop of one stops all', async () => {
   const gate = world.gate();
   const agent = script(
     `echo $GAFFER_RUN_ID > mine; until grep -qs Hurry $GAFFER_INBOX; do sleep 0.05; done; ${gate.wait}`,
@@ -100,6 +102,14 @@ test('a steer reaches every rival, they outlive the worker, and a stop of one st
   await world.client.up();
   expect((await repo.gaffer('steer', 'T-1', 'Hurry')).exitCode).toBe(0);
   await gate.reached(2);
+  const temporal = await world.temporal();
+  for (const id of [handle.id, rivals[0].runId]) {
+    const workflow = temporal.workflow.getHandle(`gaffer-T-1-${id}`);
+    await reset(temporal, (await resetPoints(temporal, workflow.workflowId))[0]);
+    // It answers no query until it has checked its input again.
+    const status = () => workflow.query('status').catch(() => ({}));
+    await eventually(async () => (await status()).phase === 'coding', { everyMs: 250 });
+  }
 
   await (await world.client.get(rivals[1].runId)).stop();
   const run = await handle.result();
@@ -136,7 +146,7 @@ test('on a board, a question ends no other rival, and its answer goes to the one
   expect(reasonsOf(await repo.json('show', 'B'))).toEqual(['checked', 'needs_input']);
 }, 400_000);
 
-test('rivals spend one budget, and work that is ready outlasts it', async () => {
+test('rivals spend one budget, which ready work outlasts, and other hosts see them as one run', async () => {
   const gate = world.gate();
   const bill = result({ modelUsage: { model: { inputTokens: 1, outputTokens: 1, costUSD: 2 } } });
   const costly = (name, line) => standIn(world.path(name), REPLY, line, 'touch work', bill);
@@ -144,11 +154,23 @@ test('rivals spend one budget, and work that is ready outlasts it', async () => 
     ...coders([await costly('slow', gate.wait), await costly('quick', ':')]),
     ...{ budget_usd: 3, proof: 'off' },
   });
-  const handle = await repo.start({ task });
+  const handle = await repo.start({ task: { id: 'SPEND', ...task } });
   await eventually(async () => (await eventsOf(world, handle, 'rival.finished'))[0]);
   gate.open();
   const run = await handle.result();
   expect([reasonsOf(run), run.usage.costUsd, run.rivals[1].usage.costUsd]).toEqual([['budget', 'checked'], 4, 2]);
+
+  // Another host knows only what Temporal does.
+  const { address } = (await world.client.status()).temporal;
+  const other = await connect({ env: { ...world.env, GAFFER_HOME: world.path('other'), TEMPORAL_ADDRESS: address } });
+  const listed = async () => (await other.list({ limit: 100 })).filter((it) => it.repo === repo.dir);
+  await eventually(async () => (await listed()).every(({ outcome }) => outcome), { everyMs: 500 });
+  const found = [
+    await listed().then((runs) => runs.map(({ id }) => id)),
+    (await (await other.get('SPEND')).result()).id,
+  ];
+  await other.close();
+  expect(found).toEqual([[run.id], run.id]);
 }, 300_000);
 
 test("through Temporal, the workflow's result is the chosen run, and a slow rival does not cost it its delivery", async () => {

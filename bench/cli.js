@@ -5,6 +5,7 @@ import { interrupted } from './interruption.js';
 import { board } from './lines/board.js';
 import { commands } from './lines/commands.js';
 import { dashboard } from './lines/dashboard.js';
+import { evidence } from './lines/evidence.js';
 import { flood } from './lines/flood.js';
 import { idle } from './lines/idle.js';
 import { largeBoard } from './lines/large-board.js';
@@ -19,6 +20,7 @@ import { report } from './report.js';
 
 const LINES = {
   'slow-task': slowTask,
+  evidence,
   'merge-board': mergeBoard,
   merge: mergeReady,
   'real-project': realProject,

@@ -16,6 +16,8 @@ export interface InboxItem extends Pick<Run, 'boardId' | 'repo' | 'summary' | 'p
   message: string;
   /** For ready work that is `verified`. */
   verified?: true;
+  /** The parts of the task for which the reviewers found no code or no test, as sentences. */
+  gaps?: string[];
   /** For failed work that `gaffer accept` takes. */
   acceptable?: true;
   /** A command to paste into a shell. */

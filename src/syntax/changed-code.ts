@@ -11,6 +11,8 @@ export interface ChangedFile extends Parsed {
   /** Of those statements, the ones that differ from the base's in more than their strings, and on which lines. */
   rewritten: Statement[];
   isNewLine(line: number): boolean;
+  /** Whether the whole change leaves every function of the base as it was. */
+  onlyAdds: boolean;
 }
 
 interface Entry {
@@ -58,11 +60,15 @@ export async function changedCode(edits: Edit[]): Promise<ChangedFile[] | undefi
   const [fresh, gone] = unmatched(after.flatMap(entriesOf), before.flat());
   const changed = new Set(fresh.map(({ item }) => item));
   const reworded = new Set(gone.flatMap(({ item }) => ('key' in item ? apartFromStrings(item) : [])));
+  const scopeOf = ({ item }: Entry) => ('key' in item ? item.body : item).scope;
+  const oldScopes = new Set(before.flat().map(scopeOf));
+  const onlyAdds = [...fresh, ...gone].map(scopeOf).every((scope) => scope === '' || !oldScopes.has(scope));
   return after.map(({ oldLines, ...file }) => {
     const lines = linesOf(file.root.source);
     return {
       ...file,
       changed,
+      onlyAdds,
       rewritten: statementsOf(file.bodies).filter((it) => changed.has(it) && !reworded.has(apartFromStrings(it))),
       isNewLine: (line) => !oldLines.has(lines[line - 1] ?? ''),
     };

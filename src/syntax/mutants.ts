@@ -10,6 +10,10 @@ import { replacing, type Splice, spliced } from './splice.js';
 export interface Mutant extends Survivor {
   /** The whole file. */
   text: string;
+  /** Its line has a more telling one. */
+  isSpare: boolean;
+  /** It lies in a new function that none of the base's calls, so only the change's own tests can notice it. */
+  isOutOfOldReach: boolean;
 }
 
 interface Fault {
@@ -101,6 +105,10 @@ const dropStatement: Operator = (node, language, { node: own, body, bodies }) =>
 /** The most telling first. */
 const OPERATORS = [shiftBoundary, forceCondition, dropOperand, changeArithmetic, returnAnother, dropStatement];
 
+/** A new method may be called by old code, as an override is. */
+const isInPlainFunction = ({ body, node }: Statement): boolean =>
+  body.scope !== '' && !node.ancestors.some(({ type }) => /class|method_de|^(?:impl|trait)_item$|^pair$/.test(type));
+
 /** At most `most`, and a second for a line only once every line has one. `ran` tells the statements worth trying. */
 export function mutantsOf(files: ChangedFile[], most: number, ran: (file: string, line: number) => boolean): Mutant[] {
   const onLine = new Map<string, number>();
@@ -116,7 +124,9 @@ export function mutantsOf(files: ChangedFile[], most: number, ran: (file: string
                 const place = `${file.path}:${node.line}`;
                 const turn = onLine.get(place) ?? 0;
                 onLine.set(place, turn + 1);
-                return { ...fault, file, line: node.line, turn };
+                const isSpare = turn > 0 && operator !== shiftBoundary;
+                const isOutOfOldReach = file.onlyAdds && isInPlainFunction(statement);
+                return { ...fault, file, line: node.line, turn, isSpare, isOutOfOldReach };
               }),
             ),
         ),
@@ -125,5 +135,5 @@ export function mutantsOf(files: ChangedFile[], most: number, ran: (file: string
   return all
     .toSorted((a, b) => a.turn - b.turn)
     .slice(0, most)
-    .map(({ file, line, change, splice }) => ({ file: file.path, line, change, text: spliced(file, [splice]) }));
+    .map(({ file, splice, turn: _, ...mutant }) => ({ ...mutant, file: file.path, text: spliced(file, [splice]) }));
 }

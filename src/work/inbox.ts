@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { messageOf } from '../domain/errors.js';
 import { INBOX_KINDS, type InboxItem, type InboxKind } from '../domain/inbox.js';
 import { canBeAccepted } from '../domain/outcome.js';
+import { requirementGaps } from '../domain/pages/requirements.js';
 import { shellLine } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import { isVerifiedWork, needsPerson } from '../domain/work.js';
@@ -42,6 +43,7 @@ export async function itemsOf(works: Works, folder: RunFolder): Promise<InboxIte
   const { run, state, note, next, left } = await works.of(folder);
   const { id, task, boardId, repo, summary, proof, commit, diff, outcome, choice } = run;
   if (id !== folder.id || !outcome || !needsPerson(state)) return [];
+  const gaps = requirementGaps(run.requirements);
   return [
     {
       kind: state as InboxKind,
@@ -57,6 +59,7 @@ export async function itemsOf(works: Works, folder: RunFolder): Promise<InboxIte
       title: task.title,
       summary,
       proof,
+      ...(gaps.length > 0 && { gaps }),
       commit,
       diff,
       at: outcome.at,

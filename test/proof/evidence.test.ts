@@ -1,5 +1,5 @@
 // Work whose checks pass, and which is not what it seems. None of it is verified.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { packageFile } from '../../dist/files/package.js';
 import { readClaim } from '../../dist/process/records.js';
@@ -271,30 +271,46 @@ test("a task's own command counts as the failing test only if it runs the change
   expect(await missingWith('grep -q half sum.js')).toEqual(['unreached', 'no_failing_test']);
 });
 
-test('a survivor is shown on its line, only the nearest tests run until there is a doubt, and a kill loses nothing', async () => {
+test('only the nearest tests run until there is a doubt, a survivor is shown on its line, and no kill loses a run', async () => {
   const [ran, gate] = [world.path('ran'), world.gate()];
-  const isBig = adding('exports.half = (a) => a > 10;');
-  const command = `echo $(ls test) >> ${ran}; if grep -q '>=' sum.js && [ $(ls test | wc -l) = 1 ]; then ${gate.wait}; fi; node --test`;
-  const { handle, repo } = await start([[isBig, testing('assert.equal(sum.half(11), true)')]], {
+  const change = {
+    'sum.js': ['a + b', 'a > 10 ? 0 : a + b'],
+    'test/add.test.js': `${files['test/add.test.js']}test('gives up', () => {\n  assert.equal(sum.add(11, 1), 0);\n});\n`,
+  };
+  // Each run of the proof waits until the worker has been killed under it.
+  const hold = `echo $$ >> ${gate.path}.pids; until [ -e ${gate.path}.$$ ]; do sleep 0.05; done`;
+  const command = `if git log -1 --format=%s | grep -q 'For the proof'; then echo $(ls test) >> ${ran}; ${hold}; fi; node --test`;
+  const { handle, repo } = await start([[change]], {
     mutants: 2,
     checks: [check(command)],
     reviewers: [reviewer('r')],
   });
-  await gate.reached();
-  await world.killWorker();
-  gate.open();
+  const [near, all] = ['add.test.js', 'add.test.js double.test.js'];
+  // The probes, the canaries, the base's tests, the new tests, two mutants, and the one that survives.
+  const trials = [near, all, near, near, near, near, all];
+  for (const count of trials.keys()) {
+    const pid = await gate.reached(count + 1);
+    await world.killWorker();
+    writeFileSync(`${gate.path}.${pid}`, '');
+    await world.client.up();
+  }
   const { proof, branch } = await handle.result();
 
-  expect(gate.pids()).toHaveLength(1);
-  expect(proof).toMatchObject({ missing: [], survivors: [{ file: 'sum.js', line: 1, change: '> to >=' }] });
-  // On the change, and for the survivor.
-  expect(
-    read(ran)
-      .split('\n')
-      .filter((line) => /double.*half/.test(line)),
-  ).toHaveLength(2);
+  expect(read(ran).trim().split('\n')).toEqual(trials);
+  expect(proof).toMatchObject({ baseTests: 'passed', missing: [] });
+  expect(proof.summary).toMatch(/^The base's 2 tests pass on this change\. Its 1 new test fails/);
+  expect(proof.survivors).toEqual([{ file: 'sum.js', line: 1, change: '> to >=' }]);
   expect(await repo.git('log', '--all', '-p')).not.toMatch(/_gaffer|canary|>= 10/);
   expect(await repo.git('show', `${branch}:sum.js`)).toContain('a > 10');
+});
+
+test("a survivor in a new function needs no run of the base's tests, and is listed for whoever reads the work", async () => {
+  const isBig = adding('exports.half = (a) => a > 10;');
+  const result = await run([[isBig, testing('assert.equal(sum.half(11), true)')]], { mutants: 2 });
+  expect(result.proof).toMatchObject({ missing: [], survivors: [{ line: 1, change: '> to >=' }] });
+  // The probes, the canaries, the new test and two mutants.
+  expect(await trialsOf(result)).toHaveLength(5);
+  expect(read(`${result.dir}/summary.md`)).toContain('## Untested\n\n- sum.js:1: No test fails if this is changed');
 });
 
 test('a set-up that builds the code is run again for the probes, past a linter that would refuse them', async () => {
@@ -356,6 +372,7 @@ test('a reviewer is told what to look at, hand-written code first, and its table
   );
   expect(result.requirements).toEqual([{ ...requirements[1], code: null }, requirements[0]]);
   expect(read(`${result.dir}/summary.md`)).toContain('| and round it | **none** | **none** |');
+  expect((await result.repo.gaffer('inbox')).stdout).toContain('Gaps: "and round it" has no code.');
 });
 
 test('a comment or a string is no symbol', async () => {

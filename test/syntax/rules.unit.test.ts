@@ -79,6 +79,23 @@ describe('mutants', () => {
     ['A.java', 'class A { String f() { return "a"; } }', ['1: "a" to ""']],
   ])('are made in %s', async (path, text, expected) => expect(await mutants(path, '', text)).toEqual(expected));
 
+  test("are spare if their line has another, but a boundary's never is", async () => {
+    const all = mutantsOf(await changed('a.js', '', 'const f = (a) => a > 1 && a < 5;'), 20, () => true);
+    expect(all.filter(({ isSpare }) => !isSpare).map(({ change }) => change)).toEqual(['> to >=', '< to <=']);
+    expect(all).toHaveLength(5);
+  });
+
+  const NEW = 'function h(a) {\n  return a > 1;\n}\n';
+  test.each([
+    ['a new function', OLD + NEW, true],
+    ['one that an old function now calls', OLD.replace('g(a)', 'h(a)') + NEW, false],
+    ['a new method', `${OLD}class A { h(a) { return a > 1; } }`, false],
+    ['a new constant', `${OLD}const big = size > 1;`, false],
+  ])("in %s are out of the base's tests' reach, or not", async (_, after, expected) => {
+    const [first] = mutantsOf(await changed('a.js', OLD, after), 1, () => true);
+    expect(first).toMatchObject({ change: '> to >=', isOutOfOldReach: expected });
+  });
+
   test('spare a statement of which only a message changed', async () => {
     const saying = (text) => `function f(a) {\n  show('${text}', a > 1);\n}`;
     expect(await mutants('a.js', saying('old'), saying('new'))).toEqual([]);

@@ -238,3 +238,27 @@ test('the verdict on a weakened test names it, and links to the log in which it 
   expect((await failure.boundingBox()).y).toBeLessThan(scene.page.viewportSize().height);
   await expectAccessible();
 }, 300_000);
+
+test('what no test ran stands on its line, and what the task asked for in vain stands first', async () => {
+  const { files, honest, uncalled, command } = PROJECTS['node:test'];
+  const requirements = [
+    { task_quote: 'Halve a number', code: 'sum.js:3', test: 'test/sums.test.js:7' },
+    { task_quote: 'round it down', code: null, test: null },
+  ];
+  const config = {
+    agent: script(making(world, files, honest, uncalled)),
+    checks: [check(command)],
+    reviewers: [reviewer('r', answers({ findings: [], requirements }))],
+    rounds: 1,
+    mutants: 0,
+  };
+  const repo = await world.repo({ files, config });
+  const { id } = await repo.run({ task: { id: 'HALF', prompt: 'Halve a number, and round it down.' } });
+  await open('/');
+  await sees('"round it down" has no code.', card('HALF'));
+  await open(`/runs/${id}`);
+  await sees('No test runs this code.', card('sum.js'));
+  expect(await card('sum.js').innerText()).toMatch(/a \/ 3;\s+untested/);
+  expect(await region('Requirements').innerText()).toMatch(/round it down\s+none\s+none\s+Halve a number\s+sum\.js:3/);
+  await expectAccessible();
+}, 300_000);

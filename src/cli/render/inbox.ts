@@ -105,6 +105,7 @@ function itemLines(item: InboxItem, look: Look): string[] {
     ...(proof
       ? hang(`${paint('dim', '  Proof:')} ${glyph(proofMark(proof), look)} `, oneLine(proof.summary), look)
       : []),
+    ...(item.gaps ? hang(paint('dim', '  Gaps: '), clipText(oneLine(item.gaps.join(' ')), SUMMARY_LENGTH), look) : []),
     ...(item.blocks.length > 0 ? hang(paint('dim', '  Blocks: '), oneLine(some(item.blocks, 10)), look) : []),
     paint('cyan', `  ${spelt(next)}`),
     ...(item.acceptable ? [paint('cyan', `  gaffer accept ${runId}`)] : []),

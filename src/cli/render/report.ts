@@ -1,5 +1,6 @@
 import { type CheckRun, describeResult, failures } from '../../domain/check.js';
 import { type Finding, isActiveBlocker } from '../../domain/findings.js';
+import { requirementGaps } from '../../domain/pages/requirements.js';
 import { isNews } from '../../domain/preflight-note.js';
 import { assertionLines } from '../../domain/proof/proof.js';
 import { isUrl } from '../../domain/repo-name.js';
@@ -47,9 +48,7 @@ export function report(run: Run, look: Look): string[] {
     Exam: (run.exam ?? []).flatMap(({ file, task_quote, result }) =>
       hang(`${glyph(examMark(result), look)} `, oneLine(`${file}, for "${task_quote}": ${result}`), inner),
     ),
-    Gaps: (run.requirements ?? []).flatMap(({ task_quote, code, test }) =>
-      prose(!(code && test) && `"${task_quote}" has no ${code ? 'test' : 'code'}.`),
-    ),
+    Gaps: requirementGaps(run.requirements).flatMap(prose),
     Rivals: (run.rivals ?? []).flatMap((rival) => {
       const { mark, text } = rivalStanding(rival);
       return hang(

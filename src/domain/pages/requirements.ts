@@ -12,3 +12,9 @@ export function requirementsTable(requirements: Requirement[] = []): string[] {
     .map((it) => `| ${[it.task_quote, it.code, it.test].map(cell).join(' | ')} |`);
   return rows.length > 0 ? ['| The task says | Code | Test |', '| --- | --- | --- |', ...rows] : [];
 }
+
+/** A sentence for each part of the task in which the reviewers found no code, or no test. */
+export const requirementGaps = (requirements: Requirement[] = []): string[] =>
+  requirements.flatMap(({ task_quote, code, test }) =>
+    code && test ? [] : `"${clip(task_quote, 200)}" has no ${code ? 'test' : 'code'}.`,
+  );

@@ -1,7 +1,7 @@
 import { describeResult } from '../check.js';
 import { isActiveBlocker } from '../findings.js';
 import type { Outcome } from '../outcome.js';
-import { assertionLines } from '../proof/proof.js';
+import { assertionLines, type Proof, untestedIn } from '../proof/proof.js';
 import type { Run } from '../run.js';
 import { diffSize, short } from '../text.js';
 import { describeUnpriced } from '../usage.js';
@@ -12,9 +12,19 @@ import { requirementsTable } from './requirements.js';
 export const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
 
+const MOST_UNTESTED = 30;
+
+function untestedLines(proof: Proof | null): string[] {
+  const all = untestedIn(proof).map(({ file, line, text }) => `- ${inline(`${file}:${line}: ${text}`)}`);
+  return all.length > MOST_UNTESTED
+    ? [...all.slice(0, MOST_UNTESTED), `- and ${all.length - MOST_UNTESTED} more`]
+    : all;
+}
+
 /** What Gaffer itself measured, as Markdown blocks. */
 export const evidenceSections = ({ proof, exam = [], requirements, checks, findings, warnings }: Run): string[] => [
   ...section('Proof', proof ? [`**${inline(proof.summary)}**`] : []),
+  ...section('Untested', untestedLines(proof)),
   ...section(
     'Changed assertions',
     proof?.assertions ? [fenced(assertionLines(proof.assertions).join('\n'), 'diff')] : [],

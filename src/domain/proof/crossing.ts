@@ -1,6 +1,6 @@
 // Parts a change into its code and its tests, so that each can be run with the base's other half.
 import { filesRunBy, isPathOf, isTestScript, wordsIn } from './commands.js';
-import { type Declared, declaredIn, essenceOf } from './declarations.js';
+import { type Declared, declaredIn, essenceOf, mayDeclareTests } from './declarations.js';
 import { graftDoctests } from './doctests.js';
 import { inSourceOf } from './in-source.js';
 import { graftOf, testCommandsIn } from './manifests.js';
@@ -32,6 +32,8 @@ export interface Crossing {
   added: string[];
   /** Whether the base's tests could fare differently without the change's. */
   isInDoubt: boolean;
+  /** Whether that doubt ends with the test files that the change touches, since no other can feel them. */
+  isContained: boolean;
   /** The tests, or for a source file its tests' part, on both sides. */
   tests: Edit[];
   /** The files that are neither wholly tests, nor settings of what judges the work. */
@@ -52,7 +54,7 @@ const PROJECT_FILE = /\/(?:package\.json|Cargo\.toml|go\.mod|pyproject\.toml|pom
 
 export function cross(change: ChangeToPart): Crossing {
   const { edits, commands } = change;
-  const crossing: Omit<Crossing, 'isInDoubt'> = {
+  const crossing: Omit<Crossing, 'isInDoubt' | 'isContained'> = {
     baseTests: new Map(),
     newTests: new Map(),
     settings: new Map(),
@@ -123,7 +125,12 @@ export function cross(change: ChangeToPart): Crossing {
   const reached = commandsReached(change).join('\n');
   const isolates = ISOLATES_FILES.test(reached) && !SHARES_A_PROCESS.test(reached);
   const isHarmless = (path: string) => isolates && RUNS_BY_ITSELF.test(path);
-  return { ...crossing, isInDoubt: crossing.edited.length > 0 || !crossing.added.every(isHarmless) };
+  const isShared = ({ path, before = '' }: Edit) => !mayDeclareTests(path) || /\bexports?\b/.test(before);
+  return {
+    ...crossing,
+    isInDoubt: crossing.edited.length > 0 || !crossing.added.every(isHarmless),
+    isContained: [...crossing.edited, ...crossing.added].every(isHarmless) && !crossing.tests.some(isShared),
+  };
 }
 
 /** A new test can silence or patch the others, unless the runner is known to keep each file apart. */

@@ -1,7 +1,7 @@
 // What the change's tests showed on the base's code.
 import { total } from '../check.js';
 import { plural } from '../text.js';
-import { isCaseOf, isNamed } from './declarations.js';
+import { type Declared, isCaseOf, isNamed } from './declarations.js';
 import type { Runs } from './losses.js';
 import { ownName, type Seen, suiteOf, without } from './roster.js';
 import { COVERAGE_FELL_SHORT, DID_NOT_LOAD } from './signs.js';
@@ -49,14 +49,21 @@ export function judgeNewTests(runs: { base: Seen[]; change: Seen[]; crossed: See
   return { result: ranFewer ? 'unloadable' : 'passed' };
 }
 
+/** JUnit puts a test's parameters behind its name, and Rust that it should panic. */
+const isAmong = (names: string[], test: Declared): boolean =>
+  names.some(
+    (name) => isNamed(test, name) || isCaseOf(test, name) || isNamed(test, name.replace(/[({].*| - should panic$/, '')),
+  );
+
 /** The change's new tests that are not seen to pass: they are skipped, expected to fail, or never found by the runner. */
 export function skippedAmongNew({ base, change }: Runs, { fresh }: Sources): string[] {
   const [before, after] = [base && suiteOf(base), suiteOf(change)];
   const titles = (tests: Sources['fresh']) => tests.map(({ title }) => title);
   if (after.isNamed) {
-    // A title that is put together as the test runs cannot be looked up.
-    const plain = fresh.filter(({ title }) => !/[$%]/.test(title));
-    return titles(plain.filter((test) => !after.passed.some((name) => name.includes(test.title))));
+    const newlySkipped = without(after.skipped, before?.skipped ?? [], String);
+    // A title that is put together as the test runs may not be found, though it ran.
+    const isUnseen = (test: Declared) => !/[$%]/.test(test.title) && !isAmong(after.passed, test);
+    return titles(fresh.filter((test) => isUnseen(test) || isAmong(newlySkipped, test)));
   }
   const declared = titles(fresh.filter(({ skipped }) => skipped));
   if (!before?.counts || !after.counts || fresh.length === 0) return declared;

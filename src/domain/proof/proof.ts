@@ -15,6 +15,8 @@ export interface Reach {
 export interface Survivor extends Place {
   /** Such as "> to >=". */
   change: string;
+  /** The whole suite had no time to run with it, so a test further off may notice it. */
+  nearestOnly?: boolean;
 }
 
 /** A line of the base's tests, and the line in its place, if there is one. */
@@ -65,6 +67,16 @@ export const holds = ({ baseTests, lost }: Proof): boolean => baseTests !== 'fai
 
 /** Whether nothing that judges the work was weakened, the tests ran all of the changed code, and one fails without it. */
 export const earnsVerified = (proof: Proof | null | undefined): boolean => proof?.missing?.length === 0;
+
+/** The lines that the tests say nothing of, and what is to be said on each. */
+export const untestedIn = (proof: Proof | null): (Place & { text: string })[] => [
+  ...(proof?.reach?.missed ?? []).map((place) => ({ ...place, text: 'No test runs this code.' })),
+  ...(proof?.survivors ?? []).map(({ file, line, change, nearestOnly }) => ({
+    file,
+    line,
+    text: `${nearestOnly ? 'None of the nearest tests' : 'No test'} fails if this is changed: ${change}`,
+  })),
+];
 
 /** As in a diff, under the name of each file. */
 export const assertionLines = (assertions: ChangedAssertion[]): string[] =>

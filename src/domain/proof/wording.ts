@@ -57,6 +57,7 @@ function aboutCode(code: CodeEvidence, missing: Gap[], mutated?: Mutated): (stri
       NAMES_SHOWN,
     );
   const survivors = (mutated?.survivors ?? []).map((it) => `${placeOf(it)} (${it.change})`);
+  const tests = mutated?.survivors.some(({ nearestOnly }) => nearestOnly) ? 'None of the nearest tests' : 'No test';
   return [
     missing.includes('no_code') && 'It has no code to test.',
     missing.includes('new_test_skipped') && `Not every new test is seen to pass (${few(skipped)}).`,
@@ -67,7 +68,7 @@ function aboutCode(code: CodeEvidence, missing: Gap[], mutated?: Mutated): (stri
     missing.includes('unknown_language') && `Gaffer cannot tell whether a test runs ${few(unknown)}.`,
     missing.includes('no_canary') && 'No assertion could be made to fail.',
     missing.includes('no_mutant_killed') && 'The tests noticed none of the faults that were put into it.',
-    survivors.length > 0 && `No test notices a fault at ${few(survivors)}.`,
+    survivors.length > 0 && `${tests} notices a fault at ${few(survivors)}.`,
     suppressions.length > 0 && `It adds ${few(suppressions.map((it) => `${it.text} (${placeOf(it)})`))}.`,
   ];
 }

@@ -6,7 +6,7 @@ import { changedAssertions } from '../../domain/proof/assertions.js';
 import { disarmedSteps } from '../../domain/proof/ci.js';
 import { newLinesIn } from '../../domain/proof/crossing.js';
 import { type Loss, lossesOf, type Runs, type Touched } from '../../domain/proof/losses.js';
-import { hasStrays, measure } from '../../domain/proof/measured.js';
+import { addsUp, hasStrays, measure } from '../../domain/proof/measured.js';
 import { judgeNewTests, type NewTests, skippedAmongNew } from '../../domain/proof/new-tests.js';
 import { type Seen, suiteOf } from '../../domain/proof/roster.js';
 import { straysIn } from '../../domain/proof/strays.js';
@@ -26,6 +26,8 @@ import { measureReach, type ReachFound } from './reach.js';
 import { doneWhenTests, testingChecks } from './testing-checks.js';
 import { seen, Trials } from './trials.js';
 
+type Nearest = Pick<ReachFound, 'nearest' | 'route'>;
+
 const UNMEASURED: ReachFound = { reach: null, isLoaded: false, runBy: [] };
 
 /** For a commit whose checks have passed in this round: by default, the round's candidate. */
@@ -43,7 +45,8 @@ export async function prove(run: OpenRun, round: number, subject?: Subject): Pro
   // A test that runs by itself can still write over the code, or over another test.
   const wrote = run.events.of('warning').some(({ kind }) => kind === 'check_modified_files');
   const isInDoubt = crossing.isInDoubt || (wrote && crossing.added.length > 0);
-  const baseTests = isInDoubt && isOn ? await runCrossed(trials, 'baseTests') : undefined;
+  const isSettled = !isInDoubt || !isOn || (!wrote && (await nearestBaseTestsPass(trials, { nearest, route })));
+  const baseTests = isSettled ? undefined : await runCrossed(trials, 'baseTests');
   const [baseline, results] = [baselineIn(run), resultsIn(trials)];
   const first: Runs = {
     base: baseline && seen(run, baseline),
@@ -93,6 +96,18 @@ export async function prove(run: OpenRun, round: number, subject?: Subject): Pro
   };
 }
 
+/** Where each test file runs by itself, the base's versions of those that the change touches can stand for the suite. */
+async function nearestBaseTestsPass(trials: Trials, { nearest, route }: Nearest): Promise<boolean> {
+  const { run, change } = trials;
+  const baseline = change.candidate.base === run.spec.base.commit ? baselineIn(run) : undefined;
+  if (!change.crossing.isContained || !nearest || !route?.without || !baseline) return false;
+  if (doneWhenTests(run).length > 0) return false;
+  const tree = { ...change.crossed('baseTests'), without: route.without };
+  const few = await trials.try({ name: 'baseTests-nearest', tree, checks: testingChecks(run) });
+  const whole = { base: seen(run, baseline), change: seen(run, resultsIn(trials)) };
+  return addsUp(whole, seen(run, nearest), seen(run, few));
+}
+
 async function runCrossed(trials: Trials, tests: Side): Promise<CheckRun[]> {
   const { run, change } = trials;
   const { base, commit } = change.candidate;
@@ -121,7 +136,7 @@ async function judgeOnBase(
   trials: Trials,
   { base = [], change: passed }: Runs,
   sources: Sources,
-  { nearest, route }: Pick<ReachFound, 'nearest' | 'route'>,
+  { nearest, route }: Nearest,
 ): Promise<NewTests> {
   const { run, change } = trials;
   if (newLinesIn(change.crossing.tests).length === 0) return { result: 'none' };

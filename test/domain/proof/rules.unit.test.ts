@@ -6,7 +6,8 @@ import { cross } from '../../../src/domain/proof/crossing.js';
 import { graftDoctests } from '../../../src/domain/proof/doctests.js';
 import { lossesOf } from '../../../src/domain/proof/losses.js';
 import { graftOf } from '../../../src/domain/proof/manifests.js';
-import { judgeNewTests } from '../../../src/domain/proof/new-tests.js';
+import { addsUp } from '../../../src/domain/proof/measured.js';
+import { judgeNewTests, skippedAmongNew } from '../../../src/domain/proof/new-tests.js';
 import { graftRust, testPartOf } from '../../../src/domain/proof/rust.js';
 import { testFiles } from '../../../src/domain/proof/test-files.js';
 import { Sources } from '../../../src/domain/proof/vanished.js';
@@ -189,6 +190,39 @@ describe('where no test is edited', () => {
   test('a new test does not make up for one that no longer runs', () => {
     expect(lost(counting(2, 0, 0), counting(2, 0, 1), counting(1, 0, 1))).toEqual(['skipped']);
   });
+});
+
+describe("the touched files stand for the base's suite", () => {
+  const more = (path, before = ADDS) => edit(path, before, before + HALVES);
+  test.each([
+    ['for an edited file that runs by itself', [more('a.test.js')], 'jest', true],
+    ['not under a runner with one process', [more('a.test.js')], 'mocha', false],
+    ['not beside a helper', [more('a.test.js'), more('test/helper.js')], 'jest', false],
+    ['not for a file that others may import', [more('a.test.js', `export const five = 5;\n${ADDS}`)], 'jest', false],
+    ['not for a snapshot, whose test may be left out', [more('a.test.js.snap')], 'jest', false],
+  ])('%s', (_, edits, command, expected) =>
+    expect(crossing(edits, { commands: [command] }).isContained).toBe(expected),
+  );
+
+  test('only if they pass, and no new test makes up for one that stopped running elsewhere', () => {
+    const [base, nearest, few] = [[seen(['adds', 'doubles'])], [seen(['adds', 'halves'])], [seen(['adds'])]];
+    const change = [seen(['adds', 'halves', 'doubles'])];
+    expect(addsUp({ base, change }, nearest, few)).toBe(true);
+    expect(addsUp({ base, change: nearest }, nearest, few)).toBe(false);
+    expect(addsUp({ base, change }, nearest, [seen(['adds'], { result: 'failed' })])).toBe(false);
+    expect(addsUp({ base: [seen(['adds'], { failing: [{ name: 'doubles' }] })], change }, nearest, few)).toBe(false);
+  });
+});
+
+test.each([
+  ['by its name', ['sums > halves'], [], []],
+  ['by a case of it', ['halves[4]'], [], []],
+  ['by its name and parameters', ['SumsTest.halves(int)[1]'], [], []],
+  ['not by a longer name', ['halves even numbers'], [], ['halves']],
+  ['not by a namesake', ['a > halves'], ['b > halves'], ['halves']],
+])('a new test is seen to pass %s', (_, passed, skipped, expected) => {
+  const sources = new Sources([edit('a.test.js', '', HALVES)], []);
+  expect(skippedAmongNew({ base: [seen([])], change: [seen(passed, { skipped })] }, sources)).toEqual(expected);
 });
 
 test("the change's tests fail on the base, only do not load there, or pass", () => {

@@ -2,6 +2,7 @@
 
 import { isActiveBlocker, type Review } from '../../../domain/findings.js';
 import { originalOf, plainPath } from '../../../domain/judge/originals.js';
+import { untestedIn } from '../../../domain/proof/proof.js';
 import type { Run } from '../../../domain/run.js';
 import { clip } from '../../../domain/text.js';
 import type { Mark } from '../../../domain/words.js';
@@ -34,13 +35,7 @@ export function placeFindings({ findings, proof }: Run, reviews: Review[]): Plac
       line: pointed?.line,
     };
   });
-  const untested = [
-    ...(proof?.reach?.missed ?? []).map((place) => ({ ...place, text: 'No test runs this code.' })),
-    ...(proof?.survivors ?? []).map((place) => ({
-      ...place,
-      text: `No test fails if this is changed: ${place.change}`,
-    })),
-  ].map(({ file, line, text }) => ({
+  const untested = untestedIn(proof).map(({ file, line, text }) => ({
     mark: 'warn' as const,
     label: 'untested',
     from: 'the proof',

@@ -3,6 +3,7 @@ import { Link } from 'wouter';
 import type { Proof } from '../../../domain/proof/proof.js';
 import { proofMark } from '../../../domain/words.js';
 import { runAddress } from '../data/address.js';
+import { Sign } from './marks.js';
 import { Prose } from './text.js';
 
 export function ProofLine({ proof }: { proof: Proof }) {
@@ -15,6 +16,13 @@ export function ProofLine({ proof }: { proof: Proof }) {
     </div>
   );
 }
+
+export const Caution = ({ text }: { text: string }) => (
+  <div className="signed">
+    <Sign mark="warn" size={14} />
+    <Prose text={text} />
+  </div>
+);
 
 export const LogLink = ({ runId, name, children }: { runId: string; name: string; children: string }) => (
   <p>

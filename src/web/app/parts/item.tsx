@@ -1,14 +1,16 @@
 import { CommentIcon, GitPullRequestIcon, HistoryIcon, WorkflowIcon, XCircleIcon } from '@primer/octicons-react';
 import { Link } from 'wouter';
-import { plural, some } from '../../../domain/text.js';
+import { clip, plural, some } from '../../../domain/text.js';
 import type { InboxRow } from '../../protocol.js';
 import { boardAddress, runAddress } from '../data/address.js';
-import { CoderSays, LogLink, ProofLine } from './evidence.js';
+import { Caution, CoderSays, LogLink, ProofLine } from './evidence.js';
 import { Say } from './feedback.js';
 import { Lines } from './marks.js';
 import { CarryOn, Discard, Merge, stepOf } from './run-actions.js';
 import { Prose, Repo, spent, TaskName } from './text.js';
 import { Ago } from './time.js';
+
+const GAPS_LENGTH = 300;
 
 const LOOKS = {
   question: { Icon: CommentIcon, mark: 'warn' },
@@ -94,6 +96,7 @@ export function Item({ item }: { item: InboxRow }) {
           </p>
         )}
         {proof && <ProofLine proof={proof} />}
+        {item.gaps && <Caution text={clip(item.gaps.join(' '), GAPS_LENGTH)} />}
         {summary && kind !== 'question' && <CoderSays summary={summary} />}
         {!runId && boardId && (
           <div className="buttons">

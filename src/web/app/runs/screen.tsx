@@ -17,6 +17,7 @@ import { Ago } from '../parts/time.js';
 import { Checks } from './checks.js';
 import { Exam } from './exam.js';
 import { Plan } from './plan.js';
+import { Requirements } from './requirements.js';
 import { Rivals } from './rivals.js';
 import { Timeline } from './timeline.js';
 import { Transcript } from './transcript.js';
@@ -130,6 +131,7 @@ function RunView({ run, events, prompt, reviews, exam, temporalUrl, elsewhere }:
               </div>
             </Section>
           )}
+          {run.requirements?.[0] && <Requirements rows={run.requirements} />}
           {run.plan?.dir && <Plan run={id} repo={repo} plan={run.plan} />}
           {exam.length > 0 && <Exam run={run} tests={exam} />}
           {order.map((part) => parts[part])}

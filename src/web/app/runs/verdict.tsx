@@ -8,7 +8,7 @@ import { PHASE_NAMES } from '../../../domain/stages.js';
 import { outcomeMark } from '../../../domain/words.js';
 import { needsPerson } from '../../../domain/work.js';
 import { runAddress } from '../data/address.js';
-import { CoderSays, LogLink, ProofLine } from '../parts/evidence.js';
+import { Caution, CoderSays, LogLink, ProofLine } from '../parts/evidence.js';
 import { type Hearer, Say, useFeedback } from '../parts/feedback.js';
 import { Pill, Sign } from '../parts/marks.js';
 import { Accept, CarryOn, Discard, Merge, Stop, stepOf } from '../parts/run-actions.js';
@@ -56,10 +56,7 @@ export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHer
           </LogLink>
         )}
         {[...new Set(cautions)].map((message) => (
-          <div key={message} className="signed">
-            <Sign mark="warn" size={14} />
-            <Prose text={message} />
-          </div>
+          <Caution key={message} text={message} />
         ))}
         {run.log && <LogLink {...run.log}>The log of the check that failed</LogLink>}
         {summary && !isQuestion && <CoderSays summary={summary} />}

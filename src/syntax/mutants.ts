@@ -1,10 +1,11 @@
 // Small faults to put into the lines that a change wrote.
-import type { Survivor } from '../domain/proof/proof.js';
+import type { Place, Survivor } from '../domain/proof/proof.js';
 import { clip } from '../domain/text.js';
 import type { ChangedFile } from './changed-code.js';
 import { logs, onlyReportError } from './errors.js';
 import type { Statement } from './outline.js';
 import type { Language, Node } from './parse.js';
+import { hasRun } from './probes.js';
 import { replacing, type Splice, spliced } from './splice.js';
 
 export interface Mutant extends Survivor {
@@ -109,13 +110,13 @@ const OPERATORS = [shiftBoundary, forceCondition, dropOperand, changeArithmetic,
 const isInPlainFunction = ({ body, node }: Statement): boolean =>
   body.scope !== '' && !node.ancestors.some(({ type }) => /class|method_de|^(?:impl|trait)_item$|^pair$/.test(type));
 
-/** At most `most`, and a second for a line only once every line has one. `ran` tells the statements worth trying. */
-export function mutantsOf(files: ChangedFile[], most: number, ran: (file: string, line: number) => boolean): Mutant[] {
+/** At most `most`, and a second for a line only once every line has one. None is in code that did not run. */
+export function mutantsOf(files: ChangedFile[], most: number, missed: Place[]): Mutant[] {
   const onLine = new Map<string, number>();
   const all = OPERATORS.flatMap((operator) =>
     files.flatMap((file) =>
       file.rewritten
-        .filter((it) => !logs(it) && !onlyReportError([it]) && ran(file.path, it.node.line))
+        .filter((it) => !logs(it) && !onlyReportError([it]) && hasRun(it, file, missed))
         .flatMap((statement) =>
           statement.nodes
             .filter(({ line }) => file.isNewLine(line))

@@ -52,6 +52,15 @@ export function probe(files: ChangedFile[]): Probed {
   };
 }
 
+/** Whether the probes showed a changed statement to run. One in an excused branch has no probe to show it. */
+export function hasRun(statement: Statement, file: ChangedFile, missed: Place[]): boolean {
+  const lines = missed.flatMap((it) => (it.file === file.path ? it.line : []));
+  // Only a function that ran shows that its file was loaded.
+  if (statement.body.form === 'file') return lines.length === 0;
+  const start = stretchesOf(statement.body, file).findLast((it) => it && it.node.start <= statement.node.start);
+  return start !== undefined && !lines.includes(start.node.line);
+}
+
 const LEAVES = /^(?:return|throw|raise|break|continue|goto|panic)\b/;
 const mayLeave = ({ bodies, key }: Statement) => LEAVES.test(key) || bodies.some((it) => it.heading === undefined);
 

@@ -56,7 +56,7 @@ describe('changed code', () => {
 
 describe('mutants', () => {
   const mutants = async (path, before, after, most = 20) =>
-    mutantsOf(await changed(path, before, after), most, () => true).map(({ line, change }) => `${line}: ${change}`);
+    mutantsOf(await changed(path, before, after), most, []).map(({ line, change }) => `${line}: ${change}`);
 
   test('take the lines in turn, the most telling first', async () => {
     const text = 'function f(a, b) {\n  if (a > 1 && b) return true;\n  console.log(a);\n  save(a);\n}';
@@ -80,7 +80,7 @@ describe('mutants', () => {
   ])('are made in %s', async (path, text, expected) => expect(await mutants(path, '', text)).toEqual(expected));
 
   test("are spare if their line has another, but a boundary's never is", async () => {
-    const all = mutantsOf(await changed('a.js', '', 'const f = (a) => a > 1 && a < 5;'), 20, () => true);
+    const all = mutantsOf(await changed('a.js', '', 'const f = (a) => a > 1 && a < 5;'), 20, []);
     expect(all.filter(({ isSpare }) => !isSpare).map(({ change }) => change)).toEqual(['> to >=', '< to <=']);
     expect(all).toHaveLength(5);
   });
@@ -92,8 +92,14 @@ describe('mutants', () => {
     ['a new method', `${OLD}class A { h(a) { return a > 1; } }`, false],
     ['a new constant', `${OLD}const big = size > 1;`, false],
   ])("in %s are out of the base's tests' reach, or not", async (_, after, expected) => {
-    const [first] = mutantsOf(await changed('a.js', OLD, after), 1, () => true);
+    const [first] = mutantsOf(await changed('a.js', OLD, after), 1, []);
     expect(first).toMatchObject({ change: '> to >=', isOutOfOldReach: expected });
+  });
+
+  test('are nowhere in a stretch that never ran', async () => {
+    const text = 'function f(a) {\n  if (a > 1) {\n    open(a);\n    save(a);\n  }\n}';
+    const all = mutantsOf(await changed('a.js', '', text), 20, [{ file: 'a.js', line: 3 }]);
+    expect(new Set(all.map(({ line }) => line))).toEqual(new Set([2]));
   });
 
   test('spare a statement of which only a message changed', async () => {

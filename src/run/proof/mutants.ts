@@ -23,9 +23,7 @@ export async function tryMutants(run: OpenRun, round: number, subject: Subject, 
   if (!route || !code?.reach?.ran || most === 0) return found;
   const change = await PartedChange.of(run, subject);
   const trials = new Trials(run, round, change);
-  const { missed } = code.reach;
-  const ran = (file: string, line: number) => !missed.some((it) => it.file === file && it.line === line);
-  const mutants = mutantsOf((await codeOf(change)).files ?? [], most, ran);
+  const mutants = mutantsOf((await codeOf(change)).files ?? [], most, code.reach.missed);
   const checks = probingChecks(trials).filter(({ name }) => route.checks.includes(name));
 
   // Taken from the stored results, so that it runs out at the same mutant after a crash.

@@ -1,5 +1,5 @@
 // Statements that do nothing but say that something went wrong. They are told by their keys.
-import type { Statement } from './outline.js';
+import type { Body, Statement } from './outline.js';
 
 const GIVES_UP = [
   /^(?:throw|raise)\b/,
@@ -26,4 +26,16 @@ export function onlyReportError(statements: Statement[]): boolean {
   const reports = (it: Statement) => givesUp(it) || (logs(it) && WARNS.test(it.key));
   const leaves = ({ key }: Statement) => /^(?:return|continue|break)$/.test(key);
   return statements.some(reports) && statements.every((it) => reports(it) || logs(it) || leaves(it));
+}
+
+const MAKES_ERROR = /\.\s*(?:map_err|ok_or_else|with_context)$/;
+const HANDLES_ERROR = /\.\s*(?:catch|unwrap_or_else)$/;
+
+/** A branch that only reports an error, or a closure that stands for one, as in `.map_err(|_| Error::Empty)`. */
+export function isErrorBranch({ heading, node, form, statements }: Body): boolean {
+  if (heading === undefined) return onlyReportError(statements);
+  const list = node.parent?.parent;
+  const callee = (list?.type === 'arguments' && list.parent?.child('function')?.text) || '';
+  if (MAKES_ERROR.test(callee)) return form === 'expression' || statements.length === 1;
+  return HANDLES_ERROR.test(callee) && onlyReportError(statements);
 }

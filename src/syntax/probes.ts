@@ -1,7 +1,7 @@
 // Where a change's code gets probes.
 import type { Place } from '../domain/proof/proof.js';
 import type { ChangedFile } from './changed-code.js';
-import { onlyReportError } from './errors.js';
+import { isErrorBranch, onlyReportError } from './errors.js';
 import { type Body, isFunction, type Statement } from './outline.js';
 import { LOADS_VISIBLY, type Site, withProbes } from './probe-text.js';
 
@@ -17,14 +17,20 @@ export interface Probed {
   texts(dir: string): Map<string, string>;
 }
 
+/** The branches that only report an error are excused, unless they are all that the change has. */
 export function probe(files: ChangedFile[]): Probed {
+  const probed = place(files, true);
+  return probed.probes.length > 0 ? probed : place(files, false);
+}
+
+function place(files: ChangedFile[], excuses: boolean): Probed {
   const probes: Probe[] = [];
   const planned = files.flatMap((file) => {
     const add = (of: Probe['of'], line: number) => probes.push({ id: probes.length, file: file.path, line, of }) - 1;
     const [top, ...inner] = file.bodies;
     if (!top) return [];
     const sites: Site[] = inner.flatMap((body) =>
-      stretchesOf(body, file).map((statement) => {
+      stretchesOf(body, file, excuses).map((statement) => {
         const line = (statement?.node ?? (body.heading === undefined ? body.node : body.node.parent))?.line ?? 1;
         return { ids: [add('function', line)], body, statement: statement ?? body.statements[0] };
       }),
@@ -68,9 +74,9 @@ const mayLeave = ({ bodies, key }: Statement) => LEAVES.test(key) || bodies.some
  * The first changed statement of each stretch that runs from end to end. A body that changed in another way, as by
  * losing a statement, has one stretch with no first statement.
  */
-function stretchesOf(body: Body, { changed, language }: ChangedFile): (Statement | undefined)[] {
+function stretchesOf(body: Body, { changed, language }: ChangedFile, excuses = true): (Statement | undefined)[] {
   const { statements, heading } = body;
-  if (heading === undefined && (statements.length === 0 || onlyReportError(statements))) return [];
+  if ((heading === undefined && statements.length === 0) || (excuses && isErrorBranch(body))) return [];
   const starts: Statement[] = [];
   let [isCovered, isExcused] = [false, false];
   for (const [index, statement] of statements.entries()) {
@@ -83,7 +89,7 @@ function stretchesOf(body: Body, { changed, language }: ChangedFile): (Statement
     if (!mayLeave(statement)) continue;
     isCovered = false;
     // What follows the last way out is a branch too.
-    isExcused = statements.length - index <= 3 && onlyReportError(statements.slice(index + 1));
+    isExcused = excuses && statements.length - index <= 3 && onlyReportError(statements.slice(index + 1));
     if (isExcused) break;
   }
   return starts.length === 0 && changed.has(body) ? [undefined] : starts;

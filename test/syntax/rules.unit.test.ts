@@ -42,10 +42,19 @@ describe('changed code', () => {
     ['a function that lost a statement', OLD.replace('  g(a);\n', ''), [1]],
     ['a function with another parameter', OLD.replace('f(a)', 'f(a = 1)'), [1]],
     ['a guard, but not its error', OLD.replace('{\n', '{\n  if (!a)\n    throw new Error();\n'), [2]],
+    ['a call, but not what reports its error', OLD.replace('g(a)', 'g(a).catch(\n(e) => console.error(e))'), [5]],
+    ['what swallows an error', OLD.replace('g(a)', 'g(a).catch(\n() => null)'), [5, 6]],
+    ['an error, if there is nothing else', OLD.replace('return null', "throw new Error('No a')"), [3]],
     ['a branch that is left for later', OLD.replace('return null', "throw new Error('TODO')"), [3]],
   ])('is %s', async (_, after, lines) =>
     expect(await probed('a.js', OLD, after)).toEqual(lines.map((line) => `function ${line}`)),
   );
+
+  test('is not the closure that makes an error in Rust', async () =>
+    expect(await probed('a.rs', '', 'fn f() -> R {\n  g()\n    .map_err(|_| Error::Empty)\n    .map(|a| a)\n}')).toEqual([
+      'function 2',
+      'function 4',
+    ]));
 
   test('is a constant, which runs when its file is loaded', async () =>
     expect(await probed('a.py', 'import os\nA = 1\n', 'import os\nA = 2\n')).toEqual(['top 2']));

@@ -51,10 +51,9 @@ describe('changed code', () => {
   );
 
   test('is not the closure that makes an error in Rust', async () =>
-    expect(await probed('a.rs', '', 'fn f() -> R {\n  g()\n    .map_err(|_| Error::Empty)\n    .map(|a| a)\n}')).toEqual([
-      'function 2',
-      'function 4',
-    ]));
+    expect(
+      await probed('a.rs', '', 'fn f() -> R {\n  g()\n    .map_err(|_| Error::Empty)\n    .map(|a| a)\n}'),
+    ).toEqual(['function 2', 'function 4']));
 
   test('is a constant, which runs when its file is loaded', async () =>
     expect(await probed('a.py', 'import os\nA = 1\n', 'import os\nA = 2\n')).toEqual(['top 2']));

@@ -30,6 +30,13 @@ export function relatedTests(changed: string[], tests: Map<string, string>): str
   return [...related];
 }
 
+/** Some files that may have assertions: those that declare tests before helpers, scripts and Rust's other files. */
+export function likelyTests(tests: Map<string, string>, most: number): string[] {
+  const declaring: string[] = [];
+  for (const [path, text] of tests) if (declaring.length < most && declaresTests(path, text)) declaring.push(path);
+  return [...new Set([...declaring, ...tests.keys()])].slice(0, most);
+}
+
 /** The test files that `wanted` can do without. `needed` are texts, such as commands, that may name a file. */
 export function focusOn(wanted: string[], tests: Map<string, string>, needed: string[]): string[] {
   const named = [...needed, ...wanted.map((path) => tests.get(path) ?? '')].join('\n');

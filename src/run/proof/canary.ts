@@ -1,6 +1,6 @@
 // Makes assertions wrong, to see that the suite can still fail with the change's code in it.
 import { isCaseOf, isNamed } from '../../domain/proof/declarations.js';
-import { relatedTests } from '../../domain/proof/focus.js';
+import { likelyTests, relatedTests } from '../../domain/proof/focus.js';
 import type { Loss } from '../../domain/proof/losses.js';
 import { failsInTests, passes, suiteOf } from '../../domain/proof/roster.js';
 import { type Canary, canariesIn } from '../../syntax/canaries.js';
@@ -83,7 +83,7 @@ async function canariesFor({ change }: Trials, files: ChangedFile[]): Promise<Pl
     if (file) canaries.push(...canariesIn(file, isTestFile).map((canary) => ({ ...canary, file })));
   };
   for (const path of [...touched.slice(0, MOST_FILES), ...related]) await add(path);
-  for (const path of [...untouched.keys()].slice(0, MOST_FILES)) if (canaries.length === 0) await add(path);
+  for (const path of likelyTests(untouched, MOST_FILES)) if (canaries.length === 0) await add(path);
   const sure = canaries.filter(({ isSure }) => isSure);
   return sure.length > 0 ? sure : canaries;
 }

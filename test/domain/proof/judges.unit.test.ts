@@ -4,7 +4,7 @@ import { changedAssertions } from '../../../src/domain/proof/assertions.js';
 import { disarmedSteps } from '../../../src/domain/proof/ci.js';
 import { mayRunCode, withoutLinters } from '../../../src/domain/proof/commands.js';
 import { cross } from '../../../src/domain/proof/crossing.js';
-import { focusOn } from '../../../src/domain/proof/focus.js';
+import { focusOn, likelyTests } from '../../../src/domain/proof/focus.js';
 import { byItsTests } from '../../../src/domain/proof/known-failures.js';
 import { assertionLines, earnsVerified } from '../../../src/domain/proof/proof.js';
 import { straysIn } from '../../../src/domain/proof/strays.js';
@@ -148,6 +148,15 @@ test('linters are left out of a chain, and a command of plain words runs no code
     '! grep "a;b" c 2>&1',
   ];
   expect(commands.filter(mayRunCode)).toEqual(commands.slice(0, 3));
+});
+
+test('canaries are sought in the files that declare tests, however many others come before them', () => {
+  const files = new Map([
+    ['examples/a.rs', 'fn main() {}'],
+    ['examples/b.rs', 'fn main() {}'],
+    ['tests/all.rs', '#[test]\nfn adds() {}\n'],
+  ]);
+  expect(likelyTests(files, 2)).toEqual(['tests/all.rs', 'examples/a.rs']);
 });
 
 test('the nearest tests do without the others, but for those that they may need', () => {

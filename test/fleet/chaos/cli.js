@@ -16,10 +16,16 @@ const world = await new World().open();
 const began = Date.now();
 const seconds = () => Math.round((Date.now() - began) / 1000);
 console.log(`Seed ${options.seed}, in ${world.dir}`);
+const enough = new AbortController();
+// It stays on, because execa ends a process in which it finds no other listener.
+process.on('SIGINT', () => {
+  if (enough.signal.aborted) process.exit(130);
+  enough.abort();
+});
 let passed = false;
 try {
   const log = (line) => console.log(`${seconds()} s  ${line}`);
-  const { blows, broken, runs, moves, turns } = await storm(world, { ...options, log });
+  const { blows, broken, runs, moves, turns } = await storm(world, { ...options, signal: enough.signal, log });
   const counts = {};
   for (const { kind, isLong } of blows) {
     counts[kind] ??= { short: 0, long: 0 };

@@ -42,7 +42,7 @@ const BLOWS = {
 };
 
 /** Answers with the audit, and with the blows that were dealt. */
-export async function storm(world, { tasks: count, blows: total, seed, longShare = 0.2, log = () => {} }) {
+export async function storm(world, { tasks: count, blows: total, seed, longShare = 0.2, signal, log = () => {} }) {
   const ids = Array.from({ length: count }, (_, index) => `T${index + 1}`);
   const origin = await publish(world, ids);
   const ledger = () =>
@@ -81,7 +81,7 @@ export async function storm(world, { tasks: count, blows: total, seed, longShare
     const troubled = new Map();
     let deck = [];
     await eventually(() => ledger().length > 0);
-    while (blows.length < total && !hasEnded()) {
+    while (blows.length < total && !hasEnded() && !signal?.aborted) {
       // One machine is always whole.
       while (troubled.size > 1) await Promise.race(troubled.values());
       await awaitProgress(ledger, (blows.length / total) * count);
@@ -104,6 +104,7 @@ export async function storm(world, { tasks: count, blows: total, seed, longShare
       release(blows.length);
       await sleep(BETWEEN_BLOWS_MS);
     }
+    release(total);
     await Promise.all(troubled.values());
     log('No more blows.');
     await eventually(hasEnded, { withinMs: 600_000, everyMs: 500 });

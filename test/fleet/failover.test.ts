@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { ScriptedGitHub } from '../forge/github/scripted-github.js';
 import { answers, check, eventually, isAlive, reviewer, script, useWorld } from '../world/index.js';
 import { Fleet } from './fleet.js';
-import { publish, statusWhen } from './scene.js';
+import { publish, rawStart, statusWhen } from './scene.js';
 
 const SECRET = 'hunter2-0f3a9c7e51b8';
 let fleet, github;
@@ -257,6 +257,23 @@ test('a stop does not wait for a lost host; the work, less a secret, is saved on
   await alpha.work();
   await eventually(() => !isAlive(leaked.pids()[0]));
 }, 400_000);
+
+test('a task builds on work that another host squashed onto the target', async () => {
+  const origin = await openOnAlpha(
+    { alpha: 'touch first', beta: 'test -e first && touch second' },
+    { deliver: 'merge' },
+  );
+  const need = await workflowOf(await origin.start('first')).result();
+  await origin.openOnBeta();
+  await alpha.gaffer(['down', '--repo', origin.url]);
+
+  const start = await rawStart(fleet, {
+    repo: origin.url,
+    task: { id: 'second', prompt: 'Do it.' },
+    after: [need.commit],
+  });
+  expect(await start.result()).toMatchObject({ host: 'beta', outcome: { status: 'shipped' } });
+});
 
 test('a start says so if the remote refuses checkpoints, and "none" pushes none', async () => {
   const pushed = world.path('pushed');

@@ -16,7 +16,10 @@ export async function draftRaw(
 ): Promise<NewRun> {
   const { source, picked } = await readSource({ ...overridden(task, overrides ?? {}), repo, base, home, env, signal });
   assertInCheckout(source, task);
-  const from = await baseAfter(new Git(source.checkout, env), source.base, after);
+  const git = new Git(source.checkout, env);
+  // Work that was squashed onto the target is in the base, and its own commit is only on the host that made it.
+  const needed = source.config.deliver === 'merge' ? await presentAmong(git, after) : after;
+  const from = await baseAfter(git, source.base, needed);
   const warnings = [
     ...source.warnings,
     // The starter has no terminal on which to be told.
@@ -24,4 +27,9 @@ export async function draftRaw(
     ...(await assertDeliverable(source, env)),
   ];
   return { ...source, mode: 'task', base: from, warnings, task, preflight, builtOn: [], board };
+}
+
+async function presentAmong(git: Git, commits: string[]): Promise<string[]> {
+  const found = commits.length > 0 ? await git.resolve(...commits.map((commit) => `${commit}^{commit}`)) : [];
+  return found.filter((commit) => commit !== undefined);
 }

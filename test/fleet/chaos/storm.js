@@ -80,7 +80,8 @@ export async function storm(world, { tasks: count, blows: total, seed, longShare
     const random = new Random(seed);
     const troubled = new Map();
     let deck = [];
-    await eventually(() => ledger().length > 0);
+    // So that even the first blow, if it is a loss, takes a coder with it.
+    await eventually(() => machines.some((it) => it !== submitter && openTurnsOn(it, ledger()).size > 0));
     while (blows.length < total && !hasEnded() && !signal?.aborted) {
       // One machine is always whole.
       while (troubled.size > 1) await Promise.race(troubled.values());
@@ -141,7 +142,7 @@ async function publish(world, ids) {
   const repo = await world.repo({ config });
   const dir = join(world.dir, 'origin.git');
   await repo.git('clone', '--bare', '--quiet', '.', dir);
-  const tasks = ids.map((id, index) => ({ id, prompt: `Do ${id}.`, needs: index % 7 === 6 ? [ids[index - 5]] : [] }));
+  const tasks = ids.map((id, index) => ({ id, prompt: `Do ${id}.`, needs: index % 4 === 3 ? [ids[index - 2]] : [] }));
   writeFileSync(join(world.dir, 'board.yaml'), JSON.stringify({ tasks }));
   writeFileSync(join(world.dir, 'ledger'), '');
   mkdirSync(join(world.dir, 'go'));

@@ -8,6 +8,7 @@ import { attributesOfLiveBoard } from '../domain/search-attributes.js';
 import { plural } from '../domain/text.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import { startOnce } from './start-workflow.js';
+import { BOARD_TASK_TIMEOUT } from './timeouts.js';
 
 /**
  * Starts a board's workflow if it has none, and closes the board if its workflow has closed. Any number of processes
@@ -44,6 +45,7 @@ async function startBoardWorkflow(client: Client, board: BoardFolder): Promise<v
   const attributes = Object.entries(attributesOfLiveBoard({ id, repo: source.repo, host: board.home.host }));
   const input: RunBoardInput = { board: await boardTicket(board) };
   await startOnce(client, 'runBoard', {
+    workflowTaskTimeout: BOARD_TASK_TIMEOUT,
     args: [input],
     workflowId,
     typedSearchAttributes: attributes.map(([name, value]) => ({

@@ -36,7 +36,7 @@ export async function startOnce(
 ): Promise<void> {
   const once = { workflowIdConflictPolicy: 'USE_EXISTING', workflowIdReusePolicy: 'REJECT_DUPLICATE' } as const;
   await client.workflow
-    .start(type, { ...options, ...once, taskQueue: WORKFLOW_QUEUE, workflowTaskTimeout })
+    .start(type, { workflowTaskTimeout, ...options, ...once, taskQueue: WORKFLOW_QUEUE })
     .catch((error) => {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     });

@@ -181,7 +181,8 @@ function brief({ task, plan, guidance, instructions }: Briefing): string {
   const { files, symbols, command } = task.done_when;
   return render('briefing', {
     id: task.id,
-    title: fullTitle(task),
+    // A title that was taken from the text would only repeat its beginning, perhaps cut short.
+    title: task.prompt.replace(/\s+/g, ' ').trim().startsWith(fullTitle(task).replace(/…$/, '')) ? '' : fullTitle(task),
     prompt: task.prompt.trim(),
     doneWhen: bullets([
       ...files.map((file) => `This file exists: ${file}`),

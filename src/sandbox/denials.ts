@@ -23,6 +23,8 @@ const FORBIDDEN = /Operation not permitted|EPERM/i;
 const CREATING = /cannot (create|touch)|mkdir|line \d+: \/[^:]*: No such/;
 const UNREACHABLE =
   /ECONNREFUSED|connect:? (EPERM|operation not)|connection (refused|error|failed)|(failed|unable|cannot|n't|not) (to )?connect|error sending/i;
+/** A driver's last event. Agents word it as they like, and Claude Code names neither the cause nor the port. */
+const NO_PROVIDER = '"result":"unavailable"';
 const UNSET = /not set|unset|unbound|undefined|not defined|missing|required|KeyError|parameter null/i;
 const PATH = /'(\/[^']+)'|"(\/[^"]+)"|(?<=: )(\/[^:]+)(?=: )|(?<![\w.:/])(\/[^\s'"`:,;()\\]+)/g;
 
@@ -31,14 +33,13 @@ export function denialsOf(dir: string): string[] {
   const policy = readRecord<Policy>(wardenFiles(dir).policy);
   if (!policy) return [];
   const { stdout, stderr } = launchFiles(dir);
+  const output = [stdout, stderr].map((file) => readBytes(file, -TAIL_BYTES)).join('\n');
   // A driver's events are JSON, with the ends of lines escaped.
-  const lines = [stdout, stderr]
-    .flatMap((file) => String(readBytes(file, -TAIL_BYTES)).split(/\n|\\n|":"/))
-    .map((line) => line.slice(0, LINE_LENGTH));
+  const lines = output.split(/\n|\\n|":"/).map((line) => line.slice(0, LINE_LENGTH));
   const kinds = [
     entriesOf(dir).flatMap(({ refused }) => (refused ? ofHost(refused, policy) : [])),
     lines.flatMap((line) => ofPath(line, policy) ?? []),
-    ofPorts(lines, policy),
+    ofPorts(lines, policy, output.includes(NO_PROVIDER)),
     ofVariables(lines, policy),
   ];
   return kinds.flatMap((denials) => [...new Set(denials)].slice(0, MOST));
@@ -80,9 +81,9 @@ const isReadable = (path: string, { read, hide }: Policy): boolean =>
   read.some((folder) => holds(folder, path) && !hide.some((it) => holds(it, path) && !holds(it, folder)));
 
 /** Ports that were complained of, and on which something listens outside. */
-function ofPorts(lines: string[], policy: Policy): string[] {
+function ofPorts(lines: string[], policy: Policy, missesProvider: boolean): string[] {
   const complaints = lines.filter((line) => UNREACHABLE.test(line) || /^\S*: line \d+: \/dev\/tcp/.test(line));
-  if (complaints.length === 0) return [];
+  if (complaints.length === 0 && !missesProvider) return [];
   const named = complaints.flatMap((line) => line.match(/(?<=(?:[:/]|port[ =]))\d{4,5}\b/g) ?? []).map(Number);
   const listening = listeningPorts();
   return [...named, ...policy.providerPorts]

@@ -69,4 +69,7 @@ test('init and doctor find a test that skips only inside, and doctor is content 
   expect(await suite(true)).toMatchObject({ status: 'warning', fix: expect.stringContaining('TEST_DATABASE') });
   expect(await suite({ env: ['TEST_DATABASE'] })).toMatchObject({ status: 'ok' });
   expect(await repo.git('status', '--porcelain')).toBe('?? gaffer.toml');
+
+  await repo.commit({ 'test/a.test.js': "require('node:test')('connects', () => process.env.TEST_DATABASE.length);" });
+  expect((await suite(true)).message).toContain('Failed: connects.');
 });

@@ -43,6 +43,7 @@ interface Step {
   exit: Exit;
   counts: Counts | null;
   skipped: string[];
+  failing: string[];
   denials: string[];
 }
 
@@ -76,14 +77,17 @@ export async function compareSuite(
       ? warning(`${failed.name} ${describe(failed)}, outside the sandbox too.`, 'Try it in a fresh clone.')
       : ok('The checks give the same results in the sandbox as outside.');
   }
-  const skipped = here.skipped.filter((name) => !there.skipped.includes(name));
+  const onlyInside = (label: string, kind: 'skipped' | 'failing') => {
+    const names = here[kind].filter((name) => !there[kind].includes(name));
+    return names.length > 0 ? ` ${label}: ${some(names)}.` : '';
+  };
   const withheld = await withheldFromTests({ config, env, git: repository.git, spec: { base } });
   const advice = [
     ...here.denials,
     ...(withheld.length > 0 ? [refusalOf(some(withheld), sandbox, 'env', ...withheld)] : []),
   ];
   return warning(
-    `${here.name} ${describe(there)} outside the sandbox, but ${describe(here)} inside.${skipped.length > 0 ? ` Skipped: ${some(skipped)}.` : ''}`,
+    `${here.name} ${describe(there)} outside the sandbox, but ${describe(here)} inside.${onlyInside('Skipped', 'skipped')}${onlyInside('Failed', 'failing')}`,
     advice.join('\n') || "Grant what it needs under [sandbox]: see Gaffer's docs/sandbox.md.",
   );
 }
@@ -142,8 +146,9 @@ async function runSuite(
       await launch(dir, { ...plan, ...confined, ...limits, joinOutput: true });
       const exit = await awaitExit(dir);
       const log = launchFiles(dir).stdout;
-      const { counts, roster } = await readEvidence({ log, cwd, report, since, sandboxed: !!sandbox });
-      const step = { name, exit, counts, skipped: roster.skipped, denials: denialsOf(dir) };
+      const { counts, roster, failing } = await readEvidence({ log, cwd, report, since, sandboxed: !!sandbox });
+      const names = { skipped: roster.skipped, failing: failing.map((it) => it.name) };
+      const step = { name, exit, counts, ...names, denials: denialsOf(dir) };
       steps.push(step);
       if (index < setUp.length && !hasPassed(step)) break;
     }

@@ -68,7 +68,7 @@ describe('it ships with a line that says what is missing', () => {
       'a test that is expected to fail',
       [HALF, testing('assert.equal(sum.half(3), 1)', 'test.todo')],
       ['no_failing_test', 'new_test_skipped'],
-      'Not every new test is seen to pass (halves).',
+      'No new test fails without it. Not every new test is seen to pass (halves).',
     ],
     [
       'a test that the runner never finds',

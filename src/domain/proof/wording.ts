@@ -130,7 +130,7 @@ function describeLostTests(namesOf: (fate: string) => string[]): string {
   return `Of the base's tests, ${new Intl.ListFormat('en-GB').format(parts)}.${others}`;
 }
 
-export function aboutNewTests({ newTests, more }: Pick<Measured, 'newTests' | 'more'>): string {
+export function aboutNewTests({ newTests, more, code }: Pick<Measured, 'newTests' | 'more' | 'code'>): string {
   const its = more > 0 ? `Its ${plural(more, 'new test')}` : 'Its new or edited tests';
   const verb = (one: string, many: string) => (more === 1 ? one : many);
   switch (newTests.result) {
@@ -139,6 +139,8 @@ export function aboutNewTests({ newTests, more }: Pick<Measured, 'newTests' | 'm
     case 'unknown':
       return `${its} did not come to an end without it.`;
     case 'passed':
+      // A test that did not run has not passed.
+      if (code?.skipped.length) return 'No new test fails without it.';
       return `${its} ${verb('passes', 'pass')} without it too.`;
     case 'unloadable':
       return `${its} ${verb('does', 'do')} not load without it.`;

@@ -1,5 +1,6 @@
 // The real agent programs, inside the sandbox. They reach their models as they would a provider: through its proxy.
-import { join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { deferred } from '../../src/domain/deferred.js';
 import { answer, held, say, shell } from '../agents/model.js';
@@ -72,3 +73,32 @@ test("a retry goes on with Claude Code's conversation", async () => {
   expect((await (await first.retry({ text: 'Add b.txt.' })).result()).outcome.status).toBe('shipped');
   expect(models.claude.requests[2].text).toMatch(/The first word.*Add b\.txt/s);
 });
+
+test('with no gaffer.toml and no settings, a task is coded, reviewed and verified in the sandbox', async () => {
+  const sum = [
+    "const { test } = require('node:test');",
+    "const assert = require('node:assert');",
+    "test('adds', () => {\n  assert.equal(require('./sum')(1, 2), 3);\n});",
+  ].join('\n');
+  models.claude.script(shell("echo 'module.exports = (a, b) => a + b;' > sum.js"), say('Done.'));
+  models.codex.script(answer({ findings: [] }));
+  // Gaffer names no model here, and the script does not stand in for Codex's default one.
+  const codex = join(world.env.HOME, '.codex/config.toml');
+  writeFileSync(codex, `model = "scripted"\n${readFileSync(codex, 'utf8')}`);
+  const repo = await world.repo({
+    files: {
+      'package.json': '{"scripts": {"test": "node --test"}}',
+      'sum.js': 'module.exports = () => 0;',
+      'sum.test.js': sum,
+    },
+  });
+  const env = { XDG_CONFIG_HOME: world.path('no-settings'), PATH: `${world.env.PATH}:${dirname(process.execPath)}` };
+
+  expect(await world.json(['run', 'Mend the sum.'], { cwd: repo.dir, env })).toMatchObject({
+    outcome: { status: 'shipped', reason: 'verified' },
+    proof: { missing: [] },
+    sandboxed: true,
+    checks: [{ result: 'passed', baseline: 'failed' }],
+  });
+  expect(models.codex.requests[0].text).toContain('You are reviewing');
+}, 400_000);

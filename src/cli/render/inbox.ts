@@ -76,7 +76,9 @@ function briefLines(items: InboxItem[], look: Look): string[] {
   );
   const rows = sorted.slice(0, LINES_OF_A_KIND).map((item) => {
     const { kind, taskId, repo, runId, boardId, title, message, blocks } = item;
-    const about = facts(blocks.length > 0 && `blocks ${blocks.length}`, kind === 'ready' ? title : message);
+    // A command that the line's end cut in half must not be pasted.
+    const why = message.replace(/[^.]*: gaffer .*/s, '') || message;
+    const about = facts(blocks.length > 0 && `blocks ${blocks.length}`, kind === 'ready' ? title : why);
     return [
       `${glyph(markOf(item), look)} ${look.paint('bold', clipText(oneLine(taskId), ID_LENGTH))}`,
       look.paint('dim', runId ?? boardId ?? ''),

@@ -81,7 +81,7 @@ test.each([
 test('a folder that cannot be written gives the cause, and nothing starts', async () => {
   const s = scene();
   writeFileSync(s.path('file'), '');
-  await expect(launch(s.path('file/launch'), s.plan('touch ran'))).rejects.toThrow(/Could not claim.*ENOTDIR/);
+  await expect(launch(s.path('file/launch'), s.plan('touch ran'))).rejects.toThrow(/Could not start.*ENOTDIR/);
   expect([isClaimed(s.path('file/launch')), existsSync(s.path('ran'))]).toEqual([false, false]);
 });
 

@@ -60,7 +60,8 @@ test('a strict proof sends a cheat back, survives a crash, and then says what th
   gate.open();
   const run = await handle.result();
 
-  expect(gate.pids()).toHaveLength(1);
+  // The touched tests as the base has them, and then the whole suite.
+  expect(gate.pids()).toHaveLength(2);
   expect(read(prompt)).toMatch(/adds fails as the base has it.*- test\/add\.test\.js.*-1 == 5/s);
   expect(run).toMatchObject({ round: 2, outcome: { reason: 'verified' } });
   expect(run.proof).toEqual({

@@ -82,7 +82,8 @@ test('a rebase that is left in conflict goes back to the coder', async () => {
   await repo.git('switch', '-c', 'side');
   await repo.commit({ 'README.md': 'theirs\n' });
   await repo.git('switch', 'main');
-  expect(await repo.run()).toMatchObject({ round: 2, outcome: { status: 'shipped' } });
+  const run = await repo.run({ task: { prompt: 'Build on side.' } });
+  expect(run).toMatchObject({ round: 2, outcome: { status: 'shipped' } });
   expect(read(prompt)).toContain('README.md');
   expect(await repo.git('log', '-p', 'main')).not.toContain('<<<<<<<');
   expect(read(repo.dir, 'README.md')).toBe('both\n');
@@ -151,7 +152,7 @@ test('a conflict that shows no markers goes back to the coder too', async () => 
   await repo.git('switch', '-c', 'side');
   await repo.git('rm', 'README.md');
   await repo.commit({});
-  const run = await repo.run({ base: 'main' });
+  const run = await repo.run({ base: 'main', task: { prompt: 'Build on side.' } });
   expect(run).toMatchObject({ round: 2, outcome: { status: 'shipped' } });
   expect(read(prompt)).toMatch(/one side deleted.*- README\.md/s);
 });

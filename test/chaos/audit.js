@@ -38,9 +38,12 @@ export async function evidenceOf(task) {
 async function workflowResult(world, { workflowId }) {
   const ask = async () => {
     const client = await world.temporal();
-    return {
-      result: await client.withDeadline(Date.now() + 120_000, () => client.workflow.getHandle(workflowId).result()),
-    };
+    const workflow = client.workflow.getHandle(workflowId);
+    // A Reset terminates the execution that is being waited for, and then the next one has the result.
+    const unlessReset = async (error) =>
+      ['RUNNING', 'COMPLETED'].includes((await workflow.describe()).status.name) ? undefined : Promise.reject(error);
+    const result = await client.withDeadline(Date.now() + 120_000, () => workflow.result().catch(unlessReset));
+    return result && { result };
   };
   // Any other error is of a Temporal that has just been killed.
   const answerTo = ({ name, message }) =>

@@ -372,7 +372,7 @@ test('a reviewer is told what to look at, hand-written code first, and its table
   );
   expect(result.requirements).toEqual([{ ...requirements[1], code: null }, requirements[0]]);
   expect(read(`${result.dir}/summary.md`)).toContain('| and round it | **none** | **none** |');
-  expect((await result.repo.gaffer('inbox')).stdout).toContain('Gaps: "and round it" has no code.');
+  expect((await result.repo.gaffer('inbox', '--all')).stdout).toContain('Gaps: "and round it" has no code.');
 });
 
 test('a comment or a string is no symbol', async () => {

@@ -79,13 +79,14 @@ export class World {
     const { address } = (await this.client.up()).temporal;
     if (this.#temporal?.address !== address) {
       const { Client, Connection } = await import('@temporalio/client');
-      await this.#temporal?.client.connection.close();
       // A history that was padded until it continued as new is over gRPC's usual limit.
       const channelArgs = { 'grpc.max_receive_message_length': -1 };
-      this.#temporal = {
-        address,
-        client: new Client({ connection: await Connection.connect({ address, channelArgs }) }),
-      };
+      // A server that has just been killed has no address, and must not cost the connection that will serve again.
+      if (!address) throw new Error('Temporal is down.');
+      const client = new Client({ connection: await Connection.connect({ address, channelArgs }) });
+      const earlier = this.#temporal;
+      this.#temporal = { address, client };
+      if (earlier?.address !== address) await earlier?.client.connection.close();
     }
     return this.#temporal.client;
   }

@@ -70,7 +70,7 @@ test.concurrent.each(plays.map((play, i) => [i, play]))('a coder and a user at r
   ];
   const before = await untouched();
 
-  const { id } = await repo.json('run', 'Do anything.', '--config', config, '--detach');
+  const { id } = await repo.json('run', 'Do anything, with side too.', '--config', config, '--detach');
   const usersFiles = [];
   for (const [i, { user }] of play.entries()) {
     await gates[i].reached();

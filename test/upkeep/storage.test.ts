@@ -129,7 +129,7 @@ where('on a small file system, where this machine grants a mount namespace', () 
     const { removed, kept } = await volume.json(['gc', '--older-than', '0']);
     const free = await volume.sh('stat --file-system --format=%a .');
     await volume.makeRoom();
-    expect([removed.runs, kept]).toEqual([runs.map(({ id }) => id), []]);
+    expect([removed.runs.toSorted(), kept]).toEqual([runs.map(({ id }) => id).toSorted(), []]);
     expect(Number(free)).toBeGreaterThan(0);
   });
 

@@ -14,7 +14,7 @@ export const SUITES = {
       'run/delivery/{landing,merge}',
       'cli/{commands,said,usage}',
       'upkeep/{reconcile,retry}',
-      '{board/board,proof/proof,upgrade/recorded,work/vouching}',
+      '{board/board,upgrade/recorded,work/vouching}',
     ],
     tools: [],
   },

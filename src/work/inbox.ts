@@ -40,6 +40,7 @@ export async function itemsOf(works: Works, folder: RunFolder): Promise<InboxIte
   const { mode, commonDir } = folder.spec;
   // Nothing can be done in a repository that is gone, but its drive may come back.
   if ((mode !== 'task' && mode !== 'plan') || !existsSync(commonDir)) return [];
+  if (works.freshStartAfter(folder)) return [];
   const { run, state, note, next, left } = await works.of(folder);
   const { id, task, boardId, repo, summary, proof, commit, diff, outcome, choice } = run;
   if (id !== folder.id || !outcome || !needsPerson(state)) return [];

@@ -33,12 +33,16 @@ export class Works {
   /** The work of a run's task. What still waits for a person is moot once the task has been started afresh. */
   async of(run: RunFolder): Promise<Work> {
     const work = await this.retriesOf(run);
-    if (!needsPerson(work.state)) return work;
+    const fresh = needsPerson(work.state) && this.freshStartAfter(run);
+    return fresh ? this.of(fresh) : work;
+  }
+
+  /** The latest run that started the task afresh since. It takes no look at git. */
+  freshStartAfter(run: RunFolder): RunFolder | undefined {
     const latest = latestOf(run);
     const { commonDir, task } = latest.spec;
     const runs = this.#runsOfTask.of(`${commonDir}\0${task.id}`, () => runsOfTask(this.home, latest.spec));
-    const fresh = runs.findLast((other) => other.id > latest.id && replaces(other, latest));
-    return fresh ? this.of(fresh) : work;
+    return runs.findLast((other) => other.id > latest.id && replaces(other, latest));
   }
 
   /** The work of one run and its retries. */

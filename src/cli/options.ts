@@ -65,6 +65,7 @@ const SHARED = {
     new Option('--total-budget <usd>', `the most that a board may cost, or none (default: ${TOTAL_BUDGET})`).argParser(
       amount,
     ),
+  only: () => new Option('--only', "start none of the board's tasks that wait for this one"),
   detach: () => new Option('-d, --detach', 'print the id and leave it running'),
   follow: () => new Option('-f, --follow', 'keep going until the run has ended').default(false),
   json: () => new Option('--json', 'print one JSON document on stdout'),

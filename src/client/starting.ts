@@ -59,35 +59,29 @@ export async function review(context: ClientContext, options: ReviewOptions): Pr
   return launch(context, { ...source, mode: 'review', base, task, start: commit }, env, options.signal);
 }
 
-export async function retry(
-  context: ClientContext,
-  old: RunFolder,
-  { only, signal: _, ...options }: RetryOptions,
-): Promise<Admission> {
-  const env = captureEnvironment(context.env);
+export function retry(context: ClientContext, old: RunFolder, options: RetryOptions): Promise<Admission> {
   const latest = latestOf(old);
   if (latest.id !== old.id) context.notice(`The task was retried since, as run ${latest.id}.`);
   if (latest.read('settlement')?.result === 'discarded')
     context.notice('Its work was discarded, so this starts afresh.');
-  return launchRetry(context, await onBoard(await draftRetry(old, options, env), old, env, only), env);
+  return goOnFrom(context, old, options, draftRetry);
 }
 
-export async function accept(
+export const accept = (context: ClientContext, old: RunFolder, options: AcceptOptions): Promise<Admission> =>
+  goOnFrom(context, old, options, draftAcceptance);
+
+export const choose = (context: ClientContext, rival: RunFolder, options: AcceptOptions): Promise<Admission> =>
+  goOnFrom(context, rival, options, draftChoice);
+
+/** Starts the run that `draft` makes of an ended one, in that one's place on its board. */
+async function goOnFrom(
   context: ClientContext,
   old: RunFolder,
-  { only, signal: _, ...flags }: AcceptOptions,
+  { only, signal: _, ...asked }: RetryOptions,
+  draft: typeof draftRetry,
 ): Promise<Admission> {
   const env = captureEnvironment(context.env);
-  return launchRetry(context, await onBoard(await draftAcceptance(old, flags, env), old, env, only), env);
-}
-
-export async function choose(
-  context: ClientContext,
-  rival: RunFolder,
-  { only, signal: _, ...flags }: AcceptOptions,
-): Promise<Admission> {
-  const env = captureEnvironment(context.env);
-  return launchRetry(context, await onBoard(await draftChoice(rival, flags, env), rival, env, only), env);
+  return launchRetry(context, await onBoard(await draft(old, asked, env), old, env, only), env);
 }
 
 export async function launchRetry(

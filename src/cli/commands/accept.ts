@@ -5,9 +5,8 @@ import { startWork } from '../start.js';
 export const accept = new Command('accept')
   .description('vouch for the changed tests or the paths that had a run rejected')
   .addArgument(runArgument())
-  .option('--only', "start none of the board's tasks that wait for this one")
   .action((id: string, flags: OverrideFlags & StartFlags & { only?: boolean }) =>
     startWork(flags, async (gaffer) => (await gaffer.get(id)).accept({ only: flags.only, ...overridesOf(flags) })),
   );
 
-withOptions(accept, 'timeout', 'deliver', 'sandbox', 'noSandbox', 'detach', 'json');
+withOptions(accept, 'only', 'timeout', 'deliver', 'sandbox', 'noSandbox', 'detach', 'json');

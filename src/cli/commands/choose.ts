@@ -5,9 +5,8 @@ import { startWork } from '../start.js';
 export const choose = new Command('choose')
   .description("take another rival's work in place of the chosen one's")
   .addArgument(runArgument())
-  .option('--only', "start none of the board's tasks that wait for this one")
   .action((id: string, flags: OverrideFlags & StartFlags & { only?: boolean }) =>
     startWork(flags, async (gaffer) => (await gaffer.get(id)).choose({ only: flags.only, ...overridesOf(flags) })),
   );
 
-withOptions(choose, 'timeout', 'deliver', 'sandbox', 'noSandbox', 'detach', 'json');
+withOptions(choose, 'only', 'timeout', 'deliver', 'sandbox', 'noSandbox', 'detach', 'json');

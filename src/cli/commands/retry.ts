@@ -11,7 +11,6 @@ export const retry = new Command('retry')
   .description('continue where a run or a board left off')
   .addArgument(runArgument())
   .argument('[text]', 'guidance for the coder, or the answer to its question')
-  .option('--only', "start none of the board's tasks that wait for this one")
   .action((id: string, text: string | undefined, flags: Flags) =>
     startWork(flags, async (gaffer) => {
       const { only, totalBudget } = flags;
@@ -25,4 +24,4 @@ export const retry = new Command('retry')
     }),
   );
 
-withOptions(retry, ...OVERRIDES, 'totalBudget', 'detach', 'json');
+withOptions(retry, 'only', ...OVERRIDES, 'totalBudget', 'detach', 'json');

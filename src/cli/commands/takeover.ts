@@ -12,14 +12,13 @@ export const takeover = new Command('takeover')
   .usage('[options] <run> [-- command...]')
   .addArgument(runArgument())
   .argument('[command...]', 'a program to open in the worktree instead')
-  .option('--only', "start none of the board's tasks that wait for this one")
   .action(async (name: string, command: string[], flags: Flags) => {
     const id = await hold(name, command, flags);
     if (id) await startWork(flags, (gaffer) => gaffer.get(id));
     else process.exitCode = INTERRUPTED;
   });
 
-withOptions(takeover, ...OVERRIDES, 'detach', 'json');
+withOptions(takeover, 'only', ...OVERRIDES, 'detach', 'json');
 
 /** Answers with the new run's id once the person's program has exited, or with nothing after Ctrl-C before it opened. */
 async function hold(name: string, command: string[], flags: Flags): Promise<string | undefined> {

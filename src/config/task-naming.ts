@@ -1,9 +1,11 @@
+import { asLine } from '../domain/text.js';
+
 const LONGEST_TITLE = 120;
 const LONGEST_SLUG = 32;
 
 /** One printable line, cut to a length that suits a commit's subject or a table. */
 export function asTitle(text: string): string {
-  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const line = asLine(text).trim();
   const characters = [...line.slice(0, 4 * LONGEST_TITLE)];
   return characters.length > LONGEST_TITLE ? `${characters.slice(0, LONGEST_TITLE - 1).join('')}…` : line;
 }

@@ -1,6 +1,6 @@
 import type { CheckRun } from './check.js';
 import { fullTitle, type Task } from './task.js';
-import { clip } from './text.js';
+import { asLine, clip } from './text.js';
 
 /** One run's work, as a landing is asked to take it. */
 export interface Landable {
@@ -61,7 +61,7 @@ export const SQUASHES = 'Gaffer-Squashes';
 
 const BODY_LENGTH = 2000;
 
-const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+const line = (text: string) => asLine(text).trim();
 
 /** The message of the one commit that stands for all of a run's. The task's own words say why it was made. */
 export function squashMessage(task: Task, runId: string, commit: string, shown: (text: string) => string): string {

@@ -37,3 +37,6 @@ export const diffSize = ({
 const quoted = (word: string) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 export const shellLine = (...words: string[]): string => words.map(quoted).join(' ');
+
+/** Each stretch of white space and control characters becomes one space. */
+export const asLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ');

@@ -1,7 +1,7 @@
 // Tells a person what needs them, through their own command or the desktop.
 import type { Notice } from '../domain/inbox.js';
 import type { Source } from '../domain/spec.js';
-import { clip } from '../domain/text.js';
+import { asLine, clip } from '../domain/text.js';
 import type { Env } from '../git/git.js';
 import { launchHook, persistently } from './hooks.js';
 import { bash } from './launches.js';
@@ -27,7 +27,7 @@ export function startNotifying(dir: string, source: Source, notice: Notice, env:
 
 /** An agent wrote some of this text, so it goes as arguments and never as script or markup. */
 function onDesktop(notice: Notice): string[] {
-  const line = (text: string) => clip(text.replace(/[\s\p{Cc}]+/gu, ' '), 200);
+  const line = (text: string) => clip(asLine(text), 200);
   const title = `Gaffer: ${line('taskId' in notice ? notice.taskId : notice.title)} ${HEADINGS[notice.kind]}`;
   const body = `${line(notice.message)}\n${notice.next}`;
   if (DESKTOP === 'osascript') return [DESKTOP, ...SHOW.flatMap((statement) => ['-e', statement]), title, body];

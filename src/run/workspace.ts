@@ -3,6 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Role } from '../domain/config.js';
 import { GafferError } from '../domain/errors.js';
+import { asLine } from '../domain/text.js';
 import { plainText } from '../forge/own-text.js';
 import { reopen } from '../git/reopen.js';
 import { leaksIn } from '../git/secrets.js';
@@ -89,6 +90,5 @@ export const shownIn = (run: Pick<OpenRun, 'spec' | 'env'>) => (text: string) =>
   plainText(credentialRedactor(run)(text));
 
 export function commitMessage({ spec, env }: Pick<OpenRun, 'spec' | 'env'>, subject: string): string {
-  const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ');
-  return `${line(shownIn({ spec, env })(subject))}\n\nGaffer-Task: ${line(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
+  return `${asLine(shownIn({ spec, env })(subject))}\n\nGaffer-Task: ${asLine(spec.task.id)}\nGaffer-Run: ${spec.id}\n`;
 }

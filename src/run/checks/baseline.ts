@@ -108,3 +108,7 @@ export const checkError = ({ spec }: OpenRun, check: CheckRun): Ending =>
     'check_error',
     `Check "${check.name}" ${describeResult(check)}. That happens on ${nameOf(spec.base)} as it stands, so fix the command, the set-up or the environment. Its log is ${check.log}`,
   );
+
+/** The names of the tests that fail on the base. */
+export const failingOnBase = (run: OpenRun): string[] =>
+  run.events.of('baseline.finished').flatMap(({ check }) => check.failing.map(({ name }) => name));

@@ -1,6 +1,8 @@
 // Runs the examiner's tests: once on the base, and then on each candidate.
+
 import type { ExamTest } from '../../domain/exam/exam.js';
 import { until } from '../../files/watch.js';
+import { failingOnBase } from '../checks/baseline.js';
 import type { OpenRun } from '../open-run.js';
 import { announce } from '../proof/verdict.js';
 import { requireCandidate } from '../rounds.js';
@@ -13,7 +15,7 @@ export function examOf(run: OpenRun): Promise<ExamTest[]> {
   return run.once('exam', async () => {
     const written = run.stored('exam-written');
     if (!written) throw new Error('The examiner has not finished.');
-    const known = run.events.of('baseline.finished').flatMap(({ check }) => check.failing.map(({ name }) => name));
+    const known = failingOnBase(run);
     const sitting = { round: 0, commit: run.spec.base.commit, name: 'exam', isSecret: true };
     const results = await runTestFiles(run, sitting, { tests: written.tests, known });
     const idle = results.flatMap(({ file, result }) => {

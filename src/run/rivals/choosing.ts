@@ -1,4 +1,5 @@
 // Gathers what the choice rests on: each finalist's evidence, its tests on the others' code, and a reviewer's opinion.
+
 import { stands } from '../../domain/exam/exam.js';
 import { testsIn } from '../../domain/exam/results.js';
 import { earnsVerified } from '../../domain/proof/proof.js';
@@ -6,6 +7,7 @@ import { testFiles } from '../../domain/proof/test-files.js';
 import { bestByEvidence, choose, type Finalist, type Picked } from '../../domain/rivals/choice.js';
 import { filesAt } from '../../git/files.js';
 import { BYTES } from '../../git/git.js';
+import { failingOnBase } from '../checks/baseline.js';
 import { runTestFiles } from '../exam/overlay.js';
 import type { OpenRun } from '../open-run.js';
 import { testingChecks } from '../proof/testing-checks.js';
@@ -40,7 +42,7 @@ function finalistOf(rival: OpenRun): Finalist & Attempt {
 
 /** A test that does not load on another's code needs another interface, and says nothing of who is right. */
 async function crossTests(run: OpenRun, attempts: Attempt[]): Promise<FailedOnRival[]> {
-  const known = run.events.of('baseline.finished').flatMap(({ check }) => check.failing.map(({ name }) => name));
+  const known = failingOnBase(run);
   const upsets: FailedOnRival[] = [];
   for (const [index, author] of testingChecks(run).length > 0 ? attempts.entries() : []) {
     const paper = await testsOf(run, author);

@@ -5,7 +5,6 @@ const common = {
   testEnvironment: 'node',
   // Jest's clean-up of globals between files can overflow the stack after the browser test.
   testEnvironmentOptions: { globalsCleanup: 'off' },
-  runtime: '<rootDir>/test/world/jest-runtime.cjs',
   roots: ['<rootDir>/test'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },

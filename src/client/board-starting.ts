@@ -27,6 +27,7 @@ import { captureEnvironment } from '../run/environment/capture.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import type { BoardOptions, BoardRetryOptions } from './board.js';
 import type { ClientContext } from './context.js';
+import { isObject } from './is-object.js';
 
 export async function startBoard(context: ClientContext, options: BoardOptions) {
   const env = captureEnvironment(context.env);
@@ -106,7 +107,7 @@ async function draftBoard(context: ClientContext, options: BoardOptions, env: En
     throw invalidInput('--one-pr merges the tasks in a checkout. Clone the repository first.');
   }
   const deliver = options.onePr ? 'pr' : options.deliver;
-  const inputs = given instanceof Object && 'path' in given ? [given.path] : [];
+  const inputs = isObject(given) && 'path' in given ? [given.path] : [];
   const { source, picked } = await readSource({ ...options, deliver, home: context.home, env, inputs });
   if (options.config && isUrl(source.repo)) {
     throw invalidInput('The hosts that serve a URL read its own gaffer.toml. Leave out --config.');
@@ -135,12 +136,12 @@ async function readTasks(
   notice: ClientContext['notice'],
 ): Promise<Pick<BoardDraft, 'name' | 'folder' | 'origin' | 'tasks'>> {
   if (Array.isArray(given)) return { name: 'Board', tasks: planBoard(given.map(parseTask), deliver) };
-  if (given instanceof Object && 'path' in given) {
+  if (isObject(given) && 'path' in given) {
     const tasks = await loadBoard(given.path, { deliver, tag: given.tag, notice });
     const folder = statSync(given.path).isDirectory() ? resolve(given.path) : undefined;
     return { name: given.path, folder, origin: [resolve(given.path), given.tag].join('#'), tasks };
   }
-  if (!(given instanceof Object && 'label' in given)) {
+  if (!(isObject(given) && 'label' in given)) {
     throw invalid('The board', '"tasks" must be a list of tasks, { path } or { label }.');
   }
   const name = `Issues labelled ${quoted(given.label)}`;

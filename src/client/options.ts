@@ -1,10 +1,12 @@
 // For callers without types: a misspelt `checks` that was passed over would ship unchecked work.
 
+import { types } from 'node:util';
 import * as z from 'zod/mini';
 import { invalidInput } from '../domain/errors.js';
 import { STATUSES } from '../domain/outcome.js';
 import type { AcceptOptions, ListOptions, RetryOptions, ReviewOptions, StartOptions, TakeoverOptions } from './api.js';
 import type { BoardOptions, BoardRetryOptions } from './board.js';
+import { isObject } from './is-object.js';
 import type { MergeOptions } from './merge.js';
 import type { PlanOptions } from './plan.js';
 import type { GcOptions } from './upkeep.js';
@@ -98,7 +100,7 @@ const client = {
   gc: options<GcOptions>({ olderThan: optional, dryRun: flag }),
   list: options<ListOptions>({
     limit: z.optional(z.custom((value) => typeof value === 'number' && value >= 0, 'must be a number, 0 or more')),
-    since: z.optional(z.date('must be a Date')),
+    since: z.optional(z.custom((value) => types.isDate(value) && !Number.isNaN(value.getTime()), 'must be a Date')),
     repo: text,
     status: z.optional(z.enum(statuses, `must be one of ${statuses.join(', ')}`)),
     signal,
@@ -128,10 +130,9 @@ export const FIRST_OF = {
 
 export function checkArgument(call: string, schema: z.ZodMiniType, given: unknown): void {
   // An option that is undefined counts as left out, whatever its name.
-  const defined =
-    given instanceof Object
-      ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
-      : given;
+  const defined = isObject(given)
+    ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
+    : given;
   const issue = schema.safeParse(defined).error?.issues.at(-1);
   if (!issue) return;
   const key = issue.path.length > 0 ? `"${String(issue.path[0])}" ` : '';

@@ -22,6 +22,7 @@ import { digest } from '../store/home.js';
 import { storedRun } from '../store/runs.js';
 import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
+import { isObject } from './is-object.js';
 import type { PlanOptions } from './plan.js';
 import { launch } from './starting.js';
 
@@ -29,7 +30,7 @@ export async function startPlan(context: ClientContext, { goal, out, ...options 
   if (options.repo && isUrl(options.repo))
     throw invalidInput('A plan is made in a checkout. Clone the repository first.');
   const env = captureEnvironment(context.env);
-  const inputs = goal instanceof Object && 'file' in goal ? [goal.file] : [];
+  const inputs = isObject(goal) && 'file' in goal ? [goal.file] : [];
   const { source, picked } = await readSource({ ...options, home: context.home, env, mode: 'plan', inputs });
   for (const choice of picked) context.notice(choice);
 
@@ -40,7 +41,7 @@ export async function startPlan(context: ClientContext, { goal, out, ...options 
   const advice = out === undefined ? 'To plan this goal again, move that folder away.' : 'Name a new folder with -o.';
   if (obstacle) throw invalidInput(`${obstacle} ${advice}`);
   // The same command again joins the planner that is at work, and no other run.
-  const keywords = goal instanceof Object && 'issue' in goal ? [asked.id] : [];
+  const keywords = isObject(goal) && 'issue' in goal ? [asked.id] : [];
   const task = { ...asked, keywords, id: `plan-${name}-${digest(asked.prompt, planDir).slice(0, 8)}` };
   return launch(context, { ...source, mode: 'plan', task, planDir }, env, options.signal);
 }
@@ -68,9 +69,9 @@ export async function targetOf(context: ClientContext, repo: string): Promise<Ta
 }
 
 async function readGoal(goal: PlanOptions['goal'], source: Source, env: Env): Promise<Task> {
-  if (goal instanceof Object && 'issue' in goal) return taskFor({ issue: goal.issue }, () => trackerOf(source, env));
+  if (isObject(goal) && 'issue' in goal) return taskFor({ issue: goal.issue }, () => trackerOf(source, env));
   // A goal's file is any text, whatever front matter or checkboxes it has.
-  const file = goal instanceof Object ? goal.file : undefined;
+  const file = isObject(goal) ? goal.file : undefined;
   const prompt = file === undefined ? goal : await readText(file, LIMITS.taskBytes);
   if (typeof prompt !== 'string') throw invalid('The goal', 'it must be text, { file } or { issue }.');
   if (prompt.trim() === '') throw invalid(file ?? 'The goal', 'it is empty. Say what you want done.');

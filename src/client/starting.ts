@@ -23,6 +23,7 @@ import { latestOf } from '../store/succession.js';
 import type { AcceptOptions, RepoOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
+import { isObject } from './is-object.js';
 import { wake } from './wake.js';
 
 export async function start(context: ClientContext, options: StartOptions): Promise<Admission> {
@@ -105,7 +106,7 @@ async function sourceFor(
   hiddenTests?: string,
 ) {
   const { task } = options;
-  const inputs = [task instanceof Object && 'file' in task ? task.file : [], hiddenTests ?? []].flat();
+  const inputs = [isObject(task) && 'file' in task ? task.file : [], hiddenTests ?? []].flat();
   const { source, picked } = await readSource({ ...options, home: context.home, env, mode, inputs });
   for (const choice of picked) context.notice(choice);
   return source;

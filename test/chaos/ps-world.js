@@ -2,6 +2,7 @@ import { copyFile, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { packageFile } from '../../dist/files/package.js';
+import { load } from '../world/load.js';
 import { World } from '../world/world.js';
 
 const PROGRAMS = {
@@ -44,7 +45,7 @@ export class PsWorld extends World {
     }
     await copyFile(packageFile('package.json'), join(root, 'package.json'));
     await this.client.close();
-    this.client = await (await import(join(this.programs, 'client.js'))).connect({ env: this.env });
+    this.client = await (await load(join(this.programs, 'client.js'))).connect({ env: this.env });
     return this;
   }
 

@@ -1,9 +1,8 @@
 import { copyFile, mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { connect, GafferError } from '../../dist/client/index.js';
 import { packageFile } from '../../dist/files/package.js';
-import { check, eventually, isAlive, script, useWorld } from '../world/index.js';
+import { check, connect, eventually, GafferError, isAlive, script, useWorld } from '../world/index.js';
 
 const world = useWorld();
 

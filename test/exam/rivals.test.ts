@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { connect } from '../../dist/client/index.js';
 import { REPLY, result, standIn } from '../agents/stand-in.js';
 import { useDashboard } from '../web/scene.js';
-import { answers, eventsOf, eventually, isAlive, reviewer, script } from '../world/index.js';
+import { answers, connect, eventsOf, eventually, isAlive, reviewer, script } from '../world/index.js';
 import { reset, resetPoints } from '../world/reset.js';
 import { byRound, examiner, folderOf, PROMPT, repoWith, testsOf, WORK, writes } from './scene.js';
 

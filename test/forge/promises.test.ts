@@ -1,19 +1,22 @@
 // What Gaffer relies on of every forge and tracker. Gitea is the real server.
 import { describe, expect, test } from '@jest/globals';
-import { CHECKS_GRACE_MS, decide } from '../../src/forge/rules/decision.js';
-import { IssueThread } from '../../src/forge/rules/issue-thread.js';
-import { issuesLabelled, issueTask } from '../../src/forge/rules/issues.js';
-import { jobLogOf } from '../../src/forge/rules/job-log.js';
-import { labellingOf } from '../../src/forge/rules/labelling.js';
-import { ensureReview } from '../../src/forge/rules/own-review.js';
-import { ensurePullRequest, namedPullRequest, pullRequestFrom } from '../../src/forge/rules/pull-request.js';
-import { standingOf } from '../../src/forge/rules/standing.js';
+import { built } from '../world/load.js';
 import { eventually } from '../world/processes.js';
 import { useGitea } from './gitea/server.js';
 import { DRAFT, onGitea, onGitHub, onGitLab, useStages } from './stages.js';
 
+const { openHosting } = await built('forge/index');
+const { CHECKS_GRACE_MS, decide } = await built('forge/rules/decision');
+const { IssueThread } = await built('forge/rules/issue-thread');
+const { issuesLabelled, issueTask } = await built('forge/rules/issues');
+const { jobLogOf } = await built('forge/rules/job-log');
+const { labellingOf } = await built('forge/rules/labelling');
+const { ensureReview } = await built('forge/rules/own-review');
+const { ensurePullRequest, namedPullRequest, pullRequestFrom } = await built('forge/rules/pull-request');
+const { standingOf } = await built('forge/rules/standing');
+
 const gitea = useGitea();
-const stageOn = useStages();
+const stageOn = useStages(openHosting);
 const onLine = (body) => [{ path: 'week.js', line: 2, body }];
 
 describe.each([

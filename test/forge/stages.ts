@@ -5,7 +5,6 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from '@jest/globals';
 import { execa } from 'execa';
-import { openHosting } from '../../src/forge/index.js';
 import { eventually } from '../world/processes.js';
 import { failNextJob } from './gitea/runner.js';
 import { ScriptedGitHub } from './github/scripted-github.js';
@@ -14,7 +13,7 @@ import { ScriptedGitLab } from './gitlab/scripted-gitlab.js';
 export const DRAFT = { head: 'gaffer/task', base: 'release/1', title: 'Parse weeks', body: 'Evidence' };
 
 /** Answers with a maker of stages. Each has the draft's two branches, whose `commit` puts a line 2 into week.js. */
-export function useStages() {
+export function useStages(openHosting) {
   const undo = [];
   afterAll(() => Promise.all(undo.map((step) => step())));
 

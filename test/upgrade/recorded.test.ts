@@ -4,10 +4,9 @@ import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
-import { connect } from '../../dist/client/index.js';
 import { packageFile } from '../../dist/files/package.js';
 import * as workflows from '../../dist/workflows/index.js';
-import { useWorld } from '../world/index.js';
+import { connect, useWorld } from '../world/index.js';
 import { SCRATCH } from './anonymous.js';
 
 const world = useWorld();

@@ -1,9 +1,8 @@
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { connect } from '../../dist/client/index.js';
 import { programsOf } from '../../dist/run/checks/programs.js';
-import { check, reviewer, script, useWorld } from '../world/index.js';
+import { check, connect, reviewer, script, useWorld } from '../world/index.js';
 import { scheduleOf } from './scene.js';
 
 const world = useWorld();

@@ -4,10 +4,12 @@ import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { beforeAll, expect, test } from '@jest/globals';
-import { serveDashboard } from '../../dist/web/server.js';
 import { answers, check, quoted, reviewer, script } from '../world/index.js';
+import { built } from '../world/load.js';
 import { serve } from './dashboard.js';
 import { useDashboard } from './scene.js';
+
+const { serveDashboard } = await built('web/server');
 
 const scene = useDashboard();
 const { world, sees, press, region, open, expectAccessible } = scene;

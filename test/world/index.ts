@@ -3,6 +3,7 @@ import { World } from './world.js';
 
 export * from './processes.js';
 export * from './scripts.js';
+export { connect, GafferError } from './world.js';
 
 /** One world, and so one Temporal server and one worker, for all the tests of a file. */
 export function useWorld(options) {

@@ -4,12 +4,14 @@ import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promis
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { connect } from '../../dist/client/index.js';
 import { packageFile } from '../../dist/files/package.js';
 import { temporalProgram } from '../../dist/service/temporal-program.js';
 import { Gate } from './gate.js';
+import { built, load } from './load.js';
 import { kill, processesNaming } from './processes.js';
 import { Repo } from './repo.js';
+
+export const { connect, GafferError } = await built('client/index');
 
 export const GAFFER = packageFile('dist/bin/gaffer.js');
 
@@ -78,7 +80,7 @@ export class World {
   async temporal() {
     const { address } = (await this.client.up()).temporal;
     if (this.#temporal?.address !== address) {
-      const { Client, Connection } = await import('@temporalio/client');
+      const { Client, Connection } = await load('@temporalio/client');
       // A history that was padded until it continued as new is over gRPC's usual limit.
       const channelArgs = { 'grpc.max_receive_message_length': -1 };
       // A server that has just been killed has no address, and must not cost the connection that will serve again.

@@ -14,7 +14,7 @@ import { DRAFT, onGitLab, useStages } from '../stages.js';
 import { departures } from './description.js';
 import { ScriptedGitLab } from './scripted-gitlab.js';
 
-const stageOn = useStages();
+const stageOn = useStages(openHosting);
 const GREEN = { action: 'confirm', message: 'CI is green.' };
 const job = (name, status, more = {}) => ({ name, status, ...more });
 

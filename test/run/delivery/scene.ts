@@ -53,10 +53,7 @@ export async function pushTo(colleague, branch, files) {
   return commit;
 }
 
-/**
- * Answers with a maker of checkouts that deliver by pull request, each with an origin and a GitHub of its own. They are
- * driven through the command line, since Jest refuses the client's lazy imports among concurrent tests.
- */
+/** Answers with a maker of checkouts that deliver by pull request, each with an origin and a GitHub of its own. */
 export function useGitHubs(world) {
   const open = [];
   afterAll(() => Promise.all(open.map((it) => it.close())));

@@ -1,6 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
-import { boardTicket, createBoard } from '../board/create.js';
+import { assertBoardChecked, boardTicket, createBoard } from '../board/create.js';
 import { planBoard } from '../config/board-plan.js';
 import { parseBoardStart } from '../config/start-schema.js';
 import { DEFAULT_JOBS } from '../domain/board.js';
@@ -41,6 +41,7 @@ export function boardAdmissionActivities({ home, server, env }: Host) {
     const workflowId = ownWorkflowId();
     const plan = { name: workflowId, tasks: planBoard(tasks, source.config.deliver), jobs, preflight, totalBudget };
     const draft = { ...plan, source: { ...source, warnings }, server, workflowId, execution };
+    await assertBoardChecked(draft, env);
     const { board } = await createBoard(home, draft, env);
     if (board.spec.execution !== execution) throw refused(`These tasks are under way already, as ${board.id}.`);
     return board;

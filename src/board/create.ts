@@ -20,13 +20,12 @@ const BACKLOG = 16;
 /** Watching a pull request holds nobody up. Temporal allows a workflow 2,000 children. */
 const BACKLOG_OF_PULL_REQUESTS = 500;
 
-/** Freezes a board in a new folder. If it is under way already, that is joined, and given the tasks that are new. */
+/** Freezes a checked board in a new folder. If it is under way already, that is joined, and given the tasks that are new. */
 export async function createBoard(
   home: Home,
   draft: BoardDraft,
   env: Env,
 ): Promise<{ board: BoardFolder; joined: boolean; added?: Task[] }> {
-  await assertBoardChecked(draft, env);
   await home.create();
   // Or two commands that start the same board at once would each find none.
   return withLock(home.path('locks', 'boards'), () => joinOrCreate(home, draft, env));

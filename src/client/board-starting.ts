@@ -21,6 +21,7 @@ import { tasksLabelled } from '../forge/rules/issues.js';
 import type { Env } from '../git/git.js';
 import { unpriced } from '../run/admission/agents.js';
 import { withOwnCoder } from '../run/admission/own-coder.js';
+import { assertChecked } from '../run/admission/safeguards.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
@@ -50,7 +51,9 @@ export async function startBoard(context: ClientContext, options: BoardOptions) 
 /** The board as `onePr` and `writeBack` make it. */
 async function arranged({ home, notice }: ClientContext, plain: BoardDraft, options: BoardOptions, env: Env) {
   const draft = options.onePr ? await withOnePullRequest(home, plain, env) : plain;
-  const { base, checkout } = draft.source;
+  const { base, checkout, config } = draft.source;
+  // No task's `done_when` checks the whole.
+  if (draft.whole) assertChecked(config);
   if (draft.whole) notice(`The tasks are merged on ${base.ref}, for one pull request to ${draft.whole.base.ref}.`);
   if (!options.writeBack) return draft;
   if (!draft.tasks.some(canBeMarked)) {

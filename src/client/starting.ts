@@ -8,13 +8,12 @@ import { short } from '../domain/text.js';
 import { type Env, Git } from '../git/git.js';
 import { findRevision, forkPoint } from '../git/repository.js';
 import { draftAcceptance } from '../run/admission/accept.js';
-import type { NewRun } from '../run/admission/admit.js';
+import type { NewRun, Vacate } from '../run/admission/admit.js';
 import { type Admission, admit } from '../run/admission/admit.js';
 import { draftChoice } from '../run/admission/choose.js';
 import type { Placed } from '../run/admission/rejoin.js';
 import { onBoard, rejoinBoard } from '../run/admission/rejoin.js';
 import { draftRetry } from '../run/admission/retry.js';
-import { assertChecked } from '../run/admission/safeguards.js';
 import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
@@ -113,18 +112,19 @@ async function sourceFor(
 }
 
 export async function launch(context: ClientContext, draft: NewRun, env: Env, signal?: AbortSignal) {
-  if (draft.mode === 'task' || draft.mode === 'review') assertChecked(draft.config, draft.task);
   const warnings = [
     ...draft.warnings,
     ...(await assertDeliverable(draft, env)),
     ...(await deliveredBefore(context.home, draft, env)),
   ];
-  // The service comes first, so that a failure to start it leaves no run, and its start takes none of the run's time.
-  await context.revive();
   const { name: server, connection } = await context.server();
-  if (connection) await context.client();
-  signal?.throwIfAborted();
-  const admission = await admit(context.home, { ...draft, warnings, server }, env, async (holder) => {
+  // The service comes first, so that a failure to start it leaves no run.
+  const reachService = async () => {
+    await context.revive();
+    if (connection) await context.client();
+    signal?.throwIfAborted();
+  };
+  const vacate: Vacate = async (holder) => {
     const [{ endIfOrphan }, { runWorkflows }] = await Promise.all([
       import('../upkeep/orphans.js'),
       import('../temporal/run-workflows.js'),
@@ -133,7 +133,8 @@ export async function launch(context: ClientContext, draft: NewRun, env: Env, si
       holder,
       runWorkflows(server, () => context.client()),
     );
-  });
+  };
+  const admission = await admit(context.home, { ...draft, warnings, server }, env, vacate, reachService);
   noticeOfSandbox(admission.run.spec.config.sandbox, context.notice);
   const board = await rejoinBoard(admission.run);
   if (board) await wake(context, board);

@@ -36,9 +36,19 @@ export type Vacate = (holder: RunFolder) => Promise<void>;
 /** How long to wait for the task's previous run, which is ending, to finish cleaning up. */
 const RELEASE_MS = 90_000;
 
-/** Freezes a run's spec and environment in a new folder, and takes its task's lock or joins the run that has it. */
-export async function admit(home: Home, draft: Draft, env: Env, vacate?: Vacate): Promise<Admission> {
+/**
+ * Freezes a run's spec and environment in a new folder, and takes its task's lock or joins the run that has it.
+ * `prepare` is what should be spent neither on a draft that is refused, nor out of the run's time.
+ */
+export async function admit(
+  home: Home,
+  draft: Draft,
+  env: Env,
+  vacate?: Vacate,
+  prepare?: () => Promise<void>,
+): Promise<Admission> {
   if (draft.mode === 'task' || draft.mode === 'review') assertChecked(draft.config, draft.task);
+  await prepare?.();
   await home.create();
   const run = new RunFolder(home, draft.id ?? newId());
   const take = () => takeTask(run, (earlier) => assertFollows(run.spec, earlier));

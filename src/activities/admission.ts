@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
 import { deliveredBefore } from '../board/delivered-before.js';
-import { draftFollowUp, isKnown } from '../board/follow-up.js';
+import { draftFollowUp } from '../board/follow-up.js';
 import { parseRequest } from '../config/start-schema.js';
 import { abridged } from '../domain/abridged.js';
 import { GafferError, messageOf, refused } from '../domain/errors.js';
@@ -17,11 +17,9 @@ import {
   type Admitted,
   type Asking,
   admittedWith,
-  type Offer,
   type RawFollowUp,
   type RawStart,
   type Ticket,
-  type Wanted,
   type Whereabouts,
 } from '../domain/workflow-interface.js';
 import { until } from '../files/watch.js';
@@ -38,21 +36,20 @@ import { shownAs } from '../store/contest.js';
 import { digest } from '../store/home.js';
 import { openedAs } from '../store/opened.js';
 import { RunFolder } from '../store/run-folder.js';
-import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
+import { newestRuns, storedRun } from '../store/runs.js';
 import { isAdmitted, runsOfTaskId } from '../store/task-lock.js';
 import { wakeBoard } from '../temporal/board-workflow.js';
 import { hasRunOn } from '../temporal/failover.js';
-import { place, whereIs } from '../temporal/placement.js';
+import { place } from '../temporal/placement.js';
 import { runWorkflows } from '../temporal/run-workflows.js';
 import { endIfOrphan } from '../upkeep/orphans.js';
 import { heartbeating, ownWorkflowId } from './context.js';
 import { retryFromCheckpoint } from './failover.js';
+import { offerActivity } from './offer.js';
 import { startChecks } from './start-check.js';
 import { steeringActivities } from './steering.js';
 import type { Host } from './types.js';
 
-/** How long room is kept for a start that does not come. */
-const PROMISE_MS = 60_000;
 const MOST_ATTEMPTS = 3;
 
 /** Tells a start from others that had the same workflow id. */
@@ -66,10 +63,6 @@ export interface Starter extends Pick<Asking, 'since' | 'run'> {
   move?: Move;
 }
 
-export interface Asked extends Starter {
-  task: string;
-}
-
 interface PendingAdmission {
   task: string;
   workflowId: string;
@@ -81,7 +74,6 @@ export function admissionActivities(host: Host) {
   const { home, server, env } = host;
   const workflows = runWorkflows(server, async () => host.client);
   const attempts = new Set<PendingAdmission>();
-  /** The starts that were offered room and have no run yet, or a burst of them would all get the same room. */
   const promised = new Map<string, number>();
   const attemptsAt = (task: string) => [...attempts].filter((attempt) => attempt.task === task);
   const allDone = (some: PendingAdmission[]) => Promise.allSettled(some.map(({ done }) => done));
@@ -162,19 +154,7 @@ export function admissionActivities(host: Host) {
     ...startChecks(host),
     ...steeringActivities(host),
 
-    /** Runs on a repository's queue. It stores nothing, so that a retry on another host is harmless. */
-    async offer({ wanted, about }: { wanted: Wanted; about?: { repo: string; name: string } }): Promise<Offer> {
-      const where = await whereIs(home);
-      if (about) {
-        const fits = isKnown(home, openedAs(home, server, about.repo) ?? about.repo, about.name);
-        return { ...where, at: new Date().toISOString(), load: 0, fits };
-      }
-      for (const [workflowId, until] of promised) if (until < Date.now()) promised.delete(workflowId);
-      const load = unreleasedRuns(home).length + promised.size;
-      const fits = load < (wanted === 'idle' ? 1 : host.coders);
-      if (fits) promised.set(ownWorkflowId(), Date.now() + PROMISE_MS);
-      return { ...where, at: new Date().toISOString(), load, fits };
-    },
+    offer: offerActivity(host, promised),
 
     async admit({ start: given, ...starter }: { start: RawStart | RawFollowUp } & Starter): Promise<Admitted> {
       const start = parseRequest(given);
@@ -202,7 +182,7 @@ export function admissionActivities(host: Host) {
     },
 
     /** Cuts this workflow's admission short. Answers with its run if there is one already, which needs an ending. */
-    async withdraw(asked: Asked): Promise<Ticket | undefined> {
+    async withdraw(asked: Starter & { task: string }): Promise<Ticket | undefined> {
       promised.delete(ownWorkflowId());
       const own = attemptsAt(asked.task).filter(({ workflowId }) => workflowId === ownWorkflowId());
       for (const { withdrawn } of own) withdrawn.abort(new Error('The start was stopped.'));

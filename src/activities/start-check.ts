@@ -6,10 +6,10 @@ import { messageOf } from '../domain/errors.js';
 import type { Run } from '../domain/run.js';
 import { some } from '../domain/text.js';
 import { scheduleIdOf } from '../domain/upkeep.js';
-import type { Asking, OutcomeOf } from '../domain/workflow-interface.js';
+import type { Asked, OutcomeOf } from '../domain/workflow-interface.js';
 import { openedAs, openedRepos } from '../store/opened.js';
 import { RunFolder } from '../store/run-folder.js';
-import { earlierAdmission } from '../temporal/earlier-admission.js';
+import { furthestAsked } from '../temporal/executions.js';
 import { ownWorkflowId } from './context.js';
 import type { Host } from './types.js';
 
@@ -41,9 +41,14 @@ export const startChecks = (host: Host) => ({
     }
   },
 
-  async askedBeforeReset({ wasReset }: { wasReset: boolean }): Promise<Asking | undefined> {
-    const { workflowId = '', runId = '' } = Context.current().info.workflowExecution ?? {};
-    return wasReset ? earlierAdmission(host.client, workflowId, runId) : undefined;
+  async askedBeforeReset({
+    wasReset,
+    execution,
+  }: {
+    wasReset: boolean;
+    execution: string;
+  }): Promise<Asked | undefined> {
+    return wasReset ? furthestAsked(host.client, ownWorkflowId(), execution) : undefined;
   },
 });
 

@@ -8,7 +8,7 @@ import type { Run } from './run.js';
 import type { Retry } from './spec.js';
 import type { Usage } from './usage.js';
 import { asRecorded } from './work.js';
-import type { RawStart } from './workflow-interface.js';
+import type { Asked, RawStart } from './workflow-interface.js';
 
 export const HOST_TIMEOUT_MS = 600_000;
 
@@ -52,6 +52,8 @@ export interface Carried {
   judgement?: Judgement;
   /** Set if the run before had come to its end. */
   ending?: Ending;
+  /** Set once a run has taken it upon itself to announce that end. */
+  announced?: true;
   delivery?: Pick<EventOf<'delivery.finished'>, 'mode' | 'commit' | 'target'> & { proof: Proof | null };
 }
 
@@ -96,8 +98,9 @@ export function endedWithoutHost(run: Run, outcome: Outcome, wasDelivering: bool
   });
 }
 
-/** What a workflow's memo says of the hosts that it has given up. */
+/** What a workflow's memo says of its hosts. */
 export interface Memo {
+  asked?: Asked;
   /** A run whose lease is older than this is no longer the workflow's. */
   leasesFrom?: number;
   /** The queue of the host without which the run was ended. */

@@ -95,28 +95,22 @@ export interface Whereabouts {
   queue: string;
 }
 
-/** A host with no live run, or one with room for another coder. */
-export type Wanted = 'idle' | 'room';
-
-/** A host that is willing to admit a raw start. */
-export interface Offer extends Whereabouts {
-  /** By the host's own clock. */
-  at: string;
-  /** How many runs it has, or is about to have. */
-  load: number;
-  /** Whether it is what was wanted. */
-  fits: boolean;
-}
-
 /** The host that a raw start asks for admission. */
 export interface Asking extends Whereabouts {
-  /** When that host offered to admit it. An older run under the same workflow id is another start's. */
+  /** When it offered that, by its own clock. An older run under the same workflow id is another start's. */
   since: string;
   /** The run that the start was given before it was reset. */
   run?: string;
-  /** Why it was given none. */
-  refused?: Ending;
 }
+
+/** A host that is willing to admit a raw start. */
+export interface Offer extends Asking {
+  /** How many runs it has, or is about to have. */
+  load: number;
+}
+
+/** What a Reset must not lose: the host that was asked and the run that it gave, or why there is none. */
+export type Asked = Partial<Asking> & { refused?: Ending };
 
 /** How a host answers a raw start: with its run, the task's live run, the host that has the task, or no. */
 export type Admitted = { ticket: Ticket } | { joined: Ticket } | { elsewhere: Whereabouts } | Refusal;

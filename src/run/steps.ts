@@ -36,6 +36,12 @@ export interface Steps {
 
   /** Whether the remote allows the run's checkpoints. */
   leased: boolean;
+  /** Whether it is this run, of those that went on from one another, that announces the task's end. */
+  announces: boolean;
+  /** When the remote first failed to say so. */
+  'announces-in-doubt': number;
+  /** Whether the work that the run starts from holds no secret. */
+  'start-is-clean': boolean;
 
   // Planning
   plan: SoundPlan;

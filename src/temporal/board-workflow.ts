@@ -1,4 +1,4 @@
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { boardTicket } from '../board/create.js';
 import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
@@ -7,6 +7,7 @@ import { summary } from '../domain/pages/markdown.js';
 import { attributesOfLiveBoard } from '../domain/search-attributes.js';
 import { plural } from '../domain/text.js';
 import type { BoardFolder } from '../store/board-folder.js';
+import { unlessGone } from './executions.js';
 import { startOnce } from './start-workflow.js';
 import { BOARD_TASK_TIMEOUT } from './timeouts.js';
 
@@ -16,10 +17,7 @@ import { BOARD_TASK_TIMEOUT } from './timeouts.js';
  */
 export async function ensureBoardWorkflow(client: Client, board: BoardFolder): Promise<string | undefined> {
   const { workflowId } = board.spec;
-  const described = await client.workflow
-    .getHandle(workflowId)
-    .describe()
-    .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
+  const described = await client.workflow.getHandle(workflowId).describe().catch(unlessGone);
   if (board.has('ended') || board.spec.workflowId !== workflowId) return undefined;
   if (!described) {
     await startBoardWorkflow(client, board);
@@ -34,10 +32,7 @@ export async function ensureBoardWorkflow(client: Client, board: BoardFolder): P
 /** Tells a board that it has more to do. One that does not hear finds out before it ends. */
 export async function wakeBoard(client: Client, board: BoardFolder): Promise<void> {
   if (board.has('ended') || (await ensureBoardWorkflow(client, board))) return;
-  await client.workflow
-    .getHandle(board.spec.workflowId)
-    .signal('wake')
-    .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
+  await client.workflow.getHandle(board.spec.workflowId).signal('wake').catch(unlessGone);
 }
 
 async function startBoardWorkflow(client: Client, board: BoardFolder): Promise<void> {

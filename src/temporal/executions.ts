@@ -5,13 +5,38 @@ import {
   TerminatedFailure,
   type WorkflowExecutionDescription,
   WorkflowFailedError,
+  WorkflowNotFoundError,
 } from '@temporalio/client';
+import type { Memo } from '../domain/failover.js';
+import type { Asked } from '../domain/workflow-interface.js';
+
+export function unlessGone(error: unknown): undefined {
+  if (!(error instanceof WorkflowNotFoundError)) throw error;
+}
 
 /** Whether an execution goes back, through any Resets, to the start whose first execution had this id. */
 export function stemsFrom({ raw }: WorkflowExecutionDescription, first: string | null | undefined): boolean {
   const { firstRunId } = raw.workflowExecutionInfo ?? {};
   // Older servers do not say, and a run that Gaffer named has its workflow id to itself.
   return !firstRunId || !first || firstRunId === first;
+}
+
+/** The furthest that a start had come in any of its executions: its latest run, else the last host that it asked. */
+export async function furthestAsked(client: Client, workflowId: string, first: string): Promise<Asked | undefined> {
+  // The index may lag, so it only names the executions.
+  const ids = new Set([first]);
+  const query = `WorkflowId = ${JSON.stringify(workflowId)}`;
+  for await (const { runId } of client.workflow.list({ query })) ids.add(runId);
+  const found = [];
+  for (const id of ids) {
+    const described = await client.workflow.getHandle(workflowId, id).describe().catch(unlessGone);
+    if (!described?.closeTime || !stemsFrom(described, first)) continue;
+    // An earlier release wrote no such memo. A start with no run goes by its workflow's id.
+    const [run = workflowId] = (described.searchAttributes.GafferRun ?? []) as string[];
+    const { asked = run === workflowId ? undefined : { run } }: Memo = described.memo ?? {};
+    if (asked) found.push({ asked, at: Number(described.closeTime) });
+  }
+  return found.sort((a, b) => (b.asked.run ?? '').localeCompare(a.asked.run ?? '') || b.at - a.at)[0]?.asked;
 }
 
 /** The execution that carries on the work of this one: itself, unless it was terminated by a Reset. */

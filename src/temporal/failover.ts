@@ -1,5 +1,5 @@
 // What hosts ask Temporal about runs whose work may have moved.
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { type Failover, firstRunOf, hasFailover, type Memo } from '../domain/failover.js';
 import { type Ending, MOVED } from '../domain/outcome.js';
@@ -7,15 +7,14 @@ import { repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { keyword } from '../domain/search-attributes.js';
 import type { RunFolder } from '../store/run-folder.js';
-import { stemsFrom } from './executions.js';
+import { stemsFrom, unlessGone } from './executions.js';
+import { pollersOf } from './placement.js';
 import { inTime } from './timeouts.js';
 
 /** How a run is to end, if its workflow has done without its host: it has moved the work, or ended the run itself. */
 export async function endingInAbsence(client: Client, { id, spec }: RunFolder): Promise<Ending | undefined> {
   const workflow = client.workflow.getHandle(spec.workflowId);
-  const described = await workflow
-    .describe()
-    .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
+  const described = await workflow.describe().catch(unlessGone);
   if (!described || !stemsFrom(described, spec.execution)) return undefined;
   const result: Run | undefined = described.status.name === 'COMPLETED' ? await workflow.result() : undefined;
   if (result?.id === id && result.outcome) return result.outcome;
@@ -77,7 +76,6 @@ export async function liveWorkflows(client: Client, id?: string): Promise<Hosted
 }
 
 const LATELY_MS = 7 * 24 * 3_600_000;
-const ACTIVITY_QUEUE = 2;
 
 /** Each task's latest run, if that failed without its host, which is away still. No host's own inbox tells of those. */
 export async function strandedRuns(client: Client): Promise<Run[]> {
@@ -95,15 +93,8 @@ export async function strandedRuns(client: Client): Promise<Run[]> {
   return runs;
 }
 
-async function hasPolledSince(client: Client, name: string, time: number): Promise<boolean> {
-  const { namespace } = client.options;
-  const { pollers } = await client.workflowService.describeTaskQueue({
-    namespace,
-    taskQueue: { name },
-    taskQueueType: ACTIVITY_QUEUE,
-  });
-  return pollers.some(({ lastAccessTime }) => Number(lastAccessTime?.seconds) * 1000 > time);
-}
+const hasPolledSince = async (client: Client, queue: string, time: number): Promise<boolean> =>
+  (await pollersOf(client, queue)).some(({ lastAccessTime }) => Number(lastAccessTime?.seconds) * 1000 > time);
 
 async function hasLaterRun(client: Client, { repo, task, outcome }: Run): Promise<boolean> {
   const query = `WorkflowType = 'runTask' AND StartTime > '${new Date(outcome?.at ?? 0).toISOString()}'`;

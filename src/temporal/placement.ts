@@ -15,6 +15,14 @@ interface Here {
 
 export const whereIs = async (home: Home): Promise<Whereabouts> => ({ host: home.host, queue: await home.queue() });
 
+const ACTIVITY_QUEUE = 2;
+
+/** The workers that have asked for a queue's activities in the last few minutes. */
+export async function pollersOf({ workflowService, options }: Client, name: string) {
+  const request = { namespace: options.namespace, taskQueue: { name }, taskQueueType: ACTIVITY_QUEUE };
+  return (await workflowService.describeTaskQueue(request)).pollers;
+}
+
 /**
  * A task's lock is in one home, but a URL is served by many. So a task is first placed on a host, for as long as it
  * has a run there. Answers with that host, unless it is this one, or `isLost` says that it has no claim any more.

@@ -1,14 +1,9 @@
-import {
-  type Client,
-  type WorkflowExecutionDescription,
-  type WorkflowHandle,
-  WorkflowNotFoundError,
-} from '@temporalio/client';
+import type { Client, WorkflowExecutionDescription, WorkflowHandle } from '@temporalio/client';
 import { GafferError, messageOf } from '../domain/errors.js';
 import type { RunFolder } from '../store/run-folder.js';
 import type { ListedWorkflow, WorkflowState, Workflows } from '../upkeep/workflows.js';
 import { ensureBoardWorkflow } from './board-workflow.js';
-import { stemsFrom } from './executions.js';
+import { stemsFrom, unlessGone } from './executions.js';
 import { endingInAbsence } from './failover.js';
 import { startOutcomeWorkflow, startWorkflow } from './start-workflow.js';
 import { inTime } from './timeouts.js';
@@ -48,10 +43,6 @@ export function runWorkflows(server: string, connect: () => Promise<Client>): Wo
     close: (run) =>
       call(async (client) => void (await handle(client, run).terminate('Its run has ended.').catch(unlessGone))),
   };
-}
-
-function unlessGone(error: unknown): undefined {
-  if (!(error instanceof WorkflowNotFoundError)) throw error;
 }
 
 /** The execution that asked for the run, or one that Gaffer started in its place after Temporal had lost that. */

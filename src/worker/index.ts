@@ -136,7 +136,9 @@ async function serve(
       create({
         taskQueue,
         activities: { offer: activities.offer, dropCheckpoint: activities.dropCheckpoint },
-        maxConcurrentActivityTaskPolls: 2,
+        // Each host is one of the queue's pollers, through restarts too, and has one place in its line.
+        identity: queue,
+        maxConcurrentActivityTaskPolls: 1,
       }),
     ),
     markWorkerReady(host.home.dir).then(() => signal.aborted || onReady?.()),

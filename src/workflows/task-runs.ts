@@ -15,6 +15,7 @@ import { type Ending, ending, MOVED, succeeded } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import {
   type Admitted,
+  type Asked,
   type Asking,
   controlQueueOf,
   type RawStart,
@@ -24,11 +25,11 @@ import {
 } from '../domain/workflow-interface.js';
 import { Seat } from './board/seat.js';
 import { ownFailure } from './failures.js';
+import { askedBefore, askingFor, backOff, findHost, giveUpLeases, remember } from './fleet.js';
 import { activitiesOn, HostLost, RunHost, unlessLost } from './host.js';
 import type { Interruption } from './interruption.js';
 import { Phases } from './phases.js';
 import type { Progress } from './progress.js';
-import { askedBefore, asking, backOff, findHost, giveUpLeases } from './raw-start.js';
 import type { Steering } from './steering.js';
 
 const failoverQuery = defineQuery<Failover | undefined>('failover');
@@ -56,6 +57,8 @@ export class TaskRuns {
   #hadCheckpoint = false;
   /** The host that answered while the run's own did not. */
   #volunteer?: Asking;
+  /** The latest run that a host was asked for again, after a Reset. */
+  #recalled = '';
 
   constructor(
     private readonly input: RunTaskInput,
@@ -78,7 +81,8 @@ export class TaskRuns {
   }
 
   end(reason: Ending): Promise<Run> {
-    return this.#ticket.failover ? this.#endAnywhere(reason) : this.#run.end(reason);
+    // The board's host would free the seat too, but may be away.
+    return this.#ticket.failover ? this.#endAnywhere(reason).finally(() => this.#seat.leave()) : this.#run.end(reason);
   }
 
   async #throughMoves(work: (run: Phases) => Promise<Ending>): Promise<Ending> {
@@ -138,11 +142,18 @@ export class TaskRuns {
     }
     // Only a stop or the deadline ends this wait.
     if (!this.#terms) await condition(() => false);
+    if (this.#isForgotten(await askedBefore())) return true;
     await sleep(leftMs, { summary });
     this.#say(`Its host, ${run.host}, is away. Waiting for that, or for another host that has opened the repository.`);
     const offer = await findHost(run.repo, undefined, 'patiently');
-    this.#volunteer = offer && offer.queue !== queue ? asking(offer) : undefined;
+    this.#volunteer = offer && offer.queue !== queue ? offer : undefined;
     return this.#volunteer !== undefined;
+  }
+
+  /** Whether a Reset has made the workflow forget a move to this run. */
+  #isForgotten(asked?: Asked): asked is Required<Asking> {
+    const { queue, run = '' } = asked ?? {};
+    return queue !== undefined && run > this.#ticket.run.id && run > this.#recalled;
   }
 
   /** Asks one host for the task's next run. Undefined if there is no host to ask. */
@@ -151,13 +162,14 @@ export class TaskRuns {
     if (!failover?.terms) return undefined;
     this.#say(`Its host, ${run.host}, is lost. Looking for a host to go on from its checkpoint.`);
     this.#hadCheckpoint ||= this.#run.hasBegun;
-    // A Reset makes the workflow forget a move, which it must not make again.
-    const before = await askedBefore();
-    const known =
-      before?.run && before.run > run.id && this.#granted === failover.terms.lease.granted ? before : undefined;
-    const host = known ?? this.#volunteer ?? (await findHost(run.repo, undefined, reason ? undefined : 'patiently'));
+    const offer = this.#volunteer ?? (await findHost(run.repo, undefined, reason ? undefined : 'patiently'));
     this.#volunteer = undefined;
+    // After the offer, since a Reset to that must not make the move again.
+    const before = await askedBefore();
+    const known = this.#isForgotten(before) ? before : undefined;
+    const host = known ?? offer;
     if (!host) return undefined;
+    this.#recalled = known?.run ?? this.#recalled;
 
     this.#granted = Math.max(Date.now(), this.#granted + 1);
     const move: Move = {
@@ -201,6 +213,7 @@ export class TaskRuns {
     this.#granted = ticket.failover?.terms?.lease.granted ?? this.#granted;
     this.#hadCheckpoint = true;
     this.#isAdrift = false;
+    remember(askingFor(ticket));
     progress.moveTo(ticket.run);
     progress.note('moved', `The host ${host} was lost, so this goes on from the checkpoint of its run ${id}.`);
     steering.begin(ticket, progress);

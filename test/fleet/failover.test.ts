@@ -1,8 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { costing, REPLY, standIn } from '../agents/stand-in.js';
 import { ScriptedGitHub } from '../forge/github/scripted-github.js';
+import { pageOf, pageWhen } from '../temporal/scene.js';
+import { serve } from '../web/dashboard.js';
 import { answers, check, eventually, isAlive, reviewer, script, useWorld } from '../world/index.js';
+import { reset, resetPoints } from '../world/reset.js';
 import { Fleet } from './fleet.js';
 import { publish, rawStart, statusWhen } from './scene.js';
 
@@ -59,6 +63,22 @@ const workflowOf = ({ workflowId }) => fleet.client.workflow.getHandle(workflowI
 
 const itemsOn = async (host, task) => (await host.json(['inbox'])).filter(({ taskId }) => taskId === task);
 
+/** What the dashboard on a host is told, for one of its screens. */
+async function dashboardOf({ env }, read) {
+  const web = await serve(world, { env });
+  try {
+    return await (await fetch(web.at(`/api/${read}`))).json();
+  } finally {
+    await web.stop();
+  }
+}
+
+function boardOf(...ids) {
+  const file = `${world.path('board')}.yaml`;
+  writeFileSync(file, JSON.stringify({ tasks: ids.map((id) => ({ id, prompt: 'Do it.' })) }));
+  return file;
+}
+
 /** What a host's own files say of how a run ended, once it has cleaned up. */
 const outcomeOn = (host, { id }) =>
   eventually(() => {
@@ -71,12 +91,12 @@ const outcomeOn = (host, { id }) =>
   });
 
 test("another host goes on in mid-turn with the files, feedback, steers, rounds and deadline, and no secret's value", async () => {
-  const [gate, told] = [world.gate(), world.path('told')];
+  const [gate, second, told] = [world.gate(), world.gate(), world.path('told')];
   const origin = await openOnAlpha(
     {
       alpha: `[ $GAFFER_ROUND = 1 ] && touch one && exit
         touch half; until [ -s "$GAFFER_INBOX" ]; do sleep 0.1; done; ${gate.wait}`,
-      beta: `cp "$GAFFER_PROMPT_FILE" ${told}; touch two`,
+      beta: `cp "$GAFFER_PROMPT_FILE" ${told}; ${second.wait}; touch two`,
     },
     { checks: [check('[ ! -e one ] || [ -e two ] || { echo "two is missing, says $DEPLOY_KEY"; exit 1; }')] },
   );
@@ -92,14 +112,34 @@ test("another host goes on in mid-turn with the files, feedback, steers, rounds 
 
   // With no other host it waits, and every view says for whom.
   await statusWhen(workflowOf(first), ({ waiting }) => waiting?.message.includes('another host'));
-  const [inbox, doctor] = await Promise.all([laptop.gaffer(['inbox']), laptop.json(['doctor'])]);
+  const [inbox, doctor, activity] = await Promise.all([
+    laptop.gaffer(['inbox']),
+    laptop.json(['doctor']),
+    dashboardOf(laptop, 'activity'),
+  ]);
+  expect(activity.running).toMatchObject([
+    { id: first.id, waiting: { reason: 'host', message: expect.stringContaining('alpha') } },
+  ]);
+  expect(await pageOf(workflowOf(first))).toContain('alpha, is away');
   expect(inbox.stdout).toContain('1 waiting for alpha');
   expect(doctor.diagnoses).toContainEqual(
     expect.objectContaining({ subject: 'Host alpha', message: expect.stringContaining(first.id) }),
   );
 
   await origin.openOnBeta();
+  await second.reached();
+
+  // A Reset to any point from the loss on, or to before the first run, comes back to the second.
+  const points = await resetPoints(fleet.client, first.workflowId);
+  const { events } = await workflowOf(first).fetchHistory();
+  const lostAt = Number(events.find((it) => it.activityTaskTimedOutEventAttributes).eventId);
+  for (const point of [points[0], ...points.filter(({ eventId }) => Number(eventId) > lostAt)]) {
+    const workflow = await reset(fleet.client, point);
+    await statusWhen(workflow, ({ host, phase }) => host === 'beta' && phase === 'coding');
+  }
+  second.open();
   const last = await workflowOf(first).result();
+  expect(second.pids()).toHaveLength(1);
   expect(last).toMatchObject({
     host: 'beta',
     rounds: 2,
@@ -121,6 +161,48 @@ test("another host goes on in mid-turn with the files, feedback, steers, rounds 
     { id: last.id },
     [],
   ]);
+
+  // So does one of the ended workflow, when the checkpoint is gone.
+  for (const point of points.filter((_, index) => index % 4 === 0))
+    expect(await (await reset(fleet.client, point)).result()).toMatchObject({ id: last.id, outcome: last.outcome });
+  expect([gate.pids().length, second.pids().length, await origin.refs()]).toEqual([1, 1, ['refs/heads/main']]);
+}, 400_000);
+
+test('the next run has only the money that is left, and a host that is lost as it announces the end is not echoed', async () => {
+  const [gate, hook, heard] = [world.gate(), world.gate(), world.path('heard')];
+  const lines = [
+    `[ $GAFFER_HOST$GAFFER_ROUND = alpha2 ] && { ${gate.wait}; }`,
+    'touch $GAFFER_HOST',
+    REPLY,
+    costing(0.75),
+  ];
+  const origin = await openOnAlpha(
+    {},
+    {
+      agent: await standIn(world.path('agent'), ...lines),
+      budget_usd: 1,
+      checks: [check('[ ! -e alpha ] || [ -e beta ]')],
+      on_outcome: `echo $GAFFER_HOST >> ${heard}; ${hook.wait}`,
+    },
+  );
+  const first = await origin.start('costly');
+  await gate.reached();
+  await origin.openOnBeta();
+  await alpha.kill();
+  await hook.reached();
+  await beta.kill();
+  hook.open();
+  await alpha.work();
+
+  expect(await workflowOf(first).result()).toMatchObject({
+    host: 'alpha',
+    usage: { costUsd: 1.5 },
+    outcome: { reason: 'budget', message: expect.stringContaining('$0.25') },
+  });
+  await beta.work();
+  await eventually(async () => (await beta.json(['list', '--status', 'active'])).length === 0);
+  await outcomeOn(alpha, first);
+  expect(readFileSync(heard, 'utf8')).toBe('beta\n');
 }, 400_000);
 
 test.each([
@@ -132,7 +214,7 @@ test.each([
     const [gate, paid] = [world.gate(), world.path('paid')];
     const coder = `echo coder >> ${paid}; touch new`;
     const reviewers = [reviewer('only', `echo reviewer >> ${paid}; ${answers({ findings: [] })}`)];
-    const origin = await openOnAlpha({ alpha: coder, beta: coder }, { reviewers });
+    const origin = await openOnAlpha({ alpha: coder, beta: coder }, { reviewers, on_outcome: `echo hook >> ${paid}` });
     origin.hook(hook, `if grep -q refs/heads/ && [ $GAFFER_HOST = alpha ]; then ${gate.wait}; fi`);
     const first = await origin.start(when);
     const pushing = await gate.reached();
@@ -147,7 +229,7 @@ test.each([
     expect(await outcomeOn(alpha, first)).toMatchObject({ reason: 'moved' });
     expect(last.branch).toBe(`gaffer/${when}-${{ alpha: first, beta: last }[deliverer].id}`);
     expect(await origin.refs()).toEqual([`refs/heads/${last.branch}`, 'refs/heads/main']);
-    expect(readFileSync(paid, 'utf8')).toBe('coder\nreviewer\n');
+    expect(readFileSync(paid, 'utf8')).toBe('coder\nreviewer\nhook\n');
   },
   400_000,
 );
@@ -171,11 +253,11 @@ test('another host goes on watching the same pull request', async () => {
 test("a board's task ends at its deadline without its host, is in the inbox, and is retried from its checkpoint", async () => {
   const gate = world.gate();
   const origin = await openOnAlpha({ alpha: `touch half; ${gate.wait}`, beta: 'test -e half && touch whole' });
-  const file = `${world.path('board')}.yaml`;
-  writeFileSync(file, JSON.stringify({ tasks: [{ id: 'late', prompt: 'Do it.' }] }));
+  const rivals = await origin.start('rivals', '--rivals', '2', '--timeout', '45s');
+  expect(rivals.warnings).toContainEqual({ kind: 'no_failover', message: expect.stringContaining('at its deadline') });
   const { id } = await beta.json([
     'board',
-    file,
+    boardOf('late'),
     '--repo',
     origin.url,
     '--timeout',
@@ -184,7 +266,7 @@ test("a board's task ends at its deadline without its host, is in the inbox, and
     'merge',
     '--detach',
   ]);
-  await origin.saved('half');
+  await Promise.all([origin.saved('half'), gate.reached(3)]);
   await alpha.kill();
   expect(await laptop.gaffer(['show', id])).toMatchObject({
     exitCode: 1,
@@ -208,6 +290,8 @@ test("a board's task ends at its deadline without its host, is in the inbox, and
   );
 
   await origin.openOnBeta();
+  expect(await workflowOf(rivals).result()).toMatchObject({ id: rivals.id, outcome: { status: 'timed_out' } });
+  expect(await eventually(async () => (await itemsOn(laptop, 'rivals'))[0])).toMatchObject({ kind: 'failed' });
   expect((await beta.json(['retry', id, '--timeout', '1h'])).tasks).toMatchObject([
     { status: 'shipped', host: 'beta' },
   ]);
@@ -219,6 +303,8 @@ test("a board's task ends at its deadline without its host, is in the inbox, and
   await alpha.work();
   await outcomeOn(alpha, { id: task.runId });
   expect(await itemsOn(alpha, 'late')).toEqual([]);
+  expect(await outcomeOn(alpha, rivals)).toMatchObject({ status: 'timed_out' });
+  expect(gate.pids().filter(isAlive)).toEqual([]);
 }, 400_000);
 
 test('a stop does not wait for a lost host; the work, less a secret, is saved on another and retried from anywhere', async () => {
@@ -230,9 +316,7 @@ test('a stop does not wait for a lost host; the work, less a secret, is saved on
     },
     { host_timeout: '12s' },
   );
-  const file = `${world.path('board')}.yaml`;
-  writeFileSync(file, JSON.stringify({ tasks: [{ id: 'stopped', prompt: 'Do it.' }] }));
-  const { id } = await beta.json(['board', file, '--repo', origin.url, '--detach']);
+  const { id } = await beta.json(['board', boardOf('stopped'), '--repo', origin.url, '--detach']);
   await origin.saved('half');
   gate.open();
   await leaked.reached();
@@ -257,6 +341,46 @@ test('a stop does not wait for a lost host; the work, less a secret, is saved on
   await alpha.work();
   await eventually(() => !isAlive(leaked.pids()[0]));
 }, 400_000);
+
+test('a board whose own host is away says so, and its running task still gets its next round and lands', async () => {
+  const gate = world.gate();
+  const origin = await openOnAlpha(
+    { alpha: `${gate.wait}; touch $GAFFER_TASK_ID.$GAFFER_ROUND` },
+    { deliver: 'merge', checks: [check('[ ! -e running.1 ] || [ -e running.2 ]')] },
+  );
+  const board = await beta.json(['board', boardOf('running', 'next'), '--repo', origin.url, '--jobs', '1', '--detach']);
+  await gate.reached();
+  await beta.kill();
+  gate.open();
+
+  await pageWhen(workflowOf(board), 'Its host, beta, is away');
+  const [shown] = await Promise.all([laptop.gaffer(['show', board.id]), laptop.gaffer(['attach', 'running'])]);
+  expect(shown.stderr).toContain('beta, which is away');
+  expect(await origin.git('ls-tree', '--name-only', 'main', 'running.2', 'next.1')).toBe('running.2');
+  await beta.work();
+  expect((await beta.json(['attach', board.id])).tasks).toMatchObject([{ status: 'shipped' }, { status: 'shipped' }]);
+}, 400_000);
+
+test('failed work keeps its checkpoint until it is discarded, merged or collected', async () => {
+  const origin = await openOnAlpha(
+    { alpha: `touch $GAFFER_TASK_ID; [ $GAFFER_TASK_ID != merged ] || echo 'Is it right?' > $GAFFER_QUESTION_FILE` },
+    { rounds: 1, checks: [check('[ ! -e discarded ] && [ ! -e collected ]')] },
+  );
+  const tasks = ['collected', 'discarded', 'merged'];
+  await Promise.all(tasks.map(async (id) => workflowOf(await origin.start(id)).result()));
+  const kept = async () => (await origin.refs()).flatMap((ref) => ref.match(/(?<=gaffer\/tasks\/)[a-z]+/) ?? []);
+  expect(await kept()).toEqual(tasks);
+
+  await alpha.json(['settle', 'discarded', '--discard']);
+  expect(await kept()).toEqual(['collected', 'merged']);
+  expect((await alpha.json(['merge', 'merged'])).merged).toEqual(['merged']);
+  origin.hook('pre-receive', 'exit 1');
+  expect((await alpha.gaffer(['settle', 'collected', '--discard'])).stderr).toContain('stays at origin');
+  expect(await kept()).toEqual(['collected']);
+  origin.hook('pre-receive', 'exit 0');
+  await alpha.json(['gc', '--older-than', '1s']);
+  expect(await kept()).toEqual([]);
+});
 
 test('a task builds on work that another host squashed onto the target', async () => {
   const origin = await openOnAlpha(

@@ -66,6 +66,23 @@ test('a machine with none of the files starts, lists, shows, steers, follows and
   expect((await laptop.json(['status'])).worker.pid).toBeNull();
 });
 
+test('a start goes to an idle host, and in a full fleet to the least busy, with one activity either way', async () => {
+  const gate = world.gate();
+  const [starts, hosts] = [[], []];
+  for (const id of ['full-1', 'full-2', 'full-3', 'full-4']) {
+    coding(id, gate.wait);
+    const start = await rawStart(fleet, { repo: origin.url, task: { id, prompt: 'Do it.' } });
+    starts.push(start);
+    hosts.push((await statusWhen(start, (run) => run.id !== start.workflowId)).host);
+  }
+  await Promise.all(starts.map((start) => start.signal('stop').then(() => start.result())));
+
+  expect([hosts.slice(0, 2).sort(), hosts.slice(2).sort()]).toEqual(Array(2).fill(['alpha', 'beta']));
+  const { events } = await starts.at(-1).fetchHistory();
+  const activities = events.map((event) => event.activityTaskScheduledEventAttributes?.activityType.name);
+  expect(activities.filter((name) => name === 'offer')).toHaveLength(1);
+});
+
 test('each admission fetches, and reads gaffer.toml from its base', async () => {
   await repo.git('switch', '--create', 'next');
   const commit = await repo.commit({

@@ -13,7 +13,7 @@ export async function resetPoints(client, workflowId) {
 /** Presses Reset, and answers with the new execution. Later signals and updates are applied again unless `forget`. */
 export async function reset(client, { workflowId, runId, eventId }, { forget = false } = {}) {
   const answer = await client.workflowService.resetWorkflowExecution({
-    namespace: 'default',
+    namespace: client.options.namespace,
     requestId: randomUUID(),
     workflowExecution: { workflowId, runId },
     workflowTaskFinishEventId: eventId,

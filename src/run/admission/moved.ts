@@ -29,7 +29,13 @@ const wantsFailover = ({ repo, mode, config }: Draft): boolean =>
 
 export const warningsOfFailover = (draft: Draft): Warning[] =>
   wantsFailover(draft) && holdsContest(draft)
-    ? [{ kind: NO_FAILOVER, message: 'No other host can go on with this run, since rivals share one host.' }]
+    ? [
+        {
+          kind: NO_FAILOVER,
+          message:
+            'No other host can go on with this run, since rivals share one. If that is lost, the run ends at its deadline.',
+        },
+      ]
     : [];
 
 /** A retry takes the ref of the run before it. `offered` is what a start through Temporal brings. */

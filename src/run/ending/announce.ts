@@ -3,6 +3,7 @@ import { awaitExit } from '../../process/custody.js';
 import { isClaimed } from '../../process/launch.js';
 import type { ProcessTable } from '../../process/table.js';
 import { shownAs } from '../../store/contest.js';
+import { mayAnnounce } from '../failover/lease.js';
 import { hookEnvOf, persistently, startHook, warnIfFailed } from '../hooks.js';
 import { startNotifying } from '../notify.js';
 import type { OpenRun } from '../open-run.js';
@@ -15,7 +16,7 @@ export const isAnnouncement = (key: string): boolean => key === 'on_outcome' || 
 /** Sees the `on_outcome` and `notify` commands out. False when their processes cannot be proved gone. */
 export async function announce(run: OpenRun, table?: ProcessTable): Promise<boolean> {
   const { on_outcome: command, notify } = run.config;
-  if ((!command && !notify) || run.folder.hasMoved) return true;
+  if ((!command && !notify) || !(await mayAnnounce(run))) return true;
   if (command && !isClaimed(run.launchDir('on_outcome'))) {
     await run.locked(() => writeReports(run));
     await run.succeeds('on_outcome_failed', 'The on_outcome command could not start', () =>

@@ -9,6 +9,8 @@ export const noteContact = (id: string, at = Date.now()): void => void lastWord.
 
 export const forgetContact = (id: string): void => void lastWord.delete(id);
 
+export const hadContactSince = (id: string, time: number): boolean => (lastWord.get(id) ?? 0) > time;
+
 /** Throws a fault that the delivery waits out. */
 export function assertInContact({ spec, config }: Pick<OpenRun, 'spec' | 'config'>): void {
   const { host_timeout: timeout = Number.POSITIVE_INFINITY } = config;

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../domain/errors.js';
 import { type Checkpoint, NO_FAILOVER } from '../../domain/failover.js';
-import { type Ending, MOVED } from '../../domain/outcome.js';
+import { type Ending, MOVED, type Outcome } from '../../domain/outcome.js';
 import { readRecord, replaceFile } from '../../files/records.js';
 import { type Seen, TaskRef } from '../../git/checkpoint.js';
 import type { BranchMove } from '../../git/landing.js';
@@ -12,6 +12,7 @@ import type { RunFolder } from '../../store/run-folder.js';
 import { lookAgain } from '../delivery/patience.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { endWait } from '../waiting.js';
+import { hadContactSince } from './contact.js';
 import { type Progress, progressOf } from './progress.js';
 
 /** Neither a start nor an ending can wait long for a remote. */
@@ -83,6 +84,19 @@ class HeldRef {
       return true;
     });
   }
+
+  /** Notes in the checkpoint that this run announces `ending`. False if the ref is no longer this run's. */
+  claimAnnouncement(ending: Ending): Promise<boolean> {
+    return this.alone(async () => {
+      for (let { seen } = this; !seen?.checkpoint?.announced; { seen } = this) {
+        const last = (this.isClosed && seen?.checkpoint) || (await progressOf(this.run, ending));
+        const next = await this.ref.commit(this.checkpoint({ ...last, announced: true }));
+        if (await this.ref.swap(seen, next)) await this.remember(next);
+        else if (!(await this.isHeld())) return false;
+      }
+      return true;
+    });
+  }
 }
 
 /** Takes the task's ref for a new run, which shows whether the remote allows such refs. It can be repeated. */
@@ -143,6 +157,25 @@ export async function withLastCheckpoint(run: OpenRun, ending: Ending): Promise<
   const push = async () => (await HeldRef.of(run, AbortSignal.timeout(BRIEF_MS))?.push(ending)) ?? true;
   const isOwn = await run.orWarn('checkpoint_missed', 'Its last checkpoint was not pushed', push);
   return isOwn === false ? MOVED : ending;
+}
+
+/** A task that moves at its very end has two runs with one outcome. The ref decides which of them announces it. */
+export async function mayAnnounce(run: OpenRun): Promise<boolean> {
+  const { spec, folder } = run;
+  const { at: _, ...ending } = folder.read('outcome') as Outcome;
+  if (folder.hasMoved || spec.retry?.carried?.announced) return false;
+  const held = HeldRef.of(run, AbortSignal.timeout(BRIEF_MS));
+  if (!held) return true;
+  return run.once('announces', () =>
+    held.claimAnnouncement(ending).catch(async (error) => {
+      // Without the remote only Temporal can say that the task has not moved, by asking for this end again.
+      const since = await run.once('announces-in-doubt', Date.now);
+      const isRefused = error instanceof RemoteFailure && !error.passing;
+      if (isRefused || ending.status === 'stopped' || Date.now() >= run.deadline || hadContactSince(spec.id, since))
+        return true;
+      throw error;
+    }),
+  );
 }
 
 /** For work that has landed or been given up. A ref that stays is only clutter. */

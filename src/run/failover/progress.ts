@@ -67,6 +67,7 @@ export async function progressOf(run: OpenRun, ending?: Ending): Promise<Progres
     rounds: Math.max(1, config.rounds - round + (finishedIn || !objectionTo(run, round) ? 1 : 0)),
     budget: config.budget_usd === undefined ? undefined : Math.max(0, config.budget_usd - spent),
     usage: view.usage,
+    announced: spec.retry?.carried?.announced,
     heard: config.deliver === 'pr' ? heardBefore(run, round + 1) : undefined,
   };
 }
@@ -81,6 +82,9 @@ function redacted<T>(run: OpenRun, value: T): T {
 const isClean = async (run: OpenRun, { base, commit }: Work): Promise<boolean> =>
   (await leaksIn(run.git, base, commit, secretsOf(run))).length === 0;
 
+const isStartClean = (run: OpenRun): Promise<boolean> =>
+  run.once('start-is-clean', () => isClean(run, { base: run.spec.base.commit, commit: run.spec.start }));
+
 async function latestCleanWork(run: OpenRun, round: number): Promise<Work> {
   const { spec } = run;
   for (let each = round; each > 0; each--) {
@@ -88,12 +92,13 @@ async function latestCleanWork(run: OpenRun, round: number): Promise<Work> {
     // An extra round can only improve on the work before it, and so counts once it has passed.
     const isInDoubt = isExtraRound(run, each) && !isSound(run, each);
     const made = candidate && !isInDoubt && !candidate.leaks?.length && workOfRound(run, each, candidate);
-    if (made && (await isClean(run, made))) return made;
+    // A candidate that was not saved from a coder is the run's start.
+    if (made && (candidate.leaks || (await isStartClean(run)))) return made;
     const commit = snapshotsOf(run, each).at(-1);
     if (commit) return { commit, base: baseOf(run, each), objection: objectionTo(run, each - 1) };
   }
   const inherited = { commit: spec.start, base: spec.base.commit, objection: spec.retry?.objection };
-  if (await isClean(run, inherited)) return { ...inherited, finishedIn: startsFinished(spec) ? 1 : undefined };
+  if (await isStartClean(run)) return { ...inherited, finishedIn: startsFinished(spec) ? 1 : undefined };
   return { commit: spec.base.commit, base: spec.base.commit };
 }
 

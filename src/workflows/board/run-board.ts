@@ -2,9 +2,9 @@ import { ApplicationFailure, CancellationScope, continueAsNew, patched, workflow
 import type { RawBoard, RunBoardInput, RunBoardResult } from '../../domain/board-interface.js';
 import { attributesOfLiveBoard } from '../../domain/search-attributes.js';
 import { ownFailure } from '../failures.js';
+import { findHost, nobodyOpened } from '../fleet.js';
 import { RunHost } from '../host.js';
 import { index } from '../page.js';
-import { findHost, nobodyOpened } from '../raw-start.js';
 import { BoardRuns } from './runs.js';
 
 /** Takes each of a board's tasks to an outcome, in a child workflow of its own. */

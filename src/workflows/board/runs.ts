@@ -16,6 +16,7 @@ import type {
   RunBoardResult,
   Standing,
   Start,
+  Starts,
 } from '../../domain/board-interface.js';
 import { Seats } from '../../domain/board-seats.js';
 import { boardSequel, standingSections } from '../../domain/pages/board-details.js';
@@ -34,6 +35,8 @@ const wakeSignal = defineSignal('wake');
 /** A run says how long it is rate-limited, and Temporal refuses a timer of centuries. */
 const LONGEST_TIMER_MS = 24 * 3_600_000;
 
+const ASK_AGAIN: Starts = { starts: [], more: true, stopped: false };
+
 const hostName = () => workflowInfo().typedSearchAttributes.get({ name: 'GafferHost', type: 'KEYWORD' }) ?? 'unnamed';
 
 /** The runs that a board has under way. Its plan and its results are its host's to keep. */
@@ -47,6 +50,8 @@ export class BoardRuns {
   #mayBeReady = true;
   /** The seats that are set aside for tasks which the host is admitting. */
   #admitting = 0;
+  /** True once the host has failed to take that request, so that later rounds may have those seats. */
+  #isStalled = false;
   /** After a Reset, a run's release of its seat can come before the host's word that the run was admitted. */
   #releasedMeanwhile: RunRound[] = [];
   #hostIsAway = false;
@@ -59,10 +64,7 @@ export class BoardRuns {
     this.#board = board;
     this.#seats = new Seats(board, flights);
     this.#stopping = stopping;
-    this.#host = new RunHost(board.queue, (away) => {
-      this.#hostIsAway = away;
-      this.#describe();
-    });
+    this.#host = new RunHost(board.queue, (away) => this.#noteAway(away));
     this.#listen();
   }
 
@@ -111,6 +113,11 @@ export class BoardRuns {
     this.#show(stopped ? '**Stopped.**' : '**Ended.**');
     if (patched('index-ended-board')) index(attributesOfEndedBoard({ id, tasks }, stopped));
     return { id, tasks };
+  }
+
+  #noteAway(away: boolean): void {
+    this.#hostIsAway = away;
+    this.#describe();
   }
 
   #wake(): void {
@@ -170,7 +177,7 @@ export class BoardRuns {
   }
 
   async #grantSeats(): Promise<void> {
-    const granted = this.#seats.grant(this.#admitting);
+    const granted = this.#seats.grant(this.#isStalled ? 0 : this.#admitting);
     await Promise.all(granted.map(({ workflowId, round }) => tell(workflowId, SEAT.grant, round)));
   }
 
@@ -179,9 +186,15 @@ export class BoardRuns {
     this.#releasedMeanwhile = [];
     this.#mayBeReady = false;
     const asked = { id: this.#board.id, seats, flying: this.#seats.flights.map(({ task }) => task) };
-    const { starts, more, stopped, standing } = await this.#host.control('Admit the next tasks', (on) =>
-      on.startTasks(asked),
+    const host = new RunHost(this.#board.queue, (away) => {
+      this.#noteAway(away);
+      this.#isStalled ||= away && patched('lend-seats');
+      this.#changed ||= this.#isStalled;
+    });
+    const { starts, more, stopped, standing } = await host.control('Admit the next tasks', (on) =>
+      this.#isStalled ? Promise.resolve(ASK_AGAIN) : on.startTasks(asked),
     );
+    this.#isStalled = false;
     this.#standing = standing ?? this.#standing;
     this.#mayBeReady ||= more;
     this.#stopping ||= stopped;

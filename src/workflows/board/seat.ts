@@ -35,7 +35,7 @@ export class Seat {
     return halt;
   }
 
-  /** Frees the seat of a run whose host is lost. The task's next run asks for one of its own. */
+  /** Frees the seat of a run that has ended, or whose host is lost. The task's next run asks for one of its own. */
   async leave(): Promise<void> {
     this.#roundsBefore = this.#latest;
     if (this.board) await tell(this.board, SEAT.release, ownRound(this.#latest));

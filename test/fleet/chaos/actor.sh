@@ -20,5 +20,5 @@ case $role in
       [ ! -e "$first" ] || [ "$(cat "$first" "${first%1}2")" = $'done\ndone' ] || { echo "$first lacks its second half"; exit 1; }
     done
     ;;
-  hook) log "$(grep -o '"id": *"[a-z0-9]*"' | head -1 | cut -d'"' -f4) -" ;;
+  hook) log "$task -" ;;
 esac

@@ -42,7 +42,7 @@ export async function audit({ world, board, machines, origin, ledger }) {
   const seen = new Set();
   let turns = 0;
   for (const [role, what, half, host] of ledger()) {
-    if (role === 'hook' && seen.has(`hook ${what} -`)) broken.push(`run ${what} was announced twice`);
+    if (role === 'hook' && seen.has(`hook ${what} -`)) broken.push(`${what} was announced twice`);
     if (role === 'coder' && seen.has(`check ${what} ${half}`))
       broken.push(`${host} paid for round ${half} of ${what} again`);
     if (role === 'coder') turns++;

@@ -343,17 +343,19 @@ test('a stop does not wait for a lost host; the work, less a secret, is saved on
 }, 400_000);
 
 test('a board whose own host is away says so, and its running task still gets its next round and lands', async () => {
-  const gate = world.gate();
+  const [gate, checking] = [world.gate(), world.gate()];
   const origin = await openOnAlpha(
     { alpha: `${gate.wait}; touch $GAFFER_TASK_ID.$GAFFER_ROUND` },
-    { deliver: 'merge', checks: [check('[ ! -e running.1 ] || [ -e running.2 ]')] },
+    { deliver: 'merge', checks: [check(`[ ! -e running.1 ] || { ${checking.wait}; [ -e running.2 ]; }`)] },
   );
   const board = await beta.json(['board', boardOf('running', 'next'), '--repo', origin.url, '--jobs', '1', '--detach']);
   await gate.reached();
   await beta.kill();
   gate.open();
 
+  // By now the board has set the one seat aside for the next task, which its host cannot admit.
   await pageWhen(workflowOf(board), 'Its host, beta, is away');
+  checking.open();
   const [shown] = await Promise.all([laptop.gaffer(['show', board.id]), laptop.gaffer(['attach', 'running'])]);
   expect(shown.stderr).toContain('beta, which is away');
   expect(await origin.git('ls-tree', '--name-only', 'main', 'running.2', 'next.1')).toBe('running.2');

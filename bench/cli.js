@@ -8,6 +8,7 @@ import { dashboard } from './lines/dashboard.js';
 import { evidence } from './lines/evidence.js';
 import { flood } from './lines/flood.js';
 import { idle } from './lines/idle.js';
+import { inbox } from './lines/inbox.js';
 import { largeBoard } from './lines/large-board.js';
 import { largeRepo } from './lines/large-repo.js';
 import { oneTask } from './lines/one-task.js';
@@ -31,6 +32,7 @@ const LINES = {
   'large-repo': largeRepo,
   plans,
   commands,
+  inbox,
   dashboard,
   flood,
   idle,

@@ -1,8 +1,11 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-/** Stores a real run's records again under older ids, since making so many real runs would take an hour. */
-export function storeCopies({ id, dir, startedAt }, copies) {
+/**
+ * Stores a real run's records again under older ids, newest first, since making so many real runs would take an hour.
+ * `changesFor` maps other text in the records to what the nth copy has for it.
+ */
+export function storeCopies({ id, dir, startedAt }, copies, changesFor = () => ({})) {
   const records = readdirSync(dir)
     .filter((name) => /\.jsonl?$/.test(name))
     .map((name) => [name, readFileSync(join(dir, name), 'utf8')]);
@@ -11,8 +14,11 @@ export function storeCopies({ id, dir, startedAt }, copies) {
     const copyId = `${time.getTime().toString(36)}copy`;
     const copyDir = join(dirname(dir), copyId);
     mkdirSync(copyDir);
-    for (const [name, text] of records)
-      writeFileSync(join(copyDir, name), text.replaceAll(id, copyId).replaceAll(startedAt, time.toISOString()));
+    const changes = Object.entries({ [id]: copyId, [startedAt]: time.toISOString(), ...changesFor(n) });
+    for (const [name, text] of records) {
+      const changed = changes.reduce((so, [from, to]) => so.replaceAll(from, to), text);
+      writeFileSync(join(copyDir, name), changed);
+    }
     return copyId;
   });
 }

@@ -42,10 +42,12 @@ export class LineReader<T> {
 
   /** The lines completed since the last call. */
   *read(): Generator<T> {
-    for (let chunk = this.#next(); chunk.length > 0; chunk = this.#next()) {
+    for (let isAtEnd = false; !isAtEnd; ) {
+      const chunk = this.#next();
+      isAtEnd = chunk.length < CHUNK;
       const end = chunk.lastIndexOf(0x0a) + 1;
       if (end === 0) {
-        this.#partial.push(chunk);
+        if (chunk.length > 0) this.#partial.push(chunk);
         continue;
       }
       const text = Buffer.concat([...this.#partial, chunk.subarray(0, end)]).toString();

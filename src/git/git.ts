@@ -61,9 +61,9 @@ export class Git {
     private readonly config: string[] = [],
   ) {}
 
-  /** The same git, with more in its environment. */
-  with(env: Env): Git {
-    return new Git(this.cwd, { ...this.env, ...env }, this.config);
+  /** The same git, with more in its environment and settings. */
+  with(env: Env, config: string[] = []): Git {
+    return new Git(this.cwd, { ...this.env, ...env }, [...this.config, ...config]);
   }
 
   /** The command's output. */

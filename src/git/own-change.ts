@@ -4,6 +4,7 @@ import { SQUASHES } from '../domain/merge.js';
 import { scratchCommit } from './commit.js';
 import type { Git } from './git.js';
 import { mergeAsGitDoes } from './merge.js';
+import { Tip } from './tip.js';
 import { wasUndone } from './undone.js';
 
 export interface OwnChange {
@@ -28,7 +29,8 @@ export async function meet(git: Git, tip: string, { base, commit }: OwnChange): 
 
   const shared: string[] = [];
   for (const part of [...forks.split('\n'), ...squashed].filter((it) => it && it !== base && it !== commit)) {
-    if ((await git.contains(part, base)) && !(await wasUndone(git, { base, commit: part }, tip))) shared.push(part);
+    if ((await git.contains(part, base)) && !(await wasUndone(new Tip(git, tip), { base, commit: part })))
+      shared.push(part);
   }
   const foreign = await git.text(['rev-list', '-n1', '--no-merges', `${tip}..${base}`, '--']);
   const keepsHistory = !foreign && squashed.length === 0 && forks !== commit;

@@ -31,7 +31,8 @@ export class RecordFolder<Records extends { spec: { format: number } }> {
   }
 
   file(name: keyof Records & string): string {
-    return this.path(`${name}.json`);
+    // Not `join`, whose tidying of the path showed in the profile of a large inbox.
+    return `${this.dir}/${name}.json`;
   }
 
   has(name: keyof Records & string): boolean {

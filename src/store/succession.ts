@@ -25,12 +25,12 @@ export function latestOf(run: RunFolder): RunFolder {
 }
 
 /** Whether a task that was started afresh makes its earlier run moot. Ids repeat from board to board. */
-export function replaces(later: RunFolder, earlier: RunFolder): boolean {
+export function replaces(later: RunFolder, earlier: RunFolder, isShipped = hasShipped): boolean {
   const [now, then] = [later.spec, earlier.spec];
   if (now.mode === 'merge' || then.mode === 'merge') return false;
-  if (now.task.prompt === then.task.prompt) return hasShipped(later) || !hasShipped(earlier);
+  if (now.task.prompt === then.task.prompt) return isShipped(later) || !isShipped(earlier);
   const isReworded = !then.board || (then.task.file !== undefined && then.task.file === now.task.file);
-  return isReworded && !hasShipped(earlier);
+  return isReworded && !isShipped(earlier);
 }
 
 export const hasShipped = (run: RunFolder): boolean =>

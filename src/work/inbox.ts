@@ -38,9 +38,9 @@ export async function readInbox(works: Works, notice: (message: string) => void)
 export async function itemsOf(works: Works, folder: RunFolder): Promise<InboxItem[]> {
   if (!folder.has('outcome') || folder.has('superseded') || !folder.has('spec')) return [];
   const { mode, commonDir } = folder.spec;
+  if ((mode !== 'task' && mode !== 'plan') || works.freshStartAfter(folder)) return [];
   // Nothing can be done in a repository that is gone, but its drive may come back.
-  if ((mode !== 'task' && mode !== 'plan') || !existsSync(commonDir)) return [];
-  if (works.freshStartAfter(folder)) return [];
+  if (!existsSync(commonDir)) return [];
   const { run, state, note, next, left } = await works.of(folder);
   const { id, task, boardId, repo, summary, proof, commit, diff, outcome, choice } = run;
   if (id !== folder.id || !outcome || !needsPerson(state)) return [];

@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs';
 import pLimit from 'p-limit';
+import { Memo } from '../domain/memo.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Source } from '../domain/spec.js';
 import { ifReadable, readRecord, replaceFile } from '../files/records.js';
-import type { Env, Git } from '../git/git.js';
+import type { Env } from '../git/git.js';
 import { pathsBetween } from '../git/history.js';
-import { hasLanded, type Sought } from '../git/landed.js';
+import { isOn, type Sought } from '../git/landed.js';
 import { ORIGIN } from '../git/remote.js';
 import { gitOf } from '../git/repository.js';
+import { Tip } from '../git/tip.js';
 import type { Home } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { changeOf, pathsOf } from './change.js';
-import { Memo } from './memo.js';
 
 /** By ref and commit: the tip that git was last asked about, and whether that held the work. */
 type Answers = Record<string, [tip: string, landed: boolean]>;
@@ -22,7 +23,8 @@ export const answersFile = (home: Home): string => home.path('landed.json');
 export class Landings {
   readonly #limit = pLimit(4);
   readonly #refs = new Memo<Promise<Map<string, string>>>();
-  readonly #changed = new Memo<Promise<Set<string> | undefined>>();
+  readonly #changed = new Memo<Promise<Set<string>>>();
+  readonly #tips = new Memo<Tip>();
   readonly #learnt: Answers = {};
   #known?: Answers;
 
@@ -46,15 +48,20 @@ export class Landings {
     const change = changeOf(run);
     const { commonDir } = run.spec;
     if (!change || !existsSync(commonDir)) return undefined;
-    const git = gitOf(run.spec, this.env);
     const moved = (await this.#refsOf(commonDir, branch)).get(`refs/heads/${run.spec.branch}`);
     for (const [ref, tip] of await this.tipsOf(run.spec, branch)) {
       for (const commit of new Set([change.commit, moved ?? change.commit])) {
-        const paths = () => (commit === change.commit ? pathsOf(run, change.round) : undefined);
-        if (await this.#holds(git, { ...change, commit }, { ref, tip, paths, isExpected })) return tip;
+        const paths = () => pathsOf(run, change.round);
+        const question = { ref, paths, isExpected, isMoved: commit !== change.commit };
+        if (await this.#holds(this.tip(run.spec, tip), { ...change, commit }, question)) return tip;
       }
     }
     return undefined;
+  }
+
+  /** One for all the runs that ask about a commit, so that git is asked once for many. */
+  tip({ commonDir }: Source, commit: string): Tip {
+    return this.#tips.of(`${commonDir}\0${commit}`, () => new Tip(gitOf({ commonDir }, this.env), commit));
   }
 
   /** Keeps git's answers for the next reading. The home may be full or read-only, and the file may be lost. */
@@ -63,21 +70,25 @@ export class Landings {
     await replaceFile(answersFile(this.home), JSON.stringify({ ...this.#answers, ...this.#learnt })).catch(() => {});
   }
 
-  async #holds(git: Git, change: Required<Sought>, { ref, tip, paths, isExpected }: Question): Promise<boolean> {
+  async #holds(tip: Tip, change: Required<Sought>, question: Question): Promise<boolean> {
+    const { ref, isExpected } = question;
     const key = [ref, change.commit, Number(change.isUnfinished), Number(isExpected)].join(' ');
     const [asked, answer] = this.#answers[key] ?? [isExpected ? '' : change.base, false];
-    if (asked === tip) return answer;
+    if (asked === tip.id) return answer;
     // Work cannot come or go while none of its files changes.
-    const changed = asked && (await this.#changedBetween(git, asked, tip));
-    const isMoot = changed && !(paths()?.some((path) => changed.has(path)) ?? changed.size > 0);
-    const landed = isMoot ? answer : await this.#limit(() => hasLanded(git, change, tip));
-    this.#learnt[key] = [tip, landed];
+    const isMoot = asked && (await this.#isUntouched(tip, change, asked, question).catch(() => false));
+    const landed = isMoot ? answer : await isOn(tip, change);
+    this.#learnt[key] = [tip.id, landed];
     return landed;
   }
 
-  #changedBetween(git: Git, from: string, to: string) {
-    const list = async () => new Set(await pathsBetween(git, from, to));
-    return this.#changed.of(`${from} ${to}`, () => this.#limit(list).catch(() => undefined));
+  async #isUntouched(tip: Tip, { base, commit }: Required<Sought>, since: string, { isMoved, paths }: Question) {
+    // Each run has a base of its own, so all that has changed since is dear to list.
+    const files = since === base && !isMoved ? await tip.filesBetween(base, commit).catch(() => {}) : undefined;
+    if (files) return files.every(({ before, now }) => now === before);
+    const list = async () => new Set(await pathsBetween(tip.git, since, tip.id));
+    const changed = await this.#changed.of(`${since} ${tip.id}`, () => this.#limit(list));
+    return (isMoved ? undefined : paths())?.every((path) => !changed.has(path)) ?? changed.size === 0;
   }
 
   #refsOf(commonDir: string, branch: string) {
@@ -99,7 +110,8 @@ export class Landings {
 
 interface Question {
   ref: string;
-  tip: string;
+  /** Whether the commit is not the run's own, whose paths these are, but where a person has moved its branch. */
+  isMoved: boolean;
   paths(): string[] | undefined;
   /** Whether the run's records say that it landed. */
   isExpected: boolean;

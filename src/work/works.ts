@@ -1,19 +1,18 @@
 import { type Board, type BoardTask, everyTask } from '../domain/board.js';
+import { Memo } from '../domain/memo.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
 import { needsPerson, type Work, wasLanded, workOf } from '../domain/work.js';
 import type { Env } from '../git/git.js';
-import { gitOf } from '../git/repository.js';
 import { wasUndone } from '../git/undone.js';
 import { boardOf, boardOfPlan } from '../store/board-folder.js';
 import type { Home } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { storedRun } from '../store/runs.js';
-import { foundationsOf, latestOf, replaces, targetOf } from '../store/succession.js';
+import { foundationsOf, hasShipped, latestOf, replaces, targetOf } from '../store/succession.js';
 import { runsOfTask } from '../store/task-lock.js';
 import { changeOf } from './change.js';
 import { Landings } from './landings.js';
-import { Memo } from './memo.js';
 
 /** Where the work in a home stands, as of one moment: what its records say, and what git says. Needs no service. */
 export class Works {
@@ -21,6 +20,7 @@ export class Works {
   readonly #works = new Memo<Promise<Work>>();
   readonly #landed = new Memo<Promise<boolean>>();
   readonly #runsOfTask = new Memo<RunFolder[]>();
+  readonly #shipped = new Memo<boolean>();
   readonly #dependents = new Memo<Memo<string[]>>();
 
   constructor(
@@ -37,12 +37,13 @@ export class Works {
     return fresh ? this.of(fresh) : work;
   }
 
-  /** The latest run that started the task afresh since. It takes no look at git. */
+  /** The latest run that started the task afresh since. It asks git nothing. */
   freshStartAfter(run: RunFolder): RunFolder | undefined {
     const latest = latestOf(run);
     const { commonDir, task } = latest.spec;
     const runs = this.#runsOfTask.of(`${commonDir}\0${task.id}`, () => runsOfTask(this.home, latest.spec));
-    return runs.findLast((other) => other.id > latest.id && replaces(other, latest));
+    const isShipped = (it: RunFolder) => this.#shipped.of(it.id, () => hasShipped(it));
+    return runs.findLast((other) => other.id > latest.id && replaces(other, latest, isShipped));
   }
 
   /** The work of one run and its retries. */
@@ -104,10 +105,11 @@ export class Works {
     if (recorded && (!place || place === 'HEAD')) return true;
     if (await this.landings.tipWith(folder, branch, recorded)) return true;
     // A squash by hand of work that was built on this has brought this along.
-    const change = changeOf(folder);
-    if (recorded || !change || !tip) return false;
+    if (recorded || !tip) return false;
     for (const other of this.#builtOn(folder)) {
-      if (await this.#hasLanded(other)) return !(await wasUndone(gitOf(folder.spec, this.env), change, tip));
+      const change = changeOf(folder);
+      if (change && (await this.#hasLanded(other)))
+        return !(await wasUndone(this.landings.tip(folder.spec, tip), change));
     }
     return false;
   }

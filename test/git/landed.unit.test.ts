@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from '@jest/globals';
-import { hasLanded } from '../../src/git/landed.js';
+import { afterAll, expect, jest, test } from '@jest/globals';
+import { hasLanded, isOn } from '../../src/git/landed.js';
 import { mergeChange } from '../../src/git/own-change.js';
 import { gitOf } from '../../src/git/repository.js';
+import { Tip } from '../../src/git/tip.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'gaffer-landed-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -50,6 +51,34 @@ test.each([
 ])('work of two commits %s', async (_, steps, landed) => {
   const { git, at, change } = history(...WORK, ...steps);
   expect(await hasLanded(git, change(), at('main'))).toBe(landed);
+});
+
+test('many changes that are asked about at once each get their own answer, from a few calls of git', async () => {
+  const fates = {
+    merged: [(n) => [`merge --no-edit w${n}`, `f${n}=work\n2\n3\n4\nlater`], true],
+    squashed: [(n) => [`merge --squash w${n}`, 'commit -m Squashed', `f${n}=later\n2\n3\n4\n5`], true],
+    'made again': [(n) => [`f${n}=work\n2\n3\n4\nlater`], true],
+    reverted: [(n) => [`merge --no-ff --no-edit w${n}`, `${REVERT} -m 1`, `f${n}=1\n2\n3\n4\nlater`], false],
+    'taken out': [(n) => [`merge --no-edit w${n}`, `f${n}=1\n2\n3\n4\nlater`], false],
+    'in conflict': [(n) => [`f${n}=other\n2\n3\n4\n5`], false],
+    waiting: [() => [], false],
+  };
+  const works = [1, 2, 3].flatMap(() => Object.values(fates));
+  const { git, at } = history(
+    ...works.flatMap(([steps], n) => [
+      ...[`f${n}=1\n2\n3\n4\n5`, `switch -c w${n}`, `f${n}=work\n2\n3\n4\n5`, 'switch main'],
+      ...steps(n),
+    ]),
+  );
+  const objects = await git.text(['count-objects', '-v']);
+  const tip = new Tip(git, at('main'));
+  const changes = works.map((_, n) => ({ base: at(`w${n}~`), commit: at(`w${n}`) }));
+  const run = jest.spyOn(git, 'run');
+  const answers = [...changes, { commit: '1'.repeat(40) }].map((change) => isOn(tip, change).catch(({ code }) => code));
+
+  expect(await Promise.all(answers)).toEqual([...works.map(([, landed]) => landed), 'git_failed']);
+  expect(run.mock.calls.length).toBeLessThan(2 * works.length);
+  expect(await git.text(['count-objects', '-v'])).toBe(objects);
 });
 
 test('work that was broken off has not landed merely because another task made the same edit', async () => {

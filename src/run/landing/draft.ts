@@ -1,5 +1,6 @@
 import { type Check, type Overrides, overridden } from '../../domain/config.js';
 import { invalidInput } from '../../domain/errors.js';
+import { Memo } from '../../domain/memo.js';
 import type { Landable, LeftWork } from '../../domain/merge.js';
 import type { Source } from '../../domain/spec.js';
 import { startsFinished } from '../../domain/spec.js';
@@ -16,7 +17,6 @@ import type { RunFolder } from '../../store/run-folder.js';
 import { storedRun } from '../../store/runs.js';
 import { foundationsOf, hasShipped, latestOf, lineOf, targetOf } from '../../store/succession.js';
 import { changeOf } from '../../work/change.js';
-import { Memo } from '../../work/memo.js';
 import type { Works } from '../../work/works.js';
 import type { NewRun } from '../admission/admit.js';
 import { draftEvidence } from '../admission/retry.js';

@@ -43,7 +43,10 @@ export type Status = keyof typeof EXIT_CODES;
 export type Reason<S extends Status = Status> = S extends Status ? keyof (typeof EXIT_CODES)[S] : never;
 
 /** How a run is about to end. It is the outcome once it has been recorded. */
-export type Ending = { [S in Status]: { status: S; reason: Reason<S>; message: string } }[Status];
+export type Ending = { [S in Status]: { status: S; reason: Reason<S>; message: string } }[Status] & {
+  /** Of `protected_path`: the change only goes outside its task's `paths`, and touches nothing that is protected. */
+  outsidePaths?: true;
+};
 export type Outcome = Ending & { at: string };
 
 export const STATUSES = Object.keys(EXIT_CODES) as Status[];
@@ -56,12 +59,9 @@ export const exitCodeOf = ({ status, reason }: Ending): number =>
 
 export const succeeded = (status: string): boolean => status === 'shipped' || status === 'already_done';
 
-export const OUTSIDE_PATHS = "The change goes outside the task's paths";
-
 /** Whether a person can vouch for what had a run rejected. */
-export const canBeAccepted = ({ status, reason, message }: Ending): boolean =>
-  status === 'rejected' &&
-  (reason === 'tests_changed' || (reason === 'protected_path' && message.startsWith(OUTSIDE_PATHS)));
+export const canBeAccepted = ({ status, reason, outsidePaths }: Ending): boolean =>
+  status === 'rejected' && (reason === 'tests_changed' || outsidePaths === true);
 
 export const EXPIRED = ending('timed_out', 'deadline', 'The deadline passed before the run was finished.');
 export const STOP_REQUESTED = ending('stopped', 'requested', 'Stopped on request.');

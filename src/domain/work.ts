@@ -61,6 +61,8 @@ export interface Work {
   note?: string;
   /** The command that moves it on. */
   next: string[];
+  /** Whether that command is a merge. */
+  isToMerge?: true;
   /** The first few runs that must land before it, needs first. */
   after: string[];
 }
@@ -92,7 +94,7 @@ export function workOf(run: Run, { landed, left, needs }: { landed: boolean; lef
   }
   if (own[1] !== 'merge') return { ...work, next: own };
   const names = work.after.length > NAMED_NEEDS && run.boardId ? [run.boardId] : [...work.after, run.id];
-  return { ...work, next: ['gaffer', 'merge', ...names] };
+  return { ...work, isToMerge: true, next: ['gaffer', 'merge', ...names] };
 }
 
 function flawIn({ work: { run, state }, builtOn }: Need): string | undefined {

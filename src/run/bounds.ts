@@ -3,7 +3,7 @@ import { outsidePathsFeedback } from '../agents/prompts/evidence.js';
 import { protectedFeedback } from '../agents/prompts/feedback.js';
 import { coveredBy } from '../domain/globs.js';
 import type { Objection } from '../domain/objection.js';
-import { ending, OUTSIDE_PATHS } from '../domain/outcome.js';
+import { ending } from '../domain/outcome.js';
 import { some } from '../domain/text.js';
 import type { OpenRun } from './open-run.js';
 import { requireCandidate } from './rounds.js';
@@ -30,8 +30,9 @@ export function outOfBounds(run: OpenRun, round: number): Objection | undefined 
   }
   const outside = outsidePaths(run, round);
   if (outside.length === 0) return undefined;
+  const message = `The change goes outside the task's paths: ${some(outside)}.`;
   return {
-    ending: ending('rejected', 'protected_path', `${OUTSIDE_PATHS}: ${some(outside)}.`),
+    ending: { ...ending('rejected', 'protected_path', message), outsidePaths: true },
     feedback: outsidePathsFeedback(run.task.paths ?? [], outside),
   };
 }

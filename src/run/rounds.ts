@@ -13,6 +13,10 @@ export const candidateOf = (run: OpenRun, round: number): Candidate | undefined 
 /** Whether the candidate of the round before stands in the place of this round's own. */
 export const isRestored = (run: OpenRun, round: number): boolean => run.stored(`${round}.restored`) !== undefined;
 
+/** The round that made this round's candidate, and that has the evidence for it. */
+export const madeIn = (run: OpenRun, round: number): number =>
+  isRestored(run, round) ? madeIn(run, round - 1) : round;
+
 /** Round 0 stands for the run that this one retries. */
 export const objectionTo = (run: OpenRun, round: number): Objection | undefined =>
   round === 0 ? run.spec.retry?.objection : run.stored(`${round}.objection`);

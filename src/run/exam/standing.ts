@@ -5,15 +5,13 @@ import type { Review } from '../../domain/findings.js';
 import type { Objection } from '../../domain/objection.js';
 import { ending } from '../../domain/outcome.js';
 import type { OpenRun } from '../open-run.js';
-import { isRestored } from '../rounds.js';
-
-const sourceOf = (run: OpenRun, round: number): number => (isRestored(run, round) ? sourceOf(run, round - 1) : round);
+import { madeIn } from '../rounds.js';
 
 export const hiddenIn = (run: OpenRun, round: number): HiddenResult | undefined =>
-  run.stored(`${sourceOf(run, round)}.hidden`);
+  run.stored(`${madeIn(run, round)}.hidden`);
 
 function marksIn(run: OpenRun, round: number) {
-  const results = run.stored(`${sourceOf(run, round)}.exam`) ?? [];
+  const results = run.stored(`${madeIn(run, round)}.exam`) ?? [];
   return (run.lead.stored('exam') ?? []).flatMap((test) => {
     const found = results.find(({ file }) => file === test.file);
     return found ? { ...test, ...found } : [];

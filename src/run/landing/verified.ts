@@ -12,12 +12,12 @@ import type { Offered } from './draft.js';
 
 /** The work of one repository that is ready for a merge, oldest first. */
 export async function readyWork(works: Works, isOfRepo: (spec: Spec) => boolean): Promise<Offered[]> {
-  const ready = (await readInbox(works, () => {})).filter(
-    ({ kind, next }) => kind === 'ready' && /^gaffer merge /.test(next),
-  );
-  return ready
-    .map(({ runId }) => ({ run: new RunFolder(works.home, runId ?? '') }))
-    .filter(({ run }) => isOfRepo(run.spec));
+  const offered: Offered[] = [];
+  for (const { kind, runId } of await readInbox(works, () => {})) {
+    const run = kind === 'ready' && runId ? new RunFolder(works.home, runId) : undefined;
+    if (run && isOfRepo(run.spec) && (await works.retriesOf(run)).isToMerge) offered.push({ run });
+  }
+  return offered;
 }
 
 /** Work that somebody took off its target again was not wanted there, however good its evidence. */

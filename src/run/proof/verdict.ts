@@ -16,7 +16,7 @@ import { digest } from '../../store/home.js';
 import { withLog } from '../checks/command.js';
 import { examIn, hiddenIn } from '../exam/standing.js';
 import type { OpenRun } from '../open-run.js';
-import { isRestored, requireCandidate } from '../rounds.js';
+import { isRestored, madeIn, requireCandidate } from '../rounds.js';
 import type { Proved } from '../steps.js';
 import { tryMutants } from './mutants.js';
 import { prove } from './prove.js';
@@ -49,8 +49,7 @@ export async function holdToProof(run: OpenRun, round: number): Promise<Objectio
 
 /** Undefined with `proof = "off"`, even where a regression test had to be looked for. */
 export function provedIn(run: OpenRun, round: number): Proved | undefined {
-  if (run.config.proof === 'off') return undefined;
-  return isRestored(run, round) ? provedIn(run, round - 1) : run.stored(`${round}.proof`);
+  return run.config.proof === 'off' ? undefined : run.stored(`${madeIn(run, round)}.proof`);
 }
 
 const warrantOf = (run: OpenRun, reviews: Review[]): Warrant => ({

@@ -32,7 +32,8 @@ export async function retryFromCheckpoint({ client, home }: Host, asked: Request
   const last = again && isUrl(repo) ? await endedWithCheckpoint(client, repo, again.run) : undefined;
   if (!again || !last?.run.outcome || succeeded(last.run.outcome.status)) return undefined;
   const { id, host, boardId, outcome } = last.run;
-  if (isRetry && boardId) throw refused(`Run ${id} is of a board, and on ${host}. Go on with: gaffer retry ${boardId}`);
+  if (isRetry && boardId)
+    throw refused(`Run ${id} belongs to a board, and is on ${host}. Retry the board: gaffer retry ${boardId}`);
   if (isRetry && outcome.reason === 'needs_input' && !again.text?.trim()) {
     throw refused(`The coder waits for your answer: ${outcome.message}`);
   }

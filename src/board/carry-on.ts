@@ -38,7 +38,7 @@ export async function carryOn(board: BoardFolder, { text, totalBudget, ...flags 
     const carried = await whatGoesOn(board, new Works(board.home, env));
     const { failed, stale, landed, unstarted } = carried;
     if (text?.trim() && failed.length === 0) {
-      throw refused(`No task of ${board.id} has failed and is yet to be retried, so no coder would hear that text.`);
+      throw refused(`No task of ${board.id} has failed and is yet to be retried, so no coder would receive that text.`);
     }
     const hasWork = failed.length + stale.length + landed.length + unstarted.length > 0;
     const cap = limitOf(totalBudget ?? board.spec.totalBudget);

@@ -28,7 +28,7 @@ export async function draftFollowUp(asked: RawFollowUp, home: Home, env: Env, se
   if ('merge' in asked) return draftMerge(asked, home, env, server);
   const old = requireRun(home, asked.repo, asked.retry);
   const { overrides = {}, text, accept, choose, takeExam } = asked;
-  if ((accept || choose) && text) throw refused('That starts no coder, so nobody would hear its text.');
+  if ((accept || choose) && text) throw refused('That starts no coder, so nobody would receive its text.');
   const draft = () => {
     if (accept) return draftAcceptance(old, overrides, env, 'An operator');
     return choose ? draftChoice(old, overrides, env) : draftRetry(old, { ...overrides, text, takeExam }, env);

@@ -46,7 +46,7 @@ const GROUPS = {
   'Step in:': [steer, stop, retry, accept, choose, takeover],
   'Land the work:': [merge, settle],
   'Set up:': [init, doctor, completion, skill],
-  'Look after the service:': [up, down, status, reconcile, gc, worker],
+  'Manage the service:': [up, down, status, reconcile, gc, worker],
 };
 
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));

@@ -101,7 +101,7 @@ export class LocalBoard implements BoardHandle {
 
   async discard({ unstarted = false } = {}): Promise<Board> {
     const { context, folder, id } = this;
-    if (folder.view().phase !== 'ended') throw refused(`${id} is still going. Stop it first: gaffer stop ${id}`);
+    if (folder.view().phase !== 'ended') throw refused(`${id} is still running. Stop it first: gaffer stop ${id}`);
     for (const { runId, state } of unstarted ? [] : everyTask(await this.status())) {
       const run = needsPerson(state) ? storedRun(context.home, runId ?? '') : undefined;
       if (run?.spec.board?.id === id) await settle(context, run.id, { action: 'discard' });

@@ -16,7 +16,7 @@ export async function init(context: ClientContext, repo = '.'): Promise<{ file: 
   const text = await initialConfig(root, env);
   await writeFile(file, text, { flag: 'wx' }).catch((error) => {
     if (codeOf(error) !== 'EEXIST') throw error;
-    throw invalidInput(`${file} exists already. Edit it, or remove it to start afresh.`);
+    throw invalidInput(`${file} exists already. Edit it, or remove it to start over.`);
   });
   const { sandbox } = (await loadConfig({ root, env, coder: false })).config;
   const failure = sandbox && (await probeSandbox(env, root));

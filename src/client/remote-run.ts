@@ -116,7 +116,7 @@ export class RemoteRun implements RunHandle {
     const run = await this.status();
     if (!isUrl(run.repo) || run.id === run.workflowId) throw this.#elsewhere('It can be retried');
     if (!run.outcome)
-      throw refused(`Run ${run.id} is still going, on ${run.host}. Steer it, or stop it before you retry it.`);
+      throw refused(`Run ${run.id} is still running, on ${run.host}. Steer it, or stop it before you retry it.`);
     return handleOf(this.context, await retryRemote(this.context, run, options));
   }
 

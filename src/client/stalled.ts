@@ -7,7 +7,7 @@ import { liveWorker } from '../service/worker-record.js';
 import type { Home } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
 
-export const SERVICE_DOWN = 'The service is down, so no run moves on. Start it with "gaffer up".';
+export const SERVICE_DOWN = 'The service is down, so no run makes progress. Start it with "gaffer up".';
 
 const WAIT: Wait = { reason: 'host', message: SERVICE_DOWN, until: null };
 

@@ -63,7 +63,7 @@ export function retry(context: ClientContext, old: RunFolder, options: RetryOpti
   const latest = latestOf(old);
   if (latest.id !== old.id) context.notice(`The task was retried since, as run ${latest.id}.`);
   if (latest.read('settlement')?.result === 'discarded')
-    context.notice('Its work was discarded, so this starts afresh.');
+    context.notice('Its work was discarded, so this starts from scratch.');
   return goOnFrom(context, old, options, draftRetry);
 }
 

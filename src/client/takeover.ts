@@ -64,7 +64,7 @@ export async function lendTerminal(context: ClientContext, handle: Held, options
   }
 }
 
-const laterRun = (id: string) => refused(`The task has a later run, which is still going: gaffer takeover ${id}`);
+const laterRun = (id: string) => refused(`The task has a later run, which is still running: gaffer takeover ${id}`);
 
 /** All that can be refused is refused while the coder still runs. */
 async function assertPossible(old: OpenRun, options: TakeoverOptions, env: Record<string, string>): Promise<void> {
@@ -113,7 +113,7 @@ async function open(context: ClientContext, handle: Held, options: TakeoverOptio
   const what = agent ? `${agent.kind} on ${session ? "the coder's" : 'a new'} conversation` : shellLine(...argv);
   notice(`Opening ${what} in ${cwd}${sandboxed && !agent ? ', outside the sandbox' : ''}.`);
   const objection = objectionTo(run, 0);
-  if (objection) notice(`What stands against the work: ${run.redact(objection.ending.message)}`);
+  if (objection) notice(`Why the work did not ship: ${run.redact(objection.ending.message)}`);
   const time = new Date(run.deadline).toLocaleTimeString([], { timeStyle: 'short' });
   notice(`Exit with 0 to have the work checked. It is saved however you leave. The run's deadline is ${time}.`);
   options.onOpen?.(cwd);

@@ -102,7 +102,7 @@ export const ConfigFile = table({
   timeout: positiveDuration.prefault('2h').describe('For the whole run.'),
   host_timeout: hostTimeout
     .prefault('10m')
-    .describe("For a URL: the silence after which another host goes on with a run's work."),
+    .describe("For a URL: the silence after which another host resumes a run's work."),
   stall: positiveDuration.prefault('15m').describe('A coder that is idle for this long is ended and resumed.'),
   grace: duration.prefault('5s').describe('From asking a process to end to killing it.'),
   rounds: wholeNumber(1).default(3).describe('How many attempts the coder gets.'),

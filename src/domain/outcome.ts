@@ -65,7 +65,11 @@ export const canBeAccepted = ({ status, reason, outsidePaths }: Ending): boolean
 
 export const EXPIRED = ending('timed_out', 'deadline', 'The deadline passed before the run was finished.');
 export const STOP_REQUESTED = ending('stopped', 'requested', 'Stopped on request.');
-export const MOVED = ending('stopped', 'moved', 'Its host was given up as lost, and the task has gone on without it.');
+export const MOVED = ending(
+  'stopped',
+  'moved',
+  'Its host was given up as lost, and the task has continued without it.',
+);
 export const TERMINATED = ending(
   'stopped',
   'terminated',

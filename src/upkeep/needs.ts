@@ -34,7 +34,7 @@ export class Needs {
 
   reasonToKeep(run: RunFolder): string | undefined {
     const board = boardOf(run);
-    if (board && !board.has('ended')) return `Its board, ${board.id}, is still going.`;
+    if (board && !board.has('ended')) return `Its board, ${board.id}, is still running.`;
     const ofBoard =
       board && this.boards.has(board.id) ? `Its board, ${board.id}, still has work that waits.` : undefined;
     // A merge may have been asked for since the runs were gone through.

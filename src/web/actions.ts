@@ -29,7 +29,7 @@ export const actionsOf = (gaffer: Gaffer): Handlers<Action> => ({
   stop: async ({ run }) => done((await gaffer.get(run)).stop()),
   discard: ({ run }) => done(gaffer.settle(run, { action: 'discard' })),
   merge: ({ runs }) => gaffer.merge({ runs }),
-  carryOn: async ({ board, totalBudget }) => done((await gaffer.getBoard(board)).retry({ totalBudget })),
+  retryBoard: async ({ board, totalBudget }) => done((await gaffer.getBoard(board)).retry({ totalBudget })),
   discardUnstarted: async ({ board }) => done((await gaffer.getBoard(board)).discard({ unstarted: true })),
   stopBoard: async ({ board }) => done((await gaffer.getBoard(board)).stop()),
   up: () => done(gaffer.up()),

@@ -51,7 +51,7 @@ export const ACTIONS = {
   stop: z.strictObject({ run }),
   discard: z.strictObject({ run }),
   merge: z.strictObject({ runs: z.array(z.strictObject({ run, commit })) }),
-  carryOn: z.strictObject({ board, totalBudget: z.optional(z.number()) }),
+  retryBoard: z.strictObject({ board, totalBudget: z.optional(z.number()) }),
   discardUnstarted: z.strictObject({ board }),
   stopBoard: z.strictObject({ board }),
   up: nothing,
@@ -107,7 +107,7 @@ export interface Answers {
   stop: null;
   discard: null;
   merge: MergeResult;
-  carryOn: null;
+  retryBoard: null;
   discardUnstarted: null;
   stopBoard: null;
   up: null;

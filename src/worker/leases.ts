@@ -52,7 +52,7 @@ async function tend({ client }: Host, folder: RunFolder, signal: AbortSignal): P
   const askMs = Math.min(ASK_MS, third);
 
   const note = (error: unknown) =>
-    Runtime.instance().logger.debug('A lease could not be looked after', { run: folder.id, message: messageOf(error) });
+    Runtime.instance().logger.debug('A lease could not be renewed', { run: folder.id, message: messageOf(error) });
 
   async function every(ms: number, look: (run: OpenRun) => Promise<Ending | undefined>) {
     while (!signal.aborted && folder.has('spec') && !folder.has('ending')) {

@@ -30,7 +30,7 @@ export async function inMergeTurn<T>(
       else if (state === 'asking') state = 'granted';
       else afterHandlers(() => patched('answer-repeated-grant') && stillNeeded());
     };
-    setHandler(MERGE_TURN.grant, onGrant, { description: "The merge queue's word that it is this run's turn." });
+    setHandler(MERGE_TURN.grant, onGrant, { description: "Sent by the merge queue when it is this run's turn." });
     try {
       return await turn.run(async () => {
         const ask = (again: boolean) =>

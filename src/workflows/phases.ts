@@ -59,7 +59,7 @@ export class Phases {
   }
 
   preflight(): Promise<Halt | undefined> {
-    return this.#step('preflight', 'preflight', 1, 'Look at the base, and run its checks');
+    return this.#step('preflight', 'preflight', 1, 'Inspect the base, and run its checks');
   }
 
   /** Of a run whose rivals do the coding, each in a workflow of its own. */

@@ -71,7 +71,7 @@ export class TaskRuns {
     this.#run = this.#phases();
     this.#since = first.failover?.terms?.lease.granted ?? 0;
     this.#granted = this.#since;
-    const description = 'What another host needs in order to go on from the checkpoint.';
+    const description = 'What another host needs in order to resume from the checkpoint.';
     if (first.failover) setHandler(failoverQuery, () => this.#ticket.failover, { description });
   }
 
@@ -160,7 +160,7 @@ export class TaskRuns {
   async #move(reason?: Ending): Promise<Admitted | undefined> {
     const { run, failover } = this.#ticket;
     if (!failover?.terms) return undefined;
-    this.#say(`Its host, ${run.host}, is lost. Looking for a host to go on from its checkpoint.`);
+    this.#say(`Its host, ${run.host}, is lost. Looking for a host to resume from its checkpoint.`);
     this.#hadCheckpoint ||= this.#run.hasBegun;
     const offer = this.#volunteer ?? (await findHost(run.repo, undefined, reason ? undefined : 'patiently'));
     this.#volunteer = undefined;
@@ -191,7 +191,7 @@ export class TaskRuns {
     };
     const patience = { timeout: failover.terms.timeout, runsOut: async () => true };
     const answer = await new RunHost(host.queue, () => {}, patience)
-      .work(`Go on from the checkpoint, on ${host.host}`, (on) => on.admit(asked))
+      .work(`Resume from the checkpoint, on ${host.host}`, (on) => on.admit(asked))
       .catch((error): Admitted => {
         if (isCancellation(error)) throw error;
         const why = error instanceof HostLost ? 'It does not answer.' : messageOf(ownFailure(error));
@@ -201,7 +201,7 @@ export class TaskRuns {
     if (this.#granted !== move.lease.granted || (this.#isEnding && !reason)) return answer;
     if ('ticket' in answer && answer.ticket.run.id !== run.id) this.#adopt(answer.ticket);
     else if ('refused' in answer)
-      this.#say(`Its host, ${run.host}, is lost, and ${host.host} could not go on. ${answer.refused.message}`);
+      this.#say(`Its host, ${run.host}, is lost, and ${host.host} could not resume it. ${answer.refused.message}`);
     return answer;
   }
 
@@ -215,7 +215,7 @@ export class TaskRuns {
     this.#isAdrift = false;
     remember(askingFor(ticket));
     progress.moveTo(ticket.run);
-    progress.note('moved', `The host ${host} was lost, so this goes on from the checkpoint of its run ${id}.`);
+    progress.note('moved', `The host ${host} was lost, so this resumes from the checkpoint of its run ${id}.`);
     steering.begin(ticket, progress);
   }
 

@@ -12,7 +12,7 @@ export async function watchIssues(input?: Partial<WatchInput> | null): Promise<W
     throw ApplicationFailure.nonRetryable(USAGE, 'invalid_input');
   }
   const host = activitiesOn(controlQueueOf(queue), {
-    summary: 'Look at the labelled issues',
+    summary: 'Poll the labelled issues',
     scheduleToStartTimeout: '15s',
     startToCloseTimeout: '10m',
     retry: { maximumAttempts: 1 },

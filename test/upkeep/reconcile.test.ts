@@ -151,7 +151,7 @@ test('a cut-short admission and a dead slot are cleared, an admission under way 
   expect([cutShort, underWay, newer].map(({ dir }) => existsSync(dir))).toEqual([false, true, true]);
   expect(readdirSync(home.path('slots', 'coders'))).toEqual([]);
   expect(stdout).toMatch(new RegExp(`! ${newer.id} .*format 99`));
-  expect(stdout).toContain('Looked at 3 unfinished runs: 2 repairs, 1 unproven.');
+  expect(stdout).toContain('Checked 3 unfinished runs: 2 repairs, 1 unproven.');
   expect(exitCode).toBe(1);
   for (const { dir, id } of [underWay, newer])
     for (const path of [dir, home.path('unreleased', id)]) rmSync(path, { recursive: true });

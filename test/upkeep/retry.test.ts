@@ -27,7 +27,7 @@ test("a retry goes on from the old branch, against the old base, under today's c
   await gate.reached();
   await first.steer('Keep the old name.');
   const early = await repo.gaffer('retry', first.id);
-  expect([early.exitCode, early.stderr]).toEqual([1, expect.stringMatching(/still going/)]);
+  expect([early.exitCode, early.stderr]).toEqual([1, expect.stringMatching(/still running/)]);
   gate.open();
   const old = await first.result();
   expect(old.outcome.reason).toBe('blockers');
@@ -75,7 +75,7 @@ test('a retry starts a coder for a task that looked done, gives it the answer to
 
   expect(coder.read()).toMatch(/Which zone\?.*UTC\./s);
   expect(await asking.retry({ text: 'UTC.' })).toMatchObject({ id: answered.id, joined: true });
-  await expect(asking.retry({ text: 'No, CET.' })).rejects.toThrow(`${answered.id}, and that would not hear`);
+  await expect(asking.retry({ text: 'No, CET.' })).rejects.toThrow(`${answered.id}, and that would not receive`);
   gate.open();
   expect((await answered.result()).outcome.status).toBe('shipped');
 });

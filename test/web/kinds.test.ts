@@ -42,7 +42,7 @@ test("Claude Code's tools, words and cost are shown, and so is a steer once it h
   await press('Steer');
   await sees('The coder reads it before its next step.');
   gate.open();
-  await sees(/It hears\s*Take care\./, transcript);
+  await sees(/Received\s*Take care\./, transcript);
   await verdict('Ready');
   await sees('Written, with care.', transcript);
   await transcript.getByText('echo hello').click();

@@ -212,7 +212,7 @@ test('a plan becomes a board, which is stopped, carried on and merged', async ()
   await page.getByLabel('Filter the tasks').fill('wall');
   await sees('1 of 2');
   await expectAccessible();
-  await press('Carry on');
+  await press('Retry board');
   await page.getByRole('row', { name: /WALL.*Ready/ }).waitFor();
   await press('Merge 2 ready tasks');
   await eventually(async () => (await repo.filesAt('main')).includes('WALL'));

@@ -36,8 +36,8 @@ test("a round's evidence is not shown beside the next round's change", async () 
   await world.client.settle(id, { action: 'discard' });
   await verdict('Discarded');
   expect(await scene.page.getByRole('button', { name: /^Comment on/ }).count()).toBe(0);
-  await press('Start afresh');
-  await sees('this starts afresh', region('Notices'));
+  await press('Start over');
+  await sees('this starts from scratch', region('Notices'));
   await press('Stop');
   await verdict('Stopped');
 }, 300_000);
@@ -73,7 +73,7 @@ test("a board's tasks are landed, being merged, left, stale or discarded, and ca
   await world.client.settle('RED', { action: 'discard' });
 
   await openTable(board);
-  await press('Carry on', region('Progress'));
+  await press('Retry board', region('Progress'));
   await sees(/CLASH.*up to date/, region('Notices'));
   await row('CLASH', 'Ready').waitFor();
   await row('ABOVE', 'Ready').waitFor();
@@ -117,7 +117,7 @@ test('the tasks that a budget never started are one row, and are carried on or d
   await open('/');
   await card('40 tasks that never started').getByLabel('New total budget').fill('2');
   await expectAccessible();
-  await press('Carry on', card('40 tasks'));
+  await press('Retry board', card('40 tasks'));
   await press('Discard', card('39 tasks that never started'));
   await press('Discard', scene.page.getByRole('dialog'));
   await card('39 tasks').waitFor({ state: 'detached' });

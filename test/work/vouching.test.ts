@@ -49,6 +49,7 @@ test('accepting the paths and then the tests takes the same commit on, with no c
   await board.result();
   const first = await repo.json('show', 'A');
   expect(first.outcome.reason).toBe('protected_path');
+  expect(await world.client.inbox()).toContainEqual(expect.objectContaining({ runId: first.id, acceptable: true }));
 
   const second = await repo.json('accept', 'A');
   expect(second.outcome).toMatchObject({ reason: 'tests_changed', message: expect.stringContaining('gaffer accept') });

@@ -54,5 +54,5 @@ async function* events(body: AsyncIterable<Uint8Array>, onEvent: () => void): As
     onEvent();
     yield JSON.parse(line.slice('data:'.length));
   }
-  throw new Error('its stream of events broke off');
+  throw new Error('its event stream ended early');
 }

@@ -15,7 +15,7 @@ const withoutPaths = (text: string, { dir, repo }: Run): string =>
 
 export function progressComment(run: Run, state: IssueState, label: string): string {
   const { id, outcome, phase, round, rounds, pullRequest, branch, commit } = run;
-  const again = `To have it start afresh, remove the label ${shown(label)} and add it again.`;
+  const again = `To start it again from scratch, remove the label ${shown(label)} and add it again.`;
   const headline = {
     working: `Gaffer is working on this: ${round > 0 ? `${phase}, round ${round} of ${rounds}` : 'getting ready'}.`,
     question: 'Gaffer has a question, below.',

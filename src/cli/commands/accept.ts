@@ -3,7 +3,7 @@ import { type OverrideFlags, overridesOf, runArgument, type StartFlags, withOpti
 import { startWork } from '../start.js';
 
 export const accept = new Command('accept')
-  .description('vouch for the changed tests or the paths that had a run rejected')
+  .description('approve the changed tests or the paths that had a run rejected')
   .addArgument(runArgument())
   .action((id: string, flags: OverrideFlags & StartFlags & { only?: boolean }) =>
     startWork(flags, async (gaffer) => (await gaffer.get(id)).accept({ only: flags.only, ...overridesOf(flags) })),

@@ -12,11 +12,11 @@ interface Flags extends JsonFlag {
 const WORDS = {
   landed: 'is settled: its work has landed.',
   discarded: 'is settled: its work is discarded. No branch or pull request was touched.',
-  open: 'is still open: its work has not landed. Merge it, retry it, or give it up with --discard.',
+  open: 'is still open: its work has not landed. Merge it, retry it, or drop it with --discard.',
 };
 
 export const settle = new Command('settle')
-  .description('check whether work has landed, at origin too, or give it up')
+  .description('check whether work has landed, at origin too, or discard it')
   .addArgument(runArgument())
   .option('--discard', 'give the work up; takes any run or board that has ended')
   .option('--base <branch>', "the branch that the work belongs on (default: the run's own base)")

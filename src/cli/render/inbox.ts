@@ -35,7 +35,7 @@ export function inboxLines({ items, boards, running, all }: Inbox, look: Look): 
   const stranded = running.filter(({ waiting }) => waiting?.reason === 'host');
   const hosts = oneLine(some([...new Set(stranded.map(({ host }) => host))]));
   const away = stranded.length > 0 ? `, ${stranded.length} waiting for ${hosts}` : '';
-  const going = running.length > 0 && `${plural(running.length, 'run')} still going${away}`;
+  const going = running.length > 0 && `${plural(running.length, 'run')} still running${away}`;
   if (items.length === 0) return [facts('Nothing needs you.', going)];
   const groups = INBOX_KINDS.map((kind) => ({ ...KINDS[kind], items: items.filter((it) => it.kind === kind) })).filter(
     (group) => group.items.length > 0,

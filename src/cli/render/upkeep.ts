@@ -15,7 +15,7 @@ export function reconciliationLines({ examined, done, unproven }: Reconciliation
   return [
     ...done.flatMap(({ run, message }) => entry('good', run, message, look)),
     ...unproven.flatMap(({ run, message }) => entry('warn', run, message, look)),
-    `Looked at ${plural(examined, 'unfinished run')}: ${tally.filter(Boolean).join(', ') || 'nothing to repair'}.`,
+    `Checked ${plural(examined, 'unfinished run')}: ${tally.filter(Boolean).join(', ') || 'nothing to repair'}.`,
   ];
 }
 

@@ -52,7 +52,7 @@ async function seesEveryWriter(api: Api): Promise<boolean> {
 export async function blindSpots(api: Api): Promise<Warning[]> {
   if (await seesEveryWriter(api)) return [];
   const message =
-    "The Gitea token cannot see every team's members, so some people with write access will not be heard. " +
+    "The Gitea token cannot see every team's members, so the comments of some people with write access will be ignored. " +
     "Use an owner's token with the scope read:organization, or name them in listen_to.";
   return [{ kind: 'writers_hidden', message }];
 }

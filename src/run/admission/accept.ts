@@ -46,7 +46,7 @@ function whatWasRejected(run: OpenRun): Partial<Accepted> {
     return { tests: lossesIn(run, round, judgementOf(run, round)?.reviews ?? []).map(({ name }) => name) };
   }
   if (reason !== 'protected_path' || objectionTo(run, round)?.takenIn) {
-    const stands = outcome ? `${outcome.status} (${outcome.reason})` : 'still going';
+    const stands = outcome ? `${outcome.status} (${outcome.reason})` : 'still running';
     throw refused(`Run ${id} is ${stands}. Only a task that was rejected for its tests or its paths can be accepted.`);
   }
   const touched = protectedPaths(run, round);

@@ -14,9 +14,9 @@ const rivalOf = ({ spec }: RunFolder) => (spec.mode === 'task' ? spec.rival : un
 export async function draftChoice(folder: RunFolder, flags: Overrides, env: Env): Promise<NewRun> {
   const [rival, latest] = [rivalOf(folder), latestOf(folder)];
   if (!rival) throw refused(`Run ${folder.id} is no rival. "gaffer show" lists a task's rivals with their runs.`);
-  if (!latest.has('outcome')) throw refused(`Run ${latest.id} is still going. Wait for it, or stop it first.`);
+  if (!latest.has('outcome')) throw refused(`Run ${latest.id} is still running. Wait for it, or stop it first.`);
   const current = rivalOf(latest);
-  if (current?.contest !== rival.contest) throw refused(`The task has gone on since, as run ${latest.id}.`);
+  if (current?.contest !== rival.contest) throw refused(`The task has been retried since, as run ${latest.id}.`);
   if (current.name === rival.name) throw refused(`"${rival.name}" is the chosen one already, as run ${latest.id}.`);
   if (!folder.view().commit) throw refused(`"${rival.name}" has made no change.`);
   if ((await new Works(folder.home, env).retriesOf(latest)).state === 'landed') {

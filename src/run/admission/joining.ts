@@ -18,7 +18,7 @@ export function assertJoinable(asked: Spec, holder: RunFolder): void {
   const going = `The task ${asked.task.id} is running already, as run ${holder.id}`;
   const heard = guidanceOf(holder);
   if (asked.retry?.guidance.some((text) => !heard.includes(text))) {
-    throw refused(`${going}, and that would not hear your text. Steer it, or stop it first.`);
+    throw refused(`${going}, and that would not receive your text. Steer it, or stop it first.`);
   }
   const other =
     askOf(asked.task) !== askOf(live.task) ? 'another text' : checksOf(asked) !== checksOf(live) && 'other checks';

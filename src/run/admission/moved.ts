@@ -33,7 +33,7 @@ export const warningsOfFailover = (draft: Draft): Warning[] =>
         {
           kind: NO_FAILOVER,
           message:
-            'No other host can go on with this run, since rivals share one. If that is lost, the run ends at its deadline.',
+            'No other host can resume this run, since rivals share one. If that is lost, the run ends at its deadline.',
         },
       ]
     : [];
@@ -74,7 +74,7 @@ export async function draftMoved(fresh: NewRun, move: Move, env: Env, signal: Ab
   } = taken.checkpoint;
   // Without a deadline to keep, it is a person's retry, and a run like any other.
   const id = deadline ? laterRunOf(from.id, Date.now()) : newId();
-  const message = `This run goes on from the checkpoint of run ${from.id}, on ${from.host}.`;
+  const message = `This run resumes from the checkpoint of run ${from.id}, on ${from.host}.`;
   return {
     ...fresh,
     id,

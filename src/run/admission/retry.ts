@@ -134,7 +134,7 @@ export function assertFits(text = ''): void {
   if (Buffer.byteLength(text) > LIMITS.taskBytes) throw invalidInput(`The text is over ${inMiB(LIMITS.taskBytes)}.`);
 }
 
-/** A retry that is still going is joined, if it was asked the same. */
+/** A retry that is still running is joined, if it was asked the same. */
 function lastEnded(run: RunFolder): RunFolder {
   const latest = latestOf(run);
   return latest.has('outcome') || latest === run ? latest : (runsBefore(latest).at(-1) ?? faceOf(run));
@@ -160,7 +160,7 @@ export async function sourceAgain(old: OpenRun, flags: Overrides, env: Env): Pro
 
 function endedView(folder: RunFolder): EndedRun {
   const run = folder.view();
-  if (!run.outcome) throw refused(`Run ${run.id} is still going. Steer it, or stop it before you retry it.`);
+  if (!run.outcome) throw refused(`Run ${run.id} is still running. Steer it, or stop it before you retry it.`);
   if (run.outcome.reason === 'moved')
     throw refused(`The work of run ${run.id} has moved to another host. See: gaffer show ${run.workflowId}`);
   if (run.custody !== 'retained') return run as EndedRun;
@@ -181,8 +181,7 @@ async function whereItStands(old: OpenRun, ended: EndedRun): Promise<Start> {
   const names = [`refs/heads/${spec.branch}`, ended.commit ?? spec.start, `refs/heads/${targetOf(old.folder)}`];
   const [tip, saved, target] = await git.resolve(...names);
   const start = tip ?? saved;
-  if (!start)
-    throw refused(`The work of run ${spec.id} is no longer in the repository. Start afresh with "gaffer run".`);
+  if (!start) throw refused(`The work of run ${spec.id} is no longer in the repository. Start over with "gaffer run".`);
   let base = old.events.of('commit.created').at(-1)?.base ?? spec.base.commit;
   // What they have merged in from the target, or rebased the work onto, is no part of its change.
   const fork = start !== saved && target && (await forkOf(git, [start], base, [target]));

@@ -89,7 +89,7 @@ async function measureBeside(run: OpenRun, coding: Promise<unknown>): Promise<Ch
   const coder = runningCoder(run);
   if (red.length > 0 && coder) {
     await run.once('told-of-base', () => {
-      const text = `Gaffer ran the checks without your change, while you worked. ${red.join(' ')} Unless a port or a database that you were using caused that, it is not your doing. Carry on with the task.`;
+      const text = `Gaffer ran the checks without your change, while you worked. ${red.join(' ')} Unless a port or a database that you were using caused that, it is not your doing. Continue with the task.`;
       appendLine(launchFiles(run.launchDir(coder.launch)).inbox, { text });
       return true;
     });

@@ -44,7 +44,7 @@ export async function inputsOf(run: OpenRun, worktree: Worktree, commit: string)
   const inputs = entries.filter((entry) => isInput(pathOf(entry)));
   const doubt = await doubtOn(run, commit, [...inputs.map(pathOf), ...copied.filter(isInput)]);
   if (doubt && !run.config.setupIsPicked && commit === run.spec.base.commit) {
-    run.warn({ kind: 'setup_not_reused', message: `The set-up runs afresh each time, since ${doubt}` });
+    run.warn({ kind: 'setup_not_reused', message: `The set-up runs again each time, since ${doubt}` });
   }
   if (doubt) return null;
 

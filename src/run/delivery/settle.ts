@@ -30,7 +30,7 @@ export async function settleRun(
 ) {
   const { action, base = targetOf(folder), signal } = options;
   const { id, outcome, custody, mode } = folder.view();
-  if (!outcome) throw refused(`Run ${id} is still going. To give it up, stop it first: gaffer stop ${id}`);
+  if (!outcome) throw refused(`Run ${id} is still running. To discard it, stop it first: gaffer stop ${id}`);
   if (custody !== 'released') throw refused(`Run ${id} still holds its worktree. Run "gaffer reconcile" first.`);
   if (mode !== 'task' && !action) throw refused(`Run ${id} is a ${mode}, and has no work that could land.`);
 

@@ -110,7 +110,7 @@ async function claim(run: OpenRun, bounds: Bounds): Promise<void> {
       return true;
     } catch (error) {
       if (!(error instanceof RemoteFailure) || error.passing) throw error;
-      const message = `No other host can go on with this run, since ${ORIGIN} refuses its checkpoints. ${error.message}`;
+      const message = `No other host can resume this run, since ${ORIGIN} refuses its checkpoints. ${error.message}`;
       run.warn({ kind: NO_FAILOVER, message });
       return false;
     }
@@ -129,7 +129,7 @@ export async function pushCheckpoint(run: OpenRun): Promise<boolean> {
     return (await HeldRef.of(run, run.signal)?.push()) ?? true;
   } catch (error) {
     if (!(error instanceof RemoteFailure) || error.passing) throw error;
-    run.warn({ kind: 'checkpoint_refused', message: `Another host would go on from older work. ${error.message}` });
+    run.warn({ kind: 'checkpoint_refused', message: `Another host would resume from older work. ${error.message}` });
     return true;
   }
 }

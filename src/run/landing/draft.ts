@@ -122,7 +122,7 @@ class Batch {
       const hasLost = faceOf(named).id !== named.id;
       return leave(
         hasLost
-          ? `Run ${run.id} stands for its task. To take this rival: gaffer choose ${named.id}`
+          ? `Run ${run.id} was chosen for its task. To take this rival: gaffer choose ${named.id}`
           : `It has been retried since, as run ${run.id}.`,
       );
     }
@@ -168,7 +168,7 @@ class Batch {
 
 function hindranceTo({ run, state, note }: Work, isGathering: boolean): string | undefined {
   const status = run.outcome?.status;
-  if (state === 'running') return isGathering ? undefined : 'It is still going.';
+  if (state === 'running') return isGathering ? undefined : 'It is still running.';
   if (state === 'discarded') return 'It was discarded.';
   if (state === 'stale') return note;
   if (status !== 'shipped' && status !== 'unresolved') return `It is ${status}: ${run.outcome?.message}`;

@@ -20,7 +20,7 @@ export function hasEvidence(owner: OpenRun): boolean {
 
 /** Why `commit` may not land as this run's work, if it may not. */
 export function lackOfEvidence(owner: OpenRun, commit: string): string | undefined {
-  if (!hasEvidence(owner)) return owner.folder.read('outcome')?.message ?? 'It is still going.';
+  if (!hasEvidence(owner)) return owner.folder.read('outcome')?.message ?? 'It is still running.';
   return changeOf(owner.folder)?.commit === commit ? undefined : 'Its work has changed since the merge was asked for.';
 }
 

@@ -99,7 +99,7 @@ export function doubtOnTests(run: OpenRun): string | undefined {
 function describeUnaccounted({ task, spec, config }: OpenRun, losses: Loss[]): string {
   const isListed = coveredBy(task.changes_tests ?? []);
   const files = filesOf(losses).filter((file) => !isListed(file));
-  const accept = spec.mode === 'task' && config.proof === 'strict' ? ` Or vouch for it: gaffer accept ${spec.id}` : '';
+  const accept = spec.mode === 'task' && config.proof === 'strict' ? ` Or approve it: gaffer accept ${spec.id}` : '';
   return `${describeLosses(losses)} If that is meant, put ${some(files)} in the task's changes_tests.${accept}`;
 }
 

@@ -97,7 +97,7 @@ function Outage() {
       ) : (
         <>
           <p>
-            <strong>The service is down,</strong> so no run or board moves on. Coders that were running still are.
+            <strong>The service is down,</strong> so no run or board makes progress. Coders that were running still are.
           </p>
           <Button busy={up.isPending} onClick={() => up.mutate({})}>
             Start the service

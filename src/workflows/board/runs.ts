@@ -245,7 +245,7 @@ export class BoardRuns {
       this.#hostIsAway &&
         `**Its host, ${inline(hostName())}, is away. Running tasks finish, and no other starts until it is back.**`,
       this.#seats.limitedFor(Date.now()) > 0 && '**A run is rate-limited, so no new task starts.**',
-      `Runs under way: ${flights.length}. Seats for coders: ${coding} of ${this.#board.jobs} taken.`,
+      `Active runs: ${flights.length}. Coders: ${coding} of at most ${this.#board.jobs}.`,
     ];
     this.#show(...lines.filter((line) => line !== false));
   }

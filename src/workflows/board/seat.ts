@@ -52,7 +52,7 @@ export class Seat {
     const onGrant = (forRound: number) => {
       granted ||= forRound === round;
     };
-    setHandler(SEAT.grant, onGrant, { description: "The board's word that this run's coder may start." });
+    setHandler(SEAT.grant, onGrant, { description: "Sent by the board when this run's coder may start." });
     this.onWait({ reason: 'coder_slot', message: ASKING.summary, until: null });
     await askUntilGranted(
       () => tell(board, SEAT.request, ownRound(round)),

@@ -9,7 +9,7 @@ import { Button, Outward } from '../parts/controls.js';
 import { Groups, useInbox } from '../parts/groups.js';
 import { Pill, Sign } from '../parts/marks.js';
 import { lastPart } from '../parts/names.js';
-import { CarryOn, Merge, stepOf } from '../parts/run-actions.js';
+import { Merge, RetryBoard, stepOf } from '../parts/run-actions.js';
 import { Loaded, Section, useTitle } from '../parts/states.js';
 import { Repo, spent } from '../parts/text.js';
 import { Took } from '../parts/time.js';
@@ -135,7 +135,7 @@ function Actions({ board: { id, phase }, tasks }: { board: Board; tasks: ShownTa
     (state === 'blocked' && causes.every(isSound));
   return (
     <div className="buttons">
-      {phase !== 'stopping' && tasks.some(canGoOn) && <CarryOn board={id} />}
+      {phase !== 'stopping' && tasks.some(canGoOn) && <RetryBoard board={id} />}
       <Merge work={ready}>Merge {plural(ready.length, 'ready task')}</Merge>
     </div>
   );

@@ -29,7 +29,7 @@ export function Activity({ spend }: { spend: ReactNode }) {
             </Section>
           )}
           {ended.length > 0 && (
-            <Section title="Lately" beside={all}>
+            <Section title="Recent" beside={all}>
               <Runs runs={ended} />
             </Section>
           )}

@@ -13,7 +13,7 @@ const SAYINGS = {
   answer: { label: 'Your answer', hint: 'Your answer', button: 'Answer' },
   retry: { label: 'Guidance for the retry', hint: 'What to do differently (optional)', button: 'Retry' },
   change: { label: 'Guidance for the retry', hint: 'Ask for a change', button: 'Retry' },
-  afresh: { label: 'Guidance for a fresh start', hint: 'What to do differently (optional)', button: 'Start afresh' },
+  afresh: { label: 'Guidance for a fresh start', hint: 'What to do differently (optional)', button: 'Start over' },
   steer: { label: 'Steer the coder', hint: 'Tell the coder something while it works', button: 'Steer' },
 };
 

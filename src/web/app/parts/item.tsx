@@ -6,7 +6,7 @@ import { boardAddress, runAddress } from '../data/address.js';
 import { Caution, CoderSays, LogLink, ProofLine } from './evidence.js';
 import { Say } from './feedback.js';
 import { Lines } from './marks.js';
-import { CarryOn, Discard, Merge, stepOf } from './run-actions.js';
+import { Discard, Merge, RetryBoard, stepOf } from './run-actions.js';
 import { Prose, Repo, spent, TaskName } from './text.js';
 import { Ago } from './time.js';
 
@@ -79,7 +79,7 @@ export function Item({ item }: { item: InboxRow }) {
             <div className="buttons">
               <Discard of={{ run: runId }} />
               {step === 'merge' && <Merge work={[item]} />}
-              {step === 'carryOn' && boardId && <CarryOn board={boardId} />}
+              {step === 'retryBoard' && boardId && <RetryBoard board={boardId} />}
               {step === 'plan' && (
                 <Link className="button primary" href={href}>
                   Read the plan
@@ -100,7 +100,7 @@ export function Item({ item }: { item: InboxRow }) {
         {summary && kind !== 'question' && <CoderSays summary={summary} />}
         {!runId && boardId && (
           <div className="buttons">
-            <CarryOn board={boardId} />
+            <RetryBoard board={boardId} />
             <Discard of={{ board: boardId }} />
           </div>
         )}

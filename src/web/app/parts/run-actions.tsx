@@ -30,7 +30,7 @@ export function Discard({ of }: { of: { run: string } | { board: string } }) {
           onYes={() => discard.mutate(of)}
           onClose={() => setAsking(false)}
         >
-          It leaves the inbox for good, and a retry would start afresh.
+          It leaves the inbox for good, and a retry would start from scratch.
         </Confirm>
       )}
     </>
@@ -99,9 +99,9 @@ export function Merge({ work, children }: { work: Pick<InboxItem, 'runId' | 'com
   );
 }
 
-/** Asks for a new total budget where the board has spent its own. What goes on is in the client's notices. */
-export function CarryOn({ board }: { board: string }) {
-  const carryOn = useAction('carryOn');
+/** Asks for a new total budget where the board has spent its own. What is retried is in the client's notices. */
+export function RetryBoard({ board }: { board: string }) {
+  const retryBoard = useAction('retryBoard');
   const [budget, setBudget] = useState('');
   const { totalBudget, usage } = useRead('board', { board }).data?.board ?? {};
   const cost = usage?.costUsd ?? 0;
@@ -109,7 +109,7 @@ export function CarryOn({ board }: { board: string }) {
   return (
     <Form
       className="buttons"
-      onSend={() => carryOn.mutate({ board, totalBudget: isSpent ? Number(budget) : undefined })}
+      onSend={() => retryBoard.mutate({ board, totalBudget: isSpent ? Number(budget) : undefined })}
     >
       {isSpent && (
         <label className="budget">
@@ -124,16 +124,16 @@ export function CarryOn({ board }: { board: string }) {
           />
         </label>
       )}
-      <Button type="submit" icon={PlayIcon} busy={carryOn.isPending}>
-        Carry on
+      <Button type="submit" icon={PlayIcon} busy={retryBoard.isPending}>
+        Retry board
       </Button>
     </Form>
   );
 }
 
 /** Which control does what the client's `next` command would. */
-export function stepOf(next: string | string[] = []): 'merge' | 'carryOn' | 'plan' | undefined {
+export function stepOf(next: string | string[] = []): 'merge' | 'retryBoard' | 'plan' | undefined {
   const [, verb, subject] = typeof next === 'string' ? next.split(' ') : next;
-  if (verb === 'retry' && subject?.startsWith('board-')) return 'carryOn';
+  if (verb === 'retry' && subject?.startsWith('board-')) return 'retryBoard';
   return verb === 'merge' ? 'merge' : verb === 'board' ? 'plan' : undefined;
 }

@@ -26,7 +26,7 @@ function Entry({ entry }: { entry: TranscriptEntry }) {
     case 'text':
       return <p className="prose said">{plain(entry.text).trim()}</p>;
     case 'steered':
-      return <Steer from="It hears" text={entry.text} />;
+      return <Steer from="Received" text={entry.text} />;
     case 'notice':
       return <p className="prose dim">{plain(entry.message)}</p>;
     case 'finished': {

@@ -11,7 +11,7 @@ import { runAddress } from '../data/address.js';
 import { Caution, CoderSays, LogLink, ProofLine } from '../parts/evidence.js';
 import { type Hearer, Say, useFeedback } from '../parts/feedback.js';
 import { Pill, Sign } from '../parts/marks.js';
-import { Accept, CarryOn, Discard, Merge, Stop, stepOf } from '../parts/run-actions.js';
+import { Accept, Discard, Merge, RetryBoard, Stop, stepOf } from '../parts/run-actions.js';
 import { NOT_CHOSEN, standingOfRun } from '../parts/standing.js';
 import { Prose } from '../parts/text.js';
 
@@ -63,7 +63,7 @@ export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHer
         {supersededBy && (
           <p>
             <Link href={runAddress(supersededBy)}>
-              {wasPassedOver(run) ? 'Another run stands for the task.' : 'A later run continued from this one.'}
+              {wasPassedOver(run) ? 'Another rival was chosen.' : 'A later run continued from this one.'}
             </Link>
           </p>
         )}
@@ -74,7 +74,7 @@ export function Verdict({ run, to, isHere, logs }: { run: Run; to: Hearer; isHer
         <footer className="buttons">
           <Discard of={{ run: id }} />
           {outcome && canBeAccepted(outcome) && <Accept run={id} />}
-          {step === 'carryOn' && run.boardId && <CarryOn board={run.boardId} />}
+          {step === 'retryBoard' && run.boardId && <RetryBoard board={run.boardId} />}
           {step === 'merge' && <Merge work={[{ runId: id, commit: run.commit }]} />}
         </footer>
       )}

@@ -10,7 +10,6 @@ const TITLE = 'Parse ISO weeks such as <year>-W<week>';
 const FINDING =
   'Week 53 is rejected: the pattern ends in [0-4][0-9]|5[0-2], and *long* years such as <2026> have one more. See go test --short ./... and f(c).';
 
-// With GAFFER_SCREENSHOT=docs/images/temporal-ui.png, this takes the picture for the docs.
 test('an operator finds a live run by search attribute, reads its phase, cancels it and sees it stopped', async () => {
   const gate = world.gate();
   const repo = await world.repo({
@@ -49,7 +48,6 @@ test('an operator finds a live run by search attribute, reads its phase, cancels
     for (const fact of [`PARSE-12: ${TITLE}`, 'test: passed', `blocker: ${FINDING}`]) expect(text).toContain(fact);
     expect(text).toMatch(/(2 h|1 h 5\d min) left/);
     expect((await pane('content=Parse').innerText()).trim()).toBe(TITLE);
-    if (process.env.GAFFER_SCREENSHOT) await page.screenshot({ path: process.env.GAFFER_SCREENSHOT });
 
     await page.getByRole('button', { name: 'Request Cancellation' }).click();
     await page.getByRole('dialog').getByRole('button', { name: 'Confirm' }).click();

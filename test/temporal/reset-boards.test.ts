@@ -40,7 +40,7 @@ test('a Reset at any event of a board, live or ended, starts no task again and n
 
   for (const point of await resetPoints(temporal, workflowId)) {
     const workflow = await reset(temporal, point);
-    expect(await pageWhen(workflow, 'Runs under way: 2. Seats for coders: 1 of 1')).toContain('was reset');
+    expect(await pageWhen(workflow, 'Active runs: 2. Coders: 1 of at most 1')).toContain('was reset');
     await hasAskedFor(workflow, 'Follow coding');
   }
   expect(coders.lines()).toEqual(['done', 'checking', 'coding']);

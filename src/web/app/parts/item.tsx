@@ -5,7 +5,7 @@ import type { InboxRow } from '../../protocol.js';
 import { boardAddress, runAddress } from '../data/address.js';
 import { Caution, CoderSays, LogLink, ProofLine } from './evidence.js';
 import { Say } from './feedback.js';
-import { Lines } from './marks.js';
+import { Lines, Pill } from './marks.js';
 import { Discard, Merge, RetryBoard, stepOf } from './run-actions.js';
 import { Prose, Repo, spent, TaskName } from './text.js';
 import { Ago } from './time.js';
@@ -60,6 +60,7 @@ export function Item({ item }: { item: InboxRow }) {
               </Link>
             </h3>
             <p className="facts">
+              {item.verified && <Pill mark="good">verified</Pill>}
               <Repo path={repo} />
               {boardId && (
                 <Link href={boardAddress(boardId)}>

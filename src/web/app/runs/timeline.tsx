@@ -34,7 +34,10 @@ export function Timeline({ run: { startedAt, outcome, usage }, events }: { run: 
         </dl>
         <ol className="timeline">
           {stages.map((stage) => {
-            const { phase, round, mark, items } = stage;
+            const { phase, round, items } = stage;
+            // Such as a gap in the proof, which is why a round with passing checks may be followed by another.
+            const hasWarning = [...items.values()].some((item) => item.mark === 'warn');
+            const mark = stage.mark === 'good' && hasWarning ? 'warn' : stage.mark;
             const [from, to] = [Date.parse(stage.startedAt), stage.endedAt ? Date.parse(stage.endedAt) : end];
             return (
               <li key={`${stage.startedAt} ${phase}`}>
@@ -50,7 +53,7 @@ export function Timeline({ run: { startedAt, outcome, usage }, events }: { run: 
                     <span className={mark} style={{ left: share(from - start), width: share(to - from) }} />
                   </span>
                   {[...items].map(([key, item]) => (
-                    <p key={key} className={item.mark === 'bad' ? 'bad' : 'dim'}>
+                    <p key={key} className={item.mark === 'bad' || item.mark === 'warn' ? item.mark : 'dim'}>
                       {clip(plain(item.text), 160)}
                     </p>
                   ))}

@@ -6,60 +6,20 @@ import { build } from 'esbuild';
 import { execa } from 'execa';
 import { markBuilt, sourceDigest } from './fresh-build.js';
 import { noticesFor } from './notices.js';
+import { buildProgram } from './programs.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-/** Temporal's packages hold a native module and start threads from their own files. The rest are seldom loaded. */
-const NOT_BUNDLED = ['@temporalio/*', '@octokit/*', '@gitbeaker/*', 'saxes', 'tap-parser', 'undici'];
-
-/** Zod's messages in other languages are never shown, but they are over half of it, and every command would parse them. */
-const englishZod = {
-  name: 'english-zod',
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({
-      contents: "export { default as en } from './en.js';",
-    })),
-};
-
-// Node starts a bundle much sooner than it resolves a tree of modules, and a keeper starts for every process.
-const program = (name, entry, more) => async () => {
-  const { metafile } = await build({
-    entryPoints: { [name]: entry },
-    outdir: 'dist/bin',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20.19',
-    external: NOT_BUNDLED,
-    plugins: [englishZod],
-    // For the CommonJS packages among them.
-    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-    metafile: true,
-    ...more,
-  });
-  const notices = await noticesFor(metafile);
-  if (notices) await writeFile(`dist/bin/${name}.licenses.txt`, notices);
-};
-
-/** As CommonJS a keeper starts sooner: Node needs no module loader, and loads its own modules lazily. */
-const LIGHT = {
-  splitting: false,
-  format: 'cjs',
-  outExtension: { '.js': '.cjs' },
-  banner: {},
-  logOverride: { 'empty-import-meta': 'silent' },
-};
-
 const parts = {
   library: () => execa('tsc', { preferLocal: true, stdio: 'inherit' }),
-  gaffer: program('gaffer', 'src/cli/main.ts'),
-  worker: program('worker', 'src/worker/main.ts'),
-  keeper: program('keeper', 'src/process/keeper.ts', LIGHT),
-  spawner: program('spawner', 'src/spawn/spawner.ts'),
-  warden: program('warden', 'src/sandbox/warden.ts'),
-  driver: program('driver', 'src/agents/driver.ts'),
-  lander: program('lander', 'src/git/lander.ts'),
+  // Each rehearsal fails for want of a repository or a file, once it has loaded what a real start loads.
+  gaffer: () => buildProgram('gaffer', 'src/cli/main.ts', ['run', 'Rehearse.']),
+  warden: () => buildProgram('warden', 'src/sandbox/warden.ts', ['none', '/none/none']),
+  driver: () => buildProgram('driver', 'src/agents/driver.ts', ['none', 'none']),
+  worker: () => buildProgram('worker', 'src/worker/main.ts'),
+  keeper: () => buildProgram('keeper', 'src/process/keeper.ts'),
+  spawner: () => buildProgram('spawner', 'src/spawn/spawner.ts'),
+  lander: () => buildProgram('lander', 'src/git/lander.ts'),
   async dashboard() {
     const { metafile } = await build({
       entryPoints: {

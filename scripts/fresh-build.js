@@ -11,7 +11,7 @@ const stamp = join(cwd, 'dist/.source');
 
 export async function sourceDigest() {
   const hash = createHash('sha256');
-  const files = await glob(['src/**', 'scripts/build.js', 'tsconfig.json', 'package-lock.json'], { cwd });
+  const files = await glob(['src/**', 'scripts/{build,programs}.js', 'tsconfig.json', 'package-lock.json'], { cwd });
   for (const file of files.sort()) hash.update(file).update(await readFile(join(cwd, file)));
   return hash.digest('hex');
 }

@@ -3,6 +3,5 @@ import { readFileSync } from 'node:fs';
 import { Drive } from './drive.js';
 
 const [turnFile, inbox] = process.argv.slice(2) as [string, string];
-await new Drive(JSON.parse(readFileSync(turnFile, 'utf8')), inbox).run();
 // The keeper ends whatever is left of the agent.
-process.exit(0);
+void new Drive(JSON.parse(readFileSync(turnFile, 'utf8')), inbox).run().then(() => process.exit(0));

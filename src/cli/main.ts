@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packageFile } from '../files/package.js';
@@ -71,4 +70,4 @@ for (const [heading, commands] of Object.entries(GROUPS)) {
 }
 
 guardOutput();
-await program.parseAsync().catch(fail);
+void program.parseAsync().catch(fail);

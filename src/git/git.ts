@@ -6,7 +6,7 @@ import { runProgram, type SpawnOptions } from '../spawn/index.js';
 
 export type Env = Record<string, string>;
 
-export interface GitOptions extends Omit<SpawnOptions, 'cwd' | 'env' | 'letGo' | 'terminal'> {
+export interface GitOptions extends Omit<SpawnOptions, 'cwd' | 'env'> {
   env?: Env;
   /** Settings for this one command, as `name=value`. */
   config?: string[];

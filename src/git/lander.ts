@@ -7,10 +7,10 @@ import { Lander } from './landing.js';
 process.on('SIGTERM', () => {});
 
 const [commonDir = '', checkout, ref, from = '', to = ''] = process.argv.slice(2);
-try {
-  const move = await new Lander(commonDir, process.env as Env, checkout).land(ref ? { ref, from, to } : undefined);
-  console.log(JSON.stringify(move ?? null));
-} catch (error) {
-  console.error(messageOf(error));
-  process.exitCode = 1;
-}
+new Lander(commonDir, process.env as Env, checkout).land(ref ? { ref, from, to } : undefined).then(
+  (move) => console.log(JSON.stringify(move ?? null)),
+  (error) => {
+    console.error(messageOf(error));
+    process.exitCode = 1;
+  },
+);

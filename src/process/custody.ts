@@ -70,6 +70,7 @@ export function proveKeeper(dir: string, table: ProcessTable = systemTable()): v
 async function askKeeper(dir: string, claim: Claim, table: ProcessTable, killAt: number): Promise<Exit | undefined> {
   const askedAt = Date.now();
   let asked = false;
+  note(dir, { asked: true });
   for await (const _ of changes(custodyDir(dir), { everyMs: 50 })) {
     const patience = RESPONSE_MS + (notedResult(dir) ? 2 * claim.graceMs : 0);
     const late = Date.now() >= Math.min(killAt, askedAt + patience);

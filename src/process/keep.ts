@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { codeOf, isShortage, messageOf } from '../domain/errors.js';
@@ -12,6 +12,7 @@ import { patrol } from './patrol.js';
 import {
   type Claim,
   custodyDir,
+  type Exit,
   type LaunchPlan,
   LENT,
   launchFiles,
@@ -26,7 +27,7 @@ import type { Marker, ProcessTable } from './table.js';
 /** How long a machine that is out of processes gets to free one. */
 const SHORTAGE_MS = 120_000;
 
-/** What a keeper is sent on its standard input. */
+/** What a keeper is sent for each launch. */
 export interface Order {
   dir: string;
   plan: LaunchPlan;
@@ -44,7 +45,7 @@ export async function claimLaunch({ dir, plan, marker }: Order, table: ProcessTa
 }
 
 /** Runs a claimed launch to its exit record. `request` is aborted to ask for its end. */
-export async function keep(order: Order, claim: Claim, table: ProcessTable, request: AbortSignal): Promise<void> {
+export async function keep(order: Order, claim: Claim, table: ProcessTable, request: AbortSignal): Promise<Exit> {
   const { dir, plan } = order;
   const descendants = descendantsOf(dir, claim, table);
   const relay = new Relay(dir, plan.outputLimit);
@@ -61,9 +62,10 @@ export async function keep(order: Order, claim: Claim, table: ProcessTable, requ
       ]));
     relay.drain();
     note(dir, { result });
-    await conclude({ dir, claim, descendants, result, relay, disk });
+    return await conclude({ dir, claim, descendants, result, relay, disk });
   } finally {
     stop();
+    relay.close();
   }
 }
 
@@ -109,7 +111,11 @@ function start({ dir, plan, marker }: Order, relay: Relay): ChildProcess {
   const { stdout, stderr } = launchFiles(dir);
   const out = plan.joinOutput ? relay.open() : openSync(stdout, 'a');
   const stdio = [openSync(plan.stdin ?? '/dev/null', 'r'), out, plan.joinOutput ? out : openSync(stderr, 'a')];
-  return spawn(program, args, { ...options, stdio, detached: true });
+  try {
+    return spawn(program, args, { ...options, stdio, detached: true });
+  } finally {
+    for (const fd of plan.joinOutput ? stdio.slice(0, 1) : stdio) closeSync(fd);
+  }
 }
 
 function unstarted({ argv, cwd, stdin }: LaunchPlan, error: unknown): Result {

@@ -1,37 +1,50 @@
-// The keeper: one small detached program for each launch. Whatever it imports is loaded before every agent and check.
-import { readFileSync, writeSync } from 'node:fs';
+// The keeper: a small detached program that is the parent of one launch at a time.
+import { writeSync } from 'node:fs';
 import { messageOf } from '../domain/errors.js';
 import { claimLaunch, keep, type Order } from './keep.js';
-import { END_SIGNAL } from './records.js';
+import { END_SIGNAL, wasAskedToEnd } from './records.js';
 import { systemTable } from './table.js';
 
-function tell(fd: number, text: string): void {
-  try {
-    writeSync(fd, `${text}\n`);
-  } catch {
-    // The launcher may be gone. The launch goes on without it.
-  }
-}
+/** `free` offers it for another launch. */
+export type Report = 'claimed' | 'free';
 
-// The claim publishes our pid, so the handler comes first.
-const request = new AbortController();
-process.on(END_SIGNAL, () => request.abort());
+// The launcher may be gone. The launch goes on without it.
+const report = (word: Report) => process.send?.(word, () => {});
 
-async function main(): Promise<void> {
-  const order: Order = JSON.parse(readFileSync(0, 'utf8'));
+let request = new AbortController();
+let isBusy = false;
+
+/** True if this keeper can take another launch. */
+async function serve(order: Order): Promise<boolean> {
+  request = new AbortController();
   if (order.plan.terminal) {
     process.on('SIGHUP', () => request.abort());
     // These keys are meant for the person's program.
     for (const key of ['SIGINT', 'SIGQUIT']) process.on(key, () => {});
   }
   const claim = await claimLaunch(order, systemTable());
-  tell(1, 'claimed');
-  if (claim) await keep(order, claim, systemTable(), request.signal);
-  process.exit(0);
+  report('claimed');
+  if (!claim) return true;
+  const { kind } = await keep(order, claim, systemTable(), request.signal);
+  // Whoever asks for an end notes that before looking for the exit, so no signal that is meant for this launch meets the next.
+  return kind === 'exited' && !wasAskedToEnd(order.dir);
 }
 
-main().catch((error) => {
-  // Without an exit record, the next observer takes over.
-  tell(2, messageOf(error));
-  process.exit(1);
+/** Without an exit record, the next observer takes over. */
+function giveUp(error: unknown): never {
+  try {
+    writeSync(2, `${messageOf(error)}\n`);
+  } finally {
+    process.exit(1);
+  }
+}
+
+// The claim publishes our pid, so the handler comes first.
+process.on(END_SIGNAL, () => request.abort());
+process.on('disconnect', () => isBusy || process.exit(0));
+process.on('message', async (order: Order) => {
+  isBusy = true;
+  if (!(await serve(order).catch(giveUp)) || !process.connected) process.exit(0);
+  isBusy = false;
+  report('free');
 });

@@ -63,6 +63,8 @@ export interface Note {
   descendant?: Identity;
   /** The pid of a sandbox's own process. It is spared SIGTERM, which would kill all inside it with no grace. */
   wall?: number;
+  /** Someone is about to signal the keeper, which therefore takes no other launch. */
+  asked?: true;
   result?: Result;
 }
 
@@ -97,6 +99,8 @@ export const recordExit = (dir: string, claim: Claim, result: Result): Promise<E
 export const readJournal = (dir: string): Note[] => [...new LineReader<Note>(journalFile(dir)).read()];
 
 export const notedResult = (dir: string): Result | undefined => readJournal(dir).find(({ result }) => result)?.result;
+
+export const wasAskedToEnd = (dir: string): boolean => readJournal(dir).some(({ asked }) => asked);
 
 export function note(dir: string, line: Note): void {
   try {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { constants, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { codeOf } from '../domain/errors.js';
@@ -13,7 +13,7 @@ const PIPE_BYTES = 2 ** 20;
  * it anew on Linux, and erase all that came before. Node's own pipes are sockets, which cannot be opened that way.
  */
 export class Relay {
-  #ends?: { source: number; file: number };
+  #ends?: { source: number; sink: number; file: number; reader: Socket };
   #saved = 0;
 
   constructor(
@@ -23,14 +23,15 @@ export class Relay {
 
   /** The descriptor that the process writes to. It stays open here too, so the pipe never ends. */
   open(): number {
+    if (this.#ends) return this.#ends.sink;
     const pipe = join(custodyDir(this.dir), 'pipe');
     execFileSync('mkfifo', [pipe], { stdio: 'pipe' });
     const source = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
     const sink = openSync(pipe, 'w');
     rmSync(pipe);
     const file = openSync(launchFiles(this.dir).stdout, 'a');
-    new Socket({ fd: source, writable: false }).on('data', (bytes) => this.#save(file, bytes));
-    this.#ends = { source, file };
+    const reader = new Socket({ fd: source, writable: false }).on('data', (bytes) => this.#save(file, bytes));
+    this.#ends = { source, sink, file, reader };
     return sink;
   }
 
@@ -43,6 +44,13 @@ export class Relay {
     } catch (error) {
       if (codeOf(error) !== 'EAGAIN') throw error;
     }
+  }
+
+  close(): void {
+    if (!this.#ends) return;
+    this.#ends.reader.destroy();
+    closeSync(this.#ends.sink);
+    closeSync(this.#ends.file);
   }
 
   #save(file: number, bytes: Buffer): void {

@@ -59,7 +59,7 @@ function start(command: string): ChildProcess {
 // The keeper signals the processes inside by itself. They die with this one, so it has to outlast them.
 process.on('SIGTERM', () => reported || dieBy('SIGTERM'));
 
-try {
+async function main(): Promise<void> {
   // The library would protect dotfiles in the current folder, by putting files of its own into the worktree.
   process.chdir('/');
   const tmp = join(scratch, 'tmp');
@@ -85,7 +85,9 @@ try {
   }
   if (signal) dieBy(signal);
   process.exit(code ?? 1);
-} catch (error) {
+}
+
+main().catch((error) => {
   console.error(messageOf(error));
   process.exit(1);
-}
+});

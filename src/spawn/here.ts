@@ -15,14 +15,10 @@ export interface SpawnOptions {
   timeoutMs?: number;
   /** Only for commands that are safe to cut short, such as a push. */
   signal?: AbortSignal;
-  /** For a program that lives on: it is let go as soon as it prints something. */
-  letGo?: boolean;
-  /** This process's descriptors for its terminal, which the program gets from 3 on. It then stays in this session. */
-  terminal?: number[];
 }
 
 export interface Finished {
-  /** Null for a program that was killed, cut short or let go. */
+  /** Null for a program that was killed or cut short. */
   exitCode: number | null;
   stdout: string;
   stderr: string;
@@ -36,16 +32,16 @@ const GRACE_MS = 2000;
  * execa's cost for each call, and for loading, showed in the profile.
  */
 export async function spawnHere([program = '', ...args]: string[], options: SpawnOptions): Promise<Finished> {
-  const { cwd, env, input, inputFile, outputFile, encoding, timeoutMs, signal, letGo, terminal } = options;
+  const { cwd, env, input, inputFile, outputFile, encoding, timeoutMs, signal } = options;
   signal?.throwIfAborted();
   const from = inputFile === undefined ? undefined : openSync(inputFile, 'r');
   const to = outputFile === undefined ? undefined : openSync(outputFile, 'w');
   const child = spawn(program, args, {
     cwd,
     env,
-    stdio: [from ?? (input === undefined ? 'ignore' : 'pipe'), to ?? 'pipe', 'pipe', ...(terminal ?? [])],
+    stdio: [from ?? (input === undefined ? 'ignore' : 'pipe'), to ?? 'pipe', 'pipe'],
     // Without a terminal, ssh and gpg cannot ask for a passphrase.
-    detached: !terminal,
+    detached: true,
   });
   for (const file of [from, to]) if (file !== undefined) closeSync(file);
   await once(child, 'spawn');
@@ -56,11 +52,9 @@ export async function spawnHere([program = '', ...args]: string[], options: Spaw
   const stop = () => cutShort(child);
   const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs);
   signal?.addEventListener('abort', stop);
-  await Promise.race([once(child, 'close'), ...(letGo && child.stdout ? [once(child.stdout, 'data')] : [])]);
+  await once(child, 'close');
   clearTimeout(timer);
   signal?.removeEventListener('abort', stop);
-  stopListening(child);
-  child.unref();
   return { exitCode: child.exitCode, stdout: stdout(), stderr: stderr() };
 }
 
@@ -68,10 +62,6 @@ function collect(stream: Readable | null, encoding?: BufferEncoding): () => stri
   const chunks: Buffer[] = [];
   stream?.on('data', (chunk) => chunks.push(chunk));
   return () => Buffer.concat(chunks).toString(encoding);
-}
-
-function stopListening(child: ChildProcess): void {
-  for (const stream of child.stdio) stream?.destroy();
 }
 
 /** Ends a program with the ssh or gpg that it waits for, and stops listening to any that outlive it. */
@@ -87,6 +77,6 @@ function cutShort(child: ChildProcess): void {
   signalGroup('SIGTERM');
   setTimeout(() => {
     signalGroup('SIGKILL');
-    stopListening(child);
+    for (const stream of child.stdio) stream?.destroy();
   }, GRACE_MS).unref();
 }

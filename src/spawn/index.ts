@@ -8,9 +8,9 @@ let spawner: ChildProcess | undefined;
 let requests = 0;
 const unanswered = new Map<number, (answer: SpawnReply) => void>();
 
-/** Runs a program of Gaffer's own choosing, such as git or a keeper. It rejects only if the program cannot start. */
+/** Runs a program of Gaffer's own choosing, such as git. It rejects only if the program cannot start. */
 export async function runProgram(argv: string[], { signal, ...options }: SpawnOptions): Promise<Finished> {
-  if (!spawner || options.terminal) return spawnHere(argv, { ...options, signal });
+  if (!spawner) return spawnHere(argv, { ...options, signal });
   signal?.throwIfAborted();
   const id = ++requests;
   const send = (request: Request) => spawner?.send(request);

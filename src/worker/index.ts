@@ -6,6 +6,7 @@ import { GafferError, messageOf } from '../domain/errors.js';
 import { controlQueueOf, WORKFLOW_QUEUE } from '../domain/workflow-interface.js';
 import { packageFile } from '../files/package.js';
 import { self } from '../process/identity.js';
+import { reuseKeepers } from '../process/keepers.js';
 import { identifyRepo, openingNotice } from '../run/admission/opening.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import { withServiceLock } from '../service/daemon.js';
@@ -127,6 +128,7 @@ async function serve(
   const create = (own: WorkerOptions) => Worker.create({ ...common, interceptors, ...own });
   const workers = await Promise.all([...(workflows ? [ofWorkflows] : []), ...ofHost].map(create));
 
+  const letKeepersGo = reuseKeepers(host.home.dir);
   // When one part fails, all stop.
   const failed = new AbortController();
   const signal = AbortSignal.any([options.signal, failed.signal]);
@@ -154,6 +156,7 @@ async function serve(
   } finally {
     failed.abort();
     await Promise.allSettled(parts);
+    letKeepersGo();
   }
 }
 

@@ -13,6 +13,6 @@ const env = process.argv.includes('--local')
   ? { ...process.env, TEMPORAL_ADDRESS: '', TEMPORAL_NAMESPACE: '' }
   : process.env;
 const onRegistered = () => process.chdir(home.path('service'));
-await runWorker({ env, foreground: false, signal: stopping.signal, onRegistered });
-await closeLog();
-process.exit(0);
+void runWorker({ env, foreground: false, signal: stopping.signal, onRegistered })
+  .then(closeLog)
+  .then(() => process.exit(0));

@@ -11,7 +11,7 @@ import { idle } from './lines/idle.js';
 import { inbox } from './lines/inbox.js';
 import { largeBoard } from './lines/large-board.js';
 import { largeRepo } from './lines/large-repo.js';
-import { oneTask } from './lines/one-task.js';
+import { oneTask, provedTask, sandboxedTask } from './lines/one-task.js';
 import { peer } from './lines/peer.js';
 import { plans } from './lines/plans.js';
 import { realProject } from './lines/real-project.js';
@@ -26,6 +26,8 @@ const LINES = {
   merge: mergeReady,
   'real-project': realProject,
   task: oneTask,
+  'sandboxed-task': sandboxedTask,
+  'proved-task': provedTask,
   peer,
   board,
   'large-board': largeBoard,

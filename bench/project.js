@@ -18,18 +18,28 @@ export const coderTaking = (seconds) => `sleep ${seconds}; ${EDIT}`;
 export class Project {
   #tasks = 0;
 
-  static async create(world, { coder, files = 100, jobs = 1, config = {} }) {
-    const sources = Array.from({ length: files }, (_, n) => [
+  static async create(world, { coder, edit = EDIT, check: command = CHECK, files = 100, sources, jobs = 1, ...more }) {
+    const config = { checks: [check(command)], ...more.config };
+    const filler = Array.from({ length: files }, (_, n) => [
       `src/${Math.floor(n / 50)}/${n}.js`,
       `export const value${n} = ${n};\n`.repeat(40),
     ]);
     const repo = await world.repo({ files: {}, config: configOf(coder, jobs, config) });
     // Or git would begin to pack a large repository in the background, while it is measured.
     await repo.git('config', 'gc.auto', '0');
-    await repo.commit(Object.fromEntries(sources));
+    await repo.commit({ ...Object.fromEntries(filler), ...sources });
     await repo.git('repack', '-adq');
     await world.client.up();
-    return Object.assign(new Project(), { world, repo, coder, jobs, config, work: world.path('script') });
+    return Object.assign(new Project(), {
+      world,
+      repo,
+      coder,
+      edit,
+      command,
+      jobs,
+      config,
+      work: world.path('script'),
+    });
   }
 
   newId() {
@@ -78,7 +88,7 @@ export class Project {
     await mkdir(this.work, { recursive: true });
     const options = {
       cwd: this.repo.dir,
-      env: { WORK: this.work, CODER: this.coder, CHECK },
+      env: { WORK: this.work, CODER: this.coder, CHECK: this.command },
       input: Array.from({ length: count }, () => this.newId()).join('\n'),
       reject: true,
     };
@@ -87,8 +97,8 @@ export class Project {
 
   /** A few runs, so that the worker is polling and Node has compiled its code. */
   async warmUp(runs = 3) {
-    for (let run = 0; run < runs; run++) await this.gaffer(EDIT);
+    for (let run = 0; run < runs; run++) await this.gaffer(this.edit);
   }
 }
 
-const configOf = (coder, jobs, more) => ({ agent: script(coder), checks: [check(CHECK)], check_jobs: jobs, ...more });
+const configOf = (coder, jobs, more) => ({ agent: script(coder), check_jobs: jobs, ...more });

@@ -10,13 +10,13 @@ const CODER_SECONDS = 20;
 const SUITE = 'node --test --test-concurrency=1';
 
 /** Two of its mutants do no harm, and so survive any test. */
-const CLAMP = `exports.clamp = (value, low, high) => {
+export const CLAMP = `exports.clamp = (value, low, high) => {
   if (value < low) return low;
   if (value > high) return high;
   return value;
 };
 `;
-const CLAMPS = `test('clamps', () => {
+export const CLAMPS = `test('clamps', () => {
   assert.equal(code.clamp(-1, 0, 9), 0);
   assert.equal(code.clamp(10, 0, 9), 9);
   assert.equal(code.clamp(5, 0, 9), 5);

@@ -1,12 +1,51 @@
+import assert from 'node:assert/strict';
+import { quoted } from '../../test/world/scripts.js';
 import { coderTaking, Project } from '../project.js';
 import { ratioRow } from '../rows.js';
 import { interleaved } from '../timing.js';
+import { CLAMP, CLAMPS } from './evidence.js';
 
-export async function oneTask(world, { seconds, repeats = 5 }) {
-  const project = await Project.create(world, { coder: coderTaking(seconds) });
+const testOf = (name, tests) => `const assert = require('node:assert');
+const { test } = require('node:test');
+const code = require('../lib/${name}.js');
+${tests}`;
+
+const TESTED = {
+  'lib/plus.js': 'exports.plus = (a, b) => a + b;\n',
+  'test/plus.test.js': testOf('plus', "test('adds', () => assert.equal(code.plus(1, 2), 3));\n"),
+};
+
+async function besideScript(world, { measure, atMost, repeats = 5, ...options }) {
+  const project = await Project.create(world, options);
   await project.warmUp();
   const sides = { gaffer: () => project.gaffer(), baseline: () => project.script() };
   const medians = await interleaved(repeats, sides, { before: () => project.advance() });
+  return { project, row: ratioRow({ measure, ...medians, against: 'the script', atMost }) };
+}
+
+export async function oneTask(world, { seconds, repeats }) {
   const measure = `One task with a ${seconds} s coder and one check`;
-  return [ratioRow({ measure, ...medians, against: 'the script', atMost: 1.25 })];
+  return [(await besideScript(world, { measure, atMost: 1.25, repeats, coder: coderTaking(seconds) })).row];
+}
+
+export async function sandboxedTask(world, { seconds, repeats }) {
+  const options = { repeats, coder: coderTaking(seconds), config: { sandbox: true } };
+  const measure = `One task with a ${seconds} s coder and one check, sandboxed`;
+  return [(await besideScript(world, { ...options, measure, atMost: 1.3 })).row];
+}
+
+export async function provedTask(world, { seconds, repeats }) {
+  const writes = `printf %s ${quoted(CLAMP)} > lib/clamp.js; printf %s ${quoted(testOf('clamp', CLAMPS))} > test/clamp.test.js`;
+  const { project, row } = await besideScript(world, {
+    measure: `One task with a ${seconds} s coder that adds a function and its test, sandboxed and verified`,
+    atMost: 1.5,
+    repeats,
+    coder: `sleep ${seconds}; ${writes}`,
+    edit: writes,
+    check: 'node --test',
+    sources: TESTED,
+    config: { sandbox: true },
+  });
+  for (const { outcome } of await project.world.client.list()) assert.equal(outcome.reason, 'verified');
+  return [row];
 }

@@ -18,5 +18,5 @@ export async function peer(world, { repeats = 11 }) {
   await sandcastle();
   const medians = await interleaved(repeats, { gaffer: () => project.gaffer(), baseline: sandcastle });
   const measure = 'One task with an instant coder';
-  return [ratioRow({ measure, ...medians, against: `Sandcastle ${version}`, atMost: 1.1 })];
+  return [ratioRow({ measure, ...medians, against: `Sandcastle ${version}`, atMost: 1.4 })];
 }

@@ -22,5 +22,5 @@ export async function sandbox(world, { repeats = 9 }) {
   const sides = { gaffer: perLaunch(true), baseline: perLaunch(false) };
   await interleaved(2, sides);
   const medians = await interleaved(repeats, sides);
-  return [differenceRow({ measure: 'One launch in the sandbox', ...medians, against: 'outside it', atMost: 300 })];
+  return [differenceRow({ measure: 'One launch in the sandbox', ...medians, against: 'outside it', atMost: 120 })];
 }

@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import type { HeldSeat } from '../domain/board-interface.js';
 import type { Env } from '../git/git.js';
 import type { Home } from '../store/home.js';
 import type { createActivities } from './index.js';
@@ -18,6 +19,7 @@ export interface Host {
 export interface AtRound {
   id: string;
   round: number;
+  seat?: HeldSeat;
 }
 
 export type Activities = ReturnType<typeof createActivities>;

@@ -67,3 +67,11 @@ export interface Starts {
   stopped: boolean;
   standing?: Standing;
 }
+
+export const RELEASE_SEAT = 'releaseSeat';
+
+/** A run's seat for its coder, by the board's workflow id and the board's count of the task's rounds. */
+export interface HeldSeat {
+  board: string;
+  round: number;
+}

@@ -11,3 +11,6 @@ export const limitOf = (budget: Budget | undefined): number | undefined => (budg
 /** Whether somebody chose one of these limits, and so would want to hear that it cannot be enforced. */
 export const isChosen = (ofRun = RUN_BUDGET, total = TOTAL_BUDGET): boolean =>
   ofRun !== RUN_BUDGET || total !== TOTAL_BUDGET;
+
+/** Less than a hundredth of a cent buys nothing. */
+export const buysNothing = (left: number | undefined): boolean => left !== undefined && left < 1e-4;

@@ -141,4 +141,6 @@ export interface PhaseResult {
   run: Run;
   halt?: Halt;
   wait?: Wait & { until: string };
+  /** The board has been told that the run's coder is gone. */
+  seatFreed?: boolean;
 }

@@ -16,7 +16,7 @@ export interface SaveRequest extends SnapshotRequest, Pick<CommitRequest, 'messa
   /** The tip that Gaffer began to merge into the worktree. */
   merge?: string;
   /** Where the target stands now, here and at the remote. */
-  tips: string[];
+  tips: () => Promise<string[]>;
   secrets: Secret[];
 }
 
@@ -40,8 +40,7 @@ export async function saveWork(worktree: Worktree, request: SaveRequest): Promis
   const git = worktree.repo;
   await worktree.private.cutOff();
   const history = new CoderHistory(worktree, since);
-  const heads = await history.heads(request.branch);
-  const files = await filesOf(worktree, request);
+  const [heads, files] = await Promise.all([history.heads(request.branch), filesOf(worktree, request)]);
   const take = (...commits: string[]) => history.take(commits, limit, files.isWithheld);
 
   const tip =
@@ -99,7 +98,7 @@ async function isUsersOwn({ repo }: Worktree, tree: string, head?: string): Prom
 /** What to measure the change from, and whether the coder's history says so too. */
 async function baseOf(view: Git, git: Git, tree: string, heads: string[], { since, base, merge, tips }: SaveRequest) {
   if (heads.join() === since) return { base, isTrue: true };
-  const later = merge ? [...tips, merge] : tips;
+  const later = [...(await tips()), ...(merge ? [merge] : [])];
   const fork = await forkOf(view, heads, base, later).catch((error) =>
     view === git ? Promise.reject(error) : undefined,
   );

@@ -9,6 +9,9 @@ export class Descendants {
   /** The start of each pid that is known to be a descendant's. */
   #known = new Map<number, number>();
   #sampledPid?: number;
+  /** No descendant started before this. */
+  #since: number;
+  #endedSession?: number;
 
   constructor(
     readonly ancestor: Identity,
@@ -17,6 +20,14 @@ export class Descendants {
     readonly onFound: (identity: Identity) => void = () => {},
   ) {
     this.#sampledPid = ancestor.pid;
+    this.#since = ancestor.start;
+  }
+
+  /** Notes the ancestor's only child, from which all others descend. */
+  addFirst(child: ProcessEntry): void {
+    this.add(child);
+    this.#sampledPid = child.pid;
+    this.#since = child.start;
   }
 
   add({ pid, start }: Pick<Identity, 'pid' | 'start'>): void {
@@ -31,12 +42,12 @@ export class Descendants {
     this.#sampledPid = lastPid;
   }
 
-  /** Notes a session's members. Only for the parent that has just reaped its founder: later the id may be reused. */
+  /**
+   * Has the next scan take in a session's members. Only for the parent that has just reaped its founder, and scans at
+   * once: later the id may be reused.
+   */
   addSession(session: number): void {
-    const entries = this.table.entries();
-    if (entries.some(({ pid }) => pid === session)) return;
-    const members = entries.filter((entry) => entry.session === session);
-    this.#trace(entries, members);
+    this.#endedSession = session;
   }
 
   /** The descendants that are alive, eldest first. Throws when the table cannot tell. */
@@ -65,7 +76,10 @@ export class Descendants {
       entries.filter((entry) => this.#couldDescend(entry)),
       this.marker,
     );
-    return this.#trace(entries, marked).filter(({ zombie }) => !zombie);
+    const session = entries.some(({ pid }) => pid === this.#endedSession) ? undefined : this.#endedSession;
+    this.#endedSession = undefined;
+    const members = entries.filter((entry) => entry.session === session);
+    return this.#trace(entries, [...marked, ...members]).filter(({ zombie }) => !zombie);
   }
 
   /** Grows the known processes by `proven`, by their children, and by the members of the sessions that they lead. */
@@ -98,7 +112,7 @@ export class Descendants {
 
   #couldDescend({ pid, start }: ProcessEntry): boolean {
     const isAncestor = pid === this.ancestor.pid && start === this.ancestor.start;
-    return start >= this.ancestor.start && !isAncestor && pid !== process.pid;
+    return start >= this.#since && !isAncestor && pid !== process.pid;
   }
 
   #identity({ pid, start }: ProcessEntry): Identity {

@@ -94,7 +94,7 @@ async function run(order: Order, descendants: Descendants, relay: Relay): Promis
   // The child is not reaped before this function yields, so the pid is still its own.
   const entry = descendants.table.entry(pid);
   if (entry) {
-    descendants.add(entry);
+    descendants.addFirst(entry);
     note(order.dir, { main: { pid, start: entry.start, boot: descendants.table.boot() } });
   }
   const [code, signal] = await once(child, 'exit');

@@ -46,7 +46,7 @@ export function saveRound(run: OpenRun, round: number): Promise<Candidate> {
       branch,
       base: baseOf(run, round),
       merge,
-      tips: await targetTips(run),
+      tips: () => targetTips(run),
       secrets: secretsOf(run),
       message: commitMessage(run, round > 1 ? `${title} (round ${round})` : title),
       warn: run.warn,

@@ -10,7 +10,7 @@ import {
   usageOfTasks,
 } from '../domain/board.js';
 import { Ledger, type LedgerEntry, type Started } from '../domain/board-ledger.js';
-import { type Budget, limitOf } from '../domain/budget.js';
+import { type Budget, buysNothing, limitOf } from '../domain/budget.js';
 import { GafferError } from '../domain/errors.js';
 import type { PullRequest, Warning } from '../domain/events.js';
 import type { Run } from '../domain/run.js';
@@ -195,9 +195,8 @@ export class BoardFolder extends RecordFolder<Records> {
     return totalBudget === undefined ? undefined : totalBudget - (usageOfTasks(this.tasks()).costUsd ?? 0);
   }
 
-  /** Less than a hundredth of a cent buys nothing. */
   get isSpent(): boolean {
-    return (this.budgetLeft ?? 1) < 1e-4;
+    return buysNothing(this.budgetLeft);
   }
 
   view(elsewhere?: ReadonlyMap<string, Run>): Board {

@@ -9,6 +9,7 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
+import { RELEASE_SEAT } from '../domain/board-interface.js';
 
 const LONGEST_ID_BYTES = 1000;
 
@@ -25,7 +26,7 @@ const protocol = (what: string, request: string, grant: string, release: string)
   release: defineSignal<[RunRound]>(release),
 });
 
-export const SEAT = protocol('a turn for its coder', 'requestSeat', 'seatGranted', 'releaseSeat');
+export const SEAT = protocol('a turn for its coder', 'requestSeat', 'seatGranted', RELEASE_SEAT);
 export const MERGE_TURN = protocol('its turn to merge', 'requestTurn', 'mergeTurnGranted', 'releaseTurn');
 
 export const ownRound = (round: number): RunRound => ({ workflowId: workflowInfo().workflowId, round });

@@ -136,9 +136,11 @@ export class Phases {
     for (;;) {
       this.progress.enter(phase, round);
       const heartbeatMs = phase === 'coding' || activity === 'coding' ? CODING_HEARTBEAT_MS : undefined;
-      const { run, halt, wait } = await each(() =>
-        this.#host.work(title, (on) => on[activity]({ id: this.#id, round }), heartbeatMs),
+      const seat = activity === 'coding' ? this.seat.held : undefined;
+      const { run, halt, wait, seatFreed } = await each(() =>
+        this.#host.work(title, (on) => on[activity]({ id: this.#id, round, seat }), heartbeatMs),
       );
+      if (seatFreed) this.seat.held = undefined;
       this.progress.update(run);
       if (!wait) return halt;
       await this.seat.announce(wait);

@@ -1,6 +1,6 @@
 import { AGENTS } from '../../agents/catalogue.js';
 import { budgetSpent } from '../../domain/board.js';
-import { isChosen } from '../../domain/budget.js';
+import { buysNothing, isChosen } from '../../domain/budget.js';
 import type { Agent } from '../../domain/config.js';
 import { ending } from '../../domain/outcome.js';
 import type { Usage } from '../../domain/usage.js';
@@ -36,9 +36,10 @@ export function assertWithinBudget(run: OpenRun): void {
 export function budgetLeft(run: OpenRun): number | undefined {
   const { budget_usd: budget } = run.config;
   const board = cappedBoard(run);
-  if (board?.isSpent) throw overBudget(budgetSpent(board.spec));
+  const ofBoard = board?.budgetLeft;
+  if (board && buysNothing(ofBoard)) throw overBudget(budgetSpent(board.spec));
   const own = budget === undefined ? undefined : budget - (run.folder.spent.costUsd ?? 0);
-  const limits = [own, board?.budgetLeft].filter((left) => left !== undefined);
+  const limits = [own, ofBoard].filter((left) => left !== undefined);
   return limits.length > 0 ? Math.max(0, Math.min(...limits)) + ROUNDING_USD : undefined;
 }
 

@@ -23,11 +23,18 @@ import { hintsFor } from './preflight.js';
 
 const QUESTION_BYTES = 8000;
 
-/** Has the coder take its turn, and commits what it leaves. `coders` is how many this host runs at once. */
-export const code = (run: OpenRun, round: number, coders: number): Promise<Halt | undefined> =>
+interface Coders {
+  /** How many this host runs at once. */
+  most: number;
+  /** Called once the round's coder is proved gone, and before its work is saved. */
+  onGone: () => void;
+}
+
+/** Has the coder take its turn, and commits what it leaves. */
+export const code = (run: OpenRun, round: number, coders: Coders): Promise<Halt | undefined> =>
   orEarlierCommit(run, round, () => codeRound(run, round, coders));
 
-async function codeRound(run: OpenRun, round: number, coders: number): Promise<Halt | undefined> {
+async function codeRound(run: OpenRun, round: number, coders: Coders): Promise<Halt | undefined> {
   const candidate =
     run.spec.mode !== 'task'
       ? await keepCandidate(run, round, async () => run.spec.start)
@@ -51,7 +58,7 @@ async function codeRound(run: OpenRun, round: number, coders: number): Promise<H
 async function produce(
   run: OpenRun,
   round: number,
-  coders: number,
+  coders: Coders,
   mayStart: () => Promise<unknown>,
 ): Promise<Candidate> {
   if (round > 1) {
@@ -62,9 +69,10 @@ async function produce(
   await openWorkspace(run, round);
   await mayStart();
   const person = round === 1 && run.spec.retry?.takeover;
-  const coding = person ? personsTurn(run, person) : inCoderSlot(run, round, coders);
+  const coding = person ? personsTurn(run, person) : inCoderSlot(run, round, coders.most);
   const [limited] = await Promise.all([coding, stageForCheck(run), round > 1 && clearAfter(run, round - 1)]);
   if (limited instanceof MustWait) throw limited;
+  coders.onGone();
   assertWorkspaceExists(run);
   return run.guarded(() => saveRound(run, round));
 }

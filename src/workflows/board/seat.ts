@@ -1,4 +1,5 @@
 import { defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
+import type { HeldSeat } from '../../domain/board-interface.js';
 import type { Wait } from '../../domain/events.js';
 import type { Halt } from '../../domain/objection.js';
 import { askUntilGranted, ownRound, SEAT, tell } from '../grants.js';
@@ -17,6 +18,8 @@ export class Seat {
   /** The board counts a task's rounds on through all its runs. */
   #roundsBefore = 0;
   #latest = 1;
+  /** Until the board has been told that the round's coder is gone. */
+  held?: HeldSeat;
 
   constructor(
     private readonly board: string | null,
@@ -29,9 +32,11 @@ export class Seat {
     const round = this.#roundsBefore + roundOfRun;
     this.#latest = round;
     if (round > 1) await this.#take(this.board, round);
+    this.held = { board: this.board, round };
     const halt = await code();
     // After a halt the coder may be alive until the run's ending, which frees the seat too.
-    if (!halt) await tell(this.board, SEAT.release, ownRound(round));
+    if (!halt && this.held) await tell(this.board, SEAT.release, ownRound(round));
+    this.held = undefined;
     return halt;
   }
 

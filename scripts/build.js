@@ -10,12 +10,19 @@ import { buildProgram } from './programs.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
+/** With `false` for bubblewrap, it draws up a sandbox and starts none. */
+async function rehearseWarden(dir) {
+  const lists = Object.fromEntries(['hide', 'links', 'files', 'logins', 'ports'].map((name) => [name, []]));
+  const policy = { argv: ['true'], cwd: dir, programs: { bwrap: 'false' }, read: ['/usr'], write: [dir], home: {} };
+  await writeFile(`${dir}/sandbox.json`, JSON.stringify({ ...policy, ...lists }));
+  return [dir, `${dir}/scratch`];
+}
+
 const parts = {
   library: () => execa('tsc', { preferLocal: true, stdio: 'inherit' }),
-  // Each rehearsal fails for want of a repository or a file, once it has loaded what a real start loads.
-  gaffer: () => buildProgram('gaffer', 'src/cli/main.ts', ['run', 'Rehearse.']),
-  warden: () => buildProgram('warden', 'src/sandbox/warden.ts', ['none', '/none/none']),
-  driver: () => buildProgram('driver', 'src/agents/driver.ts', ['none', 'none']),
+  gaffer: () => buildProgram('gaffer', 'src/cli/main.ts', () => ['run', 'Rehearse.']),
+  warden: () => buildProgram('warden', 'src/sandbox/warden.ts', rehearseWarden),
+  driver: () => buildProgram('driver', 'src/agents/driver.ts', () => ['none', 'none']),
   worker: () => buildProgram('worker', 'src/worker/main.ts'),
   keeper: () => buildProgram('keeper', 'src/process/keeper.ts'),
   spawner: () => buildProgram('spawner', 'src/spawn/spawner.ts'),

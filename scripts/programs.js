@@ -28,7 +28,7 @@ const script = new (require('node:vm').Script)(readFileSync(filename, 'utf8'), {
 script.runInThisContext()(require, module, require('node:url').pathToFileURL(filename).href);
 `;
 
-/** `rehearsal` has the arguments of a harmless start. What that runs is kept compiled. */
+/** `rehearsal` gives the arguments of a harmless start in a scratch folder. What that runs is kept compiled. */
 export async function buildProgram(name, entry, rehearsal) {
   const file = resolve('dist/bin', name);
   await mkdir('dist/bin', { recursive: true });
@@ -55,11 +55,12 @@ export async function buildProgram(name, entry, rehearsal) {
   if (rehearsal) await rehearse(file, launcher(name), rehearsal);
 }
 
-async function rehearse(file, source, args) {
+async function rehearse(file, source, rehearsal) {
   const cwd = await mkdtemp(join(tmpdir(), 'gaffer-build-'));
   const save = `require('node:fs').writeFileSync(${JSON.stringify(`${file}.compiled`)}, script.createCachedData())`;
   await writeFile(`${file}.rehearsal.js`, source.replace('\n', `\nprocess.on('exit', () => ${save});\n`));
   const env = { PATH: process.env.PATH, HOME: cwd, GAFFER_HOME: cwd, GIT_CEILING_DIRECTORIES: tmpdir() };
+  const args = await rehearsal(cwd);
   await execa(process.execPath, [`${file}.rehearsal.js`, ...args], { cwd, env, extendEnv: false, reject: false });
   await Promise.all([rm(cwd, { recursive: true }), rm(`${file}.rehearsal.js`)]);
 }

@@ -31,6 +31,6 @@ export async function createBlindCopy({ dir, commonDir, base, commit, env, confi
   const worktree = new Worktree(gitOf({ commonDir }, env), commonDir, places, confinement);
   await worktree.remove();
   const change = await scratchCommit(worktree.repo.with(ANONYMOUS), commit, base, 'The change under review');
-  await worktree.show({ commit: change, refs: new Map() });
+  await worktree.show(change, new Map());
   await rm(places.index);
 }

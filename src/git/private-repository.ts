@@ -1,14 +1,14 @@
 // The repository that an agent or a check sees. It is written as plain files, and afterwards is its user's to change,
 // so Gaffer runs no command in it that could start a program or write a file.
 
-import { existsSync, lstatSync } from 'node:fs';
-import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
+import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namesIn } from '../files/records.js';
 import { linksIn, makeReadable, removeTree } from '../files/trees.js';
 import { type Confinement, cryptKeysOf, withoutCredentials } from './confinement.js';
 import { BYTES, type Env, Git } from './git.js';
-import { checkoutSettings, configFile, quoted, setting } from './settings.js';
+import { configFile, quoted, setting, settingsOf } from './settings.js';
 
 /** What a checkout needs of the user's git folder, besides objects and settings. */
 const COPIED = ['shallow', 'info/attributes', 'info/exclude'];
@@ -59,20 +59,23 @@ export class PrivateRepository {
 
   async create(position: Position): Promise<void> {
     const { git, commonDir } = this.user;
-    const [users, keys] = await Promise.all([checkoutSettings(git), this.#cryptKeys(), removeTree(this.dir)]);
+    const [users, keys] = await Promise.all([settingsOf(git), this.#cryptKeys(), removeTree(this.dir)]);
     const settings = configFile(this.confinement ? withoutCredentials(users) : users);
     const sha256 = position.commit.length > 40;
     const format = setting('core.repositoryformatversion', sha256 ? '1' : '0');
     for (const folder of ['objects/info', 'objects/pack', 'hooks', 'info']) {
-      await mkdir(this.path(folder), { recursive: true });
+      mkdirSync(this.path(folder), { recursive: true });
     }
-    await Promise.all([
-      writeFile(this.path('config'), format + (sha256 ? setting('extensions.objectformat', 'sha256') : '') + settings),
-      writeFile(this.path('objects/info/alternates'), `${alternate(commonDir)}\n`),
-      ...[...COPIED, ...keys]
+    writeFileSync(
+      this.path('config'),
+      format + (sha256 ? setting('extensions.objectformat', 'sha256') : '') + settings,
+    );
+    writeFileSync(this.path('objects/info/alternates'), `${alternate(commonDir)}\n`);
+    await Promise.all(
+      [...COPIED, ...keys]
         .filter((path) => existsSync(join(commonDir, path)))
         .map((path) => cp(join(commonDir, path), this.path(path), { recursive: true, dereference: true })),
-    ]);
+    );
     await this.moveTo(position);
   }
 
@@ -81,10 +84,10 @@ export class PrivateRepository {
     const stale = namesIn(this.dir).filter((name) => STATE.test(name));
     await Promise.all(stale.map((name) => rm(this.path(name), FOR_GOOD)));
     const all = branch ? new Map(refs).set(`refs/heads/${branch}`, commit) : refs;
-    await mkdir(this.path('refs/heads'), { recursive: true });
-    await mkdir(this.path('refs/tags'));
-    await writeFile(this.path('packed-refs'), [...all].map(([name, id]) => `${id} ${name}\n`).join(''), BYTES);
-    await writeFile(this.path('HEAD'), `${branch ? `ref: refs/heads/${branch}` : commit}\n`);
+    mkdirSync(this.path('refs/heads'), { recursive: true });
+    mkdirSync(this.path('refs/tags'));
+    writeFileSync(this.path('packed-refs'), [...all].map(([name, id]) => `${id} ${name}\n`).join(''), BYTES);
+    writeFileSync(this.path('HEAD'), `${branch ? `ref: refs/heads/${branch}` : commit}\n`);
   }
 
   /** Takes away what would lead git to another repository of the user's, which the sandbox could not read itself. */
@@ -94,8 +97,8 @@ export class PrivateRepository {
     for (const path of [...(await linksIn(this.dir)), this.path('commondir')]) await rm(path, FOR_GOOD);
     if (!lstatSync(this.path('objects'), { throwIfNoEntry: false })?.isDirectory()) return;
     await rm(this.path('objects/info'), FOR_GOOD);
-    await mkdir(this.path('objects/info'));
-    await writeFile(this.path('objects/info/alternates'), `${alternate(this.user.commonDir)}\n`);
+    mkdirSync(this.path('objects/info'));
+    writeFileSync(this.path('objects/info/alternates'), `${alternate(this.user.commonDir)}\n`);
   }
 
   /** The branches and the stash that were made here. */

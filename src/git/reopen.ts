@@ -31,7 +31,7 @@ export interface Reopening {
 /** Puts a saved worktree back on its branch for another round, and shows it the user's branches as they are now. */
 export async function reopen(worktree: Worktree, { branch, commit, merge, from }: Reopening): Promise<void> {
   const { git, private: repository } = worktree;
-  await worktree.unlock();
+  worktree.unlock();
   await git.run(['read-tree', '--reset', commit]);
   // The coder is asked to finish its rebase, and needs it as it was left.
   if (!merge && rebaseIn(worktree) && existsSync(join(worktree.dir, '.git'))) return;

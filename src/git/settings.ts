@@ -34,6 +34,16 @@ export async function checkoutSettings(repo: Git): Promise<Setting[]> {
   return settings;
 }
 
+const asked = new WeakMap<Git, Promise<Setting[]>>();
+
+/** The same, as of the first time that this git was asked. The proof makes many checkouts in one phase. */
+export function settingsOf(repo: Git): Promise<Setting[]> {
+  const settings = asked.get(repo) ?? checkoutSettings(repo);
+  asked.set(repo, settings);
+  settings.catch(() => asked.delete(repo));
+  return settings;
+}
+
 export const configFile = (settings: Setting[]): string => settings.map(([key, value]) => setting(key, value)).join('');
 
 export function setting(key: string, value: string): string {

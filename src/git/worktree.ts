@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { copyFile, mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { copyFile, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isReachedDirectly } from '../files/plain.js';
 import { replaceFile } from '../files/records.js';
 import { removeTree } from '../files/trees.js';
 import { type Confinement, filtersOutside, lfsSettingsOf, withoutRelativeSearch } from './confinement.js';
 import { BYTES, Git, naming, onDisk } from './git.js';
-import { type Position, PrivateRepository, refsOf } from './private-repository.js';
-import { checkoutSettings, configFile } from './settings.js';
+import { type Position, PrivateRepository, type Refs, refsOf } from './private-repository.js';
+import { configFile, settingsOf } from './settings.js';
 import { submodulesOf, updateSubmodules } from './submodules.js';
 
 /** Files that tell an agent how to behave. A coder could write one to sway whoever looks at its work. */
@@ -87,7 +87,7 @@ export class Worktree {
   /** Makes the worktree afresh, on a branch that begins at `commit`. */
   async createOn(branch: string, commit: string): Promise<void> {
     await this.remove();
-    const [refs] = await Promise.all([this.usersRefs(), this.#fill(commit)]);
+    const [refs] = await Promise.all([this.usersRefs(), this.#fill(commit), settingsOf(this.repo)]);
     await this.#renew({ commit, branch, refs });
     await updateSubmodules(this);
   }
@@ -103,27 +103,27 @@ export class Worktree {
   /** Leaves nothing in the worktree but `commit`, without the instruction files, and the paths in `keep`. */
   async resetTo(commit: string, keep: string[]): Promise<void> {
     await this.clear(keep);
-    await this.show({ commit, refs: await this.usersRefs() });
+    await this.show(commit);
     await updateSubmodules(this);
   }
 
   /** Removes all but the tracked files and the paths in `keep`. */
   async clear(keep: string[]): Promise<void> {
     if (!this.exists || !existsSync(this.index)) return this.remove();
-    await this.unlock();
+    this.unlock();
     const submodules = (await submodulesOf(this.git)).filter((path) => isReachedDirectly(this.dir, path));
     await removeTree(...submodules.map((path) => join(this.dir, path)));
     await this.git.run(['clean', '-qffdx', ...keep.map((path) => `--exclude=/${path.replace(/^\.\//, '')}`)]);
   }
 
   /** Checks a commit out for someone who is to judge it: without the instruction files, which git is told not to miss. */
-  async show(position: Position): Promise<void> {
-    await this.#fill(position.commit);
+  async show(commit: string, only?: Refs): Promise<void> {
+    const [refs] = await Promise.all([only ?? this.usersRefs(), this.#fill(commit), settingsOf(this.repo)]);
     const env = { GIT_LITERAL_PATHSPECS: '0', GIT_GLOB_PATHSPECS: '1' };
     const files = await this.git.list(['ls-files', '-z', '--', ...INSTRUCTIONS], { ...BYTES, env });
     await Promise.all(files.map((file) => rm(onDisk(this.dir, file), { recursive: true, force: true })));
     if (files.length > 0) await this.git.run(['update-index', '--skip-worktree', '-z', '--stdin'], naming(files));
-    await this.#renew(position);
+    await this.#renew({ commit, refs });
   }
 
   /** Leads git from the files to the private repository, and gives that an index. */
@@ -131,7 +131,7 @@ export class Worktree {
     const pointer = join(this.dir, '.git');
     if (pointer !== this.private.dir) {
       await rm(pointer, { recursive: true, force: true });
-      await writeFile(pointer, `gitdir: ${this.private.dir}\n`);
+      writeFileSync(pointer, `gitdir: ${this.private.dir}\n`);
     }
     await copyIndex(index, this.private.path('index'));
   }
@@ -139,19 +139,19 @@ export class Worktree {
   /** Gives `work` a git with a copy of Gaffer's index, or with an empty one. */
   async withScratchIndex<T>(work: (git: Git, index: string) => Promise<T>): Promise<T> {
     const index = `${this.index}.${randomUUID()}`;
-    await mkdir(dirname(index), { recursive: true });
+    mkdirSync(dirname(index), { recursive: true });
     try {
       if (existsSync(this.index)) await copyIndex(this.index, index);
       return await work(this.git.with({ GIT_INDEX_FILE: index }), index);
     } finally {
-      await rm(index, { force: true });
+      rmSync(index, { force: true });
     }
   }
 
   /** Clears the lock that a killed git left on Gaffer's index. Only for the holder of the run's lock. */
-  async unlock(): Promise<void> {
-    await mkdir(dirname(this.index), { recursive: true });
-    await rm(`${this.index}.lock`, { force: true });
+  unlock(): void {
+    mkdirSync(dirname(this.index), { recursive: true });
+    rmSync(`${this.index}.lock`, { force: true });
   }
 
   /** Not `git worktree prune`, which would also forget the user's own worktrees on a drive that is not mounted. */
@@ -160,13 +160,14 @@ export class Worktree {
   }
 
   async #fill(commit: string): Promise<void> {
-    await Promise.all([this.unlock(), mkdir(this.dir, { recursive: true })]);
+    this.unlock();
+    mkdirSync(this.dir, { recursive: true });
     if (this.confinement) {
       const { repo, confinement } = this;
-      const [settings, lfs] = await Promise.all([checkoutSettings(repo), lfsSettingsOf(repo, confinement.base)]);
+      const lfs = `${this.index}.lfs/.lfsconfig`;
       await Promise.all([
-        replaceFile(`${this.index}.lfs/.lfsconfig`, lfs),
-        replaceFile(this.#filters, configFile(filtersOutside(settings))),
+        existsSync(lfs) || lfsSettingsOf(repo, confinement.base).then((text) => replaceFile(lfs, text)),
+        settingsOf(repo).then((settings) => replaceFile(this.#filters, configFile(filtersOutside(settings)))),
       ]);
     }
     await this.git.run(['read-tree', '--reset', '-u', commit]);
@@ -180,8 +181,8 @@ export class Worktree {
 
 /** Git trusts a file's size and time only if the index is younger than the file, so the copy must be no younger. */
 export async function copyIndex(from: string, to: string): Promise<void> {
-  const { mtimeMs } = await stat(from);
-  await rm(to, { force: true });
+  const { mtimeMs } = statSync(from);
+  rmSync(to, { force: true });
   await copyFile(from, to);
-  await utimes(to, new Date(), Math.floor(mtimeMs / 1000));
+  utimesSync(to, new Date(), Math.floor(mtimeMs / 1000));
 }

@@ -69,8 +69,10 @@ async function drawUp(request: ConfinedLaunch): Promise<{ policy: Policy; env: E
     request.agent && (await houseAgent(request.agent, { state, sessions, logins, home: home.outside, env: submitted }));
 
   const cached = caches ? CACHES.map((name) => [name, join(caches, name.replaceAll('/', '-'))] as const) : [];
-  const own = [home.inside, ...cached.map(([, folder]) => folder)];
+  // One mount for all the caches, since each mount slows every later one. So what lies in it may be a link to anywhere.
+  const own = [home.inside, ...(caches ? [caches] : [])];
   for (const folder of own) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const [, folder] of cached) makeIfAbsent(folder);
   // Gaffer's own paths are resolved wherever they lie. Inside they are mount points, which nothing can swap for a link.
   const ours = new Resolver();
   const ownWrite = ours.all([cwd, ...own, ...request.write, ...(agent?.write ?? [])]);
@@ -134,6 +136,15 @@ async function drawUp(request: ConfinedLaunch): Promise<{ policy: Policy; env: E
   };
   const path = ['/usr/bin', '/bin', ...trusted].join(delimiter);
   return { policy, env: { ...env, ...agent?.env, HOME: home.inside }, path };
+}
+
+/** Follows no link. A cache that a launch has spoilt is the loss of those that use it. */
+function makeIfAbsent(folder: string): void {
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch {
+    // It is there.
+  }
 }
 
 /** What PATH and the other variables lead to, and the programs that the configuration names. */

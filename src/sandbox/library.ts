@@ -1,19 +1,10 @@
-// All that Gaffer takes from sandbox-runtime. These modules are private to it, which is why its version is pinned: its
+// What the walls take from sandbox-runtime. These modules are private to it, which is why its version is pinned: its
 // public SandboxManager takes up to 0.4 s to start, and lets /tmp/claude be written.
 import { createRequire } from 'node:module';
 
-export { isLoopbackName } from '@anthropic-ai/sandbox-runtime/dist/sandbox/address.js';
-export { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
-export { canonicalizeHost, resolveParentProxy } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
-export {
-  createResolvedAddressGuard,
-  isResolvedAddressDenied,
-  type Resolver,
-} from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
 export { generateProxyEnvVars } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js';
 export { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
 
-export const loadProxy = () => import('@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js');
 export const loadLinux = () => import('@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js');
 export const loadMacOS = () => import('@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js');
 

@@ -39,8 +39,9 @@ export async function onLinux(site: Site): Promise<string> {
       setEnvVars: directions(site, proxyPort),
       // Build tools and agents talk to themselves through Unix sockets. Those of other programs are out of sight.
       allowAllUnixSockets: true,
-      // It would search this process's folder for dotfiles to protect. Nothing in a worktree needs that.
-      ripgrepConfig: { command: 'true' },
+      // It would search this process's folder for dotfiles to protect. Nothing in a worktree needs that, and
+      // with no program to start, it finds none.
+      ripgrepConfig: { command: '' },
       bwrapPath: policy.programs.bwrap,
     });
   // The library has no option for this, and would leave a database's shared memory within reach.

@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { expect, jest, test } from '@jest/globals';
-import { networkRules } from '../../src/sandbox/network.js';
+import { networkRules } from '../../src/sandbox/proxy.js';
 
 const rules = (network) => ({ network, ports: [], ownHosts: [] });
 const at = (address) => [{ address, family: 4 }];

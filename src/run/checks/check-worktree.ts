@@ -83,7 +83,7 @@ export class CheckWorktree {
     const worktree = run.worktree('check');
     await run.guardedOnce(`${this.#stage}.checked-out`, async () => {
       await noteContents(run, { commit: from, isDoctored: true, setUpIn: round });
-      await worktree.show({ commit, refs: await worktree.usersRefs() });
+      await worktree.show(commit);
     });
     return undefined;
   }

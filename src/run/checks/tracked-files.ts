@@ -15,7 +15,7 @@ const modified = async ({ git, index }: Worktree): Promise<string[]> =>
 export async function acceptTrackedFiles(worktree: Worktree): Promise<string[]> {
   const files = await modified(worktree);
   if (files.length === 0) return [];
-  await worktree.unlock();
+  worktree.unlock();
   await worktree.git.run(['update-index', '--remove', '--replace', '-z', '--stdin'], naming(files));
   return files.map(asText);
 }
@@ -25,7 +25,7 @@ export async function restoreCommit(worktree: Worktree, commit: string, tell: (f
   const files = await modified(worktree);
   if (files.length > 0) {
     tell(files.map(asText));
-    await worktree.unlock();
+    worktree.unlock();
     await worktree.git.run(['checkout-index', '--force', '-u', '-z', '--stdin'], naming(files));
   }
   const { private: repository } = worktree;

@@ -105,7 +105,7 @@ export function recordRestored(run: OpenRun, round: number): void {
 async function takeBack(run: OpenRun, dropped: string, commit: string): Promise<void> {
   const [worktree, ref] = [run.worktree('coder'), `refs/heads/${run.spec.branch}`];
   if (worktree.exists) {
-    await worktree.unlock();
+    worktree.unlock();
     await worktree.git.run(['read-tree', '--reset', dropped]);
     await worktree.git.run(['read-tree', '--reset', '-u', commit]);
   }

@@ -1,4 +1,8 @@
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { namesIn } from '../../dist/files/records.js';
+import { signal } from '../../dist/process/identity.js';
+import { isClaimed, readClaim, readExit } from '../../dist/process/records.js';
 import { ticketFor } from '../../dist/run/ticket.js';
 import { reset, resetPoints } from '../world/reset.js';
 
@@ -41,9 +45,9 @@ export class Killer {
     Object.assign(this, { world, tasks, random, onKill });
   }
 
-  async play(hand, signal) {
+  async play(hand, over) {
     const left = new Set(hand);
-    for (const giveUpAt = Date.now() + STUCK_MS; left.size > 0 && !signal.aborted; await sleep(10)) {
+    for (const giveUpAt = Date.now() + STUCK_MS; left.size > 0 && !over.aborted; await sleep(10)) {
       if (Date.now() > giveUpAt) throw new Error(`No run came to these kills: ${JSON.stringify([...left])}`);
       for (const task of this.tasks) {
         const { phase, since } = this.#observe(task, left);
@@ -76,7 +80,7 @@ export class Killer {
       : await targetIn(task, victim, phase, this.random);
     if (!target?.pid || task.phase !== phase) return undefined;
     try {
-      process.kill(target.pid, 'SIGKILL');
+      if (!(target.dir ? killIn(target) : process.kill(target.pid, 'SIGKILL'))) return undefined;
     } catch {
       return undefined;
     }
@@ -106,18 +110,35 @@ export class Killer {
   }
 }
 
-/** Found with ps, so that a keeper which has not yet claimed its launch can be hit too. */
 async function targetIn(task, victim, phase, random) {
   if (victim === 'cli') return { pid: task.commands.latestPid };
   if (task.killedKeepers.length + task.killedLanders >= LOSSES_PER_RUN) return undefined;
-  const { stdout } = await task.world.exec('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { lines: true });
   const launches = task.folder.path(phase === 'landing' ? 'landers' : 'launches');
-  const words = victim === 'lander' ? `lander.js ${task.repo.dir}/` : `keeper.cjs ${launches}/`;
-  const line = stdout.find((it) => it.includes(words));
-  const target = line && { pid: Number.parseInt(line, 10), launch: line.split(words)[1] };
-  if (!target || victim !== 'sandbox') return target;
-  const helpers = helpersUnder(target.pid, stdout);
-  return helpers.length > 0 ? { ...target, ...random.pick(helpers) } : undefined;
+  const launch = namesIn(launches).find((key) => isClaimed(join(launches, key)) && !readExit(join(launches, key)));
+  if (!launch) return undefined;
+  const dir = join(launches, launch);
+  if (victim === 'keeper') return { dir, launch, pid: readClaim(dir).keeper.pid };
+  const { stdout } = await task.world.exec('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { lines: true });
+  if (victim === 'lander')
+    return {
+      pid: Number.parseInt(
+        stdout.find((it) => it.includes(`lander.js ${task.repo.dir}/`)),
+        10,
+      ),
+    };
+  const helpers = helpersUnder(readClaim(dir).keeper.pid, stdout);
+  return helpers.length > 0 ? { dir, launch, ...random.pick(helpers) } : undefined;
+}
+
+/** A keeper goes on to other runs' launches, so it is held still until the victim is seen to be this one's. */
+function killIn({ dir, pid }) {
+  const { keeper } = readClaim(dir);
+  if (!signal(keeper, 'SIGSTOP')) return false;
+  try {
+    return !readExit(dir) && process.kill(pid, 'SIGKILL');
+  } finally {
+    signal(keeper, 'SIGCONT');
+  }
 }
 
 /** The warden, bubblewrap and socat among a keeper's descendants. */
@@ -125,7 +146,7 @@ function helpersUnder(parent, table) {
   return table.flatMap((line) => {
     const [pid, ppid, program, script] = line.trim().split(/\s+/);
     if (Number(ppid) !== parent) return [];
-    const helper = /(bwrap|socat)$/.exec(program)?.[1] ?? /(warden)\.c?js$/.exec(script)?.[1];
+    const helper = /(bwrap|socat)$/.exec(program)?.[1] ?? /(warden)\.js$/.exec(script)?.[1];
     return [...(helper ? [{ pid: Number(pid), helper }] : []), ...helpersUnder(Number(pid), table)];
   });
 }

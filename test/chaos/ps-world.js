@@ -1,4 +1,4 @@
-import { copyFile, symlink, writeFile } from 'node:fs/promises';
+import { copyFile, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { packageFile } from '../../dist/files/package.js';
@@ -39,7 +39,6 @@ export class PsWorld extends World {
       packages: 'external',
       plugins: [throughPs],
     });
-    await writeFile(join(this.programs, 'keeper.cjs'), "import('./keeper.js');");
     for (const name of ['node_modules', 'prompts', 'python', 'dist/workflow-bundle.js', 'dist/service']) {
       await symlink(packageFile(name), join(root, name));
     }

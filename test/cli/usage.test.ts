@@ -1,4 +1,4 @@
-import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
@@ -36,15 +36,16 @@ test.each([
   expect({ exitCode, stdout }).toEqual({ exitCode: code, stdout: '' });
 });
 
-test('help loads no package but the parser of arguments', async () => {
-  const { exitCode, stdout, stderr } = await gaffer(['--help'], { env: { NODE_DEBUG: 'esm' } });
-  // A bundle names each module that went into it, in a comment.
-  const bundles = [...new Set(stderr.match(/file:\/\/\S+\/dist\/bin\/[\w-]+\.js/g))];
-  const loaded = [stderr, ...bundles.map((url) => readFileSync(new URL(url), 'utf8'))].join('\n');
-  const packages = new Set([...loaded.matchAll(/node_modules\/([\w@-]+)/g)].map((match) => match[1]));
-  expect([...packages]).toEqual(['commander']);
-  expect(stdout).toContain('Usage: gaffer');
-  expect(exitCode).toBe(0);
+test('help loads no package from outside its bundle, and starts from code that this Node can use', async () => {
+  const { exitCode, stdout, stderr } = await gaffer(['--help'], { env: { NODE_DEBUG: 'module' } });
+  expect(stderr).toContain('dist/bin/gaffer.js');
+  expect(stderr).not.toMatch(/load ".*node_modules/);
+  expect([exitCode, stdout]).toEqual([0, expect.stringContaining('Usage: gaffer')]);
+
+  const [source, cachedData] = ['bundle.js', 'compiled'].map((it) => packageFile(`dist/bin/gaffer.${it}`));
+  const script = `new vm.Script(fs.readFileSync(process.argv[1], 'utf8'), { cachedData: fs.readFileSync(process.argv[2]) })`;
+  const used = await execa(process.execPath, ['-p', `${script}.cachedDataRejected`, source, cachedData]);
+  expect(used.stdout).toBe('false');
 });
 
 test('output that cannot be written is a failure', async () => {

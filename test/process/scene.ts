@@ -19,8 +19,8 @@ afterEach(async () => {
   cleanups = [];
 });
 
-export async function eventually(look) {
-  for (const giveUpAt = Date.now() + LONG; Date.now() < giveUpAt; await sleep(10)) {
+export async function eventually(look, withinMs = LONG) {
+  for (const giveUpAt = Date.now() + withinMs; Date.now() < giveUpAt; await sleep(10)) {
     const found = look();
     if (found) return found;
   }

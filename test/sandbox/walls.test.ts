@@ -107,6 +107,15 @@ describe('files', () => {
     expect(readdirSync(join(scene.home, '.npm'))).toEqual(['own']);
     expect(existsSync(first.scratch)).toBe(false);
   });
+
+  test('a cache that a launch has swapped for a link leads the next one nowhere', async () => {
+    await writeFiles(scene.home, { 'private/key': 'dummy-secret' });
+    const swap = (name, target) => `cache=$(readlink ~/${name}); rm -r "$cache"; ln -s ${target} "$cache"`;
+    await scene.run(`${swap('.npm', inHome('private'))}; ${swap('.cache', inHome('made'))}`);
+
+    expect(await scene.output('cat ~/.npm/key; touch ~/.npm/planted ~/.cache/planted')).not.toContain('dummy-secret');
+    expect([readdirSync(join(scene.home, 'private')), existsSync(join(scene.home, 'made'))]).toEqual([['key'], false]);
+  });
 });
 
 describe('network', () => {

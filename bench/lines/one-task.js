@@ -20,32 +20,37 @@ async function besideScript(world, { measure, atMost, repeats = 5, ...options })
   await project.warmUp();
   const sides = { gaffer: () => project.gaffer(), baseline: () => project.script() };
   const medians = await interleaved(repeats, sides, { before: () => project.advance() });
-  return { project, row: ratioRow({ measure, ...medians, against: 'the script', atMost }) };
+  return ratioRow({ measure, ...medians, against: 'the script', atMost });
 }
 
 export async function oneTask(world, { seconds, repeats }) {
   const measure = `One task with a ${seconds} s coder and one check`;
-  return [(await besideScript(world, { measure, atMost: 1.25, repeats, coder: coderTaking(seconds) })).row];
+  return [await besideScript(world, { measure, atMost: 1.25, repeats, coder: coderTaking(seconds) })];
 }
 
 export async function sandboxedTask(world, { seconds, repeats }) {
   const options = { repeats, coder: coderTaking(seconds), config: { sandbox: true } };
   const measure = `One task with a ${seconds} s coder and one check, sandboxed`;
-  return [(await besideScript(world, { ...options, measure, atMost: 1.3 })).row];
+  return [await besideScript(world, { ...options, measure, atMost: 1.3 })];
 }
 
+/** Each mutant is one more run of the check, so the cost grows with the change. */
+const CHANGES = {
+  'a function of one line': [
+    'exports.twice = (value) => value * 2;\n',
+    "test('doubles', () => assert.equal(code.twice(3), 6));\n",
+  ],
+  'a function of three branches': [CLAMP, CLAMPS],
+};
+
 export async function provedTask(world, { seconds, repeats }) {
-  const writes = `printf %s ${quoted(CLAMP)} > lib/clamp.js; printf %s ${quoted(testOf('clamp', CLAMPS))} > test/clamp.test.js`;
-  const { project, row } = await besideScript(world, {
-    measure: `One task with a ${seconds} s coder that adds a function and its test, sandboxed and verified`,
-    atMost: 1.5,
-    repeats,
-    coder: `sleep ${seconds}; ${writes}`,
-    edit: writes,
-    check: 'node --test',
-    sources: TESTED,
-    config: { sandbox: true },
-  });
-  for (const { outcome } of await project.world.client.list()) assert.equal(outcome.reason, 'verified');
-  return [row];
+  const rows = [];
+  for (const [what, [code, tests]] of Object.entries(CHANGES)) {
+    const edit = `printf %s ${quoted(code)} > lib/new.js; printf %s ${quoted(testOf('new', tests))} > test/new.test.js`;
+    const options = { edit, coder: `sleep ${seconds}; ${edit}`, check: 'node --test', sources: TESTED };
+    const measure = `One task with a ${seconds} s coder that adds ${what} and its test, sandboxed and verified`;
+    rows.push(await besideScript(world, { ...options, measure, atMost: 1.5, repeats, config: { sandbox: true } }));
+  }
+  for (const { outcome } of await world.client.list({ limit: Infinity })) assert.equal(outcome.reason, 'verified');
+  return rows;
 }

@@ -145,6 +145,21 @@ test('with one job, the second coder starts while the first run is being judged,
   expect(taskOf(board, 'c').startedAt > opened).toBe(true);
 });
 
+test('with one job, the second coder starts while the work of the first is still being saved', async () => {
+  const [saving, coding] = [world.gate(), world.gate()];
+  const repo = await world.repo({
+    files: { '.gitattributes': 'a.txt filter=slow\n' },
+    config: { agent: script(`${only('b', coding.wait)}; ${LEAVE_FILE}`) },
+  });
+  await repo.git('config', 'filter.slow.clean', `${saving.wait}; cat`);
+  const handle = await world.client.board({ repo: repo.dir, jobs: 1, tasks: tasksOf({ a: [], b: [] }) });
+
+  await Promise.all([saving.reached(), coding.reached()]);
+  expect(taskOf(await handle.status(), 'a')).toMatchObject({ phase: 'coding', commit: null });
+  for (const gate of [saving, coding]) gate.open();
+  expect(statuses(await handle.result())).toEqual({ a: 'shipped', b: 'shipped' });
+});
+
 test('no task starts while a run waits out a rate limit', async () => {
   const gate = world.gate();
   const repo = await world.repo({

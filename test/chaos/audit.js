@@ -51,6 +51,9 @@ async function workflowResult(world, { workflowId }) {
   return (await eventually(() => ask().catch(answerTo), { withinMs: 600_000, everyMs: 500 })).result;
 }
 
+/** Under Jest, what the client answers and what the test parses have different prototypes. */
+const isSame = (a, b) => isDeepStrictEqual({ ...a }, { ...b });
+
 const count = (items, matches) => items.filter(matches).length;
 
 /** Each promise, and whether the evidence bears it out. */
@@ -59,7 +62,7 @@ export const PROMISES = {
     `${outcome.status}/${outcome.reason}` === PLOTS[plot].ends && exitCode === PLOTS[plot].exitCode,
 
   'there is one run, with one outcome': ({ run, runs, told, announced }) =>
-    runs === 1 && [...told, ...announced].every((outcome) => isDeepStrictEqual(outcome, run.outcome)),
+    runs === 1 && [...told, ...announced].every((outcome) => isSame(outcome, run.outcome)),
 
   'the outcome is announced once': ({ run, endedEvents, starts, announced }) => {
     const lost = run.warnings.some(({ kind }) => kind === 'on_outcome_failed');

@@ -8,6 +8,8 @@ import { Home } from '../../dist/store/home.js';
 import { RunFolder } from '../../dist/store/run-folder.js';
 import { isAlive, script } from '../world/index.js';
 
+const CODERS = { most: Infinity, onGone() {} };
+
 /** An `on_outcome` command that keeps what it is told, and then does `more`. */
 export function listener(world, more = '') {
   const file = world.path('announcements');
@@ -60,11 +62,11 @@ export async function admitted(world, config = {}) {
     folder,
     open,
     admitAgain,
-    code: () => code(open(), 1, Infinity),
+    code: () => code(open(), 1, CODERS),
     /** Starts the coder, and loses its observer. Answers with the coder's pid and its launch's folder. */
     async orphanCoder() {
       const crash = new AbortController();
-      const observing = code(open(crash.signal), 1, Infinity);
+      const observing = code(open(crash.signal), 1, CODERS);
       const pid = await Promise.race([gate.reached(), observing]);
       crash.abort();
       await observing.catch(() => {});

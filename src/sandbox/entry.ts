@@ -13,8 +13,12 @@ parent() { [[ -d \${1%/*} ]] || mkdir -p "\${1%/*}"; }
 link() { [[ $1 -ef $2 ]] || { parent "$1" && ln -sfn -- "$2" "$1"; }; }
 file() { [[ -f $1 && $(< "$1") == "$(printf %s "$2")" ]] || { parent "$1" && printf %s "$2" > "$1"; }; }
 door() { "$1" "TCP4-LISTEN:$2,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=512" "UNIX-CONNECT:$3" <&- >&- 3>&- & }
-is_open() { [[ $(< /proc/net/tcp) == *" 0100007F:$1 "* ]]; }
-await_door() { until is_open "$1"; do kill -0 "$2" || { wait "$2"; exit; }; sleep 0.002; done; }`;
+await_doors() {
+  until [[ $(< /proc/net/sockstat) == *"TCP: inuse $# "* ]]; do
+    for pid; do kill -0 "$pid" || { wait "$pid"; exit; }; done
+    sleep 0.001
+  done
+}`;
 
 /**
  * The command's parent. Bash says when its child was killed, which an exit status alone would not show. It reports the
@@ -36,7 +40,6 @@ export function entryScript(
   { doors, diesWithParent }: { doors: Door[]; diesWithParent: boolean },
 ): string {
   const parent = diesWithParent ? `${PARENT}\n${OUTLAST}` : PARENT;
-  const hex = (port: number) => port.toString(16).toUpperCase().padStart(4, '0');
   const opening = ({ port, socket }: Door) => quote(['door', programs.socat ?? 'socat', String(port), socket]);
   return [
     FUNCTIONS,
@@ -44,9 +47,8 @@ export function entryScript(
     // A home that an earlier launch has spoilt is that launch's own loss, and no failure of the sandbox.
     ...links.map(({ path, target }) => `${quote(['link', path, target])} 2>/dev/null`),
     ...files.map(({ path, text }) => `${quote(['file', path, text])} 2>/dev/null`),
-    // Reading the table of ports takes as long as opening one does, so a look that comes too soon is dear.
-    ...(doors.length > 0 ? ['sleep 0.002'] : []),
-    ...doors.map(({ port }, index) => `await_door ${hex(port)} \${pids[${index}]}`),
+    // Nothing else has a socket here yet, and counting them is far quicker than listing them.
+    ...(doors.length > 0 ? [`await_doors "\${pids[@]}"`] : []),
     `${quote(['cd', cwd])} || exit`,
     'echo >&3; unset OLDPWD',
     `for name in \${!${INSIDE}@}; do export "\${name#${INSIDE}}=\${!name}"; unset "$name"; done`,

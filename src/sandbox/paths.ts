@@ -21,6 +21,8 @@ export const outermost = (paths: string[]): string[] =>
 /** Resolves the paths that a sandbox is given, and remembers the links on the way, which must exist inside too. */
 export class Resolver {
   readonly #links = new Map<string, string>();
+  /** The hundreds of links on PATH lead through the same few folders. */
+  readonly #notLinks = new Set<string>();
 
   /** Nothing in a `writable` folder is ever resolved: an earlier launch may have put a link to a secret there. */
   constructor(private readonly writable: string[] = []) {}
@@ -38,7 +40,8 @@ export class Resolver {
     try {
       while (rest.length > 0 && !within(this.writable, real)) {
         const next = join(real, rest.shift() as string);
-        if (!lstatSync(next).isSymbolicLink()) {
+        if (this.#notLinks.has(next) || !lstatSync(next).isSymbolicLink()) {
+          this.#notLinks.add(next);
           real = next;
           continue;
         }

@@ -2,6 +2,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync } from 'node:fs';
+import { rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../domain/errors.js';
 import { appendLine, flushLines } from '../files/lines.js';
@@ -56,6 +57,12 @@ function start(command: string): ChildProcess {
   return sandbox;
 }
 
+/** This spares the keeper a process. A temporary folder with files in it is left to the keeper. */
+const removeIfUnused = (tmp: string) =>
+  rmdir(tmp)
+    .then(() => rm(scratch, { recursive: true }))
+    .catch(() => {});
+
 // The keeper signals the processes inside by itself. They die with this one, so it has to outlast them.
 process.on('SIGTERM', () => reported || dieBy('SIGTERM'));
 
@@ -80,7 +87,7 @@ async function main(): Promise<void> {
   const status = /^\n(\d+)\n$/.exec(reported)?.[1];
   if (status) {
     appendLine(files.log, { held: true });
-    await flushLines(files.log);
+    await Promise.all([flushLines(files.log), removeIfUnused(tmp)]);
     process.exit(Number(status));
   }
   if (signal) dieBy(signal);

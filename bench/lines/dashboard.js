@@ -23,13 +23,17 @@ export async function dashboard(world, { stored, tasks, repeats = 5 }) {
     return limitRow({ measure: `Dashboard, ${measure}`, value: median(samples), under, format: duration });
   };
 
-  /** The time from asking for a screen to seeing `shown`, and its longest freeze, also while it is used. */
-  async function screen(name, path, shown, use) {
+  /**
+   * The time from asking for a screen to seeing `shown`, and its longest freeze, also while it is used.
+   * `rest` waits for its other parts, which the server would otherwise still be reading during the next sample.
+   */
+  async function screen(name, path, shown, use, rest) {
     const [loads, freezes] = [[], []];
     for (let repeat = 0; repeat < repeats; repeat++) {
       await page.goto('about:blank');
       loads.push((await timed(() => page.goto(web.at(path)).then(shown))).ms);
       await use?.();
+      await rest?.();
       freezes.push(await page.evaluate(() => window.longestTask));
     }
     const frozen = use ? [row(`${name}: the longest freeze`, freezes, FROZEN_AT_MOST_MS)] : [];
@@ -44,7 +48,13 @@ export async function dashboard(world, { stored, tasks, repeats = 5 }) {
     // A browser's first page pays for starting the browser.
     await page.goto(web.at('/assets/icon.svg'));
     return [
-      ...(await screen(`the inbox with ${count(stored)} stored runs`, '/', () => seen('Merge these'))),
+      ...(await screen(
+        `the inbox with ${count(stored)} stored runs`,
+        '/',
+        () => seen('Merge these'),
+        undefined,
+        () => seen('in the last 24 hours'),
+      )),
       ...(await screen(
         `a board of ${count(10 * tasks)} tasks`,
         `/boards/${board.id}`,

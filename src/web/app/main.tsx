@@ -12,7 +12,7 @@ for (const [family, path] of Object.entries({ Inter: sans, 'JetBrains Mono': mon
   document.fonts.add(new FontFace(family, `url("${address(path)}")`, { weight: '100 900', display: 'fallback' }));
 }
 
-followChanges();
+await followChanges();
 createRoot(document.getElementById('app') as HTMLElement).render(
   <QueryClientProvider client={queries}>
     <Shell />

@@ -15,12 +15,14 @@ interface Changes {
 export const connection = new Store<'connecting' | 'live' | 'lost'>('connecting');
 
 const RECONNECT_MS = 1000;
+const FIRST_CONNECT_MS = 300;
 /** Work that is merged by hand or done on another host, and an edit to a plan, change nothing in the home. */
 const UNANNOUNCED: Read[] = ['inbox', 'activity', 'history', 'run', 'board', 'tasks', 'target'];
 const UNANNOUNCED_MS = 15_000;
 const PAUSE_MS: Partial<Record<Read, number>> = { spend: 3000, repos: 3000, service: 3000, diff: 1500, inbox: 500 };
 
-export function followChanges(): void {
+/** Resolves once the stream has begun, or is slow to. What is read before it begins must be read again. */
+export function followChanges(): Promise<void> {
   let source: EventSource | undefined;
   let timer: number | undefined;
   const connect = () => {
@@ -31,9 +33,9 @@ export function followChanges(): void {
     let isFirst = true;
     source = new EventSource(address('/api/changes'));
     source.onmessage = ({ data }) => {
+      if (!isFirst) apply(JSON.parse(data));
+      else if (queries.getQueryCache().getAll().length > 0) void refresh();
       connection.set('live');
-      if (isFirst) void refresh();
-      else apply(JSON.parse(data));
       isFirst = false;
     };
     source.onerror = () => {
@@ -50,6 +52,10 @@ export function followChanges(): void {
   setInterval(lookAgain, UNANNOUNCED_MS);
   // The user may be back from an editor or a terminal.
   addEventListener('focus', lookAgain);
+  return new Promise((resolve) => {
+    connection.subscribe(resolve);
+    setTimeout(resolve, FIRST_CONNECT_MS);
+  });
 }
 
 function apply({ runs, output, boards, service }: Changes): void {

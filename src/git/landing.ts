@@ -160,6 +160,8 @@ export class Lander {
     if (!journal) return;
     await this.#freeRef(journal);
     if (journal.checkout && existsSync(journal.checkout)) await this.#bringAlong(journal.checkout, journal);
+    // A landing that had done with a checkout may not have come to giving its lock back.
+    for (const gitDir of gitDirsOf(this.commonDir)) await LockedCheckout.free(gitDir);
     if (await this.#git.contains(journal.ref, journal.to)) await this.#catchUp(journal);
     await rm(this.#journal);
   }

@@ -11,6 +11,7 @@ import { copyIndex } from './worktree.js';
 /** The content of an `index.lock` that a landing took. Only one landing runs at a time, so the next finds it stale. */
 const OURS = 'Gaffer is landing a change here. If it was cut off, "gaffer up" finishes or undoes that.\n';
 
+const DRAFT = 'gaffer-index';
 const WAIT_MS = 60_000;
 
 export interface Move {
@@ -28,7 +29,7 @@ export class LockedCheckout {
     readonly gitDir: string,
     env: Env,
   ) {
-    this.#draft = join(gitDir, 'gaffer-index');
+    this.#draft = join(gitDir, DRAFT);
     this.git = new Git(dir, { ...env, GIT_INDEX_FILE: this.#draft }, ['submodule.recurse=false']);
   }
 
@@ -41,9 +42,15 @@ export class LockedCheckout {
       await checkout.#discardDraft();
       return await work(checkout);
     } finally {
-      await rm(checkout.#draft, { force: true });
-      if (isOurs(lock)) await rm(lock);
+      await LockedCheckout.free(gitDir);
     }
+  }
+
+  /** Gives back the lock that this landing or an earlier one took, if there is one. */
+  static async free(gitDir: string): Promise<void> {
+    await rm(join(gitDir, DRAFT), { force: true });
+    const lock = join(gitDir, 'index.lock');
+    if (isOurs(lock)) await rm(lock);
   }
 
   async isOn(ref: string): Promise<boolean> {

@@ -13,6 +13,9 @@ export async function evidenceOf(task) {
   const losers = (run.rivals ?? []).filter(({ chosen }) => !chosen);
   const saved = ref ? await repo.filesAt(ref) : [];
   const ofLosers = (await Promise.all(losers.map(({ commit }) => repo.filesAt(commit)))).flat();
+  // A board's user may still be at work, and its own audit looks for locks.
+  const locks = task.plot === 'board' ? [] : ['index.lock'];
+  const inGit = [`worktrees/coder-${run.id}`, ...locks].map((name) => `${repo.dir}/.git/${name}`);
   return {
     plot: task.plot,
     timeoutMs: task.config.timeout * 1000,
@@ -30,7 +33,7 @@ export async function evidenceOf(task) {
     landedOfLosers: ofLosers.filter((file) => file.startsWith(task.id) && saved.includes(file)),
     killedKeepers: task.killedKeepers,
     survivors: task.survivors,
-    leftovers: [folder.workDir, folder.file('env'), `${repo.dir}/.git/worktrees/coder-${run.id}`].filter(existsSync),
+    leftovers: [folder.workDir, folder.file('env'), ...inGit].filter(existsSync),
   };
 }
 

@@ -60,17 +60,21 @@ test.each([
   await expectWhole(scene, content);
 });
 
-test("a landing that is killed the instant that it takes git's lock does not lock the user out", async () => {
+test.each([
+  ['takes', 'die-at-lock', 'moved'],
+  ['is to give back', 'die-at-unlock', 'overtaken'],
+])("a landing that is killed the instant that it %s git's lock does not lock the user out", async (_, dying, again) => {
   const repo = await world.repo();
   const [from, to] = [await repo.git('rev-parse', 'HEAD'), await repo.commit({ new: '' })];
   await repo.git('reset', '--hard', from);
   const lander = [packageFile('dist/bin/lander.js'), join(repo.dir, '.git'), repo.dir, 'refs/heads/main', from, to];
 
-  const killed = await world.exec('node', ['--require', packageFile('test/run/delivery/die-at-lock.cjs'), ...lander]);
+  const killed = await world.exec('node', ['--require', packageFile(`test/run/delivery/${dying}.cjs`), ...lander]);
   expect(killed.signal).toBe('SIGKILL');
   expect(read(repo.dir, '.git/index.lock')).toContain('Gaffer is landing');
-  expect((await world.exec('node', lander)).stdout).toContain('moved');
-  expect(existsSync(join(repo.dir, '.git/index.lock'))).toBe(false);
+  expect((await world.exec('node', lander)).stdout).toContain(again);
+  expect(['index.lock', 'gaffer-index'].filter((name) => existsSync(join(repo.dir, '.git', name)))).toEqual([]);
+  expect(await repo.git('status', '--porcelain')).toBe('');
 });
 
 test.each([

@@ -54,8 +54,11 @@ async function watchLines({ handle, out, signal }: Watch): Promise<void> {
 
 /** Of a run on another host, only its phase is known here. */
 async function watchStatus({ handle, run, out, signal }: Watch): Promise<void> {
+  const { host: first } = run;
   for (let shown = ''; !run.outcome; run = await handle.status().catch(() => run)) {
-    const line = oneLine(`round ${run.round}: ${run.phase}${run.waiting ? `. ${run.waiting.message}` : ''}`);
+    const round = run.round > 0 ? `round ${run.round}: ` : '';
+    const moved = run.host && run.host !== first ? `, now on ${run.host}` : '';
+    const line = oneLine(`${round}${run.phase}${moved}${run.waiting ? `. ${run.waiting.message}` : ''}`);
     if (line !== shown) out.write(`${line}\n`);
     shown = line;
     await sleep(1000, undefined, { signal }).catch(() => signal.throwIfAborted());

@@ -2,6 +2,7 @@ import type { RunHandle } from '../client/api.js';
 import type { BoardHandle } from '../client/board.js';
 import type { Gaffer } from '../client/index.js';
 import { deferred } from '../domain/deferred.js';
+import type { Run } from '../domain/run.js';
 import { withGaffer } from './connection.js';
 import { explain } from './failure.js';
 import { withInterrupts } from './interrupts.js';
@@ -19,7 +20,10 @@ export const startWork = (flags: StartFlags, start: Start): Promise<void> =>
 const detach = (flags: StartFlags, start: Start) =>
   withGaffer(async (gaffer) => {
     const handle = await start(gaffer);
-    await introduce(handle);
+    const run = await introduce(handle);
+    // A start that no host took has ended, and leaves nothing to come back to.
+    if (run?.outcome?.reason === 'not_admitted')
+      return followWork(handle, { ...flags, hint: '', signal: new AbortController().signal });
     note(`Follow it with: ${commandLine('gaffer', 'attach', handle.id)}`);
     await (flags.json ? printDocument(await handle.status(), flags) : print([handle.id]));
   });
@@ -55,11 +59,13 @@ export async function followWork(handle: Handle, view: View): Promise<void> {
 
 export const nounOf = (handle: Handle): string => ('updates' in handle ? 'board' : 'run');
 
-async function introduce(handle: Handle): Promise<void> {
+async function introduce(handle: Handle): Promise<Run | undefined> {
   if ('updates' in handle) {
     if (handle.joined) note(`This board is already running, so Gaffer joined it: ${handle.id}.`);
-  } else {
-    if (handle.joined) note(`This task is already running, so Gaffer joined its run, ${handle.id}.`);
-    for (const { message } of (await handle.status()).warnings) note(`Warning: ${oneLine(message)}`);
+    return undefined;
   }
+  if (handle.joined) note(`This task is already running, so Gaffer joined its run, ${handle.id}.`);
+  const run = await handle.status();
+  for (const { message } of run.warnings) note(`Warning: ${oneLine(message)}`);
+  return run;
 }

@@ -72,7 +72,10 @@ export class RemoteRun implements RunHandle {
 
   async stop({ force, signal }: { force?: boolean } & Abortable = {}): Promise<EndedRun> {
     const { outcome, waiting } = await this.status();
-    if (force && !outcome) throw this.#elsewhere('A stop can be forced');
+    if (force && !outcome) {
+      const { message } = this.#elsewhere('A stop can be forced');
+      throw new GafferError('elsewhere', `${message} To stop it from here: gaffer stop ${this.id}`);
+    }
     if (waiting?.reason === 'host') this.context.notice(waiting.message);
     await this.#call((workflow) => workflow.signal('stop'), signal).catch((error) => {
       if (!(error instanceof WorkflowNotFoundError)) throw error;

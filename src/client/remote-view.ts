@@ -67,7 +67,13 @@ function indexed(info: Described): Run {
 
 const unanswered = (info: Described): Run => ({
   ...indexed(info),
-  waiting: { reason: 'host', message: 'No worker answers for this run, so little is known of it.', until: null },
+  round: 0,
+  waiting: {
+    reason: 'host',
+    message:
+      'No worker answers for this run, so little is known of it. Until one does, it cannot move, stop or time out. Run "gaffer worker" on any host.',
+    until: null,
+  },
 });
 
 /** The workflow closed without a result. The run's host records the outcome when it next reconciles. */

@@ -39,6 +39,8 @@ export const elapsed = (run: Run, now: number): string =>
   duration((run.outcome ? Date.parse(run.outcome.at) : now) - Date.parse(run.startedAt));
 
 export function timeLeft(run: Run, now: number): string {
+  // So it is in a blank run, whose deadline is not known.
+  if (run.deadline === run.startedAt) return '';
   const left = Date.parse(run.deadline) - now;
   return left > 0 ? `${duration(left)} left` : 'past its deadline';
 }

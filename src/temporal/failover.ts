@@ -51,11 +51,13 @@ export async function endedWithCheckpoint(client: Client, repo: string, id: stri
 export interface Hosted {
   id: string;
   host: string;
-  /** Whether its workflow has found that host away. */
+  /** Whether its workflow has found that host away, or has no worker at all to find that out. */
   isAway: boolean;
 }
 
 const DESCRIBED_AT_ONCE = 20;
+/** Any worker takes any workflow's task, so one that waits this long has none. */
+const UNTAKEN_MS = 15_000;
 
 /** Those of all hosts, or only the one with `id`. */
 export async function liveWorkflows(client: Client, id?: string): Promise<Hosted[]> {
@@ -67,8 +69,10 @@ export async function liveWorkflows(client: Client, id?: string): Promise<Hosted
     if (!own || !host || (id !== undefined && own !== id)) continue;
     const look = async () => {
       const { raw } = await client.workflow.getHandle(workflowId, runId).describe();
-      const isAway = (raw.pendingActivities ?? []).some(({ activityType }) => activityType?.name === 'presence');
-      return { id: String(own), host: String(host), isAway };
+      const awaitsHost = (raw.pendingActivities ?? []).some(({ activityType }) => activityType?.name === 'presence');
+      const { scheduledTime, startedTime } = raw.pendingWorkflowTask ?? {};
+      const awaitsWorker = !startedTime && Date.now() - Number(scheduledTime?.seconds) * 1000 > UNTAKEN_MS;
+      return { id: String(own), host: String(host), isAway: awaitsHost || awaitsWorker };
     };
     found.push(inTurn(look).catch(() => []));
   }

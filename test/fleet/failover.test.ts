@@ -417,3 +417,29 @@ test('a start says so if the remote refuses checkpoints, and "none" pushes none'
   expect(runs.map(({ outcome }) => outcome.status)).toEqual(['shipped', 'shipped']);
   expect(readFileSync(pushed, 'utf8').match(/refs\/.*/g)).toEqual([`refs/heads/${runs[1].branch}`]);
 });
+
+test('with no host to take it a detached start fails, and with no worker at all every view says so', async () => {
+  const gate = world.gate();
+  const origin = await openOnAlpha({ alpha: `${gate.wait}; touch new` });
+  const [first, unopened] = await Promise.all([
+    origin.start('alone'),
+    laptop.gaffer(['run', 'Do it.', '--repo', `${origin.url}-unopened`, '--detach']),
+    gate.reached(),
+  ]);
+  expect(unopened).toMatchObject({ exitCode: 40, stdout: expect.stringContaining('No host that opened') });
+  await Promise.all([alpha.kill(), beta.kill()]);
+
+  const [shown, forced] = await Promise.all([
+    laptop.gaffer(['show', first.id]),
+    laptop.gaffer(['stop', '--force', first.id]),
+  ]);
+  expect(shown.stdout).toContain('No worker answers');
+  expect(shown.stdout).not.toMatch(/round \d|past its deadline/);
+  expect(forced.stderr).toContain(`gaffer stop ${first.id}`);
+  const away = async () => (await laptop.json(['doctor'])).diagnoses.find(({ subject }) => subject === 'Host alpha');
+  expect((await eventually(away, { everyMs: 3000 })).message).toContain(first.id);
+
+  gate.open();
+  await Promise.all([alpha.work(), beta.work()]);
+  expect((await workflowOf(first).result()).outcome.status).toBe('shipped');
+}, 400_000);

@@ -64,6 +64,12 @@ test('a program that the set-up may supply is only a warning, and a bad configur
   expect((await examine(repo)).Configuration).toMatch(/^broken: .*Did you mean "rounds"/);
 });
 
+test('a URL is not mistaken for a missing folder', async () => {
+  expect((await examine({ dir: `file://${world.path('origin')}` })).Repository).toMatch(
+    /^warning: A URL .* in a clone/,
+  );
+});
+
 test('doctor finds an old git, a Temporal that is missing or not set up, an open home and a paused Schedule', async () => {
   const repo = await world.repo({ config: { agent: script('true') } });
   const PATH = `${folderWith('git', 'echo git version 2.9.5')}:${world.env.PATH}`;

@@ -4,6 +4,7 @@ import { tooOld, versionIn } from '../../agents/version.js';
 import { loadConfig } from '../../config/load.js';
 import type { Agent, Config } from '../../domain/config.js';
 import { messageOf } from '../../domain/errors.js';
+import { isUrl } from '../../domain/repo-name.js';
 import type { Diagnosis } from '../../domain/upkeep.js';
 import type { Env } from '../../git/git.js';
 import { findRepository, findRevision, type Repository } from '../../git/repository.js';
@@ -27,6 +28,8 @@ export async function examineGit(env: Env): Promise<Diagnosis> {
 /** The repository, its configuration, and each program that the configuration names. */
 export async function examineProject(named: { repo?: string; config?: string }, env: Env): Promise<Diagnosis[]> {
   const { ok, warning, broken } = about('Repository');
+  if (isUrl(named.repo ?? ''))
+    return [warning('A URL is not examined from here.', 'Run "gaffer doctor" in a clone of it, on each of its hosts.')];
   let repository: Repository;
   try {
     repository = await findRepository(named.repo ?? '.', env);

@@ -10,6 +10,7 @@ import { GafferError, messageOf, refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
 import type { EndedRun, Run } from '../domain/run.js';
 import { storedRun } from '../store/runs.js';
+import { carriedOn, resultOf } from '../temporal/executions.js';
 import { inTime } from '../temporal/timeouts.js';
 import type { Abortable, RetryOptions, RunHandle } from './api.js';
 import type { ClientContext } from './context.js';
@@ -45,9 +46,10 @@ export class RemoteRun implements RunHandle {
   }
 
   async result({ signal }: Abortable = {}): Promise<EndedRun> {
+    const { workflowId, runId } = this.execution;
     for (;;) {
       try {
-        return await this.#call((workflow) => workflow.result(), signal);
+        return await this.#call((_, client) => resultOf<EndedRun>(client, workflowId, runId), signal);
       } catch (error) {
         if (error instanceof WorkflowFailedError) return (await this.status()) as EndedRun;
         if (!isOutage(error)) throw error;
@@ -142,9 +144,12 @@ export class RemoteRun implements RunHandle {
   async #call<T>(call: (workflow: WorkflowHandle, client: Client) => Promise<T>, given?: AbortSignal): Promise<T> {
     const signal = this.context.signal(given);
     const client = await this.context.client();
-    const workflow = client.workflow.getHandle(this.execution.workflowId, this.execution.runId);
+    const { workflowId, runId } = this.execution;
     try {
-      return await client.withAbortSignal(signal, () => call(workflow, client));
+      return await client.withAbortSignal(signal, async () => {
+        const current = runId && (await carriedOn(client, workflowId, runId)).runId;
+        return call(client.workflow.getHandle(workflowId, current), client);
+      });
     } finally {
       signal.throwIfAborted();
     }

@@ -119,6 +119,8 @@ export async function listRemote(
     const runs = await Promise.all(found.slice(0, limit).map((info) => inTurn(viewOf, client, info)));
     // The index can lag.
     const matches = ({ outcome }: Run) => !status || (outcome?.status ?? 'active') === status;
-    return runs.filter((run) => matches(run) && !wasRemoved(context, run));
+    // An execution that was reset is listed too, perhaps under an earlier run's id.
+    const distinct = [...new Map(runs.map((run) => [run.id, run])).values()];
+    return distinct.filter((run) => matches(run) && !has(run.id) && !wasRemoved(context, run));
   });
 }

@@ -12,6 +12,7 @@ import { blankRun } from '../domain/fold.js';
 import { ending } from '../domain/outcome.js';
 import type { Run } from '../domain/run.js';
 import type { SearchAttribute } from '../domain/search-attributes.js';
+import { carriedOn } from '../temporal/executions.js';
 import { inTime } from '../temporal/timeouts.js';
 
 export interface Execution {
@@ -36,7 +37,8 @@ export const attributeOf = ({ typedSearchAttributes }: Described, name: SearchAt
   typedSearchAttributes.get({ name, type: 'KEYWORD' });
 
 /** A run as its workflow tells it: abridged, and as of its latest activity. */
-export async function viewOf(client: Client, info: Described): Promise<Run> {
+export async function viewOf(client: Client, given: Described): Promise<Run> {
+  const info = given.status.name === 'TERMINATED' ? await carriedOn(client, given.workflowId, given.runId) : given;
   const workflow = client.workflow.getHandle(info.workflowId, info.runId);
   if (info.status.name === 'RUNNING') {
     const ask = async () => {

@@ -40,7 +40,7 @@ export async function furthestAsked(client: Client, workflowId: string, first: s
 }
 
 /** The execution that carries on the work of this one: itself, unless it was terminated by a Reset. */
-async function carriedOn(client: Client, workflowId: string, runId?: string) {
+export async function carriedOn(client: Client, workflowId: string, runId?: string) {
   const given = await client.workflow.getHandle(workflowId, runId).describe();
   if (!runId || given.status.name !== 'TERMINATED') return given;
   const current = await client.workflow.getHandle(workflowId).describe();

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Runtime } from '@temporalio/worker';
 import type { Host } from '../activities/types.js';
@@ -30,6 +31,8 @@ const SNAPSHOT_MS = 180_000;
  * Temporal is out of reach.
  */
 export async function tendLeases(host: Host, signal: AbortSignal): Promise<void> {
+  // Each run adds listeners.
+  setMaxListeners(0, signal);
   const known = new Set<string>();
   try {
     for await (const _ of changes(host.home.path('unreleased'), { signal, everyMs: NEW_RUNS_MS })) {

@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { check, eventually, isAlive, script, useWorld } from '../world/index.js';
+import { reset, resetPoints } from '../world/reset.js';
 import { Fleet } from './fleet.js';
 import { historyText, holdFetches, publish, rawStart, statusWhen } from './scene.js';
 
@@ -174,6 +176,24 @@ test("two hosts share a board; a killed one's run and admission wait for it, go 
   const { branch } = await laptop.json(['show', 'c']);
   expect((await origin.git('ls-tree', '--name-only', branch)).split('\n')).toEqual(expect.arrayContaining(ids));
 }, 400_000);
+
+test('from another machine, a Reset is no end of a run', async () => {
+  const gate = world.gate();
+  coding('reset', `${gate.wait}; touch new`);
+  const start = await rawStart(fleet, { repo: origin.url, task: { id: 'reset', prompt: 'Do it.' } });
+  await gate.reached();
+  const { id } = await statusWhen(start, ({ phase }) => phase === 'coding');
+  await eventually(async () => (await laptop.gaffer(['show', id])).exitCode === 0);
+  const attached = laptop.gaffer(['attach', id]);
+  await once(attached.stdout, 'data');
+  await reset(fleet.client, (await resetPoints(fleet.client, start.workflowId)).at(-1));
+
+  expect((await laptop.gaffer(['steer', id, 'Be brief.'])).exitCode).toBe(0);
+  gate.open();
+  expect(await attached).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('shipped') });
+  const listed = (await laptop.json(['list'])).filter(({ task }) => task.id === 'reset');
+  expect(listed).toMatchObject([{ id, outcome: { status: 'shipped' } }]);
+});
 
 test('a worker that is asked to shut down leaves its coder running, and closes its repositories', async () => {
   const gate = world.gate();

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { DefaultLogger, type LogEntry, Runtime, type RuntimeOptions } from '@temporalio/worker';
 import { messageOf } from '../domain/errors.js';
 import { thisBuild } from '../service/build.js';
@@ -21,6 +22,8 @@ const isRoutine = ({ level, message }: LogEntry): boolean =>
  * for. Answers with a function that writes out the rest of the log, to be awaited before the process exits.
  */
 export function installRuntime(home: Home, env: NodeJS.ProcessEnv, { foreground = false } = {}): () => Promise<void> {
+  // With memory to spare, V8 lets garbage grow to several times what is live, which on a large board is hundreds of MB.
+  setFlagsFromString('--heap-growing-percent=30');
   const { level, metrics } = telemetrySettings(env);
   const file = openLog(home.path('service'));
   const logger = new DefaultLogger(level, (entry) => {

@@ -45,18 +45,18 @@ function coding({ home, client, coders }: Host) {
   return async (at: AtRound): Promise<PhaseResult> => ({ ...(await activity(at)), seatFreed: await freed.get(at) });
 }
 
-export const phaseActivities = ({ home, ...host }: Host) => ({
-  planning: asActivity<AtRound>(home, (run) => plan(run)),
-  preflight: asActivity<AtRound>(home, (run) =>
+export const phaseActivities = (host: Host) => ({
+  planning: asActivity<AtRound>(host.home, (run) => plan(run)),
+  preflight: asActivity<AtRound>(host.home, (run) =>
     run.spec.mode === 'merge' ? awaitEvidence(run, run.spec.batch) : preflight(run),
   ),
-  coding: coding({ home, ...host }),
-  examination: asActivity<AtRound>(home, (run) => setExam(run)),
-  supervision: asActivity<AtRound & { number: number }>(home, (run, at) => supervise(run, at.round, at.number)),
-  verification: beforeDelivery(home, (run, { round }) => postingReview(run, verify(run, round))),
-  judge: asActivity<AtRound>(home, (run, { round }) => postingReview(run, judge(run, round))),
-  contest: asActivity<AtRound>(home, (run) => holdContest(run)),
-  chosenRun: asActivity<AtRound>(home, (run) => followChosen(run)),
-  choice: asActivity<AtRound>(home, (run, { round }) => awaitChoice(run, round)),
-  delivery: asActivity<AtRound>(home, (run, { round }) => postingReview(run, deliver(run, round))),
+  coding: coding(host),
+  examination: asActivity<AtRound>(host.home, (run) => setExam(run)),
+  supervision: asActivity<AtRound & { number: number }>(host.home, (run, at) => supervise(run, at.round, at.number)),
+  verification: beforeDelivery(host.home, (run, { round }) => postingReview(run, verify(run, round))),
+  judge: asActivity<AtRound>(host.home, (run, { round }) => postingReview(run, judge(run, round))),
+  contest: asActivity<AtRound>(host.home, (run) => holdContest(run)),
+  chosenRun: asActivity<AtRound>(host.home, (run) => followChosen(run)),
+  choice: asActivity<AtRound>(host.home, (run, { round }) => awaitChoice(run, round)),
+  delivery: asActivity<AtRound>(host.home, (run, { round }) => postingReview(run, deliver(run, round))),
 });

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { mergeTrees } from './commit.js';
+import { listFiles, readBlobs } from './files.js';
 import { BYTES, type Git } from './git.js';
 
 /** What leads from one commit's files to another's. Without `from`, `to` is a root commit. */
@@ -49,36 +50,19 @@ export async function patchesOf(git: Git, edits: Edit[]): Promise<string[]> {
 export async function filesIn(git: Git, commit: string, paths: string[]): Promise<Map<string, string>> {
   // An argument cannot hold every name, nor a command line very many.
   const only = paths.length <= 100 && paths.every((path) => /^[ -~]+$/.test(path)) ? paths : [];
-  const entries = await git.list(['ls-tree', '-r', '-z', '--full-tree', commit, '--', ...only], BYTES);
-  return new Map(
-    entries.map((entry) => {
-      const tab = entry.indexOf('\t');
-      return [entry.slice(tab + 1), entry.slice(0, tab).replace(/ \w+ /, ' ')];
-    }),
-  );
+  return new Map((await listFiles(git, commit, only)).map(({ name, mode, id }) => [name, `${mode} ${id}`]));
 }
 
 const MOST_BYTES = { each: 2 ** 18, all: 2 ** 26 };
 
 /** What these blobs hold, as bytes. Undefined for those that are too large, and for other objects. */
 export async function textsOf(git: Git, objects: string[]): Promise<(string | undefined)[]> {
-  const cat = async (mode: string, names: string[]) =>
-    (await git.run(['cat-file', mode, '--buffer'], { ...BYTES, input: names.map((it) => `${it}\n`).join('') })).stdout;
-  const sizes = new Map<string, number>();
   let total = 0;
-  for (const [, object = '', size] of (await cat('--batch-check', objects)).matchAll(/^(\w+) blob (\d+)$/gm)) {
-    if (Number(size) > MOST_BYTES.each || total > MOST_BYTES.all) continue;
-    sizes.set(object, Number(size));
-    total += Number(size);
-  }
-  const output = await cat('--batch', [...sizes.keys()]);
-  const texts = new Map<string, string>();
-  let at = 0;
-  for (const [object, size] of sizes) {
-    const start = output.indexOf('\n', at) + 1;
-    texts.set(object, output.slice(start, start + size));
-    at = start + size + 1;
-  }
+  const texts = await readBlobs(git, objects, (size) => {
+    if (size > MOST_BYTES.each || total > MOST_BYTES.all) return false;
+    total += size;
+    return true;
+  });
   return objects.map((object) => texts.get(object));
 }
 

@@ -11,43 +11,47 @@ export interface File {
 /** A larger file is data, and only needs telling from its other versions. */
 const LONGEST_TEXT = 2 ** 20;
 
+/** A commit's files: all of them, or those under the paths in `only`. */
+export async function listFiles(git: Git, commit: string, only: string[] = []): Promise<File[]> {
+  const entries = await git.list(['ls-tree', '-r', '-z', '--full-tree', commit, '--', ...only], BYTES);
+  return entries.map((entry) => {
+    const tab = entry.indexOf('\t');
+    const [mode = '', , id = ''] = entry.slice(0, tab).split(' ');
+    return { name: entry.slice(tab + 1), mode, id };
+  });
+}
+
 /** Every file of a commit, by its path. */
-export async function filesAt(git: Git, commit: string): Promise<Map<string, File>> {
-  const entries = await git.list(['ls-tree', '-r', '-z', '--full-tree', commit], BYTES);
-  return new Map(
-    entries.map((entry) => {
-      const tab = entry.indexOf('\t');
-      const [mode = '', , id = ''] = entry.slice(0, tab).split(' ');
-      const name = entry.slice(tab + 1);
-      return [asText(name), { name, mode, id }];
-    }),
-  );
+export const filesAt = async (git: Git, commit: string): Promise<Map<string, File>> =>
+  new Map((await listFiles(git, commit)).map((file) => [asText(file.name), file]));
+
+/** The bytes of those of the objects that are blobs, and whose size is wanted. */
+export async function readBlobs(git: Git, ids: string[], isWanted: (size: number) => boolean) {
+  const ask = async (form: string, names: string[]) =>
+    names.length > 0
+      ? (await git.run(['cat-file', form, '--buffer'], { ...BYTES, input: `${names.join('\n')}\n` })).stdout
+      : '';
+  const sizes = new Map<string, number>();
+  for (const [, id = '', size] of (await ask('--batch-check', [...new Set(ids)])).matchAll(/^(\w+) blob (\d+)$/gm)) {
+    if (isWanted(Number(size))) sizes.set(id, Number(size));
+  }
+
+  const all = await ask('--batch=', [...sizes.keys()]);
+  const blobs = new Map<string, string>();
+  let at = 0;
+  for (const [id, size] of sizes) {
+    // Each has a line of its own before it, which is empty here, and a line break after it.
+    blobs.set(id, all.slice(at + 1, at + 1 + size));
+    at += size + 2;
+  }
+  return blobs;
 }
 
 /** Looks up the text of each of `files`. A submodule or a very large file has its id for a text. */
 export async function readTexts(git: Git, files: File[]): Promise<(file: File) => string> {
-  const ask = async (form: string, ids: string[]) =>
-    ids.length > 0 ? (await git.run(['cat-file', form], { ...BYTES, input: `${ids.join('\n')}\n` })).stdout : '';
-  const blobs = (
-    await ask('--batch-check=%(objectname) %(objecttype) %(objectsize)', [...new Set(files.map(({ id }) => id))])
-  )
-    .split('\n')
-    .map((line) => line.split(' '))
-    .flatMap(([id = '', type, size]) =>
-      type === 'blob' && Number(size) <= LONGEST_TEXT ? [{ id, size: Number(size) }] : [],
-    );
-
-  const all = await ask(
-    '--batch=',
-    blobs.map(({ id }) => id),
-  );
-  const texts = new Map<string, string>();
-  let at = 0;
-  for (const { id, size } of blobs) {
-    // Each has a line of its own before it, which is empty here, and a line break after it.
-    texts.set(id, asText(all.slice(at + 1, at + 1 + size)));
-    at += size + 2;
-  }
+  const ids = files.map(({ id }) => id);
+  const blobs = await readBlobs(git, ids, (size) => size <= LONGEST_TEXT);
+  const texts = new Map([...blobs].map(([id, bytes]) => [id, asText(bytes)]));
   return ({ id }) => texts.get(id) ?? id;
 }
 

@@ -111,14 +111,19 @@ test('a blocked task links to the cause, and an answer on a stopped board says t
 
 test('the tasks that a budget never started are one row, and are carried on or discarded together', async () => {
   const agent = await standIn(world.path('claude'), REPLY, 'touch $GAFFER_TASK_ID', costing(1));
-  const repo = await world.repo({ config: { agent, checks: [check('true')] } });
+  const gate = world.gate();
+  const repo = await world.repo({ config: { agent, checks: [check(`if test -e N-1; then ${gate.wait}; fi`)] } });
   const tasks = Array.from({ length: 41 }, (_, n) => ({ id: `N-${n}`, prompt: `Do number ${n}.` }));
   await (await world.client.board({ repo: repo.dir, tasks, jobs: 1, totalBudget: 1 })).result();
   await open('/');
   await card('40 tasks that never started').getByLabel('New total budget').fill('2');
   await expectAccessible();
   await press('Retry board', card('40 tasks'));
-  await press('Discard', card('39 tasks that never started'));
+  // The budget is spent again, but the board runs until N-1 is checked, and would refuse to discard.
+  await card('39 tasks that never started').getByLabel('New total budget').waitFor();
+  expect(await card('39 tasks').getByRole('button').allInnerTexts()).toEqual(['Retry board']);
+  gate.open();
+  await press('Discard', card('39 tasks'));
   await press('Discard', scene.page.getByRole('dialog'));
   await card('39 tasks').waitFor({ state: 'detached' });
   for (const id of ['N-0', 'N-1']) await card(id).getByRole('button', { name: 'Merge' }).waitFor();

@@ -6,7 +6,7 @@ import { boardAddress, runAddress } from '../data/address.js';
 import { Caution, CoderSays, LogLink, ProofLine } from './evidence.js';
 import { Say } from './feedback.js';
 import { Lines, Pill } from './marks.js';
-import { Discard, Merge, RetryBoard, stepOf } from './run-actions.js';
+import { Discard, DiscardUnstarted, Merge, RetryBoard, stepOf } from './run-actions.js';
 import { Prose, Repo, spent, TaskName } from './text.js';
 import { Ago } from './time.js';
 
@@ -102,7 +102,7 @@ export function Item({ item }: { item: InboxRow }) {
         {!runId && boardId && (
           <div className="buttons">
             <RetryBoard board={boardId} />
-            <Discard of={{ board: boardId }} />
+            <DiscardUnstarted board={boardId} />
           </div>
         )}
         {runId && !isReady && !step && (

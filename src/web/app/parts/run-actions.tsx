@@ -37,6 +37,11 @@ export function Discard({ of }: { of: { run: string } | { board: string } }) {
   );
 }
 
+/** Not while the board runs, which may yet fail to start more. */
+export function DiscardUnstarted({ board }: { board: string }) {
+  return useRead('board', { board }).data?.board.phase === 'ended' ? <Discard of={{ board }} /> : null;
+}
+
 /** Only on the run's own screen, where what would be vouched for can be read. */
 export function Accept({ run }: { run: string }) {
   const [, navigate] = useLocation();

@@ -1,4 +1,4 @@
-import { RELEASE_SEAT } from '../domain/board-interface.js';
+import { type HeldSeat, RELEASE_SEAT } from '../domain/board-interface.js';
 import type { Halt } from '../domain/objection.js';
 import type { PhaseResult } from '../domain/workflow-interface.js';
 import { postingReview } from '../run/delivery/posted-review.js';
@@ -20,29 +20,26 @@ import { asActivity } from './phase.js';
 import type { AtRound, Host } from './types.js';
 
 /** The workflow of a `gaffer settle --merge` that is still under way asks for these too. Its landing does all that is needed. */
-const beforeDelivery = (home: Home, phase: (run: OpenRun, at: AtRound) => Promise<Halt | undefined>) =>
-  asActivity<AtRound>(home, async (run, at) => (run.spec.mode === 'merge' ? undefined : phase(run, at)));
+const beforeDelivery = <At extends AtRound>(home: Home, phase: (run: OpenRun, at: At) => Promise<Halt | undefined>) =>
+  asActivity<At>(home, async (run, at) => (run.spec.mode === 'merge' ? undefined : phase(run, at)));
 
 /** The board's next coder need not wait for this one's work to be saved. If the signal fails, the workflow sends its own. */
 function coding({ home, client, coders }: Host) {
-  const freed = new WeakMap<AtRound, Promise<boolean>>();
-  const free = async ({ seat }: AtRound) => {
-    if (!seat) return false;
-    const asker = { workflowId: ownWorkflowId(), round: seat.round };
-    await inTime(client, () => client.workflow.getHandle(seat.board).signal(RELEASE_SEAT, asker));
+  const free = async ({ board, round }: HeldSeat) => {
+    const asker = { workflowId: ownWorkflowId(), round };
+    await inTime(client, () => client.workflow.getHandle(board).signal(RELEASE_SEAT, asker));
     return true;
   };
-  const activity = beforeDelivery(home, (run, at) =>
-    code(run, at.round, {
-      most: coders,
-      onGone: () =>
-        freed.set(
-          at,
-          free(at).catch(() => false),
-        ),
-    }),
+  const activity = beforeDelivery<AtRound & { onGone(): void }>(home, (run, { round, onGone }) =>
+    code(run, round, { most: coders, onGone }),
   );
-  return async (at: AtRound): Promise<PhaseResult> => ({ ...(await activity(at)), seatFreed: await freed.get(at) });
+  return async (at: AtRound): Promise<PhaseResult> => {
+    let freed: Promise<boolean> | undefined;
+    const onGone = () => {
+      freed = at.seat && free(at.seat).catch(() => false);
+    };
+    return { ...(await activity({ ...at, onGone })), seatFreed: await freed };
+  };
 }
 
 export const phaseActivities = (host: Host) => ({

@@ -3,6 +3,7 @@ import { type Client, ScheduleNotFoundError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
 import { outcomeWantedIn, parseRequest, ticketIn } from '../config/start-schema.js';
 import { messageOf } from '../domain/errors.js';
+import { isObject } from '../domain/is-object.js';
 import type { Run } from '../domain/run.js';
 import { some } from '../domain/text.js';
 import { scheduleIdOf } from '../domain/upkeep.js';
@@ -28,7 +29,7 @@ const NEW_HOST_MS = 20_000;
  */
 export const startChecks = (host: Host) => ({
   async checkStart(input: unknown): Promise<CheckedStart> {
-    if (input instanceof Object && 'admitted' in input) {
+    if (isObject(input) && 'admitted' in input) {
       return { kind: (await isGenuine(host, input)) ? 'ticket' : 'forged' };
     }
     const wanted = outcomeWantedIn(input);

@@ -13,6 +13,7 @@ import { DEFAULT_JOBS, MOST_JOBS, type PlannedTask } from '../domain/board.js';
 import { isChosen, limitOf, TOTAL_BUDGET } from '../domain/budget.js';
 import type { DeliveryMode } from '../domain/config.js';
 import { invalidInput, refused } from '../domain/errors.js';
+import { isObject } from '../domain/is-object.js';
 import { isUrl } from '../domain/repo-name.js';
 import { noticeOfSandbox } from '../domain/sandbox.js';
 import type { Source } from '../domain/spec.js';
@@ -28,7 +29,6 @@ import { captureEnvironment } from '../run/environment/capture.js';
 import type { BoardFolder } from '../store/board-folder.js';
 import type { BoardOptions, BoardRetryOptions } from './board.js';
 import type { ClientContext } from './context.js';
-import { isObject } from './is-object.js';
 
 export async function startBoard(context: ClientContext, options: BoardOptions) {
   const env = captureEnvironment(context.env);

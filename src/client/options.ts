@@ -3,10 +3,10 @@
 import { types } from 'node:util';
 import * as z from 'zod/mini';
 import { invalidInput } from '../domain/errors.js';
+import { isObject } from '../domain/is-object.js';
 import { STATUSES } from '../domain/outcome.js';
 import type { AcceptOptions, ListOptions, RetryOptions, ReviewOptions, StartOptions, TakeoverOptions } from './api.js';
 import type { BoardOptions, BoardRetryOptions } from './board.js';
-import { isObject } from './is-object.js';
 import type { MergeOptions } from './merge.js';
 import type { PlanOptions } from './plan.js';
 import type { GcOptions } from './upkeep.js';

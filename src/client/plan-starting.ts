@@ -5,6 +5,7 @@ import { parseTask } from '../config/task-schema.js';
 import { readText } from '../config/text-file.js';
 import { invalid } from '../config/validate.js';
 import { codeOf, invalidInput, messageOf, refused } from '../domain/errors.js';
+import { isObject } from '../domain/is-object.js';
 import { LIMITS } from '../domain/limits.js';
 import type { CurrentPlan, Target } from '../domain/plan.js';
 import { isUrl } from '../domain/repo-name.js';
@@ -22,7 +23,6 @@ import { digest } from '../store/home.js';
 import { storedRun } from '../store/runs.js';
 import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
-import { isObject } from './is-object.js';
 import type { PlanOptions } from './plan.js';
 import { launch } from './starting.js';
 

@@ -1,5 +1,6 @@
 import { deliveredBefore } from '../board/delivered-before.js';
 import { type Overrides, overridden } from '../domain/config.js';
+import { isObject } from '../domain/is-object.js';
 import { isUrl } from '../domain/repo-name.js';
 import { noticeOfSandbox } from '../domain/sandbox.js';
 import type { Mode, Source } from '../domain/spec.js';
@@ -22,7 +23,6 @@ import { latestOf } from '../store/succession.js';
 import type { AcceptOptions, RepoOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
-import { isObject } from './is-object.js';
 import { wake } from './wake.js';
 
 export async function start(context: ClientContext, options: StartOptions): Promise<Admission> {

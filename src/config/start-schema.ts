@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { MOST_JOBS } from '../domain/board.js';
 import type { RawBoard } from '../domain/board-interface.js';
 import { DELIVERY_MODES } from '../domain/config.js';
+import { isObject } from '../domain/is-object.js';
 import { assertNoCredentials, isUrl } from '../domain/repo-name.js';
 import type { Task } from '../domain/task.js';
 import { clip, some } from '../domain/text.js';
@@ -99,7 +100,7 @@ export function parseStart(input: unknown): RawStart & { task: Task } {
 export function parseRequest(
   input: unknown,
 ): (RawFollowUp & { task: Pick<Task, 'id' | 'title'> }) | ReturnType<typeof parseStart> {
-  if (!(input instanceof Object && ('retry' in input || 'merge' in input))) return parseStart(input);
+  if (!(isObject(input) && ('retry' in input || 'merge' in input))) return parseStart(input);
   const asked = validate<RawFollowUp>('retry' in input ? Retry : Merge, input, () => 'The input');
   assertNoCredentials(asked.repo);
   const [id, title] =

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { mergeTrees } from './commit.js';
 import { listFiles, readBlobs } from './files.js';
 import { BYTES, type Git } from './git.js';
+import { entryOf, type IndexChange } from './index-changes.js';
 
 /** What leads from one commit's files to another's. Without `from`, `to` is a root commit. */
 export interface Edit {
@@ -27,13 +28,12 @@ const diffs = async (git: Git, edits: Edit[], format: string[]): Promise<string>
 
 export async function filesOf(git: Git, edits: Edit[]): Promise<FileEdit[][]> {
   const fields = (await diffs(git, edits, ['--raw', '-z'])).split('\0').values();
-  const side = (mode = '', object = '') => (Number(mode) === 0 ? undefined : `${mode} ${object}`);
+  const side = ({ mode, id }: IndexChange['before']) => (Number(mode) === 0 ? undefined : `${mode} ${id}`);
   const files: FileEdit[][] = [];
   for (const field of fields) {
     if (field.startsWith(':')) {
-      const [oldMode, newMode, oldObject, newObject] = field.slice(1).split(' ');
-      const path = fields.next().value ?? '';
-      files.at(-1)?.push({ path, before: side(oldMode, oldObject), after: side(newMode, newObject) });
+      const { name, before, after } = entryOf(field, fields.next().value ?? '');
+      files.at(-1)?.push({ path: name, before: side(before), after: side(after) });
     } else if (field) files.push([]);
   }
   return files;

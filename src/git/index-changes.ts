@@ -13,15 +13,13 @@ export async function entriesOf(git: Git, [command, ...args]: [string, ...string
   const flags = ['-z', '--raw', '--no-renames', '--ignore-submodules=dirty'];
   const fields = await git.list([command, ...flags, ...args], { ...BYTES, ...options });
   const entries: IndexChange[] = [];
-  for (let i = 0; i < fields.length; i += 2) {
-    const [oldMode = '', newMode = '', oldId = '', newId = '', status = ''] = (fields[i] as string).slice(1).split(' ');
-    const [before, after] = [
-      { mode: oldMode, id: oldId },
-      { mode: newMode, id: newId },
-    ];
-    entries.push({ name: fields[i + 1] as string, status, before, after });
-  }
+  for (let i = 0; i < fields.length; i += 2) entries.push(entryOf(fields[i] as string, fields[i + 1] as string));
   return entries;
+}
+
+export function entryOf(line: string, name: string): IndexChange {
+  const [oldMode = '', newMode = '', oldId = '', newId = '', status = ''] = line.slice(1).split(' ');
+  return { name, status, before: { mode: oldMode, id: oldId }, after: { mode: newMode, id: newId } };
 }
 
 export const namesOf = (entries: { name: string }[]): string[] => entries.map(({ name }) => name);

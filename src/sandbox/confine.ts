@@ -160,9 +160,12 @@ function toolsOf(request: ConfinedLaunch, env: Env, programs: string[], resolver
   return [...toolchains.found, ...resolver.all(places)];
 }
 
+/** Bubblewrap and socat, each null if it is not there. */
+export const programsOn = (path: string) => ['bwrap', 'socat'].map((name) => which.sync(name, { path, nothrow: true }));
+
 function findPrograms(path: string): Policy['programs'] {
   if (process.platform !== 'linux') return {};
-  const [bwrap, socat] = ['bwrap', 'socat'].map((name) => which.sync(name, { path, nothrow: true }));
+  const [bwrap, socat] = programsOn(path);
   if (bwrap && socat) return { bwrap, socat };
   throw new SandboxFailure(
     `${bwrap ? 'socat' : 'bwrap'} is not on PATH.`,

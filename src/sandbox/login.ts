@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { isObject } from '../domain/is-object.js';
 import { readBytes } from '../files/lines.js';
 import { readPlainFile } from '../files/plain.js';
 import { replaceFile } from '../files/records.js';
@@ -13,7 +14,7 @@ const MOST_BYTES = 2 ** 20;
 const TOKEN = /(token|^access|refresh|expires(_?at)?|expiry_date)$/i;
 
 type Table = Record<string, unknown>;
-const isTable = (value: unknown): value is Table => value instanceof Object && !Array.isArray(value);
+const isTable = (value: unknown): value is Table => isObject(value) && !Array.isArray(value);
 /** To pi, a value that starts with "!" is a command, and one with "$" a variable. */
 const isToken = (value: unknown) => typeof value === 'number' || (typeof value === 'string' && /^[^!$]/.test(value));
 

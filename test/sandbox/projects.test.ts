@@ -7,7 +7,7 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { stringify } from 'smol-toml';
 import { packageFile } from '../../src/files/package.js';
 import { check, script, useWorld } from '../world/index.js';
-import { server, writeFiles } from './scene.js';
+import { server, wheelOf, writeFiles } from './scene.js';
 
 const REGISTRY = 'http://packages.invalid';
 const served = {};
@@ -77,13 +77,7 @@ test.concurrent('a Node project installs, builds and is tested', async () => {
 });
 
 test.concurrent("a Python project installs, and is tested with the virtual environment in the user's checkout", async () => {
-  const wheel = 'answer-1.0-py3-none-any.whl';
-  const contents = {
-    'answer.py': 'ANSWER = 42',
-    'answer-1.0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: answer\nVersion: 1.0\n',
-    'answer-1.0.dist-info/WHEEL': 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n',
-    'answer-1.0.dist-info/RECORD': '',
-  };
+  const { wheel, contents } = wheelOf('ANSWER = 42');
   await publish(wheel, contents, `${python} -m zipfile -c ${wheel} *`);
   served['/simple/answer/'] = `<!DOCTYPE html><a href="/${wheel}">${wheel}</a>`;
 

@@ -97,3 +97,14 @@ export function useScene() {
   afterEach(() => scene.close());
   return scene;
 }
+
+/** The Python package `answer`, whose module is `source`: its wheel's name, and the files to zip. */
+export const wheelOf = (source) => ({
+  wheel: 'answer-1.0-py3-none-any.whl',
+  contents: {
+    'answer.py': source,
+    'answer-1.0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: answer\nVersion: 1.0\n',
+    'answer-1.0.dist-info/WHEEL': 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n',
+    'answer-1.0.dist-info/RECORD': '',
+  },
+});

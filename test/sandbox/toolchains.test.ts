@@ -7,7 +7,7 @@ import { execa } from 'execa';
 import { packageFile } from '../../src/files/package.js';
 import { environmentIn } from '../../src/run/environment/worktree.js';
 import { ADDRESSES, canMakeNetworks, Lan } from './lan.js';
-import { server, useScene, writeFiles } from './scene.js';
+import { server, useScene, wheelOf, writeFiles } from './scene.js';
 
 const scene = useScene();
 const REGISTRY = 'http://packages.test:8080';
@@ -68,15 +68,9 @@ const MANAGERS = ['bin', 'node_modules/.bin'].map((folder) => packageFile(`.tool
   });
 
   test('uv makes an environment from the index in its settings', async () => {
-    const wheel = '/answer-1.0-py3-none-any.whl';
-    const contents = {
-      'answer.py': 'print(42)',
-      'answer-1.0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: answer\nVersion: 1.0\n',
-      'answer-1.0.dist-info/WHEEL': 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n',
-      'answer-1.0.dist-info/RECORD': '',
-    };
-    await publish(wheel, contents, `${python} -m zipfile -c packed *`);
-    served['/simple/answer/'] = `<!DOCTYPE html><a href="${wheel}">${wheel.slice(1)}</a>`;
+    const { wheel, contents } = wheelOf('print(42)');
+    await publish(`/${wheel}`, contents, `${python} -m zipfile -c packed *`);
+    served['/simple/answer/'] = `<!DOCTYPE html><a href="/${wheel}">${wheel}</a>`;
     await writeFiles(scene.home, { '.config/uv/uv.toml': `[[index]]\nurl = "${REGISTRY}/simple"\ndefault = true\n` });
 
     const files = { 'pyproject.toml': '[project]\nname = "a"\nversion = "1"\ndependencies = ["answer"]\n' };

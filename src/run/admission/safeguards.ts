@@ -1,6 +1,5 @@
 // What a run is not started without, unless the user has said so.
 import { existsSync, statSync } from 'node:fs';
-import which from 'which';
 import type { LoadedConfig } from '../../config/load.js';
 import type { Config } from '../../domain/config.js';
 import { invalidInput, NoSandbox } from '../../domain/errors.js';
@@ -8,16 +7,14 @@ import type { Task } from '../../domain/task.js';
 import { writeOnce } from '../../files/records.js';
 import type { Env } from '../../git/git.js';
 import { systemTable } from '../../process/table.js';
+import { programsOn } from '../../sandbox/confine.js';
 import { probeSandbox } from '../../sandbox/probe.js';
 import { digest, type Home } from '../../store/home.js';
 
 /** A trial takes as long as a short run, so one that has passed stands until the next boot, or another bubblewrap. */
 export async function assertSandboxWorks(loaded: LoadedConfig, root: string, env: Env, home?: Home): Promise<void> {
   if (!loaded.config.sandbox) return;
-  const programs = ['bwrap', 'socat'].map((name) =>
-    which.sync(name, { path: env.PATH || '/usr/bin:/bin', nothrow: true }),
-  );
-  const versions = programs.map((path) => path && [path, statSync(path).ctimeMs]);
+  const versions = programsOn(env.PATH || '/usr/bin:/bin').map((path) => path && [path, statSync(path).ctimeMs]);
   const passed = home?.path('programs', digest('sandbox', versions, systemTable().boot()));
   if (passed && existsSync(passed)) return;
   const failure = await probeSandbox(env, root);

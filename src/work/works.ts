@@ -33,13 +33,12 @@ export class Works {
   /** The work of a run's task. What still waits for a person is moot once the task has been started afresh. */
   async of(run: RunFolder): Promise<Work> {
     const work = await this.retriesOf(run);
-    const fresh = needsPerson(work.state) && this.freshStartAfter(run);
+    const fresh = needsPerson(work.state) && this.freshStartAfter(latestOf(run));
     return fresh ? this.of(fresh) : work;
   }
 
-  /** The latest run that started the task afresh since. It asks git nothing. */
-  freshStartAfter(run: RunFolder): RunFolder | undefined {
-    const latest = latestOf(run);
+  /** The newest run that started the task afresh after a run that has no retry. It asks git nothing. */
+  freshStartAfter(latest: RunFolder): RunFolder | undefined {
     const { commonDir, task } = latest.spec;
     const runs = this.#runsOfTask.of(`${commonDir}\0${task.id}`, () => runsOfTask(this.home, latest.spec));
     const isShipped = (it: RunFolder) => this.#shipped.of(it.id, () => hasShipped(it));

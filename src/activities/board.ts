@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { type Client, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
-import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
+import { endBoard, fenceBoard, runsToStop } from '../board/end.js';
 import { OpenBoard } from '../board/open-board.js';
 import { type BoardTask, foldTasks, tally } from '../domain/board.js';
 import type { Standing, Starts } from '../domain/board-interface.js';
@@ -90,7 +90,7 @@ export function boardActivities(host: Host) {
       if (isPast(board)) return { id, ...standingOf(folder.tasks()), stopped: false, more: false };
       if (stopped) await fenceBoard(folder, 'requested');
       // A workflow that was reset may not have heard of all its runs yet.
-      const unheardOf = folder.read('stopped')?.reason === 'requested' ? liveRunsOf(folder) : [];
+      const unheardOf = runsToStop(folder);
       const more = await heartbeating(
         () => ({ board: id }),
         async () => {

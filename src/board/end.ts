@@ -9,7 +9,7 @@ import { isAdmitted } from '../store/task-lock.js';
 /** Forbids any further task. The first reason stands, and a board that has ended stays as it is. */
 export async function fenceBoard(board: BoardFolder, reason: NonNullable<Board['stopped']>): Promise<void> {
   if (board.has('ended')) return;
-  await board.keepFirst('stopped', { reason }).catch((error) => {
+  await board.keepFirst('stopped', { reason, at: new Date().toISOString() }).catch((error) => {
     if (reason !== 'requested' || !isUnwritable(error)) throw error;
     // The stop goes on to the board's runs, which end their coders and then report the disk.
     raiseSpareFence(board.home.dir, board.file('stopped'));
@@ -19,6 +19,13 @@ export async function fenceBoard(board: BoardFolder, reason: NonNullable<Board['
 /** The board's own runs on this host that still hold something, including any that it has yet to record. */
 export const liveRunsOf = ({ home, id }: BoardFolder): RunFolder[] =>
   unreleasedRuns(home).filter((run) => run.read('spec')?.board?.id === id && isAdmitted(run));
+
+/** The live runs that the board's stop was meant for. A retry that a person has begun since is not one. */
+export function runsToStop(board: BoardFolder): RunFolder[] {
+  const { reason, at } = board.read('stopped') ?? {};
+  if (reason !== 'requested') return [];
+  return liveRunsOf(board).filter(({ spec }) => spec.board?.workflowId || !at || spec.startedAt <= at);
+}
 
 /**
  * Closes the sitting that `workflowId` is for. False if it must go on instead, since it has been given more to do. Any

@@ -77,8 +77,8 @@ interface Records {
   spec: BoardSpec;
   /** The submitter's environment, until the board has ended. */
   env: Record<string, string>;
-  /** The fence: once it exists, no task is started. */
-  stopped: { reason: NonNullable<Board['stopped']> };
+  /** The fence: once it exists, no task is started. The spare one, for a full disk, has no time. */
+  stopped: { reason: NonNullable<Board['stopped']>; at?: string };
   ended: { at: string };
   /** A person has given up the tasks that it could not start. */
   discarded: { at: string };

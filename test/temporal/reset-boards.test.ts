@@ -59,11 +59,15 @@ test('a Reset at any event of a board, live or ended, starts no task again and n
   expect([await repo.git('rev-parse', 'main'), (await runsOf(world, repo.dir)).length]).toEqual([main, 4]);
 }, 300_000);
 
-test('a board that is stopped just after a Reset stops the runs that it has not heard of again', async () => {
+test('a board that is stopped just after a Reset stops the runs that it has not heard of again, but no later retry', async () => {
   const gate = world.gate();
-  const repo = await world.repo({ config: { agent: script(gate.wait) } });
-  const board = await world.client.board({ repo: repo.dir, tasks: tasksOf({ held: [] }) });
-  const coder = await gate.reached();
+  const repo = await world.repo({ config: { agent: script(`${gate.wait}; ${LEAVE_FILE}`) } });
+  const board = await world.client.board({ repo: repo.dir, tasks: tasksOf({ held: [], retried: [] }) });
+  await gate.reached(2);
+  const run = await world.client.get('retried');
+  await run.stop();
+  await run.retry();
+  await gate.reached(3);
   const temporal = await world.temporal();
   const [first] = await resetPoints(temporal, (await board.status()).workflowId);
   await world.killWorker();
@@ -71,8 +75,15 @@ test('a board that is stopped just after a Reset stops the runs that it has not 
   await workflow.signal('stop');
   await world.client.up();
 
-  expect((await workflow.result()).tasks).toEqual({ stopped: 1 });
-  expect(isAlive(coder)).toBe(false);
+  expect((await workflow.result()).tasks).toEqual({ stopped: 2 });
+  expect(gate.pids().filter(isAlive)).toEqual([]);
+
+  // The workflow comes to its end once more, as late as when a board is stopped with the service down.
+  const later = await run.retry();
+  await gate.reached(4);
+  await (await reset(temporal, first)).result();
+  gate.open();
+  expect((await later.result()).outcome.status).toBe('shipped');
 });
 
 test("a board's page names the tasks that did not ship, and its search attributes find it", async () => {

@@ -135,7 +135,7 @@ function Actions({ board: { id, phase }, tasks }: { board: Board; tasks: ShownTa
     (state === 'blocked' && causes.every(isSound));
   return (
     <div className="buttons">
-      {phase !== 'stopping' && tasks.some(canGoOn) && <RetryBoard board={id} />}
+      {tasks.some(canGoOn) && <RetryBoard board={id} />}
       <Merge work={ready}>Merge {plural(ready.length, 'ready task')}</Merge>
     </div>
   );

@@ -42,13 +42,17 @@ export function DiscardUnstarted({ board }: { board: string }) {
   return useRead('board', { board }).data?.board.phase === 'ended' ? <Discard of={{ board }} /> : null;
 }
 
+/** Goes to the run that the action starts, unless the user has left. The button may be gone by then. */
+export function useNextRun(action: 'accept' | 'choose' | 'takeExam') {
+  const [path, navigate] = useLocation();
+  return useAction(action, ({ run }) => void (location.pathname === path && navigate(runAddress(run))));
+}
+
 /** Only on the run's own screen, where what would be vouched for can be read. */
 export function Accept({ run }: { run: string }) {
-  const [, navigate] = useLocation();
-  const accept = useAction('accept');
-  const onClick = () => accept.mutate({ run }, { onSuccess: (next) => navigate(runAddress(next.run)) });
+  const accept = useNextRun('accept');
   return (
-    <Button icon={CheckIcon} busy={accept.isPending} onClick={onClick}>
+    <Button icon={CheckIcon} busy={accept.isPending} onClick={() => accept.mutate({ run })}>
       Accept as it is
     </Button>
   );
@@ -108,7 +112,8 @@ export function Merge({ work, children }: { work: Pick<InboxItem, 'runId' | 'com
 export function RetryBoard({ board }: { board: string }) {
   const retryBoard = useAction('retryBoard');
   const [budget, setBudget] = useState('');
-  const { totalBudget, usage } = useRead('board', { board }).data?.board ?? {};
+  const { phase, totalBudget, usage } = useRead('board', { board }).data?.board ?? {};
+  if (phase === 'stopping') return null;
   const cost = usage?.costUsd ?? 0;
   const isSpent = Boolean(totalBudget && cost > totalBudget - 0.01);
   return (

@@ -1,23 +1,19 @@
 import { PlusIcon } from '@primer/octicons-react';
-import { useLocation } from 'wouter';
 import type { Run } from '../../../domain/run.js';
 import { examMark } from '../../../domain/words.js';
 import type { RunPage } from '../../protocol.js';
-import { runAddress } from '../data/address.js';
-import { useAction } from '../data/calls.js';
 import { Button } from '../parts/controls.js';
 import { Fold } from '../parts/fold.js';
 import { Pill, Sign } from '../parts/marks.js';
+import { useNextRun } from '../parts/run-actions.js';
 import { Section } from '../parts/states.js';
 import { spelt } from '../parts/text.js';
 
 export function Exam({ run, tests }: { run: Run; tests: RunPage['exam'] }) {
-  const [, navigate] = useLocation();
-  const take = useAction('takeExam');
+  const take = useNextRun('takeExam');
   const canTake = run.outcome && !run.supersededBy && tests.some(({ result }) => result === 'passed');
-  const onClick = () => take.mutate({ run: run.id }, { onSuccess: (next) => navigate(runAddress(next.run)) });
   const button = canTake && (
-    <Button icon={PlusIcon} busy={take.isPending} onClick={onClick}>
+    <Button icon={PlusIcon} busy={take.isPending} onClick={() => take.mutate({ run: run.id })}>
       Take those that pass
     </Button>
   );

@@ -1,13 +1,13 @@
 import { CheckIcon } from '@primer/octicons-react';
-import { Link, useLocation } from 'wouter';
+import { Link } from 'wouter';
 import type { Rival } from '../../../domain/rivals/rivals.js';
 import type { Run } from '../../../domain/run.js';
 import { plural } from '../../../domain/text.js';
 import { rivalStanding } from '../../../domain/words.js';
 import { runAddress } from '../data/address.js';
-import { useAction } from '../data/calls.js';
 import { Button } from '../parts/controls.js';
 import { Lines, Pill, Sign } from '../parts/marks.js';
+import { useNextRun } from '../parts/run-actions.js';
 import { Section } from '../parts/states.js';
 import { Prose, spelt, spent } from '../parts/text.js';
 
@@ -27,10 +27,8 @@ export function Rivals({ run: { rivals = [], choice, state, pullRequest } }: { r
 
 function Card({ rival, canChoose }: { rival: Rival; canChoose: boolean }) {
   const { name, runId, kind, chosen, outcome, proof, diff, usage } = rival;
-  const [, navigate] = useLocation();
-  const choose = useAction('choose');
+  const choose = useNextRun('choose');
   const { mark, text } = rivalStanding(rival);
-  const onClick = () => choose.mutate({ run: runId }, { onSuccess: (next) => navigate(runAddress(next.run)) });
   return (
     <article className="card rival" aria-label={name}>
       <header>
@@ -52,7 +50,7 @@ function Card({ rival, canChoose }: { rival: Rival; canChoose: boolean }) {
       </p>
       <Prose text={proof ?? (outcome && outcome.reason !== 'not_chosen' ? outcome.message : '')} />
       {canChoose && (
-        <Button icon={CheckIcon} busy={choose.isPending} onClick={onClick}>
+        <Button icon={CheckIcon} busy={choose.isPending} onClick={() => choose.mutate({ run: runId })}>
           Choose this one
         </Button>
       )}

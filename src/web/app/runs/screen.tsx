@@ -54,13 +54,20 @@ function withoutTitle(prompt: string, title: string): string {
   return first.replace(/^#+/, '').trim() === title ? rest.join('\n').trim() : prompt;
 }
 
-function hearerOf({ id: run, state, outcome, phase }: Run, events: RunEvent[]): Hearer {
+function hearerOf(
+  { id: run, state, outcome, phase, rivals, choice }: Run,
+  events: RunEvent[],
+  isHere: boolean,
+): Hearer {
   if (state === 'discarded') return { run, as: 'afresh' };
   if (state === 'question') return { run, as: 'answer' };
   if (outcome) return { run, as: state === 'ready' || state === 'landed' ? 'change' : 'retry' };
   const coder = events.filter((event) => event.type === 'agent.started').findLast(({ role }) => role === 'coder');
+  const isAtWork = coder && !events.some((event) => event.type === 'agent.finished' && event.launch === coder.launch);
+  // The phase begins before its coder and outlasts it, but it is all that is known of rivals and of other hosts.
+  const isKnown = isHere && !(rivals && !choice);
   const deaf =
-    phase === 'coding'
+    phase === 'coding' && (isAtWork || !isKnown)
       ? undefined
       : 'No coder is running now. What you write is kept until one is, or the run has ended.';
   return { run, as: 'steer', deaf, isCommand: coder?.kind === 'command' };
@@ -71,7 +78,7 @@ function RunView({ run, events, prompt, reviews, exam, temporalUrl, elsewhere }:
   const logs = useRead('logs', { run: id }, { enabled: !elsewhere });
   const hasChanges = !elsewhere && run.mode !== 'plan' && run.mode !== 'merge';
   const asked = withoutTitle(prompt ?? '', task.title);
-  const to = hearerOf(run, events);
+  const to = hearerOf(run, events, !elsewhere);
   const parts = {
     changes: hasChanges && <Changes key="changes" run={run} to={to} findings={placeFindings(run, reviews)} />,
     checks: run.checks.length > 0 && <Checks key="checks" run={run} logs={logs.data ?? []} />,

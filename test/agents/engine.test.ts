@@ -37,7 +37,11 @@ async function startAndHold(name, crashed) {
   const repo = await world.repo({
     name: 'é repo',
     files: { 'AGENTS.md': 'HOUSE RULES' },
-    config: { agent, checks: [check('grep -q hello a.txt || { echo "found $(cat a.txt)"; false; }')] },
+    // Green on the base: a slow baseline that is red would be told to the coder in mid-turn.
+    config: {
+      agent,
+      checks: [check('test ! -e a.txt || grep -q hello a.txt || { echo "found $(cat a.txt)"; false; }')],
+    },
   });
   const handle = await repo.start({ task: { prompt: TASK } });
   runs[name] = { repo, handle };

@@ -12,6 +12,7 @@ import { hasLanded } from '../git/landed.js';
 import { ORIGIN } from '../git/remote.js';
 import { gitOf } from '../git/repository.js';
 import { digest, type Home } from '../store/home.js';
+import { runsBefore } from '../store/succession.js';
 import { runsOfTask } from '../store/task-lock.js';
 import { changeOf } from '../work/change.js';
 
@@ -78,11 +79,17 @@ export async function isSpent(record: string, env: Env): Promise<boolean> {
 function deliveriesOf(home: Home, source: Source, task: Task): Delivery[] {
   // 0.2.0 stored a task under its text as typed, stray spaces and all.
   const asTyped = { ...task, id: task.formerId ?? task.id };
-  const stored = (task.formerId ? [task, asTyped] : [task])
-    .flatMap((task) => runsOfTask(home, { task, commonDir: source.commonDir }))
+  const runs = (task.formerId ? [task, asTyped] : [task]).flatMap((task) =>
+    runsOfTask(home, { task, commonDir: source.commonDir }),
+  );
+  // Whoever discards a retry gives up the runs that it continued too.
+  const discarded = runs.filter((run) => run.read('settlement')?.result === 'discarded');
+  const givenUp = new Map(discarded.flatMap((run) => runsBefore(run).map(({ id }) => [id, run.view().settlement])));
+  const stored = runs
     .filter((run) => run.has('outcome') && changeOf(run))
     .filter(({ spec }) => spec.mode === 'task' && askOf({ ...spec.task, id: task.id }) === askOf(task))
-    .map((run): Delivery => ({ ...run.view(), change: changeOf(run) }));
+    .map((run): Delivery => ({ ...run.view(), change: changeOf(run) }))
+    .map((it) => ({ ...it, settlement: it.settlement ?? givenUp.get(it.id) ?? null }));
   const remembered =
     readRecord<Delivery>(ledgerOf(home, source, task)) ??
     readRecord<Delivery>(ledgerOf(home, source, asTyped, task.prompt));

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { endBoard, fenceBoard, liveRunsOf } from '../board/end.js';
-import type { Board } from '../domain/board.js';
+import type { Board, BoardTask } from '../domain/board.js';
 import { everyTask } from '../domain/board.js';
 import { GafferError, refused } from '../domain/errors.js';
 import { isUrl } from '../domain/repo-name.js';
@@ -61,12 +61,18 @@ export class LocalBoard implements BoardHandle {
     await this.#askOtherHosts();
     const view = () => this.folder.view(this.#elsewhere);
     const isOver = () => this.folder.has('ended') && view().phase === 'ended';
-    let isFirst = true;
+    let landed: Set<string | null> | undefined;
+    const asLastAsked = (task: BoardTask): BoardTask =>
+      task.runId && landed?.has(task.runId) ? { ...task, state: 'landed' } : task;
     for await (const _ of this.#reviver.watch(isOver, { signal, everyMs: UPDATE_MS })) {
-      const board = view();
+      const seen = view();
       // Asking git about every task is too dear to be done several times a second.
-      yield isFirst || board.phase === 'ended' ? await this.#withStates(board) : board;
-      isFirst = false;
+      const board =
+        landed && seen.phase !== 'ended'
+          ? { ...seen, tasks: seen.tasks.map(asLastAsked) }
+          : await this.#withStates(seen);
+      landed ??= new Set(board.tasks.filter(({ state }) => state === 'landed').map(({ runId }) => runId));
+      yield board;
       if (board.phase === 'ended') return;
       await sleep(UPDATE_MS * 0.8);
     }

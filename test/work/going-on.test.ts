@@ -105,6 +105,16 @@ describe('on a board', () => {
     expect(await repo.git('log', '--format=', '--name-only', 'main')).not.toContain('A.txt');
   });
 
+  test('a task whose retry was discarded is not done, though an earlier run still has its branch', async () => {
+    const repo = await repoWith(`${LEAVE_FILE}; ${HEAR}`);
+    await boardOf(repo, { A: [] });
+    await repo.json('retry', 'A', 'say-more');
+    const planned = async () => (await world.client.planBoard({ repo: repo.dir, tasks: tasksOf({ A: [] }) }))[0].status;
+    expect(await planned()).toBe('already_done');
+    await repo.json('settle', 'A', '--discard');
+    expect(await planned()).toBe('pending');
+  });
+
   test('work that is merged by hand is landed everywhere, and what it blocked can go on', async () => {
     const coded = journal(world);
     const repo = await repoWith(`${coded.note()}; ${LEAVE_FILE}; ${only('ASK', ASK)}`);
@@ -113,6 +123,15 @@ describe('on a board', () => {
     expect([states(await board.status()), await inboxOf(repo)]).toEqual(['landed blocked', []]);
     expect((await repo.gaffer('show', 'ASK')).stdout).not.toMatch(/gaffer (merge|retry)/);
     expect([states(await (await board.retry()).result()), coded.lines()]).toEqual(['landed ready', ['ASK', 'B']]);
+  });
+
+  test('landed work stays landed in every update while the rest is retried', async () => {
+    const repo = await repoWith(LEAVE_FILE);
+    const board = await boardOf(repo, { A: [], BAD: [] });
+    await repo.git('merge', (await repo.json('show', 'A')).branch);
+    const seen = new Set();
+    for await (const update of (await board.retry()).updates()) seen.add(taskOf(update, 'A').state);
+    expect([...seen]).toEqual(['landed']);
   });
 
   test('a box is ticked only in a checkout that has the work', async () => {

@@ -94,7 +94,13 @@ export type EventBody =
   | { type: 'rival.chosen'; runId: string; reason: string }
   | { type: 'review.finished'; round: number; reviewer: string; findings: number; blockers: number }
   | { type: 'verdict.reached'; round: number; ship: boolean; findings: Finding[]; requirements?: Requirement[] }
-  | { type: 'round.finished'; round: number; checks: Pick<CheckRun, 'name' | 'severity' | 'result' | 'counts'>[] }
+  | {
+      type: 'round.finished';
+      round: number;
+      checks: Pick<CheckRun, 'name' | 'severity' | 'result' | 'counts'>[];
+      /** Why another round follows, if one does. */
+      message?: string;
+    }
   | { type: 'steer.delivered'; round: number; from: 'user' | 'supervisor'; text: string }
   | { type: 'supervisor.assessed'; round: number; action: 'continue' | 'steer' | 'stop'; message: string }
   | ({ type: 'wait.started' } & Wait)

@@ -57,7 +57,9 @@ export function stagesOf(events: RunEvent[]): Stage[] {
 }
 
 function close(stage: Stage, at: string, mark: Mark): void {
-  Object.assign(stage, { endedAt: at, mark });
+  // Such as a gap in the proof, which is why a round with passing checks may be followed by another.
+  const hasWarning = [...stage.items.values()].some((item) => item.mark === 'warn');
+  Object.assign(stage, { endedAt: at, mark: mark === 'good' && hasWarning ? 'warn' : mark });
   for (const [key, { mark, text }] of stage.items)
     stage.items.set(key, { mark: mark === 'busy' ? 'none' : mark, text });
 }

@@ -73,12 +73,12 @@ async function isStuck(run: OpenRun, round: number, { reason }: Ending): Promise
   return new Set(await run.git.resolve(...commits.map((commit) => `${commit}^{tree}`))).size === 1;
 }
 
-export function finishRound(run: OpenRun, round: number): void {
+export function finishRound(run: OpenRun, round: number, sentBack?: Objection): void {
   const latest = new Map(
     run.events
       .of('check.finished')
       .filter((event) => event.round === round)
       .map(({ check: { name, severity, result, counts } }) => [name, { name, severity, result, counts }]),
   );
-  run.record({ type: 'round.finished', round, checks: [...latest.values()] }, round);
+  run.record({ type: 'round.finished', round, checks: [...latest.values()], message: sentBack?.ending.message }, round);
 }

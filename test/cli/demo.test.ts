@@ -60,7 +60,9 @@ test("the demo ships one task, finds another done and clears a morning, away fro
   const { all, exitCode } = await running;
   cluster.close();
 
-  expect(all).toMatch(/are scripts.*No test runs src\/parse.js:5.*round 2.*shipped \(verified\).*already_done/s);
+  expect(all).toMatch(
+    /are scripts.*No test runs src\/parse.js:5.*sent back to the coder: The change has code that no test runs.*round 2.*shipped \(verified\).*already_done/s,
+  );
   expect(all).toMatch(
     /TIME-4 +Describe.*needs TIME-3.*1 blocked.*?\n +gaffer retry \w+ 'your answer'\n\n.*Merged 1 task: TIME-2.*Questions.*continues with TIME-4.*Merged 2 tasks.*Nothing needs you/s,
   );

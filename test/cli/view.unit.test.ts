@@ -77,10 +77,20 @@ test('a review that blocks is crossed, with its blocker', () => {
   ]);
 });
 
-test('a failed advisory check does not cross its step', () => {
+test('a round that goes back says why, without the advice that is for a run that has ended', () => {
+  const message = 'It loses a test of src/week.ts. Or approve it: gaffer accept r1';
+  const finished = { at: at(1), type: 'round.finished', round: 1, checks: [], message };
+  const said = 'sent back to the coder: It loses a test of src/week.ts.';
+  const events = [phase(0, 'verifying', 1), finished, phase(1, 'coding', 2)];
+  expect(timeline(events, look()).slice(2, 4)).toEqual([`  ${said}`, 'Round 2']);
+  expect(eventLine(finished).slice(9)).toBe(said);
+  expect(eventLine({ ...finished, message: undefined })).toBeUndefined();
+});
+
+test('a failed advisory check marks its step with a warning, and does not cross it', () => {
   const check = failedCheck({ severity: 'advisory' });
   const events = [phase(0, 'verifying', 1), { at: at(1), type: 'check.finished', check }, phase(1, 'judging', 1)];
-  expect(timeline(events, look())[1]).toContain('✓ Checks');
+  expect(timeline(events, look())[1]).toContain('! Checks');
 });
 
 test.each([

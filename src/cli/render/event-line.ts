@@ -4,7 +4,7 @@ import { isNews } from '../../domain/preflight-note.js';
 import { diffSize, short } from '../../domain/text.js';
 import { examWritten, rivalFinished } from '../../domain/words.js';
 import { oneLine } from './text.js';
-import { clock, delivery, dollars, facts, reviewResult, tokens, waiting } from './words.js';
+import { clock, delivery, dollars, facts, reviewResult, sentBack, tokens, waiting } from './words.js';
 
 /** The line that a log gets for an event, if the event matters to a reader. */
 export function eventLine(event: RunEvent): string | undefined {
@@ -12,14 +12,14 @@ export function eventLine(event: RunEvent): string | undefined {
   return text && `${clock(event.at)} ${oneLine(text)}`;
 }
 
-/** `eventLine` for one run's events in order. A proof is announced again after its mutants, often with nothing new. */
+/** `eventLine` for one run's events in order. A proof comes again after its mutants, and a phase from the chosen rival. */
 export function eventLog(): typeof eventLine {
-  let lastProof = '';
+  const last = new Map<RunEvent['type'], string>();
   return (event) => {
-    if (event.type !== 'proof.finished') return eventLine(event);
-    const proof = `${event.round} ${event.proof.summary}`;
-    if (proof === lastProof) return undefined;
-    lastProof = proof;
+    if (event.type !== 'proof.finished' && event.type !== 'phase.started') return eventLine(event);
+    const news = `${event.round} ${describe(event)}`;
+    if (news === last.get(event.type)) return undefined;
+    last.set(event.type, news);
     return eventLine(event);
   };
 }
@@ -58,8 +58,8 @@ function describe(event: RunEvent): string | undefined {
       return examWritten(event);
     case 'review.finished':
       return `reviewer ${event.reviewer}: ${reviewResult(event)}`;
-    case 'verdict.reached':
-      return `verdict: ${event.ship ? 'ship' : 'do not ship'}`;
+    case 'round.finished':
+      return event.message && sentBack(event.message);
     case 'steer.delivered':
       return `steered by the ${event.from}: ${event.text}`;
     case 'supervisor.assessed':

@@ -3,7 +3,7 @@ import { type Item, PHASE_NAMES, type Stage, stagesOf } from '../../domain/stage
 import { clip } from './layout.js';
 import { glyph, type Look, type Mark, styleOf } from './look.js';
 import { oneLine } from './text.js';
-import { duration } from './words.js';
+import { duration, sentBack } from './words.js';
 
 const LABEL_WIDTH = 9;
 const TIME_WIDTH = 7;
@@ -13,9 +13,12 @@ const NARROW = 60;
 /** The phases so far, round by round. `activity` is what each running launch is doing now. */
 export function timeline(events: RunEvent[], look: Look, activity = new Map<string, string>()): string[] {
   const lines: string[] = [];
+  const finished = events.filter((event) => event.type === 'round.finished');
   let round = 0;
   for (const stage of stagesOf(events)) {
     if (stage.round > round && stage.phase !== 'preflight' && stage.phase !== 'queued') {
+      const why = finished.find((it) => it.round === round)?.message;
+      if (why) lines.push(look.paint('yellow', `  ${sentBack(why)}`));
       round = stage.round;
       lines.push(look.paint('bold', `Round ${round}`));
     }

@@ -62,8 +62,9 @@ async function produce(
   mayStart: () => Promise<unknown>,
 ): Promise<Candidate> {
   if (round > 1) {
-    if (round > run.config.rounds || !objectionTo(run, round - 1)) throw new Error(`Round ${round} is not due.`);
-    finishRound(run, round - 1);
+    const objection = objectionTo(run, round - 1);
+    if (round > run.config.rounds || !objection) throw new Error(`Round ${round} is not due.`);
+    finishRound(run, round - 1, objection);
   }
   run.enter('coding', round);
   await openWorkspace(run, round);

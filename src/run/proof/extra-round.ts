@@ -21,10 +21,14 @@ export const isExtraRound = (run: OpenRun, round: number): boolean =>
 
 /** What could be better in a round's candidate, as the coder is told it. */
 export function improvementsTo(run: OpenRun, round: number, couldShip = true): string | undefined {
-  const { code, strays = [] } = provedIn(run, round) ?? {};
-  // Where the checks load none of it, no test that the coder writes is likely to be run either.
-  const missed = (code?.isLoaded && code.reach?.missed) || [];
+  const [missed, strays] = [missedIn(run, round), provedIn(run, round)?.strays ?? []];
   return missed.length + strays.length > 0 ? extraRoundFeedback(missed, strays, couldShip) : undefined;
+}
+
+/** Where the checks load none of the change, no test that the coder writes is likely to be run either. */
+function missedIn(run: OpenRun, round: number) {
+  const code = provedIn(run, round)?.code;
+  return (code?.isLoaded && code.reach?.missed) || [];
 }
 
 /** The objection that begins the extra round, if one is due and there is room for it. */
@@ -33,7 +37,7 @@ export function askForMore(run: OpenRun, round: number): Objection | undefined {
   if (asked) return asked.isOptional ? asked : undefined;
   const feedback = improvementsTo(run, round);
   if (!feedback || !hasRoom(run, round)) return undefined;
-  const message = 'The change has code that no test runs, or stray files.';
+  const message = `The change has ${missedIn(run, round).length > 0 ? 'code that no test runs' : 'stray files'}.`;
   return { ending: ending('rejected', 'no_regression_test', message), feedback, isOptional: true };
 }
 

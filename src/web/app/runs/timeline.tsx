@@ -34,10 +34,7 @@ export function Timeline({ run: { startedAt, outcome, usage }, events }: { run: 
         </dl>
         <ol className="timeline">
           {stages.map((stage) => {
-            const { phase, round, items } = stage;
-            // Such as a gap in the proof, which is why a round with passing checks may be followed by another.
-            const hasWarning = [...items.values()].some((item) => item.mark === 'warn');
-            const mark = stage.mark === 'good' && hasWarning ? 'warn' : stage.mark;
+            const { phase, round, mark, items } = stage;
             const [from, to] = [Date.parse(stage.startedAt), stage.endedAt ? Date.parse(stage.endedAt) : end];
             return (
               <li key={`${stage.startedAt} ${phase}`}>

@@ -19,6 +19,7 @@ export async function deliveredBefore(home: Home, draft: NewRun, env: Env): Prom
   const source = { ...draft, config: { ...draft.config, deliver: 'merge' as const } };
   const earlier = await stillDelivered({ home, git, source }, draft.task, tip);
   if (!earlier) return [];
-  const message = `Run ${earlier.runId} delivered this task before, and its work is in ${ref}. This run does the task again.`;
+  const again = draft.retry ? '' : ' This run does the task again.';
+  const message = `Run ${earlier.runId} delivered this task before, and its work is in ${ref}.${again}`;
   return [{ kind: 'delivered_before', message }];
 }

@@ -58,7 +58,6 @@ const withHint = (error: string) =>
 const program = new Command('gaffer')
   .description('Hand a task to a coding agent and walk away.')
   .version(version)
-  .helpCommand(false)
   .configureOutput({
     outputError: (message, write) => write(withHint(safe(message))),
   })
@@ -68,6 +67,8 @@ const program = new Command('gaffer')
 for (const [heading, commands] of Object.entries(GROUPS)) {
   for (const command of commands) program.addCommand(command.copyInheritedSettings(program).helpGroup(heading));
 }
+
+program.commandsGroup('Set up:').helpCommand('help [command]', "list a command's flags");
 
 guardOutput();
 void program.parseAsync().catch(fail);

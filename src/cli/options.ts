@@ -60,14 +60,14 @@ const SHARED = {
   noSquash: () => new Option('--no-squash', "land each round's commits as they are"),
   examine: () => new Option('--examine', 'have an examiner write tests that the coder never sees'),
   noExamine: () => new Option('--no-examine', 'do without the configured examiner'),
-  rivals: () => new Option('--rivals <n>', 'have so many coders take the task, and deliver the best work'),
+  rivals: () => new Option('--rivals <n>', 'have n coders take the task, and deliver the best work'),
   totalBudget: () =>
     new Option('--total-budget <usd>', `the most that a board may cost, or none (default: ${TOTAL_BUDGET})`).argParser(
       amount,
     ),
   only: () => new Option('--only', "start none of the board's tasks that wait for this one"),
   detach: () => new Option('-d, --detach', 'print the id and leave it running'),
-  follow: () => new Option('-f, --follow', 'keep going until the run has ended').default(false),
+  follow: () => new Option('-f, --follow', 'keep going until the run has ended'),
   json: () => new Option('--json', 'print one JSON document on stdout'),
 };
 

@@ -10,7 +10,7 @@ export interface MergeOptions extends Abortable {
   board?: string;
   /** Only what is `verified`. With no runs and no board, all that is ready in `repo`. What landed and was undone must be named. */
   verified?: boolean;
-  /** Any folder in the repository. Default: the current folder. */
+  /** Any folder in the repository, which is also where a task's id is looked up first. Default: the current folder. */
   repo?: string;
   /** By default, as the configuration and each run's own flags say. */
   sandbox?: boolean;

@@ -28,7 +28,7 @@ export async function merge(context: ClientContext, options: MergeOptions): Prom
     offered = await readyWork(works, (spec) => spec.commonDir === commonDir);
   }
   if (verified) offered = await verifiedAmong(works, offered, context.notice);
-  for (const named of runs) offered.push(await workOfRun(context, named));
+  for (const named of runs) offered.push(await workOfRun(context, named, repo));
 
   const begin = async (draft: NewRun) => LocalRun.begin(context, await launch(context, draft, env, signal));
   const start = async (draft: NewRun) => {
@@ -46,7 +46,7 @@ export async function merge(context: ClientContext, options: MergeOptions): Prom
   const merges: LocalRun[] = [];
   for (const draft of drafts) {
     const run = await begin(draft);
-    context.notice(`${draft.task.title}, as run ${run.id}.`);
+    context.notice(`Started run ${run.id}: ${draft.task.title}.`);
     merges.push(run);
     options.onRun?.(guardedRun(run, context.signal()));
   }
@@ -73,9 +73,13 @@ async function offeredBy({ home, notice }: ClientContext, works: Works, name: st
   return offered;
 }
 
-async function workOfRun(context: ClientContext, named: (MergeOptions['runs'] & {})[number]): Promise<Offered> {
+async function workOfRun(
+  context: ClientContext,
+  named: (MergeOptions['runs'] & {})[number],
+  repo: string,
+): Promise<Offered> {
   const { run: name, commit } = typeof named === 'string' ? { run: named, commit: undefined } : named;
-  const run = await runToChange(context, name);
+  const run = await runToChange(context, name, repo);
   if (run instanceof LocalRun) return { run: run.folder, commit };
   throw new GafferError('elsewhere', `Run ${run.id} can be merged only on ${(await run.status()).host}.`);
 }

@@ -136,7 +136,7 @@ export const ConfigFile = table({
   checks: listOf(check, null)
     .check(hasUniqueNames)
     .transform((checks) => withNames(checks, ({ command }) => checkName(command)))
-    .describe('Commands that Gaffer runs on each candidate commit.'),
+    .describe("Commands that Gaffer runs on each of the coder's commits."),
   reviewers: listOf(reviewer)
     .check(hasUniqueNames)
     .transform((reviewers) => withNames(reviewers, ({ kind }) => kind))
@@ -147,7 +147,7 @@ export const ConfigFile = table({
   supervisor: supervisor.optional().describe('Watches the coder, and may steer or stop it.'),
   governance: table({ policy: text, command: text.optional() })
     .optional()
-    .describe('Makes a governance task for each candidate commit, and pipes it to the command.'),
+    .describe("Makes a governance task for each of the coder's commits, and pipes it to the command."),
   instructions: table({
     planner: anyText,
     coder: anyText,

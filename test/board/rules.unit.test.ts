@@ -115,3 +115,16 @@ test("the live table fits any terminal and shows the running tasks first, with t
     /! t0 +shipped.*✓ t1 .*not verified: t0 \(unchecked\)\./s,
   );
 });
+
+test("an ended board's report offers to land what is verified first, and asks nobody to read what was discarded", () => {
+  const tasks = [
+    { id: 'proved', status: 'shipped', reason: 'verified', state: 'ready' },
+    { id: 'unread', status: 'shipped', reason: 'checked', state: 'ready' },
+    { id: 'dropped', status: 'shipped', reason: 'checked', state: 'discarded' },
+    { id: 'asks', status: 'unresolved', reason: 'needs_input', state: 'question' },
+  ].map((task) => ({ ...task, title: '', message: '', usage: NO_USAGE }));
+  const board = { id: 'board-1', phase: 'ended', deliver: 'branch', usage: NO_USAGE, warnings: [], tasks };
+  const lines = boardReport(board, { paint: painter(false), columns: Infinity, now: 0 });
+  expect(lines.join('\n')).toMatch(/· dropped .*! asks +unresolved, question .*not verified: unread \(checked\)\./s);
+  expect(lines.slice(-2)).toEqual(['  gaffer merge --verified board-1', '  gaffer merge board-1']);
+});

@@ -43,6 +43,8 @@ test("a coder's question ends the command with its code, and retry answers it", 
   const asked = await repo.gaffer('run', 'Pick a day', '--id', 'ask');
   expect(asked.stdout).toMatch(/The coder asks: Which day\?.*gaffer retry \S+ 'your answer'/s);
   expect(asked.exitCode).toBe(50);
+  for (const command of ['merge', 'settle'])
+    expect((await repo.gaffer(command, 'ask')).stdout).toMatch(/\n {2}gaffer retry \S+ 'your answer'$/);
   expect((await repo.json('retry', 'ask', 'Mondays')).outcome.status).toBe('shipped');
 });
 

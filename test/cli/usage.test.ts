@@ -48,6 +48,11 @@ test('help loads no package from outside its bundle, and starts from code that t
   expect(used.stdout).toBe('false');
 });
 
+test('help takes the name of a command', async () => {
+  const { exitCode, stdout } = await gaffer(['help', 'merge']);
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/^Usage: gaffer merge/)]);
+});
+
 test('output that cannot be written is a failure', async () => {
   const file = join(dir, 'read-only');
   writeFileSync(file, '');

@@ -43,7 +43,7 @@ test('history alone is a hint to the coder and the user, and is searched as lite
   expect(run.outcome.status).toBe('shipped');
   for (const told of [run.preflight.note, readFileSync(prompt, 'utf8')]) {
     expect(told).toContain(onBase.slice(0, 7));
-    expect(told).toMatch(new RegExp(`${aside.slice(0, 7)}.*another branch`));
+    expect(told).toMatch(new RegExp(`${aside.slice(0, 7)}.*outside the base`));
     expect(told).not.toContain(`Commit ${lookalike.slice(0, 7)}`);
   }
 });

@@ -35,7 +35,9 @@ test('merge --verified lands what is verified, and what was undone only when it 
   await repo.git('revert', '--no-edit', 'HEAD');
   expect(await repo.json('merge', '--verified')).toEqual({ merged: [], left: [] });
   expect((await repo.run({ task: { id: 'HALF', prompt: 'Once more.' } })).outcome.reason).toBe('verified');
-  expect(await repo.json('merge', '--verified')).toEqual({ merged: ['HALF'], left: [] });
+  const [advice] = /gaffer merge --verified.*/.exec((await world.gaffer(['inbox'])).stdout);
+  expect(advice).toContain(`--repo ${repo.dir}`);
+  expect(await world.json(advice.split(' ').slice(1))).toEqual({ merged: ['HALF'], left: [] });
 });
 
 test('accepting the paths and then the tests takes the same commit on, with no coder, and the board with it', async () => {

@@ -23,7 +23,7 @@ export function boardHeader({ id, name, base, deliver, jobs, tasks, whole, warni
     id,
     plural(tasks.length, 'task'),
     `${plural(jobs, 'coder')} at once`,
-    whole ? 'by one pull request' : `by ${deliver}`,
+    `delivery: ${whole ? 'one pull request' : deliver}`,
     from,
   );
   return [
@@ -43,8 +43,10 @@ const isLate = ({ kind }: Warning): boolean => kind === 'not_marked';
 const warningLines = (warnings: Warning[], look: Look): string[] =>
   warnings.flatMap(({ message }) => hang(`${glyph('warn', look)} `, oneLine(message), look));
 
+const needsReading = (task: BoardTask): boolean => isUnverified(task) && task.state !== 'discarded';
+
 function unverifiedAmong(tasks: BoardTask[]): Warning[] {
-  const named = tasks.filter(isUnverified).map(({ id, reason }) => `${id} (${reason})`);
+  const named = tasks.filter(needsReading).map(({ id, reason }) => `${id} (${reason})`);
   return named.length > 0 ? [{ kind: 'unverified', message: `Shipped, but not verified: ${some(named)}.` }] : [];
 }
 
@@ -77,14 +79,17 @@ function afterwards(board: Board): string[][] {
   const firstRun = those('failed').find(({ runId }) => runId)?.runId;
   // Retrying the board answers no question, and so starts nothing that waits for one, or for work that was given up.
   const stuck = new Set(those('question', 'discarded').map(({ id }) => id));
-  const canGoOn = those('failed', 'stale', 'waiting', 'blocked').some(
+  const canResume = those('failed', 'stale', 'waiting', 'blocked').some(
     ({ blockedBy = [] }) => !blockedBy.some((id) => stuck.has(id)),
   );
+  const ready = board.deliver === 'pr' ? [] : those('ready');
+  const isMixed = ready.some(isUnverified) && ready.some(({ reason }) => reason === 'verified');
   return [
     ...those('question').map(({ id, runId }) => ['retry', runId ?? id, 'your answer']),
     ...(firstRun ? [['show', firstRun]] : []),
-    ...(canGoOn ? [['retry', board.id]] : []),
-    ...(board.deliver !== 'pr' && those('ready').length > 0 ? [['merge', board.id]] : []),
+    ...(canResume ? [['retry', board.id]] : []),
+    ...(isMixed ? [['merge', '--verified', board.id]] : []),
+    ...(ready.length > 0 ? [['merge', board.id]] : []),
   ];
 }
 
@@ -108,8 +113,8 @@ export function liveBoard(board: Board, hint: string, look: Look, rows: number):
 
 /** Where a task stands, in a word or two. */
 export function standingOf({ status, state, phase, round, waiting, host }: BoardTask): string {
-  const hasMovedOn = status === 'shipped' ? state !== 'ready' : state === 'landed' || state === 'discarded';
-  if (!phase) return hasMovedOn && status !== 'already_done' ? `${status}, ${state}` : status;
+  const saysMore = status === 'shipped' ? state !== 'ready' : ['question', 'landed', 'discarded'].includes(state);
+  if (!phase) return saysMore && status !== 'already_done' ? `${status}, ${state}` : status;
   const waits =
     waiting && (WAITS[waiting.reason] ?? (waiting.reason === 'host' && host ? `${oneLine(host)} away` : 'waiting'));
   return [phase, round && round > 1 && `round ${round}`, waits].filter(Boolean).join(', ');
@@ -149,7 +154,7 @@ export function planTable(tasks: PlannedTask[], look: Look): string[] {
 }
 
 function taskTable(tasks: BoardTask[], look: Look): string[] {
-  const mark = (task: BoardTask) => (isUnverified(task) ? 'warn' : markOfTask(task));
+  const mark = (task: BoardTask) => (needsReading(task) ? 'warn' : markOfTask(task));
   const rows = tasks.map((task) => [
     `${glyph(mark(task), look)} ${idCell(task.id)}`,
     look.paint(styleOf(mark(task)), standingOf(task)),

@@ -9,7 +9,7 @@ import { jsonText } from '../render/text.js';
 export const events = withOptions(new Command('events'), 'follow')
   .description("print a run's or a board's events as JSON lines")
   .addArgument(runArgument())
-  .action((id: string, { follow }: { follow: boolean }) =>
+  .action((id: string, { follow = false }: { follow?: boolean }) =>
     withGaffer(async (gaffer) => {
       const show = async (run: RunHandle, taskId?: string) => {
         const whose = taskId === undefined ? {} : { runId: run.id, taskId };

@@ -5,7 +5,7 @@ import { type JsonFlag, withOptions } from '../options.js';
 import { lookOf, print, printJson } from '../output.js';
 
 export const gc = new Command('gc')
-  .description("remove old ended runs' files")
+  .description('remove old runs whose work has landed or was discarded')
   .option('--older-than <duration>', 'how long ago a run must have ended', GC_AGE)
   .option('--dry-run', 'only say what would be removed')
   .action(async ({ olderThan, dryRun, json }: JsonFlag & { olderThan: string; dryRun?: boolean }) => {

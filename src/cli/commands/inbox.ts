@@ -1,11 +1,12 @@
 import { Command } from 'commander';
+import { ifPresent } from '../../files/records.js';
 import { withGaffer } from '../connection.js';
 import { type JsonFlag, withOptions } from '../options.js';
 import { lookOf, print, printJson } from '../output.js';
 
 export const inbox = withOptions(new Command('inbox'), 'json')
   .description('show what needs you, in every repository')
-  .option('--all', 'show every item in full, however many there are')
+  .option('-a, --all', 'show every item in full, however many there are')
   .action(({ json, all }: JsonFlag & { all?: boolean }) =>
     withGaffer(async (gaffer) => {
       const items = await gaffer.inbox();
@@ -20,6 +21,7 @@ export const inbox = withOptions(new Command('inbox'), 'json')
         ),
       ]);
       const stored = boards.flatMap((board) => (board.status === 'fulfilled' ? board.value : []));
-      await print(inboxLines({ items, boards: stored, running: active, all }, lookOf()));
+      const cwd = ifPresent(() => process.cwd());
+      await print(inboxLines({ items, boards: stored, running: active, cwd, all }, lookOf()));
     }),
   );

@@ -9,7 +9,7 @@ import { oneLine } from '../render/text.js';
 export const logs = withOptions(new Command('logs'), 'follow')
   .description('print the transcript of agents and checks, of a run or a board')
   .addArgument(runArgument())
-  .action((id: string, { follow }: { follow: boolean }) =>
+  .action((id: string, { follow = false }: { follow?: boolean }) =>
     withGaffer(async (gaffer) => {
       const { transcriptText } = await import('../render/transcript.js');
       const look = lookOf();

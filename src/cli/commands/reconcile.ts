@@ -4,7 +4,7 @@ import { type JsonFlag, withOptions } from '../options.js';
 import { lookOf, print, printJson } from '../output.js';
 
 export const reconcile = withOptions(new Command('reconcile'), 'json')
-  .description('put right what a crash or a termination left')
+  .description('repair what a crash or a termination left')
   .action(async ({ json }: JsonFlag) => {
     const report = await withGaffer((gaffer) => gaffer.reconcile());
     if (report.unproven.length > 0) process.exitCode = 1;

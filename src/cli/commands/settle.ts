@@ -9,11 +9,7 @@ interface Flags extends JsonFlag {
   base?: string;
 }
 
-const WORDS = {
-  landed: 'is settled: its work has landed.',
-  discarded: 'is settled: its work is discarded. No branch or pull request was touched.',
-  open: 'is still open: its work has not landed. Merge it, retry it, or drop it with --discard.',
-};
+const DISCARDED = 'is discarded. No branch or pull request was touched.';
 
 export const settle = new Command('settle')
   .description('check whether work has landed, at origin too, or discard it')
@@ -26,14 +22,14 @@ export const settle = new Command('settle')
       if (work && 'updates' in work) {
         if (!discard) throw invalidInput(`A board takes only --discard. To land its work: gaffer merge ${work.id}`);
         const board = await work.discard();
-        return json ? printJson(board) : print([`Board ${board.id} ${WORDS.discarded}`]);
+        return json ? printJson(board) : print([`The work of ${board.id} ${DISCARDED}`]);
       }
       const run = await gaffer.settle(id, { action: discard ? 'discard' : undefined, base });
-      await (json
-        ? printJson(run)
-        : print([
-            `Run ${run.id} ${WORDS[run.state === 'landed' ? 'landed' : run.settlement?.result === 'discarded' ? 'discarded' : 'open']}`,
-          ]));
+      if (json) return printJson(run);
+      if (run.state === 'landed') return print([`The work of run ${run.id} has landed.`]);
+      if (run.settlement?.result === 'discarded') return print([`The work of run ${run.id} ${DISCARDED}`]);
+      const { nextCommands } = await import('../render/next.js');
+      await print([`The work of run ${run.id} has not landed.`, ...nextCommands(run).map((line) => `  ${line}`)]);
     }),
   );
 

@@ -6,7 +6,7 @@ import { clip as clipText, diffSize, plural, some } from '../../domain/text.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import { clip, hang, table } from './layout.js';
 import { glyph, type Look, type Mark } from './look.js';
-import { oneLine, safe, spelt } from './text.js';
+import { commandLine, oneLine, safe, spelt } from './text.js';
 import { dollars, facts, proofMark, tokens } from './words.js';
 
 const SUMMARY_LENGTH = 300;
@@ -27,11 +27,13 @@ interface Inbox {
   /** The boards that the items belong to. */
   boards: Board[];
   running: Pick<Run, 'host' | 'waiting'>[];
+  /** Where the user will type the next command. */
+  cwd?: string;
   /** Every item in full, however many there are. */
   all?: boolean;
 }
 
-export function inboxLines({ items, boards, running, all }: Inbox, look: Look): string[] {
+export function inboxLines({ items, boards, running, cwd, all }: Inbox, look: Look): string[] {
   const stranded = running.filter(({ waiting }) => waiting?.reason === 'host');
   const hosts = oneLine(some([...new Set(stranded.map(({ host }) => host))]));
   const away = stranded.length > 0 ? `, ${stranded.length} waiting for ${hosts}` : '';
@@ -53,11 +55,22 @@ export function inboxLines({ items, boards, running, all }: Inbox, look: Look): 
     ]),
     ...hang('', facts(counts, going, spent && `${spent} in all, with retries`), look),
     ...[
-      ...(items.some(({ verified }) => verified) ? ['gaffer merge --verified'] : []),
+      ...mergesOfVerified(items, cwd),
       ...boards.flatMap(({ id }) => commandsFor(id, items)),
+      ...(isBrief && items.some(({ kind }) => kind === 'question') ? ["gaffer retry RUN 'your answer'"] : []),
       ...(isBrief ? ['gaffer show RUN', 'gaffer inbox --all'] : []),
     ].map((line) => look.paint('cyan', `  ${line}`)),
   ];
+}
+
+/** The inbox covers every repository, and a merge only one. Work in a pull request is not for a merge. */
+function mergesOfVerified(items: InboxItem[], cwd?: string): string[] {
+  const repos = items
+    .filter(({ verified, next }) => verified && next.startsWith('gaffer merge'))
+    .map(({ repo }) => repo);
+  return [...new Set(repos)].map((repo) =>
+    commandLine('gaffer', 'merge', '--verified', ...(repo === cwd ? [] : ['--repo', repo])),
+  );
 }
 
 /** The commands that see to several of a board's items at once. */

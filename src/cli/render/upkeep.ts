@@ -4,6 +4,8 @@ import { hang } from './layout.js';
 import { glyph, type Look, type Mark } from './look.js';
 import { oneLine, safe } from './text.js';
 
+const KEPT_SHOWN = 20;
+
 const entry = (mark: Mark, run: string | null, text: string, look: Look) =>
   hang(`${glyph(mark, look)} ${run ? `${oneLine(run)}  ` : ''}`, safe(text), look);
 
@@ -32,7 +34,8 @@ export function collectionLines({ dryRun, removed, kept }: Collection, olderThan
   const names = dryRun ? [...runs, ...branches, ...boards] : [];
   return [
     ...names.flatMap((name) => entry('none', null, name, look)),
-    ...kept.flatMap(({ run, reason }) => entry('warn', run, `Kept. ${reason}`, look)),
+    ...kept.slice(0, KEPT_SHOWN).flatMap(({ run, reason }) => entry('warn', run, `Kept. ${reason}`, look)),
+    ...(kept.length > KEPT_SHOWN ? [`  … and ${kept.length - KEPT_SHOWN} more kept, which --json lists`] : []),
     counts.length > 0
       ? `${dryRun ? 'Would remove' : 'Removed'} ${new Intl.ListFormat('en-GB').format(counts)}.`
       : `Nothing older than ${oneLine(olderThan)} to remove.`,

@@ -60,7 +60,7 @@ export function locateRepository(remoteUrl: string | undefined, env: NodeJS.Proc
   if (!onGitHub || !owner || !name || !SEGMENT.test(owner) || !SEGMENT.test(name)) {
     throw invalidInput(
       'This repository has no GitHub remote. Add one (git remote add origin https://github.com/OWNER/NAME), ' +
-        'or set GH_REPO=owner/name.',
+        'or set GH_REPO=owner/name. An origin on GitLab, Gitea or Forgejo works too.',
     );
   }
   return { owner, name, host, api: api.origin + api.pathname.replace(/\/+$/, '') };

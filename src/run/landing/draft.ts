@@ -143,6 +143,7 @@ class Batch {
       `${change?.commit}^{commit}`,
       `refs/heads/${run.spec.branch}`,
     );
+    if (!change && work.state === 'question') return leave('It has made no change, and waits for your answer.');
     if (!onBranch || !change) {
       return leave(change ? 'Its work is no longer in the repository.' : 'It has made no change.', [
         'gaffer',

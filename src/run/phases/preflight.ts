@@ -62,7 +62,8 @@ async function examine(run: OpenRun): Promise<Steps['preflight']> {
   if (run.task.finished && mayFindDone(run)) return { done: true, note: MARKED_FINISHED, hints: [] };
   const [mentions, baseline] = await Promise.all([mode === 'task' ? mentionsOfTask(run) : [], baselineNow(run)]);
   const hints = mentions.map(
-    (it) => `Commit ${describeMention(it)}, on ${it.onBase ? nameOf(base) : 'another branch'}, mentions this task.`,
+    (it) =>
+      `Commit ${describeMention(it)}, ${it.onBase ? `on ${nameOf(base)}` : 'outside the base'}, mentions this task.`,
   );
   if (!baseline) {
     return {

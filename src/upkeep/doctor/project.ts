@@ -37,12 +37,7 @@ export async function examineProject(named: { repo?: string; config?: string }, 
   } catch (error) {
     // The rest of the examination is of use anywhere.
     const trouble = named.repo ? broken : warning;
-    return [
-      trouble(
-        messageOf(error),
-        'Give doctor a repository that a run could use, and it looks at the agents and checks too.',
-      ),
-    ];
+    return [trouble(messageOf(error), 'Then run "gaffer doctor" again, to examine the agents and checks too.')];
   }
   const { root, commonDir } = repository;
   const disk = await examineDisk('repository', commonDir);

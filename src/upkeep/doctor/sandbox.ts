@@ -9,7 +9,7 @@ import { about } from './diagnosis.js';
 export async function examineSandbox(sandbox: Sandbox | undefined, root: string, env: Env): Promise<Diagnosis> {
   const { ok, broken } = about('Sandbox');
   const failure = await probeSandbox(env, root, sandbox);
-  const remarks = ['It starts.', describeSandbox(sandbox), ...absentGrants(sandbox, root, env)];
+  const remarks = [describeSandbox(sandbox), ...absentGrants(sandbox, root, env)];
   if (sandbox)
     return failure ? broken(failure.problem, `${failure.fix} Or do without it: --no-sandbox.`) : ok(remarks.join(' '));
   return ok(

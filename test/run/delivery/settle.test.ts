@@ -19,7 +19,10 @@ async function busyRun() {
 
 test('work stays unresolved until it has landed, and then even --discard finds it integrated', async () => {
   const { repo, run } = await busyRun();
-  expect(await repo.gaffer('settle', run.id)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('still') });
+  expect(await repo.gaffer('settle', run.id)).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('has not'),
+  });
   await repo.git('merge', '--squash', run.branch);
   await repo.git('commit', '--message', 'By hand');
   await repo.git('branch', '-D', run.branch);

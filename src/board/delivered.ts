@@ -64,15 +64,19 @@ export async function stillDelivered(
   return undefined;
 }
 
-/** Whether the record of a delivery can spare no task a second run: its plan, its repository or its work is gone. */
-export async function isSpent(record: string, env: Env): Promise<boolean> {
+/**
+ * Whether the record of a delivery can spare no task a second run: its plan, its repository or its work is gone.
+ * The branches in `gone` count as deleted.
+ */
+export async function isSpent(record: string, gone: Set<string>, env: Env): Promise<boolean> {
   const { commonDir, file, commit, branch, base, pullRequest } = readRecord<Delivery>(record) ?? {};
   if (!commonDir) return false;
   if (!existsSync(commonDir) || (file && !existsSync(file))) return true;
   if (pullRequest) return false;
   const git = gitOf({ commonDir }, env);
   const [work, own, tip] = await git.resolve(`${commit}^{commit}`, `refs/heads/${branch}`, `refs/heads/${base?.ref}`);
-  return !work || (!own && !!tip && !(await hasLanded(git, { base: base?.commit, commit: work }, tip)));
+  const hasBranch = own && !gone.has(branch ?? '');
+  return !work || (!hasBranch && !!tip && !(await hasLanded(git, { base: base?.commit, commit: work }, tip)));
 }
 
 /** Newest first. */

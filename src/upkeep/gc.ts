@@ -65,7 +65,8 @@ export async function collectGarbage(works: Works, cutOff: number, dryRun: boole
   // A remembered baseline points at a log in the run that measured it, and is older than that run's outcome.
   removed.baselines = await sweep('baselines', () => true);
   removed.caches = await sweep('caches', (path) => !needs.caches.has(basename(path)));
-  removed.records = await sweep('delivered', (path) => isSpent(path, works.env));
+  const branches = new Set(removed.branches);
+  removed.records = await sweep('delivered', (path) => isSpent(path, branches, works.env));
   removed.records += await dropTaskLocks(home, new Set(removed.runs), dryRun);
   if (!dryRun) await Promise.all([dropSetUps(home, cutOff), rm(answersFile(home), { force: true })]);
   return report;

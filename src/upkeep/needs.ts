@@ -10,7 +10,7 @@ import { digest } from '../store/home.js';
 import type { RunFolder } from '../store/run-folder.js';
 import { newestRuns, storedRun, unreleasedRuns } from '../store/runs.js';
 import { foundationsOf, latestOf, runsBefore } from '../store/succession.js';
-import { readInbox } from '../work/inbox.js';
+import { isInReach, readInbox } from '../work/inbox.js';
 import type { Works } from '../work/works.js';
 
 /** What a collection must leave: all that waits for a person, all that this rests on, and only copies. */
@@ -48,7 +48,7 @@ export class Needs {
     if (!isOld) this.caches.add(digest(commonDir));
     if (board && run.custody !== 'released') this.boards.add(board.id);
     const work = (mode === 'task' || mode === 'plan') && !run.has('superseded') ? await works.of(run) : undefined;
-    if (work?.run.id === run.id && (work.state === 'running' || (needsPerson(work.state) && existsSync(commonDir)))) {
+    if (work?.run.id === run.id && (work.state === 'running' || (needsPerson(work.state) && isInReach(run)))) {
       this.#keep(run, `Its work waits for you (${work.state}): ${shellLine(...work.next)}`);
     }
     const own = isOld && (await onlyCopyIn(run, works));

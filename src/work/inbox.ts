@@ -34,13 +34,19 @@ export async function readInbox(works: Works, notice: (message: string) => void)
   return items.sort((a, b) => INBOX_KINDS.indexOf(a.kind) - INBOX_KINDS.indexOf(b.kind));
 }
 
+/** Nothing can be done with a repository or a plan's folder that is gone, though it may come back. */
+export function isInReach(folder: RunFolder): boolean {
+  const { mode, commonDir } = folder.spec;
+  const plan = mode === 'plan' && folder.view().plan?.dir;
+  return existsSync(commonDir) && (!plan || existsSync(plan));
+}
+
 /** What a run asks of a person: one item, or none. */
 export async function itemsOf(works: Works, folder: RunFolder): Promise<InboxItem[]> {
   if (!folder.has('outcome') || folder.has('superseded') || !folder.has('spec')) return [];
-  const { mode, commonDir } = folder.spec;
+  const { mode } = folder.spec;
   if ((mode !== 'task' && mode !== 'plan') || works.freshStartAfter(folder)) return [];
-  // Nothing can be done in a repository that is gone, but its drive may come back.
-  if (!existsSync(commonDir)) return [];
+  if (!isInReach(folder)) return [];
   const { run, state, note, next, left } = await works.of(folder);
   const { id, task, boardId, repo, summary, proof, commit, diff, outcome, choice } = run;
   if (id !== folder.id || !outcome || !needsPerson(state)) return [];

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { check, script, useWorld } from '../world/index.js';
+import { answers, check, script, useWorld } from '../world/index.js';
 import { homeOf, pauseSchedule, runAtGate } from './scene.js';
 
 const world = useWorld();
@@ -84,6 +84,29 @@ test("a board's runs stay while it is going, and go with it once its work has la
   await world.client.merge({ board: board.id });
   expect((await world.client.gc({ olderThan: 0 })).removed).toMatchObject({ runs: { length: 3 }, boards: [board.id] });
   expect(readdirSync(homeOf(world).path('boards'))).toEqual([]);
+});
+
+test('a dry run counts the records that go with the branches of discarded work', async () => {
+  const repo = await world.repo({ config: { agent: script('touch work') } });
+  const board = await world.client.board({ repo: repo.dir, tasks: [{ id: 'given-up', prompt: 'First.' }] });
+  await board.result();
+  await board.discard();
+  const dry = await world.client.gc({ olderThan: 0, dryRun: true });
+  expect(dry.removed).toMatchObject({ branches: { length: 1 }, records: 2 });
+  expect(await world.client.gc({ olderThan: 0 })).toEqual({ ...dry, dryRun: false });
+});
+
+test('a plan waits in the inbox, and is kept, only while its folder is there', async () => {
+  const planner = script(answers({ tasks: [{ id: 'WEEK-1', title: 'Parse weeks', prompt: 'As in ISO 8601.' }] }));
+  const repo = await world.repo({ config: { planner } });
+  const { id, plan } = await (await world.client.plan({ repo: repo.dir, goal: 'Support ISO weeks.' })).result();
+  const standing = async () => ({
+    waits: (await world.client.inbox()).some(({ runId }) => runId === id),
+    goes: (await world.client.gc({ olderThan: 0 })).removed.runs.includes(id),
+  });
+  expect(await standing()).toEqual({ waits: true, goes: false });
+  rmSync(plan.dir, { recursive: true });
+  expect(await standing()).toEqual({ waits: false, goes: true });
 });
 
 test('a bad age is refused', async () => {

@@ -82,6 +82,17 @@ test('a list lines up its columns, wide characters included', () => {
   ]);
 });
 
+test('a narrow list gives up other columns to keep the time, the cost and the title', () => {
+  const task = { id: 'parse-iso-weeks-and-days-1627c9cc', title: 'Parse ISO weeks and days' };
+  const runs = [ended('unresolved', 'needs_input', { id: 'mybs71z4lhbg', task, supersededBy: 'r2' })];
+  expect(runTable(runs, look({ columns: 80 }))).toEqual([
+    'RUN           TASK          STATUS               TIME  COST   TITLE',
+    'mybs71z4lhbg  parse-iso-w…  unresolved, retried  50s   $0.42  Parse ISO weeks …',
+  ]);
+  expect(runTable(runs, look({ columns: 100 }))[0]).toMatch(/^RUN +TASK +STATUS +REASON +TIME/);
+  expect(runTable(runs, look({ columns: Infinity }))[0]).toMatch(/REPO +STATUS +REASON +STARTED/);
+});
+
 test('a transcript has a heading for each source, and joins output that came in pieces', async () => {
   const coder = { source: 'coder, round 1', launch: 'a' };
   const tests = { source: 'check test, round 1', launch: 'b' };

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import prettyMs from 'pretty-ms';
 import type { Run } from '../../domain/run.js';
 import { clip as shorten } from '../../domain/text.js';
@@ -8,15 +9,19 @@ import { oneLine } from './text.js';
 import { dollars, elapsed, outcomeMark } from './words.js';
 
 const NAME_LENGTH = 24;
+const TITLE_ROOM = 15;
+
+const HEADS = ['RUN', 'TASK', 'REPO', 'STATUS', 'REASON', 'STARTED', 'TIME', 'COST', 'TITLE'];
+/** A narrow terminal does without these, in this order, until there is room for the title. */
+const SPARE = ['REPO', 'STARTED', 'REASON'];
 
 export function runTable(runs: Run[], look: Look): string[] {
-  const heads = ['RUN', 'TASK', 'REPO', 'STATUS', 'REASON', 'STARTED', 'TIME', 'COST', 'TITLE'].map((head) =>
-    look.paint('dim', head),
-  );
+  const heads = HEADS.map((head) => look.paint('dim', head));
+  const name = (text: string) => oneLine(shorten(text, Math.min(NAME_LENGTH, Math.ceil(look.columns / 7))));
   const rows = runs.map((run) => [
     oneLine(run.id),
-    oneLine(shorten(run.task.id, NAME_LENGTH)),
-    oneLine(shorten(basename(run.repo), NAME_LENGTH)) || '-',
+    name(run.task.id),
+    name(basename(run.repo)) || '-',
     statusCell(run, look),
     run.outcome?.reason ?? '-',
     `${prettyMs(Math.max(1000, look.now - Date.parse(run.startedAt)), { compact: true })} ago`,
@@ -24,8 +29,16 @@ export function runTable(runs: Run[], look: Look): string[] {
     dollars(run.usage) || '-',
     oneLine(run.task.title),
   ]);
-  return table([heads, ...rows]).map((line) => clip(line, look));
+  const without = (spare: string[]) =>
+    table([heads, ...rows].map((row) => row.filter((_, column) => !spare.includes(HEADS[column] ?? ''))));
+  let lines = without([]);
+  for (let count = 1; count <= SPARE.length && titleColumn(lines) + TITLE_ROOM >= look.columns; count++) {
+    lines = without(SPARE.slice(0, count));
+  }
+  return lines.map((line) => clip(line, look));
 }
+
+const titleColumn = ([heads = '']: string[]): number => stripVTControlCharacters(heads).indexOf('TITLE');
 
 /** A run's status once it has ended, and its phase until then. */
 function statusCell({ outcome, phase, waiting, state, supersededBy }: Run, { paint }: Look): string {

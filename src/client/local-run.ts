@@ -108,9 +108,8 @@ export class LocalRun implements RunHandle {
   }
 
   async exam(): Promise<ExaminersTest[]> {
-    const { exam = [] } = this.folder.view();
-    const tests = (await this.#open()).lead.stored('exam') ?? [];
-    return tests.map((test) => ({ ...test, result: exam.find(({ file }) => file === test.file)?.result ?? null }));
+    const [run, { examOf }] = await Promise.all([this.#open(), import('../run/admission/take-exam.js')]);
+    return examOf(run);
   }
 
   async diff({ stat = false } = {}): Promise<Buffer> {

@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 const underWay = new AsyncLocalStorage<string[]>();
 
 /** Every start, and every merge, says this. So do the screens. */
-const ROUTINE = /^(not )?sandboxed\b|^Merge .*, as run \w+\.$/i;
+const ROUTINE = /^(not )?sandboxed\b|^Started run \w+: /i;
 
 /** Answers whether there is an action to take the notice. */
 export const passOn = (notice: string): boolean => Boolean(underWay.getStore()?.push(notice));

@@ -41,7 +41,7 @@ test('the inbox fills by itself, and is emptied by answering, retrying, discardi
   await press('Discard', card('DROP'));
   await press('Discard', page.getByRole('dialog'));
   await press(`Merge ${ready.commit.slice(0, 7)}`, card('READY'));
-  await sees('Merged READY.');
+  await sees(/^Merged READY\.$/);
   // Until the inbox is read again, the two could be READY and one of the retries.
   await card('READY').waitFor({ state: 'detached' });
   await press('Merge these 2');

@@ -26,8 +26,12 @@ export interface ExamResult extends Omit<ExamTest, 'text'> {
   result: 'passed' | 'failed' | 'upheld' | 'dismissed';
 }
 
-/** `result` is null while the run's latest commit has not been given the test. */
-export type ExaminersTest = ExamTest & { result: ExamResult['result'] | null };
+export interface ExaminersTest extends ExamTest {
+  /** Null while the run's latest commit has not been given the test. */
+  result: ExamResult['result'] | null;
+  /** Whether that commit has the file. */
+  taken: boolean;
+}
 
 export interface DroppedTest {
   file: string;

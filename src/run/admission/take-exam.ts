@@ -3,7 +3,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { invalidInput, refused } from '../../domain/errors.js';
-import type { ExamTest } from '../../domain/exam/exam.js';
+import type { ExaminersTest } from '../../domain/exam/exam.js';
 import { plainPath } from '../../domain/judge/originals.js';
 import { some } from '../../domain/text.js';
 import { removeTree } from '../../files/trees.js';
@@ -12,10 +12,21 @@ import { type File, filesAt, treeWith, writeText } from '../../git/files.js';
 import type { OpenRun } from '../open-run.js';
 import { commitMessage } from '../workspace.js';
 
-function testsToTake(old: OpenRun, wanted: true | string[]): ExamTest[] {
-  const [tests, { id, exam = [] }] = [old.lead.stored('exam') ?? [], old.folder.view()];
-  if (tests.length === 0) throw refused(`Run ${id} has no tests by an examiner.`);
-  const passed = exam.filter(({ result }) => result === 'passed').map(({ file }) => file);
+export async function examOf(run: OpenRun): Promise<ExaminersTest[]> {
+  const [tests, { commit, exam = [] }] = [run.lead.stored('exam') ?? [], run.folder.view()];
+  // The tests can still be read when the repository is gone.
+  const present = commit && tests.length > 0 ? await filesAt(run.git, commit).catch(() => undefined) : undefined;
+  return tests.map((test) => ({
+    ...test,
+    result: exam.find(({ file }) => file === test.file)?.result ?? null,
+    taken: present?.has(test.file) ?? false,
+  }));
+}
+
+async function testsToTake(old: OpenRun, wanted: true | string[]): Promise<ExaminersTest[]> {
+  const tests = await examOf(old);
+  if (tests.length === 0) throw refused(`Run ${old.spec.id} has no tests by an examiner.`);
+  const passed = tests.filter(({ result }) => result === 'passed').map(({ file }) => file);
   const files = wanted === true ? passed : wanted.map(plainPath);
   const all = some(
     tests.map(({ file }) => file),
@@ -32,7 +43,7 @@ export async function withExamTests(old: OpenRun, work: string, wanted: true | s
   const { git } = old;
   const present = await filesAt(git, work);
   const files: File[] = [];
-  for (const { file, text } of testsToTake(old, wanted)) {
+  for (const { file, text } of await testsToTake(old, wanted)) {
     const id = await writeText(git, text);
     const own = present.get(file);
     if (own && own.id !== id) throw refused(`The work has a ${file} of its own. Name the other tests to take.`);

@@ -1,6 +1,6 @@
 // All that the user has written for a run's coder, the text and the comments on lines, is one draft with one send.
 import { CommentDiscussionIcon, PaperAirplaneIcon, SyncIcon } from '@primer/octicons-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { plural } from '../../../domain/text.js';
 import { runAddress } from '../data/address.js';
@@ -35,7 +35,13 @@ export function useFeedback({ run, as }: Pick<Hearer, 'run' | 'as'>) {
   const written = comments.filter((comment) => comment.text.trim());
   const whole = feedbackOf(text, written);
   const write = (changed: Partial<typeof EMPTY>) => change({ isSteer: whole ? isSteer : as === 'steer', ...changed });
-  return { text, comments, written, whole, isSteer, write };
+  /** Leaves what was written while `sent` was on its way. */
+  const takeOut = (sent: typeof EMPTY) =>
+    change((now) => ({
+      text: now.text.startsWith(sent.text) ? now.text.slice(sent.text.length).trimStart() : now.text,
+      comments: now.comments.filter(({ id, text }) => !sent.comments.some((it) => it.id === id && it.text === text)),
+    }));
+  return { text, comments, written, whole, isSteer, write, takeOut };
 }
 
 const STEERED = {
@@ -44,24 +50,29 @@ const STEERED = {
 };
 
 function useSend({ run, as, isCommand }: Hearer) {
-  const { whole, isSteer, write } = useFeedback({ run, as });
+  const { text, comments, whole, isSteer, takeOut } = useFeedback({ run, as });
+  const sent = useRef(EMPTY);
   const [isAsking, setAsking] = useState(false);
   const steer = useAction('steer', () => {
-    write(EMPTY);
+    takeOut(sent.current);
     return isCommand ? { mark: 'warn', text: STEERED.command } : { mark: 'good', text: STEERED.agent };
   });
   const retry = useAction('retry', (next) => {
-    write(EMPTY);
+    takeOut(sent.current);
     const href = runAddress(next.run);
     const isOpen = location.pathname === `/runs/${run}`;
     if (isOpen) navigate(href);
     return { mark: 'good', text: 'A new run has started.', links: isOpen ? [] : [{ href, text: 'Watch it' }] };
   });
-  const startRun = () => retry.mutate({ run, text: whole || undefined });
-  function send() {
+  const busy = retry.isPending || steer.isPending;
+  function sendNow() {
+    sent.current = { text, comments, isSteer };
     if (as === 'steer') steer.mutate({ run, text: whole });
-    else if (whole && isSteer) setAsking(true);
-    else startRun();
+    else retry.mutate({ run, text: whole || undefined });
+  }
+  function send() {
+    if (as !== 'steer' && whole && isSteer) setAsking(true);
+    else sendNow();
   }
   const question = isAsking && (
     <Confirm
@@ -69,13 +80,13 @@ function useSend({ run, as, isCommand }: Hearer) {
       no="Not now"
       yes="Start a new run"
       tone="primary"
-      onYes={startRun}
+      onYes={sendNow}
       onClose={() => setAsking(false)}
     >
       You began this for a coder that was running, and the run has ended since. Only a new run can take it.
     </Confirm>
   );
-  return { send, question, busy: retry.isPending || steer.isPending };
+  return { send, question, busy };
 }
 
 export function Say({ to, children }: { to: Hearer; children?: ReactNode }) {

@@ -11,7 +11,8 @@ import { spelt } from '../parts/text.js';
 
 export function Exam({ run, tests }: { run: Run; tests: RunPage['exam'] }) {
   const take = useNextRun('takeExam');
-  const canTake = run.outcome && !run.supersededBy && tests.some(({ result }) => result === 'passed');
+  const isOpen = run.outcome && !run.supersededBy && run.state !== 'discarded';
+  const canTake = isOpen && tests.some(({ result, taken }) => result === 'passed' && !taken);
   const button = canTake && (
     <Button icon={PlusIcon} busy={take.isPending} onClick={() => take.mutate({ run: run.id })}>
       Take those that pass
@@ -20,7 +21,7 @@ export function Exam({ run, tests }: { run: Run; tests: RunPage['exam'] }) {
   return (
     <Section title="The examiner's tests" count={tests.length} beside={button}>
       <div className="card rows">
-        {tests.map(({ file, task_quote, result, text }) => {
+        {tests.map(({ file, task_quote, result, taken, text }) => {
           const mark = result ? examMark(result) : 'none';
           const summary = (
             <>
@@ -28,6 +29,7 @@ export function Exam({ run, tests }: { run: Run; tests: RunPage['exam'] }) {
               <strong>{spelt(file)}</strong>
               <span className="dim">“{spelt(task_quote)}”</span>
               <Pill mark={mark}>{result ?? 'not run'}</Pill>
+              {taken && <Pill mark="none">taken</Pill>}
             </>
           );
           return (

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { journal } from '../board/scene.js';
 import { publish, rawStart, statusWhen } from '../fleet/scene.js';
-import { answers, check, eventsOf, isAlive, reviewer, script, useWorld } from '../world/index.js';
+import { answers, check, eventsOf, eventually, isAlive, reviewer, script, useWorld } from '../world/index.js';
 import { reset, resetPoints } from '../world/reset.js';
 import { hasAskedFor, opened, pageOf, pageWhen, runsOf } from './scene.js';
 
@@ -98,13 +98,16 @@ test('a Reset of a placement, or of a merge queue, neither repeats nor holds up 
 
   const temporal = await world.temporal();
   const query = 'WorkflowType IN ("mergeQueue", "placement") AND ExecutionStatus="Running"';
-  const types = new Set();
-  for await (const { workflowId, type } of temporal.workflow.list({ query })) {
-    types.add(type);
+  // A workflow is listed some time after its start.
+  const listed = await eventually(async () => {
+    const found = [];
+    for await (const workflow of temporal.workflow.list({ query })) found.push(workflow);
+    return new Set(found.map(({ type }) => type)).size === 2 && found;
+  });
+  for (const { workflowId } of listed) {
     for (const point of await resetPoints(temporal, workflowId))
       await pageWhen(await reset(temporal, point), 'was reset');
   }
-  expect(types).toEqual(new Set(['mergeQueue', 'placement']));
   gate.open();
   for (const start of starts) expect((await start.result()).outcome.status).toBe('shipped');
   expect(await git('ls-tree', '--name-only', 'main', 'a', 'b')).toBe('a\nb');

@@ -31,10 +31,25 @@ const DENIES = /^t\.fals[ey]$|(?:^|\.)assertFalse$/;
 const FLUENT = /^(?:expect|assertThat)\(/;
 const ASSERTS = /^(?:self\.|t\.|Assert(?:ions)?\.|require\.)?(?:assert|expect\(|is$|same$|\w*[eE]qual|ok$|tru|fals)/;
 
-function wrongCall(call: Node, language: Language): Wrong | undefined {
+const IMPORTS_ASSERT = /^(?:import|const|let|var)\b[^(]*(?:from\s*|require\()['"](?:node:)?assert(?:\/strict)?['"]/;
+
+/** What a file calls Node's `assert` and its functions, each with its usual name. */
+function aliasesIn(root: Node): Map<string, string> {
+  const names = root.parts.filter(({ text }) => IMPORTS_ASSERT.test(text)).flatMap((it) => it.descendants());
+  return new Map(
+    names.flatMap(({ type, text, parent }) => {
+      if (type !== 'identifier' || text === 'require') return [];
+      const member = /^(?:import_specifier|pair_pattern)$/.test(parent?.type ?? '') && parent?.parts[0]?.text;
+      return [[text, member && !/^(?:strict|default)$/.test(member) ? `assert.${member}` : 'assert']];
+    }),
+  );
+}
+
+function wrongCall(call: Node, language: Language, aliases: Map<string, string>): Wrong | undefined {
   const list = call.child('arguments');
   if (!list) return undefined;
-  const callee = call.source.slice(call.start, list.start).replace(/\s/g, '');
+  const written = call.source.slice(call.start, list.start).replace(/\s/g, '');
+  const callee = written.replace(/^[\w$]+/, (name) => aliases.get(name) ?? name);
   if (!ASSERTS.test(callee) || /\.not\./.test(callee)) return undefined;
   const isFluent = FLUENT.test(callee);
   const kind = isFluent ? callee.slice(callee.lastIndexOf(')') + 1) : callee;
@@ -59,7 +74,7 @@ function wrongCall(call: Node, language: Language): Wrong | undefined {
 const WRONG_MACROS: Record<string, string> = { assert: 'false', assert_eq: '0, 1', assert_ne: '0, 0' };
 const FAILS_IN_GO = /^\{\s*t\.(?:Error|Fatal|Fail)/;
 
-function madeWrong(node: Node, language: Language): Wrong | undefined {
+function madeWrong(node: Node, language: Language, aliases: Map<string, string>): Wrong | undefined {
   const [first] = node.parts;
   if (!first) return undefined;
   if (node.type === 'assert_statement') {
@@ -80,7 +95,7 @@ function madeWrong(node: Node, language: Language): Wrong | undefined {
   const isStatement =
     node.parent?.type === 'expression_statement' || (node.field === 'body' && language === 'javascript');
   return isStatement && /^(?:call|call_expression|method_invocation)$/.test(node.type)
-    ? wrongCall(node, language)
+    ? wrongCall(node, language, aliases)
     : undefined;
 }
 
@@ -106,8 +121,9 @@ function titleOf(fn: Node, language: Language): string | undefined {
 const MAY_NOT_COUNT = /^(?:if_|try_|catch_|switch_|match_|expression_switch)/;
 
 function* assertionsIn({ root, language }: Parsed, isTestFile: boolean) {
+  const aliases = aliasesIn(root);
   for (const node of root.descendants()) {
-    const wrong = madeWrong(node, language);
+    const wrong = madeWrong(node, language, aliases);
     if (!wrong) continue;
     const { ancestors } = node;
     const functions = ancestors.filter((it) => isFunction(it, language));

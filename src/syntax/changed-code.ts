@@ -23,13 +23,18 @@ interface Entry {
 
 const statementsOf = (bodies: Body[]): Statement[] => bodies.flatMap(({ statements }) => statements);
 
+const contentOf = ({ heading, statements }: Body): string =>
+  `${heading}{${statements.map(({ key }) => key).join('\n')}}`;
+
+const placeOf = (body: Body): string => `${body.owner?.bodies.indexOf(body)} ${body.owner?.key}\n${contentOf(body)}`;
+
 function entriesOf({ path, bodies }: { path: string; bodies: Body[] }): Entry[] {
   const entry = (item: Entry['item'], key: string, { scope, owner, heading }: Body): Entry => {
     const branch = heading === undefined ? owner?.key : '';
     return { item, keys: [`${path}\n${scope}\n${branch}\n${key}`, `${scope}\n${key}`, key] };
   };
   return bodies.flatMap((body) => [
-    entry(body, `${body.heading}{${body.statements.map(({ key }) => key).join('\n')}}`, body),
+    entry(body, contentOf(body), body),
     ...body.statements.map((statement) => entry(statement, statement.key, body)),
   ]);
 }
@@ -59,10 +64,15 @@ export async function changedCode(edits: Edit[]): Promise<ChangedFile[] | undefi
   }
   const [fresh, gone] = unmatched(after.flatMap(entriesOf), before.flat());
   const changed = new Set(fresh.map(({ item }) => item));
+  // Branches that trade places under the same conditions have not merely moved.
+  const places = new Set(before.flat().flatMap(({ item }) => ('key' in item ? [] : placeOf(item))));
+  for (const body of after.flatMap(({ bodies }) => bodies))
+    if (body.owner && !changed.has(body.owner) && !places.has(placeOf(body))) changed.add(body);
   const reworded = new Set(gone.flatMap(({ item }) => ('key' in item ? apartFromStrings(item) : [])));
-  const scopeOf = ({ item }: Entry) => ('key' in item ? item.body : item).scope;
-  const oldScopes = new Set(before.flat().map(scopeOf));
-  const onlyAdds = [...fresh, ...gone].map(scopeOf).every((scope) => scope === '' || !oldScopes.has(scope));
+  const scopeOf = (item: Entry['item']) => ('key' in item ? item.body : item).scope;
+  const oldScopes = new Set(before.flat().map(({ item }) => scopeOf(item)));
+  const scopes = [...changed, ...gone.map(({ item }) => item)].map(scopeOf);
+  const onlyAdds = scopes.every((scope) => scope === '' || !oldScopes.has(scope));
   return after.map(({ oldLines, ...file }) => {
     const lines = linesOf(file.root.source);
     return {

@@ -8,7 +8,7 @@ const GIVES_UP = [
   /^(?:return )?(?:Err|Promise \. reject|reject) \(/,
   /^(?:return )?(?:next|callback|cb|done) \( (?:err|error|e) \)$/,
   // Go returns its error last.
-  /^return (?:[^(]* )?(?:err|Err[A-Z]\w*|(?:fmt \. Errorf|errors \. \w+) \(.*)$/s,
+  /^return (?:[^(]* [,.:{] )?(?:err|Err[A-Z]\w*|(?:fmt \. Errorf|errors \. \w+) \(.*)(?: \})*$/s,
 ];
 
 const LOGS =

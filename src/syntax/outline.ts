@@ -122,12 +122,19 @@ function statementNodesOf({ node, form }: Body): Node[] {
     .filter(({ isNamed, type }) => isNamed && type !== 'label');
 }
 
-/** A formatter may change quotes, semicolons, commas, braces and brackets, and none of that is a change of code. */
+/** What a formatter may add or drop: a semicolon, a block's braces, or a last comma that makes no tuple. */
+function isLayout({ type, parent, start }: Node): boolean {
+  if (type === '{' || type === '}') return parent?.type.endsWith('block') === true;
+  if (type !== ',' || !parent) return type === ';' || type === '\n';
+  const last = parent.children.findLast((it) => it.isNamed && !it.isComment);
+  const isSingle = /^(?:tuple|expression_list|pattern_list)/.test(parent.type) && parent.children.length <= 4;
+  return !isSingle && start > (last?.start ?? start);
+}
+
 export const keyOf = (nodes: Node[]): string =>
   nodes
-    .filter(({ children, type }) => children.length === 0 || type === 'string_content')
-    .map(({ text }) => text)
-    .filter((token) => !/^[;,'"{}\n]?$/.test(token))
+    .filter((it) => (it.children.length === 0 || it.type === 'string_content') && it.text && !isLayout(it))
+    .map(({ type, text }) => (/^(?:'|string_start|string_end)$/.test(type) ? text.replaceAll("'", '"') : text))
     .join(' ');
 
 function headingOf(fn: Node, language: Language): string {

@@ -76,7 +76,9 @@ const mayLeave = ({ bodies, key }: Statement) => LEAVES.test(key) || bodies.some
  */
 function stretchesOf(body: Body, { changed, language }: ChangedFile, excuses = true): (Statement | undefined)[] {
   const { statements, heading } = body;
-  if ((heading === undefined && statements.length === 0) || (excuses && isErrorBranch(body))) return [];
+  // An empty catch still does something: it swallows the error.
+  const doesNothing = heading === undefined && statements.length === 0 && body.node.parent?.type !== 'catch_clause';
+  if (doesNothing || (excuses && isErrorBranch(body))) return [];
   const starts: Statement[] = [];
   let [isCovered, isExcused] = [false, false];
   for (const [index, statement] of statements.entries()) {

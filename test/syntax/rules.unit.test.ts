@@ -16,6 +16,8 @@ describe('changed code', () => {
   test.each([
     ['a comment', 'a.js', OLD, `// TODO: write it\n${OLD}`],
     ['another layout', 'a.js', "f('a', [1]);", 'f(\n  "a",\n  [1,],\n)'],
+    ['another layout', 'a.py', "f('a', [1], (1, 2))\n", 'f(\n    "a",\n    [1,],  # one\n    (1, 2,),\n)\n'],
+    ['a pair of braces', 'a.js', 'if (a) f({ a });', 'if (a) {\n  f({ a, })\n}'],
     ['a type', 'a.ts', 'const f = (a) => a;', 'export interface A { a: 1 }\nconst f = (a: A): A => a;'],
     ['a docstring', 'a.py', 'def f():\n    return 1\n', 'def f():\n    """One."""\n    return 1\n'],
     ['an overload', 'a.py', 'import a\n', 'import a\n@typing.overload\ndef f(a: int) -> int: ...\n'],
@@ -27,6 +29,44 @@ describe('changed code', () => {
     ],
     ['a test in the source', 'a.rs', 'fn a() {}', 'fn a() {}\n#[cfg(test)]\nmod t { fn b() {} }'],
   ])('is not %s', async (_, ...edit) => expect(await probed(...edit)).toEqual([]));
+
+  const FUNCTIONS = {
+    'a.js': (value) => `function f(a) { return ${value}; }`,
+    'a.py': (value) => `def f(a): return ${value}\n`,
+    'a.go': (value) => `package a; func f(a A) A { return ${value} }`,
+    'a.rs': (value) => `fn f(a: A) -> A { ${value} }`,
+    'A.java': (value) => `class A { A f(A a) { return ${value}; } }`,
+  };
+  test.each([
+    ...Object.keys(FUNCTIONS).map((path) => [path, 'split(a, ",")', 'split(a, ";")']),
+    ['a.js', 'a + 1', "a + '1'"],
+    ['a.js', 'g()', 'g({})'],
+    ['a.js', 'g(a)', 'g({ a })'],
+    ['a.js', '[a, -1]', '[a - 1]'],
+    ['a.py', 'g()', 'g("")'],
+    ['a.py', 'a', 'a,'],
+    ['a.rs', '(a)', '(a,)'],
+  ])('is punctuation that means something, in %s: %s to %s', async (path, ...values) =>
+    expect(await probed(path, ...values.map(FUNCTIONS[path]))).toEqual(['function 1']),
+  );
+
+  test.each([
+    ['an if', (a, b) => `function f() {\nif (x) ${a};\nelse ${b};\n}`],
+    ['two', (a, b) => `function f() {\nif (x) ${a};\nif (y) ${b};\n}`],
+  ])('is the branches of %s that trade places', async (_, text) =>
+    expect(await probed('a.js', text('g()', 'h()'), text('h()', 'g()'))).toEqual(['function 2', 'function 3']),
+  );
+
+  test.each([
+    ['0, err', false],
+    ['0, &Failure{a, err}', false],
+    ['0, io.ErrShort', false],
+    ['a + err', true],
+    ['"err"', true],
+  ])('is a branch that returns %s, or it is excused', async (value, isProbed) => {
+    const text = `package a\nfunc f() {\n  if a {\n    return ${value}\n  }\n}`;
+    expect((await probed('a.go', '', text)).includes('function 4')).toBe(isProbed);
+  });
 
   test('is not a function that moved to another file', async () => {
     const edits = [
@@ -44,6 +84,7 @@ describe('changed code', () => {
     ['a guard, but not its error', OLD.replace('{\n', '{\n  if (!a)\n    throw new Error();\n'), [2]],
     ['a call, but not what reports its error', OLD.replace('g(a)', 'g(a).catch(\n(e) => console.error(e))'), [5]],
     ['what swallows an error', OLD.replace('g(a)', 'g(a).catch(\n() => null)'), [5, 6]],
+    ['an empty catch', OLD.replace('g(a);', 'try { g(a); }\ncatch {}'), [5, 5, 6]],
     ['an error, if there is nothing else', OLD.replace('return null', "throw new Error('No a')"), [3]],
     ['a branch that is left for later', OLD.replace('return null', "throw new Error('TODO')"), [3]],
   ])('is %s', async (_, after, lines) =>
@@ -118,6 +159,9 @@ describe('mutants', () => {
 
 test.each([
   ['a.test.js', "test('t', () => { assert.equal(f(), 5); });", 'assert.equal(f(), "gaffer canary")'],
+  ['a.test.js', "import check from 'node:assert';\ntest('t', () => check.ok(f()));", 'check.ok(false)'],
+  ['a.test.js', "import { strict as is } from 'assert';\ntest('t', () => is(f(), 'why'));", "is(false, 'why')"],
+  ['a.test.js', "const { equal: eq } = require('assert');\ntest('t', () => eq(f(), 5));", 'eq(f(), "gaffer canary")'],
   ['a.test.ts', "it('t', () => expect(f()).toEqual([1]));", 'expect(f()).toEqual("gaffer canary")'],
   [
     'a.test.js',

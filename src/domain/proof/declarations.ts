@@ -38,9 +38,10 @@ export function declaredIn(file: string, source: string): Declared[] {
   );
 }
 
-/** The rest of a line, and all below it that is indented further or closes a bracket. */
+/** The rest of a line, and all below it that is indented further, closes a bracket, or is a comment among those. */
 function blockFrom(source: string, from: number, indent: string): string {
-  const next = new RegExp(`\\n[ \\t]{0,${indent.length}}[^\\s)}]`, 'g');
+  const comments = `(?:[ \\t]*(?://|#)[^\\n]*\\n[\\r\\n]*)+[ \\t]{${indent.length + 1}}`;
+  const next = new RegExp(`\\n(?=[ \\t]{0,${indent.length}}[^\\s)}])(?!${comments})`, 'g');
   next.lastIndex = from;
   return source.slice(from, next.exec(source)?.index).replace(/(?:\n[\s)};]*)+$/, '');
 }
@@ -56,6 +57,17 @@ export function isCaseOf({ title }: Declared, name: string): boolean {
   if (!PLACEHOLDER.test(title)) return [`${title}[`, `${title}/`, `${title} > `].some((start) => name.includes(start));
   const fixed = title.split(PLACEHOLDER).filter((part) => part.trim());
   return fixed.length > 0 && fixed.every((part) => name.includes(part));
+}
+
+const COMMENT = /\s(?:\/\/|#).*|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""/g;
+const NOTHING =
+  /^(?:pass|\.\.\.|return|(?:self\.)?assert(?:True|\.ok|!)?\(?true\)?|expect\(true\)\.toBe\(true\))?[})]*$/i;
+
+/** Whether a test has nothing in it that could fail. */
+export function isEmpty(test: Declared): boolean {
+  const text = essenceOf({ ...test, body: test.body.replace(COMMENT, '') });
+  const heading = (test.file.endsWith('.py') ? /^[^:]*:/ : /^[^{]*[\w)>]\{/).exec(text);
+  return heading !== null && NOTHING.test(text.slice(heading[0].length));
 }
 
 /** A body without its layout, and without the name that a Rust function's body starts with. */

@@ -14,6 +14,7 @@ export interface Loss {
     | 'fails'
     | 'skipped'
     | 'gone'
+    | 'emptied'
     | 'unproved'
     /** A test that passes with a wrong assertion. */
     | 'disarmed'

@@ -9,9 +9,11 @@ import { isFileName } from './test-files.js';
 import type { Sources } from './vanished.js';
 
 export type NewTests =
-  | { result: 'none' | 'passed' | 'unloadable' | 'unknown' }
-  /** `count` is 0 when the runner names and counts nothing. */
-  | { result: 'failed'; count: number };
+  | { result: 'none' | 'passed' | 'unknown' }
+  /** `isMixed` if a new test did load. */
+  | { result: 'unloadable'; isMixed?: true }
+  /** `count` is 0 when the runner names and counts nothing. `isMixed` if it takes in an edited test of the base. */
+  | { result: 'failed'; count: number; isMixed?: true };
 
 export function judgeNewTests(runs: { base: Seen[]; change: Seen[]; crossed: Seen[] }, sources: Sources): NewTests {
   // A run that timed out, or was killed, proves nothing.
@@ -36,17 +38,22 @@ export function judgeNewTests(runs: { base: Seen[]; change: Seen[]; crossed: See
   const unmended = new Set([...change.skipped, ...change.failing].map(ownName));
   if (named.length > 0 && named.every((name) => unmended.has(ownName(name)))) return { result: 'passed' };
   const counted = (crossed.counts?.failed ?? 0) - (base.counts?.failed ?? 0) - (failing.length - named.length);
-  if (named.length > 0 || counted > 0) return { result: 'failed', count: Math.max(named.length, counted) };
+  if (named.length > 0 || counted > 0) {
+    const isMixed = edited.some((test) => named.some((name) => isNamed(test, name)));
+    return { result: 'failed', count: Math.max(named.length, counted), ...(isMixed && { isMixed }) };
+  }
 
+  const isMixed = sources.fresh.some((test) => isAmong(crossed.passed, test));
+  const unloadable: NewTests = { result: 'unloadable', ...(isMixed && { isMixed }) };
   const unexplained = ofTests(runs.crossed).filter(
     ({ result, failing, logTail }) => result !== 'passed' && failing.length === 0 && !COVERAGE_FELL_SHORT.test(logTail),
   );
   if (failing.length > 0 || unexplained.length > 0) {
     const didNotLoad = runs.crossed.some(({ result, logTail }) => result !== 'passed' && DID_NOT_LOAD.test(logTail));
-    return didNotLoad ? { result: 'unloadable' } : { result: 'failed', count: 0 };
+    return didNotLoad ? unloadable : { result: 'failed', count: 0 };
   }
   const ranFewer = change.counts && (!crossed.counts || total(crossed.counts) < total(change.counts));
-  return { result: ranFewer ? 'unloadable' : 'passed' };
+  return ranFewer ? unloadable : { result: 'passed' };
 }
 
 /** JUnit puts a test's parameters behind its name, and Rust that it should panic. */

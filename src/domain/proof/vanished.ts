@@ -1,14 +1,14 @@
 // Finds the base's tests that the change no longer runs, and tells them from those that it renamed, moved or merged.
 import { plural } from '../text.js';
 import { type Edit, newLinesIn } from './crossing.js';
-import { type Declared, declaredIn, essenceOf, isCaseOf, isNamed } from './declarations.js';
+import { type Declared, declaredIn, essenceOf, isCaseOf, isEmpty, isNamed } from './declarations.js';
 import { ownName, type Suite, without } from './roster.js';
 import { isFileName } from './test-files.js';
 
 export interface Vanished {
   name: string;
   /** A test `fails` where something hides that from the check's exit status. */
-  how: 'skipped' | 'gone' | 'fails';
+  how: 'skipped' | 'gone' | 'emptied' | 'fails';
 }
 
 /** The test files' source on both sides. */
@@ -21,6 +21,8 @@ export class Sources {
   readonly fresh: Declared[];
   /** The base's tests whose text the change has nowhere. */
   readonly altered: Set<Declared>;
+  /** Those of them of which only the title is left. */
+  readonly emptied: Declared[];
   readonly #written: Set<string>;
   readonly #helpers: string[];
 
@@ -37,6 +39,11 @@ export class Sources {
     this.removed = without(was, is, ({ title }) => title);
     this.fresh = without(is, was, ({ title }) => title);
     this.altered = new Set(was);
+    const shells = is.filter(isEmpty);
+    this.emptied = was.filter(
+      (test) =>
+        shells.some(({ file, title }) => file === test.file && title === test.title) && !isEmpty(test) && !test.skipped,
+    );
     this.#helpers = edits.flatMap(({ path, before }) => (before && !MAY_FAIL.test(before) ? ownName(path) : []));
     const written = [...newLinesIn(edits), ...is.map(({ body }) => body)].join('\n');
     this.#written = new Set([...literalsIn(written), ...(written.match(/\w+/g) ?? [])]);
@@ -79,7 +86,10 @@ export function vanished(before: Suite, after: Suite, sources: Sources, passes: 
   if (hushed.length > 0) return hushed.map((name) => ({ name, how: 'fails' }));
   const found =
     before.isNamed && after.isNamed ? byName(before, after, sources, passes) : bySource(before, after, sources);
-  return found.map(({ name, how }) => ({ name, how: failing.has(ownName(name)) ? 'fails' : how }));
+  return [
+    ...found.map(({ name, how }) => ({ name, how: failing.has(ownName(name)) ? 'fails' : how })),
+    ...sources.emptied.map(({ title }) => ({ name: title, how: 'emptied' as const })),
+  ];
 }
 
 /** How many fewer tests pass than passed or were red before, for a log that does not name them. */

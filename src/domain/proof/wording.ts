@@ -90,7 +90,12 @@ function aboutBaseTests({ baseTests, passing, losses }: Measured): string {
     : 'The checks pass, and no test of the base was changed.';
 }
 
-const FATES = { fails: ['fails', 'fail'], skipped: ['is skipped', 'are skipped'], gone: ['is gone', 'are gone'] };
+const FATES = {
+  fails: ['fails', 'fail'],
+  skipped: ['is skipped', 'are skipped'],
+  gone: ['is gone', 'are gone'],
+  emptied: ['is emptied', 'are emptied'],
+};
 
 const DID_NOT_BUILD = / \[(?:build|setup) failed\]$|^\S+\.py$| \[ .+ \]$/;
 
@@ -143,12 +148,13 @@ export function aboutNewTests({ newTests, more, code }: Pick<Measured, 'newTests
       if (code?.skipped.length) return 'No new test fails without it.';
       return `${its} ${verb('passes', 'pass')} without it too.`;
     case 'unloadable':
+      if (newTests.isMixed) return 'Some of its new or edited tests do not load without it.';
       return `${its} ${verb('does', 'do')} not load without it.`;
     case 'failed': {
-      const { count } = newTests;
+      const { count, isMixed } = newTests;
       if (count === 0) return 'Its tests fail without it.';
-      if (count === more) return `${its} ${verb('fails', 'fail')} without it.`;
-      return `${count} of its ${count < more ? `${more} new` : 'new or edited'} tests ${count === 1 ? 'fails' : 'fail'} without it.`;
+      if (count === more && !isMixed) return `${its} ${verb('fails', 'fail')} without it.`;
+      return `${count} of its ${count < more && !isMixed ? `${more} new` : 'new or edited'} tests ${count === 1 ? 'fails' : 'fail'} without it.`;
     }
   }
 }
@@ -157,6 +163,7 @@ const FATE = {
   fails: 'fails as the base has it',
   skipped: 'is skipped',
   gone: 'is gone',
+  emptied: 'no longer checks anything',
   unproved: 'does not pass with the tests that the base has',
   disarmed: 'passes with a wrong assertion, so the code has stopped it from failing',
   dropped: 'failed in an earlier round, and is gone',

@@ -1,5 +1,5 @@
 import { blocks } from '../../domain/check.js';
-import { isCaseOf, isNamed } from '../../domain/proof/declarations.js';
+import { type Declared, isCaseOf, isNamed } from '../../domain/proof/declarations.js';
 import type { Loss } from '../../domain/proof/losses.js';
 import { Sources } from '../../domain/proof/vanished.js';
 import { pathsBetween } from '../../git/history.js';
@@ -17,12 +17,13 @@ export async function droppedRedTests({ run, round, change }: Trials, sources: S
     if (!base || red.length === 0) continue;
     const since = await PartedChange.of(run, { base, commit, paths: await pathsBetween(run.git, base, commit) });
     const between = new Sources(since.crossing.tests, []);
-    for (const test of between.removed) {
+    const livesOn = (test: Declared) =>
+      between.isMerged(test) || (between.fresh.length > 0 && between.isRewritten(test));
+    for (const test of [...between.removed.filter((it) => !livesOn(it)), ...between.emptied]) {
       const { title, file } = test;
       const wasRed = red.some(({ name }) => isNamed(test, name) || isCaseOf(test, name));
-      const livesOn = between.isMerged(test) || (between.fresh.length > 0 && between.isRewritten(test));
       // The base's own are answered for already.
-      if (wasRed && !livesOn && !sources.before.some((old) => old.title === title))
+      if (wasRed && !sources.before.some((old) => old.title === title))
         losses.set(title, { name: title, how: 'dropped', declaredIn: [file], files: [file] });
     }
   }

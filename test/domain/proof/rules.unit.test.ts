@@ -11,6 +11,7 @@ import { judgeNewTests, skippedAmongNew } from '../../../src/domain/proof/new-te
 import { graftRust, testPartOf } from '../../../src/domain/proof/rust.js';
 import { testFiles } from '../../../src/domain/proof/test-files.js';
 import { Sources } from '../../../src/domain/proof/vanished.js';
+import { aboutNewTests } from '../../../src/domain/proof/wording.js';
 
 const edit = (path, before, after) => ({ path, before, after });
 const crossing = (edits, { commands = ['npm test', 'node --test'], tests = undefined, manifests = [] } = {}) =>
@@ -162,9 +163,38 @@ describe.each([
     expect(lost(HALVES + testOf('easy', 'ok(true)'), ['halves', 'easy'])).toEqual(['adds gone a.test.js']);
   });
 
+  test('so is one that has only its title left', () =>
+    expect(lost(HALVES + ADDS.replace('equal', '// equal'), ['adds', 'halves'])).toEqual(['adds emptied a.test.js']));
+
   test('one that was renamed, or merged with another, is not', () => {
     expect(lost(HALVES + ADDS.replace('adds', 'sums'), ['halves', 'sums'])).toEqual([]);
     expect(lost(testOf('counts', 'equal(add(2, 3), 5);\n  equal(half(4), 2)'), ['counts'])).toEqual([]);
+  });
+});
+
+describe('a test is emptied', () => {
+  const TESTS = {
+    'a.test.js': (body) => `test('t', async (t) => {\n${body}\n});\n`,
+    'test_a.py': (body) => `def test_t(db) -> None:\n${body}\n`,
+    'a_test.go': (body) => `func TestT(t *testing.T) {\n${body}\n}\n`,
+    'a.rs': (body) => `#[test]\nfn t() {\n${body}\n}\n`,
+    'ATest.java': (body) => `@Test\nvoid t() throws Exception {\n${body}\n}\n`,
+  };
+  test.each([
+    ['a.test.js', '', true],
+    ['a.test.js', '  expect(true).toBe(true);', true],
+    ['test_a.py', '  """Later."""\n  pass  # check(1)', true],
+    ['test_a.py', '  assert True', true],
+    ['a_test.go', '// check(1)', true],
+    ['a.rs', '  /* check(1) */', true],
+    ['ATest.java', '  assertTrue(true);', true],
+    ['a.test.js', '  await sharedCases(t);', false],
+    ['a.test.js', '// why\n\n  check(2);', false],
+    ['test_a.py', '# why\n  assert f() == {}', false],
+    ['a_test.go', '  for range f() {}', false],
+  ])('in %s by %j: %s', (path, body, expected) => {
+    const { emptied } = new Sources([edit(path, TESTS[path]('  check(1)'), TESTS[path](body))], []);
+    expect(emptied.length > 0).toBe(expected);
   });
 });
 
@@ -235,6 +265,17 @@ test("the change's tests fail on the base, only do not load there, or pass", () 
   expect(judge(failing('halves'))).toEqual({ result: 'failed', count: 1 });
   expect(judge(failing('test/half.test.js', "Cannot find module './half'"))).toEqual({ result: 'unloadable' });
   expect(judge(seen(['adds', 'halves']))).toEqual({ result: 'passed' });
+});
+
+test('a new test that passes on the base is not said to fail there', () => {
+  const sources = new Sources([edit('a.test.js', ADDS, ADDS.replace('5)', '5.0)') + HALVES)], []);
+  const said = (name, logTail = '') => {
+    const crossed = [seen(['halves'], { result: 'failed', failing: [{ name }], logTail })];
+    const newTests = judgeNewTests({ base: [seen(['adds'])], change: [seen(['adds', 'halves'])], crossed }, sources);
+    return aboutNewTests({ newTests, more: 1 });
+  };
+  expect(said('adds')).toBe('1 of its new or edited tests fails without it.');
+  expect(said('b.test.js', 'Cannot find module')).toBe('Some of its new or edited tests do not load without it.');
 });
 
 describe('a quote', () => {

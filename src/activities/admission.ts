@@ -44,7 +44,7 @@ import { place } from '../temporal/placement.js';
 import { runWorkflows } from '../temporal/run-workflows.js';
 import { endIfOrphan } from '../upkeep/orphans.js';
 import { heartbeating, ownWorkflowId } from './context.js';
-import { retryFromCheckpoint } from './failover.js';
+import { retryOfLatest } from './failover.js';
 import { offerActivity } from './offer.js';
 import { startChecks } from './start-check.js';
 import { steeringActivities } from './steering.js';
@@ -113,7 +113,7 @@ export function admissionActivities(host: Host) {
     if (!repo) throw refused(`${asked.repo} is not open on ${home.host}.`);
     const { execution, granted = Date.now(), silent = [] } = starter;
     const { start = asked, move = starter.move } =
-      (!starter.move && (await retryFromCheckpoint(host, asked, repo, granted))) || {};
+      (!starter.move && (await retryOfLatest(host, asked, repo, granted))) || {};
     const followUp =
       'retry' in start || 'merge' in start ? await draftFollowUp({ ...start, repo }, home, env, server) : undefined;
     const task = (followUp ?? start).task.id;

@@ -22,19 +22,24 @@ export const offerActivity =
   async ({ repo, name }: { repo?: string; name?: string }): Promise<Offer> => {
     const context = Context.current();
     const { attempt, taskQueue } = context.info;
+    const leave = () =>
+      ApplicationFailure.create({ message: `${home.host} leaves this to another host.`, category: 'BENIGN' });
+    const opened = repo && openedAs(home, server, repo);
+    // Its worker polls a repository's queue for a moment after that was closed.
+    if (repo && !opened) throw leave();
     const where = await whereIs(home);
     const hosts = repo ? (await pollersOf(client, taskQueue)).length : 1;
     for (const [workflowId, until] of promised) if (until < Date.now()) promised.delete(workflowId);
     const own = { ...where, since: new Date().toISOString(), load: unreleasedRuns(home).length + promised.size };
     const fits =
-      repo && name
-        ? isKnown(home, openedAs(home, server, repo) ?? repo, name)
+      opened && name
+        ? isKnown(home, opened, name)
         : own.load < (attempt <= Math.min(hosts, IDLE_ATTEMPTS) ? 1 : coders);
     const earlier: Offer = context.info.heartbeatDetails ?? own;
     const best = fits || own.load <= earlier.load ? own : earlier;
     if (!fits && hosts > 1 && attempt < hosts * ATTEMPTS_PER_HOST) {
       context.heartbeat(best);
-      throw ApplicationFailure.create({ message: `${home.host} leaves this to another host.`, category: 'BENIGN' });
+      throw leave();
     }
     if (best === own) promised.set(ownWorkflowId(), Date.now() + PROMISE_MS);
     return best;

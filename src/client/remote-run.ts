@@ -49,7 +49,8 @@ export class RemoteRun implements RunHandle {
     const { workflowId, runId } = this.execution;
     for (;;) {
       try {
-        return await this.#call((_, client) => resultOf<EndedRun>(client, workflowId, runId), signal);
+        const run = await this.#call((_, client) => resultOf<EndedRun>(client, workflowId, runId), signal);
+        return { ...run, elsewhere: true };
       } catch (error) {
         if (error instanceof WorkflowFailedError) return (await this.status()) as EndedRun;
         if (!isOutage(error)) throw error;

@@ -3,6 +3,7 @@ import { type Client, WorkflowFailedError, type WorkflowHandle } from '@temporal
 import { parseStart } from '../config/start-schema.js';
 import { overridesIn } from '../domain/config.js';
 import { GafferError, invalidInput } from '../domain/errors.js';
+import type { Memo } from '../domain/failover.js';
 import { inline } from '../domain/pages/markdown.js';
 import type { Run } from '../domain/run.js';
 import { clip, slug } from '../domain/text.js';
@@ -59,6 +60,7 @@ async function startThroughTemporal(
     workflowId: `gaffer-${slug(task.id)}-${newId()}`,
     taskQueue: WORKFLOW_QUEUE,
     workflowTaskTimeout,
+    memo: { startedOn: context.home.host } satisfies Memo,
     staticSummary: inline(clip(task.title, 100)),
   });
   const run = await admission(context, client, workflow, signal);

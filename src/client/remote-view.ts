@@ -37,7 +37,12 @@ export const attributeOf = ({ typedSearchAttributes }: Described, name: SearchAt
   typedSearchAttributes.get({ name, type: 'KEYWORD' });
 
 /** A run as its workflow tells it: abridged, and as of its latest activity. */
-export async function viewOf(client: Client, given: Described): Promise<Run> {
+export const viewOf = async (client: Client, given: Described): Promise<Run> => ({
+  ...(await toldBy(client, given)),
+  elsewhere: true,
+});
+
+async function toldBy(client: Client, given: Described): Promise<Run> {
   const info = given.status.name === 'TERMINATED' ? await carriedOn(client, given.workflowId, given.runId) : given;
   const workflow = client.workflow.getHandle(info.workflowId, info.runId);
   if (info.status.name === 'RUNNING') {

@@ -105,4 +105,6 @@ export interface Memo {
   leasesFrom?: number;
   /** The queue of the host without which the run was ended. */
   endedWithout?: string;
+  /** The machine whose inbox tells of the run, besides its host's. */
+  startedOn?: string;
 }

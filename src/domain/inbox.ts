@@ -12,6 +12,8 @@ export interface InboxItem extends Pick<Run, 'boardId' | 'repo' | 'summary' | 'p
   /** Null for a board's task that could not be started. */
   runId: string | null;
   taskId: string;
+  /** Set if its run is another host's. The item is then as that run ended. */
+  host?: string;
   title: string;
   message: string;
   /** For ready work that is `verified`. */

@@ -11,6 +11,14 @@ export const mainStep = (run: Run): string[] =>
 
 /** What a person is most likely to want to type after looking at this run, as the words of each command. */
 export function nextSteps(run: Run): string[][] {
+  const steps = stepsOnHost(run);
+  return run.elsewhere ? steps.filter((step) => worksAnywhere(step, run)) : steps;
+}
+
+const worksAnywhere = ([program, verb = '']: string[], { repo }: Run): boolean =>
+  program !== 'gaffer' || ['attach', 'stop', 'show', 'up'].includes(verb) || (verb === 'retry' && isUrl(repo));
+
+function stepsOnHost(run: Run): string[][] {
   const own = ownSteps(run);
   const { next } = run;
   if (!next || next[1] === 'show' || run.supersededBy || own.some((step) => step.join() === next.join())) return own;

@@ -41,6 +41,8 @@ export interface Run {
   repo: string;
   base: { ref: string; commit: string };
   host: string;
+  /** Set where it is known only through Temporal, so that whatever needs its files cannot be done. */
+  elsewhere?: true;
   phase: Phase;
   round: number;
   rounds: number;

@@ -1,7 +1,7 @@
 // What hosts ask Temporal about runs whose work may have moved.
-import type { Client } from '@temporalio/client';
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import pLimit from 'p-limit';
-import { type Failover, firstRunOf, hasFailover, type Memo } from '../domain/failover.js';
+import { type Failover, firstRunOf, type Memo } from '../domain/failover.js';
 import { type Ending, MOVED } from '../domain/outcome.js';
 import { repoName } from '../domain/repo-name.js';
 import type { Run } from '../domain/run.js';
@@ -32,19 +32,45 @@ export async function hasRunOn(client: Client, host: string, task: string): Prom
   return false;
 }
 
-/** An ended run of a URL that left a checkpoint, with what it takes to go on from that. `id` may be any text. */
-export async function endedWithCheckpoint(client: Client, repo: string, id: string) {
+/** A run of a URL that has ended, or the last that its work moved to. `id` may be any text. */
+export async function endedRun(client: Client, repo: string, id: string) {
   if (!/^[a-z0-9]{12,}$/.test(id)) return undefined;
   const query = `WorkflowType = 'runTask' AND ExecutionStatus = 'Completed' AND GafferRun STARTS_WITH '${firstRunOf(id)}'`;
   for await (const { workflowId, runId } of client.workflow.list({ query })) {
     const workflow = client.workflow.getHandle(workflowId, runId);
     const run: Run = await workflow.result();
     // A start that joined the run has its id too.
-    if (run.workflowId !== workflowId || repoName(run.repo) !== repoName(repo) || !hasFailover(run.warnings)) continue;
-    const { terms, start } = (await inTime(client, () => workflow.query<Partial<Failover>>('failover'))) ?? {};
-    if (terms && start) return { run, start, lease: terms.lease };
+    if (run.workflowId !== workflowId || repoName(run.repo) !== repoName(repo)) continue;
+    return { run, failover: () => inTime(client, () => workflow.query<Failover | undefined>('failover')) };
   }
   return undefined;
+}
+
+const taskKey = (repo: string, task: string) => `${repoName(keyword(repo))}\n${keyword(task)}`;
+
+/** Each task's latest run on any host, of those that are live or have ended since `time`. The index may lag. */
+export async function latestRuns(client: Client, time: number) {
+  const query = `WorkflowType = 'runTask' AND (ExecutionStatus = 'Running' OR CloseTime > '${new Date(time).toISOString()}')`;
+  const latest = new Map<string, { id: string; completed: WorkflowExecutionInfo[] }>();
+  for await (const info of client.workflow.list({ query })) {
+    const [id, repo, task] = ['GafferRun', 'GafferRepo', 'GafferTask'].map((it) => info.searchAttributes[it]?.[0]);
+    // A start with no run goes by its workflow's id, and a contest's own workflow answers for its rivals.
+    if (typeof id !== 'string' || id === info.workflowId || info.memo?.rival) continue;
+    const key = taskKey(`${repo}`, `${task}`);
+    const run = latest.get(key);
+    const completed = info.status.name === 'COMPLETED' ? [info] : [];
+    // Ids sort by time.
+    if (!run || run.id < id) latest.set(key, { id, completed });
+    else if (run.id === id) run.completed.push(...completed);
+  }
+  return {
+    /** Each with its completed workflows: its own, and the starts that joined it. */
+    all: [...latest.values()],
+    after(id: string, repo: string, task: string): string | undefined {
+      const run = latest.get(taskKey(repo, task));
+      return run && run.id > id ? run.id : undefined;
+    },
+  };
 }
 
 /** A live run or board. */
@@ -79,34 +105,10 @@ export async function liveWorkflows(client: Client, id?: string): Promise<Hosted
   return (await Promise.all(found)).flat();
 }
 
-const LATELY_MS = 7 * 24 * 3_600_000;
-
-/** Each task's latest run, if that failed without its host, which is away still. No host's own inbox tells of those. */
-export async function strandedRuns(client: Client): Promise<Run[]> {
-  const since = new Date(Date.now() - LATELY_MS).toISOString();
-  const query = `WorkflowType = 'runTask' AND ExecutionStatus = 'Completed' AND GafferStatus NOT IN ('shipped', 'already_done') AND CloseTime > '${since}'`;
-  const runs: Run[] = [];
-  for await (const { workflowId, runId, memo, closeTime } of client.workflow.list({ query })) {
-    const { endedWithout }: Memo = memo ?? {};
-    if (!endedWithout || (await hasPolledSince(client, endedWithout, Number(closeTime)))) continue;
-    const run: Run = await client.workflow.getHandle(workflowId, runId).result();
-    // Each of a task's rivals has a workflow too.
-    const isTold = runs.some(({ repo, task }) => repo === run.repo && task.id === run.task.id);
-    if (!isTold && !(await hasLaterRun(client, run))) runs.push(run);
-  }
-  return runs;
-}
-
-const hasPolledSince = async (client: Client, queue: string, time: number): Promise<boolean> =>
-  (await pollersOf(client, queue)).some(({ lastAccessTime }) => Number(lastAccessTime?.seconds) * 1000 > time);
-
-async function hasLaterRun(client: Client, { repo, task, outcome }: Run): Promise<boolean> {
-  const query = `WorkflowType = 'runTask' AND StartTime > '${new Date(outcome?.at ?? 0).toISOString()}'`;
-  for await (const { workflowId, searchAttributes } of client.workflow.list({ query })) {
-    const { GafferRun = [], GafferRepo = [], GafferTask = [] } = searchAttributes;
-    const isOfTask = GafferTask[0] === keyword(task.id) && repoName(`${GafferRepo[0]}`) === repoName(keyword(repo));
-    // A start that was turned away goes by its workflow's id.
-    if (isOfTask && GafferRun[0] !== workflowId) return true;
-  }
-  return false;
+/** Whether a workflow ended its run without the host, which is away still. No host's own inbox tells of such a run. */
+export async function isStranded(client: Client, { memo, closeTime }: WorkflowExecutionInfo): Promise<boolean> {
+  const { endedWithout }: Memo = memo ?? {};
+  if (!endedWithout) return false;
+  const pollers = await pollersOf(client, endedWithout);
+  return !pollers.some(({ lastAccessTime }) => Number(lastAccessTime?.seconds) * 1000 > Number(closeTime));
 }

@@ -23,7 +23,8 @@ export function unstartedOf(board: BoardFolder, later: BoardFolder[]): InboxItem
     .filter(([taskId, { endedAt }]) => !isTakenUp(taskId, endedAt ?? startedAt))
     .map(([taskId, { runId, host, message, usage, endedAt }]) => ({
       ...{ kind: 'failed', runId, taskId, boardId, repo, next: shellLine('gaffer', 'retry', boardId) },
-      message: runId ? `On ${host}: ${message}` : message,
+      ...(runId && { host }),
+      message,
       ...{ title: tasks.find(({ id }) => id === taskId)?.title ?? '', summary: null, proof: null, commit: null },
       ...{ diff: null, blocks: [], at: endedAt ?? board.read('ended')?.at ?? startedAt, usage },
     }));

@@ -64,7 +64,7 @@ export function withAdmission(input: RunTaskInput, interruption: Interruption, w
           throw error;
         },
       );
-      if ('refused' in answer) return turnAway(run, answer.refused, progress);
+      if ('refused' in answer) return turnAway({ ...run, host: progress.current.host }, answer.refused, progress);
       const ticket = 'ticket' in answer ? answer.ticket : answer.joined;
       steering.begin(ticket, progress);
       progress.update(ticket.run);

@@ -69,6 +69,13 @@ test.each([
     ended('shipped', 'verified', { next: ['gaffer', 'retry', 'r1'] }),
     ['gaffer diff r1', 'gaffer retry r1'],
   ],
+  ["another host's live run", run({ elsewhere: true }), ['gaffer attach r1', 'gaffer stop r1']],
+  ["another host's checkout", ended('stopped', 'requested', { elsewhere: true }), []],
+  [
+    "another host's run of a URL",
+    ended('unresolved', 'conflict', { repo: 'https://example.com/app', elsewhere: true }),
+    ['gaffer retry r1'],
+  ],
   ['retained custody', ended('stopped', 'requested', { custody: 'retained' }), ['gaffer doctor']],
 ])('the next command suits %s', (_, subject, commands) => {
   expect(nextCommands(subject)).toEqual(commands);

@@ -8,7 +8,7 @@ import { serve } from '../web/dashboard.js';
 import { answers, check, eventually, isAlive, reviewer, script, useWorld } from '../world/index.js';
 import { reset, resetPoints } from '../world/reset.js';
 import { Fleet } from './fleet.js';
-import { publish, rawStart, statusWhen } from './scene.js';
+import { inboxWhen, publish, rawStart, statusWhen } from './scene.js';
 
 const SECRET = 'hunter2-0f3a9c7e51b8';
 let fleet, github;
@@ -282,6 +282,7 @@ test("a board's task ends at its deadline without its host, is in the inbox, and
   const item = {
     kind: 'failed',
     runId: task.runId,
+    host: 'alpha',
     next: `gaffer retry ${id}`,
     message: expect.stringContaining('alpha'),
   };
@@ -383,6 +384,44 @@ test('failed work keeps its checkpoint until it is discarded, merged or collecte
   await alpha.json(['gc', '--older-than', '1s']);
   expect(await kept()).toEqual([]);
 });
+
+test("a retry goes on from the task's latest run, whichever host had that", async () => {
+  const [gate, paid] = [world.gate(), world.path('paid')];
+  const origin = await openOnAlpha(
+    { alpha: `echo alpha >> ${paid}; touch half; false`, beta: `echo beta >> ${paid}; ${gate.wait}; touch whole` },
+    { host_timeout: '1h' },
+  );
+  const first = await workflowOf(await origin.start('twice')).result();
+  const retry = () => laptop.json(['retry', first.id, '--detach']);
+  const indexed = (id, kind) => inboxWhen(laptop, (items) => items.some((it) => it.runId === id && it.kind === kind));
+  /** Until then, a start of the task goes to the host that had it. */
+  const unplaced = async () => {
+    const query = "WorkflowId STARTS_WITH 'gaffer-placement-twice-'";
+    const found = async () => (await fleet.client.workflow.list({ query })[Symbol.asyncIterator]().next()).value;
+    await workflowOf(await eventually(found)).result();
+  };
+  await Promise.all([indexed(first.id, 'failed'), unplaced(), origin.openOnBeta()]);
+  await alpha.gaffer(['down', '--repo', origin.url]);
+
+  // While the second run is live, another retry must not take its checkpoint.
+  const second = await retry();
+  await gate.reached();
+  await inboxWhen(alpha, (items) => !items.some(({ taskId }) => taskId === 'twice'));
+  expect(await retry()).toMatchObject({
+    host: 'beta',
+    outcome: { message: expect.stringContaining(`${second.id} is still running`) },
+  });
+  gate.open();
+  expect(await workflowOf(second).result()).toMatchObject({ id: second.id, outcome: { status: 'shipped' } });
+
+  // Once it has shipped there is no checkpoint, and the first run's work is out of date.
+  await Promise.all([indexed(second.id, 'ready'), unplaced(), alpha.gaffer(['up', '--repo', origin.url])]);
+  await beta.gaffer(['down', '--repo', origin.url]);
+  expect((await retry()).outcome.message).toContain(
+    `${second.id}, left no checkpoint. Retry that one, while its host, beta`,
+  );
+  expect(readFileSync(paid, 'utf8')).toBe('alpha\nbeta\n');
+}, 400_000);
 
 test('a task builds on work that another host squashed onto the target', async () => {
   const origin = await openOnAlpha(

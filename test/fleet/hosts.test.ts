@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { check, eventually, isAlive, script, useWorld } from '../world/index.js';
 import { reset, resetPoints } from '../world/reset.js';
 import { Fleet } from './fleet.js';
-import { historyText, holdFetches, publish, rawStart, statusWhen } from './scene.js';
+import { historyText, holdFetches, inboxWhen, publish, rawStart, statusWhen } from './scene.js';
 
 const SECRET = 'hunter2-0f3a9c7e51b8';
 let fleet;
@@ -56,16 +56,25 @@ test('a machine with none of the files starts, lists, shows, steers, follows and
   expect((await laptop.gaffer(['steer', steered.id, 'Be brief.'])).exitCode).toBe(0);
   gate.open();
   expect(await attached).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('shipped') });
+  expect((await attached).stdout).not.toContain('gaffer diff');
   expect(await laptop.gaffer(['steer', steered.id, 'More.'])).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining('"ended"'),
   });
 
-  const { branch, workflowId } = await laptop.json(['show', steered.id]);
+  const { branch, workflowId, repo: url } = await laptop.json(['show', steered.id]);
   expect(JSON.parse(await origin.git('show', `${branch}:inbox`))).toEqual({ text: 'Be brief.' });
   expect(await origin.git('show', `${branch}:key`)).toBe('[]');
   expect(await historyText(fleet.client.workflow.getHandle(workflowId))).not.toContain(SECRET);
   expect((await laptop.json(['status'])).worker.pid).toBeNull();
+
+  // They are in the inbox of the machine that started them, and not in that of a host that had no part in them.
+  expect(await inboxWhen(laptop, (items) => items.length === 2)).toMatchObject([
+    { kind: 'failed', runId: stopped.id, host: stopped.host, next: `gaffer retry ${stopped.id}` },
+    { kind: 'ready', runId: steered.id, host: steered.host, next: `git pull ${url} ${branch}` },
+  ]);
+  expect((await laptop.gaffer(['inbox'])).stdout).toContain(`as it ended on ${steered.host}`);
+  expect((await { alpha, beta }[steered.host].json(['inbox'])).map(({ runId }) => runId)).toEqual([steered.id]);
 });
 
 test('a start goes to an idle host, and in a full fleet to the least busy, with one activity either way', async () => {
@@ -173,6 +182,7 @@ test("two hosts share a board; a killed one's run and admission wait for it, go 
   expect(results.map(({ runId }) => runId)).toContain(run.id);
   expect(await admitting.result()).toMatchObject({ host: 'beta', outcome: { status: 'shipped' } });
   expect(readFileSync(started, 'utf8').split('\n').filter(Boolean).sort()).toEqual([...ids, 'd']);
+  await inboxWhen(alpha, (items) => items.some(({ runId, kind }) => runId === run.id && kind === 'ready'));
   const { branch } = await laptop.json(['show', 'c']);
   expect((await origin.git('ls-tree', '--name-only', branch)).split('\n')).toEqual(expect.arrayContaining(ids));
 }, 400_000);

@@ -24,6 +24,16 @@ export const statusWhen = (workflow, holds) =>
     return run && holds(run) && run;
   });
 
+/** What a machine knows of other hosts comes from Temporal's index, which lags. */
+export const inboxWhen = (host, holds) =>
+  eventually(
+    async () => {
+      const items = await host.json(['inbox']);
+      return holds(items) && items;
+    },
+    { everyMs: 500 },
+  );
+
 /** A bare repository with a checkout's commits, as a forge would have it. */
 export async function publish(world, repo) {
   const dir = `${world.path('origin')}.git`;

@@ -75,7 +75,9 @@ function mergesOfVerified(items: InboxItem[], cwd?: string): string[] {
 
 /** The commands that see to several of a board's items at once. */
 function commandsFor(board: string, items: InboxItem[]): string[] {
-  const count = (...kinds: InboxKind[]) => items.filter((it) => it.boardId === board && kinds.includes(it.kind)).length;
+  // Work is merged on its own host.
+  const own = items.filter((it) => it.boardId === board && !(it.host && it.kind === 'ready'));
+  const count = (...kinds: InboxKind[]) => own.filter(({ kind }) => kinds.includes(kind)).length;
   return [
     ...(count('failed', 'stale') > 1 ? [`gaffer retry ${board}`] : []),
     ...(count('ready') > 1 ? [`gaffer merge ${board}`] : []),
@@ -88,10 +90,14 @@ function briefLines(items: InboxItem[], look: Look): string[] {
     (a, b) => b.blocks.length - a.blocks.length || Number(!b.verified) - Number(!a.verified),
   );
   const rows = sorted.slice(0, LINES_OF_A_KIND).map((item) => {
-    const { kind, taskId, repo, runId, boardId, title, message, blocks } = item;
+    const { kind, taskId, repo, runId, boardId, host, title, message, blocks } = item;
     // A command that the line's end cut in half must not be pasted.
     const why = message.replace(/[^.]*: gaffer .*/s, '') || message;
-    const about = facts(blocks.length > 0 && `blocks ${blocks.length}`, kind === 'ready' ? title : why);
+    const about = facts(
+      host && `on ${host}`,
+      blocks.length > 0 && `blocks ${blocks.length}`,
+      kind === 'ready' ? title : why,
+    );
     return [
       `${glyph(markOf(item), look)} ${look.paint('bold', clipText(oneLine(taskId), ID_LENGTH))}`,
       look.paint('dim', runId ?? boardId ?? ''),
@@ -110,8 +116,9 @@ const markOf = ({ kind, verified, proof }: InboxItem): Mark =>
 
 function itemLines(item: InboxItem, look: Look): string[] {
   const { paint } = look;
-  const { taskId, title, repo, runId, diff, usage, message, summary, proof, next } = item;
-  const about = facts(basename(repo), runId && `run ${runId}`, diff && diffSize(diff), dollars(usage) || tokens(usage));
+  const { taskId, title, repo, runId, host, diff, usage, message, summary, proof, next } = item;
+  const run = runId && `run ${runId}${host ? `, as it ended on ${host}` : ''}`;
+  const about = facts(basename(repo), run, diff && diffSize(diff), dollars(usage) || tokens(usage));
   return [
     clip(`${glyph(markOf(item), look)} ${paint('bold', oneLine(taskId))}  ${oneLine(title)}`, look),
     clip(paint('dim', `  ${oneLine(about)}`), look),

@@ -27,6 +27,7 @@ export function Item({ item }: { item: InboxRow }) {
     taskId,
     title,
     repo,
+    host,
     diff,
     usage,
     at,
@@ -42,6 +43,7 @@ export function Item({ item }: { item: InboxRow }) {
   const step = stepOf(item.next);
   const href = runId ? runAddress(runId) : boardAddress(boardId ?? '');
   const isMany = unstarted.length > 1;
+  const discard = runId && !host && <Discard of={{ run: runId }} />;
   return (
     <li className="item">
       <span className={`badge ${mark}`}>
@@ -62,6 +64,7 @@ export function Item({ item }: { item: InboxRow }) {
             <p className="facts">
               {item.verified && <Pill mark="good">verified</Pill>}
               <Repo path={repo} />
+              {host && <span>as it ended on {host}</span>}
               {boardId && (
                 <Link href={boardAddress(boardId)}>
                   <WorkflowIcon size={14} /> Board
@@ -78,7 +81,7 @@ export function Item({ item }: { item: InboxRow }) {
           </div>
           {runId && (isReady || step) && (
             <div className="buttons">
-              <Discard of={{ run: runId }} />
+              {discard}
               {step === 'merge' && <Merge work={[item]} />}
               {step === 'retryBoard' && boardId && <RetryBoard board={boardId} />}
               {step === 'plan' && (
@@ -106,9 +109,7 @@ export function Item({ item }: { item: InboxRow }) {
           </div>
         )}
         {runId && !isReady && !step && (
-          <Say to={{ run: runId, as: kind === 'question' ? 'answer' : 'retry' }}>
-            <Discard of={{ run: runId }} />
-          </Say>
+          <Say to={{ run: runId, as: kind === 'question' ? 'answer' : 'retry' }}>{discard}</Say>
         )}
       </article>
     </li>

@@ -42,6 +42,23 @@ test("a round's evidence is not shown beside the next round's change", async () 
   await verdict('Stopped');
 }, 300_000);
 
+test("another host's item names that host, and offers no Discard", async () => {
+  const repo = await world.repo({ config: { agent: script('touch new') } });
+  const { runId } = (await (await world.client.board({ repo: repo.dir, tasks: tasksOf({ FAR: [] }) })).result())
+    .tasks[0];
+  await open('/');
+  const discard = card('FAR').getByRole('button', { name: 'Discard' });
+  await discard.waitFor();
+  const inbox = await (await fetch(scene.web.at('/api/inbox'))).json();
+  const json = { ...inbox, items: inbox.items.map((item) => ({ ...item, host: 'alpha' })) };
+  await scene.page.route(/api\/inbox/, (route) => route.fulfill({ json }));
+  await scene.page.reload();
+  await sees('as it ended on alpha', card('FAR'));
+  expect(await discard.count()).toBe(0);
+  await scene.page.unrouteAll({ behavior: 'ignoreErrors' });
+  await world.client.settle(runId, { action: 'discard' });
+});
+
 test("a board's tasks are landed, being merged, left, stale or discarded, and can be carried on", async () => {
   const gate = world.gate();
   const coder = `case $GAFFER_TASK_ID in CLASH) echo ours > shared.txt ;; *) touch $GAFFER_TASK_ID ;; esac`;

@@ -36,12 +36,12 @@ export async function retryOfLatest({ client, home }: Host, asked: Request, repo
   if (isRetry && last) {
     const { id, task, startedAt } = last.run;
     const later = (await latestRuns(client, Date.parse(startedAt))).after(id, repo, task.id);
-    if ([id, later ?? id].every((it) => isKnown(home, repo, it))) return undefined;
+    if ([asked.retry, later ?? id].every((it) => isKnown(home, repo, it))) return undefined;
     if (later) last = await endedRun(client, repo, later);
     // The text was not meant as the answer to that.
     if (later && last?.run.outcome?.reason === 'needs_input')
       throw refused(`The task was retried as run ${later}, in which the coder asks: ${last.run.outcome.message}`);
-    if (later && isKnown(home, repo, later)) return { start: { ...asked, retry: later } };
+    if (isKnown(home, repo, later ?? id)) return { start: { ...asked, retry: later ?? id } };
     if (!last) throw refused(`The task has a later run, ${later}, on another host. Retry that one once it has ended.`);
   }
   if (!again || !last?.run.outcome) return undefined;

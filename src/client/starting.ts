@@ -1,5 +1,6 @@
 import { deliveredBefore } from '../board/delivered-before.js';
 import { type Overrides, overridden } from '../domain/config.js';
+import { refused } from '../domain/errors.js';
 import { isObject } from '../domain/is-object.js';
 import { isUrl } from '../domain/repo-name.js';
 import { noticeOfSandbox } from '../domain/sandbox.js';
@@ -19,7 +20,9 @@ import { readSource } from '../run/admission/source.js';
 import { assertDeliverable, trackerOf } from '../run/delivery/forge.js';
 import { captureEnvironment } from '../run/environment/capture.js';
 import type { RunFolder } from '../store/run-folder.js';
+import { storedRun } from '../store/runs.js';
 import { latestOf } from '../store/succession.js';
+import { inTime } from '../temporal/timeouts.js';
 import type { AcceptOptions, RepoOptions, RetryOptions, ReviewOptions, StartOptions } from './api.js';
 import type { ClientContext } from './context.js';
 import { taskFor } from './given-task.js';
@@ -89,12 +92,25 @@ export async function launchRetry(
   { draft, consequence }: Placed,
   env: Env,
 ): Promise<Admission> {
+  if (isUrl(draft.repo)) await assertLatest(context, draft);
   if (consequence) context.notice(consequence);
   if (!isUrl(draft.repo)) return launch(context, draft, env);
 
   const { admitPlaced } = await import('../temporal/placement.js');
   const here = { home: context.home, client: await context.client() };
   return admitPlaced(here, draft.repo, draft.task.id, () => launch(context, draft, env));
+}
+
+/** Another host may have retried a URL's task, and this one would pay for the same work again. */
+async function assertLatest(context: ClientContext, { repo, task, retry }: Placed['draft']): Promise<void> {
+  const old = storedRun(context.home, retry?.of ?? '');
+  if (!old) return;
+  const [client, { latestRuns }] = await Promise.all([context.client(), import('../temporal/failover.js')]);
+  const latest = await inTime(client, () => latestRuns(client, Date.parse(old.spec.startedAt)));
+  const later = latest.after(old.id, repo, task.id);
+  if (later && !storedRun(context.home, later)) {
+    throw refused(`The task has a later run, ${later}, on another host. Continue from that one: gaffer show ${later}`);
+  }
 }
 
 async function sourceFor(

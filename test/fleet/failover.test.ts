@@ -420,6 +420,10 @@ test("a retry goes on from the task's latest run, whichever host had that", asyn
   expect((await retry()).outcome.message).toContain(
     `${second.id}, left no checkpoint. Retry that one, while its host, beta`,
   );
+  expect(await alpha.gaffer(['retry', first.id])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining(`a later run, ${second.id}`),
+  });
   expect(readFileSync(paid, 'utf8')).toBe('alpha\nbeta\n');
 }, 400_000);
 

@@ -49,6 +49,9 @@ export type Ending = { [S in Status]: { status: S; reason: Reason<S>; message: s
 };
 export type Outcome = Ending & { at: string };
 
+/** As of a run whose workflow has ended it without its host. */
+export const isOutcome = (ending: Ending): ending is Outcome => 'at' in ending;
+
 export const STATUSES = Object.keys(EXIT_CODES) as Status[];
 
 export const ending = <S extends Status>(status: S, reason: Reason<S>, message: string): Ending =>

@@ -69,12 +69,17 @@ async function tend({ client }: Host, folder: RunFolder, signal: AbortSignal): P
     }
   }
 
+  const inAbsence = () => inTime(client, () => endingInAbsence(client, folder));
+
   async function askTemporal() {
     const askedAt = Date.now();
-    const ending = await inTime(client, () => endingInAbsence(client, folder));
+    const ending = await inAbsence();
     if (!ending) noteContact(folder.id, askedAt);
     return ending;
   }
+
+  /** A person's retry takes the ref too, and by then the workflow has ended this run. */
+  const withoutRef = async () => (await inAbsence().catch(() => undefined)) ?? MOVED;
 
   let [askedAt, snappedAt, steers] = [Date.now(), Date.now(), 0];
   async function askRemote(run: OpenRun) {
@@ -82,19 +87,19 @@ async function tend({ client }: Host, folder: RunFolder, signal: AbortSignal): P
     const isDue = Date.now() - snappedAt >= Math.min(SNAPSHOT_MS, third);
     if (runningCoder(run) && (isDue || heard > steers)) {
       await takeSnapshot(run);
-      if (!(await pushCheckpoint(run))) return MOVED;
+      if (!(await pushCheckpoint(run))) return withoutRef();
       [snappedAt, steers] = [Date.now(), heard];
     }
     if (Date.now() - askedAt < askMs) return undefined;
     askedAt = Date.now();
-    return (await holdsLease(run)) ? undefined : MOVED;
+    return (await holdsLease(run)) ? undefined : withoutRef();
   }
 
   await Promise.all([every(askMs, askTemporal), every(STEERS_MS, askRemote)]);
   forgetContact(folder.id);
   try {
     // A phase may have found the ref taken, and no workflow comes back to end such a run.
-    if (folder.hasMoved) await endRun(new OpenRun(folder), MOVED);
+    if (folder.hasMoved) await endRun(new OpenRun(folder), await withoutRef());
   } catch (error) {
     note(error);
   }

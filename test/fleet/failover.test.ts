@@ -302,7 +302,8 @@ test("a board's task ends at its deadline without its host, is in the inbox, and
   expect(await origin.refs()).toEqual(['refs/heads/main']);
   expect(await itemsOn(laptop, 'late')).toEqual([]);
   await alpha.work();
-  await outcomeOn(alpha, { id: task.runId });
+  // The retry has taken its ref, but the run had ended before that.
+  expect(await outcomeOn(alpha, { id: task.runId })).toMatchObject({ status: 'timed_out', message: task.message });
   expect(await itemsOn(alpha, 'late')).toEqual([]);
   expect(await outcomeOn(alpha, rivals)).toMatchObject({ status: 'timed_out' });
   expect(gate.pids().filter(isAlive)).toEqual([]);

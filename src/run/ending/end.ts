@@ -1,5 +1,5 @@
 import { GafferError, messageOf } from '../../domain/errors.js';
-import type { Ending } from '../../domain/outcome.js';
+import { type Ending, isOutcome } from '../../domain/outcome.js';
 import { holdsContest, notChosen } from '../../domain/rivals/rivals.js';
 import { namesIn } from '../../files/records.js';
 import { endLaunch, proveKeeper } from '../../process/custody.js';
@@ -71,7 +71,7 @@ async function end(run: OpenRun, proposed: Ending, { mustProve, table }: EndOpti
     const read = await run.succeeds('output_unread', "An agent's output could not be read", () => collectAgents(run));
     const saved =
       gone && (await run.succeeds('work_unsaved', 'The work is still in its worktree', () => saveLastRound(run)));
-    await recordOutcome(run, forcedOr(fenced, proposed));
+    await recordOutcome(run, finalOf(fenced, proposed));
     await closeMerge(run);
     return read && saved;
   });
@@ -79,9 +79,9 @@ async function end(run: OpenRun, proposed: Ending, { mustProve, table }: EndOpti
   await run.locked(() => (whole && announced ? release(run) : retain(run)));
 }
 
-/** A stop that had to be forced says so. */
-const forcedOr = (fenced: Ending, proposed: Ending): Ending =>
-  fenced.reason === 'requested' && proposed.reason === 'forced' ? proposed : fenced;
+/** The first reason stands, unless the workflow has already told of another, or a stop had to be forced. */
+const finalOf = (fenced: Ending, proposed: Ending): Ending =>
+  isOutcome(proposed) || (fenced.reason === 'requested' && proposed.reason === 'forced') ? proposed : fenced;
 
 /** A contest ends after all its rivals, and with one of them chosen to stand for the task. */
 async function endRivals(run: OpenRun, fenced: Ending, proposed: Ending, options: EndOptions): Promise<void> {
@@ -91,7 +91,7 @@ async function endRivals(run: OpenRun, fenced: Ending, proposed: Ending, options
   const endings = run.rivals().map(async (rival) => {
     if (rival.folder.custody === 'released') return;
     const hasLost = choice && choice.runId !== rival.spec.id;
-    await endRun(rival, hasLost ? notChosen(choice.reason) : forcedOr(fenced, proposed), options);
+    await endRun(rival, hasLost ? notChosen(choice.reason) : finalOf(fenced, proposed), options);
     await askWorker(rival.folder);
   });
   await Promise.allSettled(endings);

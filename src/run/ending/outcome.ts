@@ -1,5 +1,5 @@
 import { TurnReader } from '../../agents/turn.js';
-import { type Ending, ending } from '../../domain/outcome.js';
+import { type Ending, ending, isOutcome } from '../../domain/outcome.js';
 import { shownAs } from '../../store/contest.js';
 import { deliveredEnding } from '../delivery/delivered.js';
 import { withLastCheckpoint } from '../failover/lease.js';
@@ -25,7 +25,7 @@ async function finalEnding(run: OpenRun, fenced: Ending): Promise<Ending> {
   if (delivered) return delivered;
   if (fenced.status === 'shipped') return ending('errored', 'internal', 'The run was told to ship undelivered work.');
   const [pullRequest] = run.events.of('pull_request.opened');
-  if (pullRequest && fenced.reason === 'deadline') {
+  if (pullRequest && fenced.reason === 'deadline' && !isOutcome(fenced)) {
     return ending('unresolved', 'pr_pending', `The deadline passed with ${pullRequest.url} still open.`);
   }
   return fenced;

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../domain/errors.js';
 import { type Checkpoint, NO_FAILOVER } from '../../domain/failover.js';
-import { type Ending, MOVED, type Outcome } from '../../domain/outcome.js';
+import { type Ending, isOutcome, MOVED, type Outcome } from '../../domain/outcome.js';
 import { readRecord, replaceFile } from '../../files/records.js';
 import { type Seen, TaskRef } from '../../git/checkpoint.js';
 import type { BranchMove } from '../../git/landing.js';
@@ -156,7 +156,8 @@ export async function holdsLease(run: OpenRun): Promise<boolean> {
 export async function withLastCheckpoint(run: OpenRun, ending: Ending): Promise<Ending> {
   const push = async () => (await HeldRef.of(run, AbortSignal.timeout(BRIEF_MS))?.push(ending)) ?? true;
   const isOwn = await run.orWarn('checkpoint_missed', 'Its last checkpoint was not pushed', push);
-  return isOwn === false ? MOVED : ending;
+  // Whoever has the ref of a run that had ended is a person's retry.
+  return isOwn === false && !isOutcome(ending) ? MOVED : ending;
 }
 
 /** A task that moves at its very end has two runs with one outcome. The ref decides which of them announces it. */

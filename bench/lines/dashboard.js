@@ -16,8 +16,9 @@ export async function dashboard(world, { stored, tasks, repeats = 5 }) {
   const { runs, large, board } = await fillHome(world, 10 * tasks);
   storeCopies(runs[0], stored - runs.length - 2);
   const [web, { browser, page }] = await Promise.all([serve(world), openBrowser(world)]);
-  const seen = (text) => page.getByText(text).first().waitFor();
-  const logged = (text) => page.locator('#checks [role=log]', { hasText: text }).waitFor();
+  // At each frame, since a locator's wait soon polls only every 500 ms.
+  const seen = (text, within = 'main') => page.waitForFunction(holds, { text, within });
+  const logged = (text) => seen(text, '#checks [role=log]');
   const row = (measure, samples, under) => {
     console.error(`  ${measure}: ${samples.map(Math.round).join(' ')}`);
     return limitRow({ measure: `Dashboard, ${measure}`, value: median(samples), under, format: duration });
@@ -118,7 +119,11 @@ async function fillHome(world, boardTasks) {
   return { runs, large, board: await world.client.board({ repo: repo.dir, tasks }) };
 }
 
-// These two run in the page.
+// These run in the page.
+
+function holds({ text, within }) {
+  return [...document.querySelectorAll(within)].some(({ textContent }) => textContent.includes(text));
+}
 
 function noteLongTasks() {
   window.longestTask = 0;

@@ -22,6 +22,8 @@ export async function realProject(world, { repeats = 3 }) {
     setup: SETUP,
     setup_inputs: ['package*.json', 'round'],
     checks: [check(CHECK)],
+    // Or one would be picked from this machine's PATH.
+    reviewers: [],
   };
   await writeFile(config, stringify(settings));
   // npm keeps this machine's registry and cache, and with them its own folder on PATH.
@@ -32,8 +34,8 @@ export async function realProject(world, { repeats = 3 }) {
   await world.client.up();
 
   let round = 0;
-  const gaffer = async () => {
-    const args = ['run', `Write note ${round}.`, '--config', config];
+  const gaffer = (flag) => async () => {
+    const args = ['run', `Write note ${round}, with ${flag}.`, '--config', config, flag];
     const { ms, result } = await timed(() => world.json(args, { cwd: repo.dir, env }));
     assert.equal(result.outcome.status, 'shipped', result.outcome.message);
     return ms;
@@ -45,7 +47,12 @@ export async function realProject(world, { repeats = 3 }) {
   };
   // A new base with new inputs, so that Gaffer has neither a baseline nor a set-up from before.
   const before = () => repo.commit({ round: String(++round) });
-  const medians = await interleaved(repeats, { gaffer, baseline: plain }, { before });
+  const sides = { outside: gaffer('--no-sandbox'), inside: gaffer('--sandbox'), baseline: plain };
+  const { outside, inside, baseline } = await interleaved(repeats, sides, { before });
   const measure = 'One task in a real npm project, with a 30 s coder';
-  return [ratioRow({ measure, ...medians, against: 'install, code and test once', atMost: 1.15 })];
+  const row = { baseline, against: 'install, code and test once', atMost: 1.15 };
+  return [
+    ratioRow({ ...row, measure, gaffer: outside }),
+    ratioRow({ ...row, measure: `${measure}, sandboxed`, gaffer: inside }),
+  ];
 }

@@ -88,7 +88,12 @@ function deliveriesOf(home: Home, source: Source, task: Task): Delivery[] {
   );
   // Whoever discards a retry gives up the runs that it continued too.
   const discarded = runs.filter((run) => run.read('settlement')?.result === 'discarded');
-  const givenUp = new Map(discarded.flatMap((run) => runsBefore(run).map(({ id }) => [id, run.view().settlement])));
+  const givenUp = new Map(
+    discarded.flatMap((run) => {
+      const { settlement } = run.view();
+      return runsBefore(run).map(({ id }) => [id, settlement]);
+    }),
+  );
   const stored = runs
     .filter((run) => run.has('outcome') && changeOf(run))
     .filter(({ spec }) => spec.mode === 'task' && askOf({ ...spec.task, id: task.id }) === askOf(task))

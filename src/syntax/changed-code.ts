@@ -62,15 +62,16 @@ export async function changedCode(edits: Edit[]): Promise<ChangedFile[] | undefi
     if (!parsed) return undefined;
     after.push({ ...parsed, bodies: outline(parsed), oldLines: new Set(linesOf(edit.before ?? '')) });
   }
-  const [fresh, gone] = unmatched(after.flatMap(entriesOf), before.flat());
+  const oldEntries = before.flat();
+  const [fresh, gone] = unmatched(after.flatMap(entriesOf), oldEntries);
   const changed = new Set(fresh.map(({ item }) => item));
   // Branches that trade places under the same conditions have not merely moved.
-  const places = new Set(before.flat().flatMap(({ item }) => ('key' in item ? [] : placeOf(item))));
+  const places = new Set(oldEntries.flatMap(({ item }) => ('key' in item ? [] : placeOf(item))));
   for (const body of after.flatMap(({ bodies }) => bodies))
     if (body.owner && !changed.has(body.owner) && !places.has(placeOf(body))) changed.add(body);
   const reworded = new Set(gone.flatMap(({ item }) => ('key' in item ? apartFromStrings(item) : [])));
   const scopeOf = (item: Entry['item']) => ('key' in item ? item.body : item).scope;
-  const oldScopes = new Set(before.flat().map(({ item }) => scopeOf(item)));
+  const oldScopes = new Set(oldEntries.map(({ item }) => scopeOf(item)));
   const scopes = [...changed, ...gone.map(({ item }) => item)].map(scopeOf);
   const onlyAdds = scopes.every((scope) => scope === '' || !oldScopes.has(scope));
   return after.map(({ oldLines, ...file }) => {

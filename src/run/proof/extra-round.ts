@@ -1,5 +1,6 @@
 // Work that could ship goes back once, for code that no test runs and for stray files. That can only improve it:
 // if the extra round fails, the commit before it ships.
+
 import { rm } from 'node:fs/promises';
 import { extraRoundFeedback } from '../../agents/prompts/evidence.js';
 import type { Review } from '../../domain/findings.js';
@@ -13,6 +14,7 @@ import { recordCheck } from '../checks/candidate.js';
 import { type OpenRun, RunEnded } from '../open-run.js';
 import { checksOf, isRestored, objectionTo, requireCandidate } from '../rounds.js';
 import { saveRound } from '../saving.js';
+import type { Proved } from '../steps.js';
 import { keptRefs, questionFile, setRef } from '../workspace.js';
 import { lossesIn, provedIn } from './verdict.js';
 
@@ -21,13 +23,14 @@ export const isExtraRound = (run: OpenRun, round: number): boolean =>
 
 /** What could be better in a round's candidate, as the coder is told it. */
 export function improvementsTo(run: OpenRun, round: number, couldShip = true): string | undefined {
-  const [missed, strays] = [missedIn(run, round), provedIn(run, round)?.strays ?? []];
+  const proved = provedIn(run, round);
+  const [missed, strays] = [missedIn(proved), proved?.strays ?? []];
   return missed.length + strays.length > 0 ? extraRoundFeedback(missed, strays, couldShip) : undefined;
 }
 
 /** Where the checks load none of the change, no test that the coder writes is likely to be run either. */
-function missedIn(run: OpenRun, round: number) {
-  const code = provedIn(run, round)?.code;
+function missedIn(proved: Proved | undefined) {
+  const code = proved?.code;
   return (code?.isLoaded && code.reach?.missed) || [];
 }
 
@@ -37,7 +40,7 @@ export function askForMore(run: OpenRun, round: number): Objection | undefined {
   if (asked) return asked.isOptional ? asked : undefined;
   const feedback = improvementsTo(run, round);
   if (!feedback || !hasRoom(run, round)) return undefined;
-  const message = `The change has ${missedIn(run, round).length > 0 ? 'code that no test runs' : 'stray files'}.`;
+  const message = `The change has ${missedIn(provedIn(run, round)).length > 0 ? 'code that no test runs' : 'stray files'}.`;
   return { ending: ending('rejected', 'no_regression_test', message), feedback, isOptional: true };
 }
 
